@@ -1,0 +1,42 @@
+/* The attributes and atomics that gcc and clang share, spelled once for C and C++. */
+#ifndef STINTI_BASE_COMPILER_H
+#define STINTI_BASE_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* No function of stint is ever instrumented by -finstrument-functions. */
+#define STINTI_LOCAL static __attribute__((unused, no_instrument_function))
+#define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
+#define STINTI_ALWAYS_INLINE static inline __attribute__((always_inline, unused, no_instrument_function))
+#define STINTI_NEVER_INLINE static __attribute__((noinline, unused, no_instrument_function))
+#define STINTI_UNUSED __attribute__((unused))
+
+#define STINTI_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define STINTI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define STINTI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* clang-format off */
+#ifdef __cplusplus
+#define STINTI_ZERO {}
+#define STINTI_STATIC_ASSERT(condition, message) static_assert(condition, message)
+#else
+#define STINTI_ZERO {0}
+#define STINTI_STATIC_ASSERT(condition, message) __extension__ _Static_assert(condition, message)
+#endif
+/* clang-format on */
+
+/* For a field that one thread writes and others read. Both are plain moves on x86-64. */
+#define STINTI_LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#define STINTI_STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
+/* The same where no other field depends on the order. */
+#define STINTI_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+#define STINTI_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
+/* For a field that several threads write. Each gives the old value, or whether it was `expected`. */
+#define STINTI_ADD(field, amount) __atomic_fetch_add(&(field), (amount), __ATOMIC_ACQ_REL)
+#define STINTI_EXCHANGE(field, value) __atomic_exchange_n(&(field), (value), __ATOMIC_ACQ_REL)
+#define STINTI_SWAP_IF(field, expected, value) \
+    __atomic_compare_exchange_n(&(field), &(expected), (value), false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
+#endif

@@ -1,0 +1,38 @@
+/* What a measured number is: its kind, scope and unit, and arithmetic that cannot overflow. */
+#ifndef STINTI_BASE_QUANTITY_H
+#define STINTI_BASE_QUANTITY_H
+
+#include "compiler.h"
+
+/* Stands for any reading or figure that could not be had. It is below every real one. */
+#define STINT_UNAVAILABLE INT64_MIN
+
+typedef enum { STINT_COUNTER, STINT_GAUGE } stint_kind;
+typedef enum { STINT_THREAD, STINT_PROCESS } stint_scope;
+/* Ticks belong to wall_clock and become nanoseconds before they reach a profile. */
+typedef enum { STINT_NANOSECONDS, STINT_BYTES, STINT_EVENTS, STINTI_TICKS } stint_unit;
+
+#define STINTI_MIB 1048576
+
+STINTI_ALWAYS_INLINE int64_t stinti_min(int64_t a, int64_t b) { return a < b ? a : b; }
+STINTI_ALWAYS_INLINE int64_t stinti_max(int64_t a, int64_t b) { return a > b ? a : b; }
+
+STINTI_INLINE int64_t stinti_saturating_add(int64_t a, int64_t b) {
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum) || sum == INT64_MIN) return a < 0 ? -INT64_MAX : INT64_MAX;
+    return sum;
+}
+
+STINTI_INLINE int64_t stinti_round(double value) {
+    if (!(value > -9.2e18 && value < 9.2e18)) return value < 0 ? -INT64_MAX : INT64_MAX;
+    return (int64_t)(value < 0 ? value - 0.5 : value + 0.5);
+}
+
+/* Raises a high-water mark that several threads share, and gives its new value. */
+STINTI_INLINE int64_t stinti_raise(int64_t *mark, int64_t value) {
+    int64_t seen = STINTI_LOAD(*mark);
+    while (seen < value && !STINTI_SWAP_IF(*mark, seen, value)) continue;
+    return stinti_max(seen, value);
+}
+
+#endif

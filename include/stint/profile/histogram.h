@@ -1,0 +1,74 @@
+/* The distribution of a counter's laps, in bounded memory. Values below 64 have a bucket each; above that,
+ * each power of two has 32, so the middle of a bucket is within 1.6% of any value in it. */
+#ifndef STINTI_PROFILE_HISTOGRAM_H
+#define STINTI_PROFILE_HISTOGRAM_H
+
+#include "../base/arena.h"
+#include "statistics.h"
+
+enum { STINTI_OCTAVE_BITS = 5, STINTI_OCTAVE = 1 << STINTI_OCTAVE_BITS, STINTI_OCTAVES = 59 };
+
+typedef struct {
+    uint32_t bucket; /* below STINTI_OCTAVES * STINTI_OCTAVE */
+    uint64_t laps;
+} stinti_bin;
+
+/* The buckets in use, lowest first. It may be empty when every lap is the same. */
+typedef STINTI_LIST(stinti_bin) stinti_histogram;
+
+STINTI_ALWAYS_INLINE uint32_t stinti_bucket_of(int64_t value) {
+    uint64_t magnitude = value > 0 ? (uint64_t)value : 0;
+    uint32_t shift = (uint32_t)(63 - STINTI_OCTAVE_BITS - __builtin_clzll(magnitude | STINTI_OCTAVE));
+    return shift * STINTI_OCTAVE + (uint32_t)(magnitude >> shift);
+}
+
+STINTI_INLINE uint32_t stinti_bucket_shift(uint32_t bucket) {
+    return bucket < STINTI_OCTAVE ? 0 : bucket / STINTI_OCTAVE - 1;
+}
+
+STINTI_INLINE int64_t stinti_bucket_floor(uint32_t bucket) {
+    uint32_t shift = stinti_bucket_shift(bucket);
+    return (int64_t)(bucket - shift * STINTI_OCTAVE) << shift;
+}
+
+STINTI_INLINE int64_t stinti_bucket_middle(uint32_t bucket) {
+    return stinti_bucket_floor(bucket) + ((INT64_C(1) << stinti_bucket_shift(bucket)) >> 1);
+}
+
+STINTI_LOCAL void stinti_histogram_add(stinti_arena *arena, stinti_histogram *histogram, uint32_t bucket,
+                                       uint64_t laps) {
+    size_t at = 0;
+    for (size_t end = histogram->count; at < end;) {
+        size_t middle = (at + end) / 2;
+        if (histogram->items[middle].bucket < bucket)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    if (at == histogram->count || histogram->items[at].bucket != bucket) {
+        if (!STINTI_APPEND(arena, *histogram)) return;
+        stinti_bin *bin = &histogram->items[at];
+        memmove(bin + 1, bin, (histogram->count - 1 - at) * sizeof *bin);
+        bin->bucket = bucket;
+        bin->laps = 0;
+    }
+    histogram->items[at].laps += laps;
+}
+
+/* The lowest lap that `percent` of the laps do not exceed. */
+STINTI_LOCAL int64_t stinti_percentile(const stinti_histogram *histogram, const stinti_statistics *statistics,
+                                       unsigned percent) {
+    if (!statistics->laps) return STINT_UNAVAILABLE;
+    if (statistics->min == statistics->max) return statistics->min;
+    stinti_wide total = 0, seen = 0;
+    for (size_t i = 0; i < histogram->count; i++) total += histogram->items[i].laps;
+    for (size_t i = 0; i < histogram->count; i++) {
+        seen += histogram->items[i].laps;
+        if (seen * 100 < total * percent) continue;
+        int64_t middle = stinti_bucket_middle(histogram->items[i].bucket);
+        return stinti_max(statistics->min, stinti_min(middle, statistics->max));
+    }
+    return STINT_UNAVAILABLE;
+}
+
+#endif

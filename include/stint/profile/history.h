@@ -1,0 +1,37 @@
+/* The parts of a profile that run along time. Times are nanoseconds since the run began, sizes are bytes,
+ * and any size may be STINT_UNAVAILABLE. */
+#ifndef STINTI_PROFILE_HISTORY_H
+#define STINTI_PROFILE_HISTORY_H
+
+#include "run.h"
+
+/* One point of memory over time. A thinned series keeps the highest and lowest point of each stretch. */
+typedef struct {
+    int64_t time, resident, heap_live;
+    uint32_t region; /* the innermost one open, on the thread that entered a region last */
+} stinti_point;
+
+/* One lap that the `timeline` option kept. */
+typedef struct {
+    int64_t start, end;
+    int64_t resident; /* at its end, if its bundle read that */
+    uint32_t region, thread;
+    bool async; /* it need not nest with the thread's other laps */
+} stinti_event;
+
+/* What one region added to one component during a window. Regions that added nothing have no entry. */
+typedef struct {
+    uint32_t region, component;
+    uint64_t count;
+    int64_t sum;
+} stinti_window_entry;
+
+/* The time between two calls of stint_mark. Past a limit, one window spans several steps. */
+typedef struct {
+    uint64_t first_step, steps; /* counted from 0; the rest of the run after the last mark has no steps */
+    int64_t start, end;
+    int64_t resident, heap_live; /* at its end */
+    STINTI_LIST(stinti_window_entry) entries;
+} stinti_window;
+
+#endif

@@ -1,0 +1,198 @@
+/* A profile: the call tree of a thread, a process or many, in plain numbers. Every report is made from one.
+ */
+#ifndef STINTI_PROFILE_PROFILE_H
+#define STINTI_PROFILE_PROFILE_H
+
+#include "../base/hash.h"
+#include "histogram.h"
+#include "history.h"
+
+enum { STINTI_MAX_COMPONENTS = 256 };
+#define STINTI_NO_COMPONENT UINT32_MAX
+
+typedef struct {
+    const char *label, *description;
+    stint_kind kind;
+    stint_scope scope;
+    stint_unit unit;
+    bool available;
+    const char *remark; /* why it is unavailable, estimated or sampled; or NULL */
+    /* For a per-process component: a counter's reading or a gauge's peak over the whole run. */
+    int64_t total;
+} stinti_column;
+
+/* How a metric's sum is shared among threads, or among ranks. */
+typedef struct {
+    uint64_t members; /* 0 stands for one member, which has the whole sum */
+    int64_t total, lowest, highest;
+    int64_t slowest; /* the thread or rank that has `highest`; the lowest number among equals */
+} stinti_spread;
+
+enum {
+    STINTI_ESTIMATE = 1,    /* sum and self are scaled up from some laps, or from a multiplexed counter */
+    STINTI_BOUND = 2,       /* a per-process component whose laps overlapped: sum is what the process used */
+    STINTI_SAMPLED_PEAK = 4 /* a peak that should be exact comes from readings only */
+};
+
+/* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
+ * region that never stopped has a peak and no laps; its sum then means nothing. */
+typedef struct stinti_metric {
+    struct stinti_metric *next; /* in the order of the components */
+    uint32_t component, flags;
+    int64_t sum;  /* statistics.sum, unless a flag says otherwise */
+    int64_t self; /* counters only */
+    int64_t peak; /* gauges only */
+    uint64_t samples;
+    stinti_statistics statistics;
+    stinti_histogram histogram; /* counters only */
+    stinti_spread threads, ranks;
+} stinti_metric;
+
+typedef struct {
+    const char *label; /* any bytes but NUL */
+    uint32_t parent;   /* an earlier region, or STINTI_NO_REGION */
+    uint32_t hash;
+    /* A region with a count of 0 only holds the place of its descendants. */
+    uint64_t count, open, unfinished, threads;
+    uint64_t ranks;   /* how many merged runs visited it; 0 in the profile of one run */
+    bool async;       /* some laps ran beside the parent instead of inside it */
+    int64_t overhead; /* how much of its wall time is stint's own, by estimate */
+    stinti_metric *metrics;
+} stinti_region;
+
+/* The arena owns everything. When it is `exhausted`, the profile is sound but lacks something. */
+typedef struct {
+    stinti_arena arena;
+    stinti_run run;
+    stinti_memory memory;
+    stinti_heap heap;
+    STINTI_LIST(stinti_column) components;
+    STINTI_LIST(stinti_region) regions;
+    STINTI_LIST(stinti_point) series;
+    STINTI_LIST(stinti_event) timeline;
+    STINTI_LIST(stinti_window) windows;
+    struct stinti_processes *processes; /* what `stint run` saw; only the command knows its shape */
+    uint32_t *slots;                    /* regions by parent and label: an index plus one, or 0 */
+    size_t slot_count;
+} stinti_profile;
+
+/* An empty profile, in which every figure is unavailable. */
+STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_pages *pages) {
+    const int64_t none = STINT_UNAVAILABLE;
+    const stinti_times unknown = {none, none, none};
+    const stinti_memory memory = {none, none, none, none, none, STINTI_NO_REGION, STINTI_UNKNOWN};
+    const stinti_heap heap = {false, NULL, none, none, none, none, none, 0, STINTI_NO_REGION,
+                              none,  none, false};
+    stinti_run *run = &profile->run;
+    memset(profile, 0, sizeof *profile);
+    profile->arena = stinti_arena_on(pages);
+    profile->memory = memory;
+    profile->heap = heap;
+    run->total = run->phases[STINTI_BEFORE] = run->phases[STINTI_INSIDE] = run->phases[STINTI_AFTER] =
+        unknown;
+    run->pid = run->rank = run->signal = run->phase_tolerance = none;
+    run->outside = run->overhead = run->sample_interval = none;
+}
+
+STINTI_INLINE void stinti_profile_release(stinti_profile *profile) { stinti_arena_release(&profile->arena); }
+
+/* A copy that lives as long as the profile. NULL stays NULL. */
+STINTI_LOCAL const char *stinti_profile_text(stinti_profile *profile, const char *text) {
+    return text ? stinti_copy_text(&profile->arena, text, strlen(text)) : NULL;
+}
+
+STINTI_LOCAL void stinti_profile_add_text(stinti_profile *profile, stinti_texts *texts, const char *text) {
+    const char *copy = stinti_profile_text(profile, text);
+    const char **slot = copy ? STINTI_APPEND(&profile->arena, *texts) : NULL;
+    if (slot) *slot = copy;
+}
+
+STINTI_LOCAL uint32_t stinti_find_component(const stinti_profile *profile, const char *label) {
+    for (uint32_t i = 0; i < profile->components.count; i++)
+        if (!strcmp(profile->components.items[i].label, label)) return i;
+    return STINTI_NO_COMPONENT;
+}
+
+/* Gives the index of the component with this one's label, which is copied in if it is new. */
+STINTI_LOCAL uint32_t stinti_add_component(stinti_profile *profile, const stinti_column *column) {
+    uint32_t index = stinti_find_component(profile, column->label);
+    if (index != STINTI_NO_COMPONENT || profile->components.count == STINTI_MAX_COMPONENTS) return index;
+    const char *label = stinti_profile_text(profile, column->label);
+    stinti_column *copy = label ? STINTI_APPEND(&profile->arena, profile->components) : NULL;
+    if (!copy) return STINTI_NO_COMPONENT;
+    *copy = *column;
+    copy->label = label;
+    copy->description = stinti_profile_text(profile, column->description);
+    copy->remark = stinti_profile_text(profile, column->remark);
+    return (uint32_t)(profile->components.count - 1);
+}
+
+STINTI_LOCAL uint32_t *stinti_region_slot(const stinti_profile *profile, uint32_t parent, const char *label,
+                                          uint32_t hash) {
+    for (size_t at = hash;; at++) {
+        uint32_t *slot = &profile->slots[at & (profile->slot_count - 1)];
+        if (!*slot) return slot;
+        const stinti_region *region = &profile->regions.items[*slot - 1];
+        if (region->hash == hash && region->parent == parent && !strcmp(region->label, label)) return slot;
+    }
+}
+
+STINTI_LOCAL uint32_t stinti_find_region(const stinti_profile *profile, uint32_t parent, const char *label) {
+    if (!profile->slots) return STINTI_NO_REGION;
+    uint32_t hash = (uint32_t)stinti_hash_text(parent, label, strlen(label));
+    return *stinti_region_slot(profile, parent, label, hash) - 1;
+}
+
+STINTI_LOCAL bool stinti_grow_region_slots(stinti_profile *profile) {
+    size_t count = profile->slot_count ? profile->slot_count * 4 : 16;
+    uint32_t *slots = STINTI_NEW(&profile->arena, uint32_t, count);
+    if (!slots) return false;
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        size_t at = profile->regions.items[i].hash;
+        while (slots[at & (count - 1)]) at++;
+        slots[at & (count - 1)] = i + 1;
+    }
+    stinti_discard(&profile->arena, profile->slots);
+    profile->slots = slots;
+    profile->slot_count = count;
+    return true;
+}
+
+/* Finds or adds the region, and gives its index; STINTI_NO_REGION when memory has run out. */
+STINTI_LOCAL uint32_t stinti_add_region(stinti_profile *profile, uint32_t parent, const char *label) {
+    if (profile->regions.count * 2 >= profile->slot_count && !stinti_grow_region_slots(profile))
+        return STINTI_NO_REGION;
+    size_t length = strlen(label);
+    uint32_t hash = (uint32_t)stinti_hash_text(parent, label, length);
+    uint32_t *slot = stinti_region_slot(profile, parent, label, hash);
+    if (*slot) return *slot - 1;
+    const char *copy = stinti_copy_text(&profile->arena, label, length);
+    stinti_region *region = copy ? STINTI_APPEND(&profile->arena, profile->regions) : NULL;
+    if (!region) return STINTI_NO_REGION;
+    region->label = copy;
+    region->parent = parent;
+    region->hash = hash;
+    *slot = (uint32_t)profile->regions.count;
+    return *slot - 1;
+}
+
+STINTI_LOCAL stinti_metric *stinti_find_metric(const stinti_region *region, uint32_t component) {
+    stinti_metric *metric = region->metrics;
+    while (metric && metric->component != component) metric = metric->next;
+    return metric;
+}
+
+/* Finds or adds the metric; NULL when memory has run out. */
+STINTI_LOCAL stinti_metric *stinti_add_metric(stinti_profile *profile, uint32_t region, uint32_t component) {
+    stinti_metric **link = &profile->regions.items[region].metrics;
+    while (*link && (*link)->component < component) link = &(*link)->next;
+    if (*link && (*link)->component == component) return *link;
+    stinti_metric *metric = STINTI_NEW(&profile->arena, stinti_metric, 1);
+    if (!metric) return NULL;
+    metric->next = *link;
+    metric->component = component;
+    metric->peak = STINT_UNAVAILABLE;
+    return *link = metric;
+}
+
+#endif

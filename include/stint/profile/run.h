@@ -1,0 +1,64 @@
+/* What a profile knows about the process as a whole. Times are nanoseconds and sizes are bytes. Any int64_t
+ * may be STINT_UNAVAILABLE. */
+#ifndef STINTI_PROFILE_RUN_H
+#define STINTI_PROFILE_RUN_H
+
+#include "../base/arena.h"
+#include "../base/quantity.h"
+
+/* In place of a region's index: the parent of a top-level region, or "outside every region". */
+#define STINTI_NO_REGION UINT32_MAX
+
+typedef enum { STINTI_ENDED_EXIT, STINTI_ENDED_SIGNAL, STINTI_ENDED_RUNNING } stinti_ending;
+typedef enum { STINTI_BEFORE, STINTI_INSIDE, STINTI_AFTER, STINTI_PHASES } stinti_phase;
+/* How a figure was found. */
+typedef enum { STINTI_UNKNOWN, STINTI_EXACT, STINTI_SAMPLED } stinti_certainty;
+
+typedef struct {
+    int64_t wall, user, system;
+} stinti_times;
+
+typedef STINTI_LIST(const char *) stinti_texts;
+
+typedef struct {
+    stinti_texts command;
+    const char *host; /* or NULL */
+    int64_t pid, rank;
+    uint64_t processes; /* how many runs were merged into this one; 0 in an empty profile */
+    stinti_ending ended;
+    int64_t signal;
+    stinti_times total; /* since stint was loaded; user and system time since the process began */
+    /* Up to the first region's start, from there to the last one's stop, and the rest. The last border's
+     * user and system time are read at most `phase_tolerance` of wall time before it. */
+    stinti_times phases[STINTI_PHASES];
+    int64_t phase_tolerance;
+    int64_t outside;       /* wall time outside any region */
+    bool outside_is_bound; /* an upper bound, because several threads had regions of their own */
+    int64_t overhead;      /* stint's own estimated time, over all threads */
+    int64_t sample_interval;
+    uint64_t samples;   /* taken by the background sampler */
+    stinti_texts notes; /* sentences that the reader of a report should see, such as limits that were hit */
+} stinti_run;
+
+/* The resident size when the profile was taken, and its peak. */
+typedef struct {
+    int64_t resident, anonymous, file_backed, shared; /* the last three add up to the first */
+    int64_t peak;
+    uint32_t peak_region;
+    stinti_certainty peak_region_certainty; /* the peak itself is always exact */
+} stinti_memory;
+
+typedef struct {
+    bool counted;       /* <stint/heap.h> is in the program and works */
+    const char *reason; /* why it is in the program and does not work, or NULL */
+    int64_t allocated, allocations;
+    int64_t slop;            /* usable less requested bytes, over all allocations */
+    int64_t live, peak_live; /* usable bytes */
+    int64_t peak_tolerance;  /* how far peak_live may be off: 0 on one thread */
+    uint32_t peak_region;
+    int64_t held;          /* what the allocator has from the system, live or not */
+    int64_t resident;      /* how much of the resident size is the allocator's */
+    bool held_is_estimate; /* for both: the allocator was not asked, or could not say */
+} stinti_heap;
+
+#endif

@@ -1,0 +1,73 @@
+/* The moments of a set of laps. They are exact integers, so that merging does not depend on order. */
+#ifndef STINTI_PROFILE_STATISTICS_H
+#define STINTI_PROFILE_STATISTICS_H
+
+#include "../base/quantity.h"
+
+/* Aligned to 8, as an arena's memory is. */
+__extension__ typedef unsigned __int128 stinti_wide __attribute__((aligned(8)));
+
+typedef struct {
+    uint64_t laps;
+    int64_t sum, min, max; /* min and max mean nothing without laps */
+    stinti_wide squares;
+} stinti_statistics;
+
+STINTI_INLINE stinti_wide stinti_square(int64_t value) {
+    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    return (stinti_wide)magnitude * magnitude;
+}
+
+STINTI_LOCAL void stinti_statistics_merge(stinti_statistics *into, const stinti_statistics *from) {
+    if (!from->laps) return;
+    into->min = into->laps ? stinti_min(into->min, from->min) : from->min;
+    into->max = into->laps ? stinti_max(into->max, from->max) : from->max;
+    into->laps += from->laps;
+    into->sum = stinti_saturating_add(into->sum, from->sum);
+    into->squares += from->squares;
+    if (into->squares < from->squares) into->squares = ~(stinti_wide)0;
+}
+
+STINTI_INLINE stinti_statistics stinti_statistics_of(int64_t lap) {
+    stinti_statistics one = {1, lap, lap, lap, stinti_square(lap)};
+    return one;
+}
+
+/* The sum of the laps' squared distances from their mean. */
+STINTI_INLINE stinti_wide stinti_scatter(const stinti_statistics *statistics) {
+    stinti_wide centre = statistics->laps ? stinti_square(statistics->sum) / statistics->laps : 0;
+    return statistics->squares > centre ? statistics->squares - centre : 0;
+}
+
+STINTI_LOCAL void stinti_set_scatter(stinti_statistics *statistics, double scatter) {
+    if (!statistics->laps) return;
+    statistics->squares = stinti_square(statistics->sum) / statistics->laps;
+    if (scatter > 0) statistics->squares += (stinti_wide)(scatter < 1e38 ? scatter : 1e38);
+}
+
+STINTI_LOCAL void stinti_statistics_scale(stinti_statistics *statistics, double factor) {
+    double scatter = (double)stinti_scatter(statistics) * factor * factor;
+    statistics->sum = stinti_round((double)statistics->sum * factor);
+    statistics->min = stinti_round((double)statistics->min * factor);
+    statistics->max = stinti_round((double)statistics->max * factor);
+    stinti_set_scatter(statistics, scatter);
+}
+
+STINTI_LOCAL int64_t stinti_mean(const stinti_statistics *statistics) {
+    if (!statistics->laps) return STINT_UNAVAILABLE;
+    int64_t mean = stinti_round((double)statistics->sum / (double)statistics->laps);
+    return stinti_max(statistics->min, stinti_min(mean, statistics->max));
+}
+
+/* The population standard deviation. Its root is taken bit by bit, because users do not link libm. */
+STINTI_LOCAL int64_t stinti_standard_deviation(const stinti_statistics *statistics) {
+    if (statistics->laps < 2) return statistics->laps ? 0 : STINT_UNAVAILABLE;
+    stinti_wide variance = stinti_scatter(statistics) / statistics->laps;
+    int64_t root = 0;
+    int highest = variance >> 64 ? 62 : (63 - __builtin_clzll((uint64_t)variance | 1)) / 2;
+    for (int64_t bit = INT64_C(1) << highest; bit; bit >>= 1)
+        if (stinti_square(root | bit) <= variance) root |= bit;
+    return variance - stinti_square(root) > (uint64_t)root && root < INT64_MAX ? root + 1 : root;
+}
+
+#endif

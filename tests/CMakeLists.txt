@@ -1,0 +1,20 @@
+# A test that lacks a package says which and exits with 77. CI treats that as a failure.
+function(stint_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endfunction()
+
+function(stint_skip_test name package)
+  message(STATUS "Test ${name} is skipped: it needs ${package}")
+  stint_add_test(${name} sh -c "echo 'skipped: needs ${package}' && exit 77")
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM suites ${CMAKE_CURRENT_SOURCE_DIR}/support/CMakeLists.txt)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/support/CMakeLists.txt)
+  add_subdirectory(support)
+endif()
+foreach(suite ${suites})
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
