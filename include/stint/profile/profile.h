@@ -19,14 +19,8 @@ typedef struct {
     const char *remark; /* why it is unavailable, estimated or sampled; or NULL */
     /* For a per-process component: a counter's reading or a gauge's peak over the whole run. */
     int64_t total;
+    bool partial; /* available, but not in every merged thread or run; `remark` says why */
 } stinti_column;
-
-/* How a metric's sum is shared among threads, or among ranks. */
-typedef struct {
-    uint64_t members; /* 0 stands for one member, which has the whole sum */
-    int64_t total, lowest, highest;
-    int64_t slowest; /* the thread or rank that has `highest`; the lowest number among equals */
-} stinti_spread;
 
 enum {
     STINTI_ESTIMATE = 1,    /* sum and self are scaled up from some laps, or from a multiplexed counter */

@@ -4,7 +4,7 @@
 #define STINTI_PROFILE_RUN_H
 
 #include "../base/arena.h"
-#include "../base/quantity.h"
+#include "statistics.h"
 
 /* In place of a region's index: the parent of a top-level region, or "outside every region". */
 #define STINTI_NO_REGION UINT32_MAX
@@ -38,6 +38,10 @@ typedef struct {
     int64_t sample_interval;
     uint64_t samples;   /* taken by the background sampler */
     stinti_texts notes; /* sentences that the reader of a report should see, such as limits that were hit */
+    /* Only in a merge of several runs: */
+    stinti_spread ranks; /* how total.wall is shared among them */
+    bool by_pid;         /* some had no rank, so a spread names them by pid */
+    bool notes_cut;      /* they had more notes than are kept */
 } stinti_run;
 
 /* The resident size when the profile was taken, and its peak. */

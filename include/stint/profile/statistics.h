@@ -13,6 +13,13 @@ typedef struct {
     stinti_wide squares;
 } stinti_statistics;
 
+/* How a sum is shared among threads, or among ranks. */
+typedef struct {
+    uint64_t members; /* 0 stands for one member, which has the whole sum */
+    int64_t total, lowest, highest;
+    int64_t slowest; /* the thread or rank that has `highest`; the lowest number among equals */
+} stinti_spread;
+
 STINTI_INLINE stinti_wide stinti_square(int64_t value) {
     uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
     return (stinti_wide)magnitude * magnitude;
@@ -68,6 +75,17 @@ STINTI_LOCAL int64_t stinti_standard_deviation(const stinti_statistics *statisti
     for (int64_t bit = INT64_C(1) << highest; bit; bit >>= 1)
         if (stinti_square(root | bit) <= variance) root |= bit;
     return variance - stinti_square(root) > (uint64_t)root && root < INT64_MAX ? root + 1 : root;
+}
+
+STINTI_INLINE int64_t stinti_spread_mean(const stinti_spread *spread) {
+    return stinti_round((double)spread->total / (double)(spread->members ? spread->members : 1));
+}
+
+/* How far the highest member is above the mean, as a fraction of the mean; negative if that means nothing. */
+STINTI_INLINE double stinti_imbalance(const stinti_spread *spread) {
+    if (spread->total <= 0 || spread->lowest < 0) return -1;
+    double excess = (double)spread->highest * (double)spread->members / (double)spread->total - 1;
+    return excess > 0 ? excess : 0;
 }
 
 #endif
