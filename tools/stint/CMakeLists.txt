@@ -1,0 +1,18 @@
+# Everything but main.c is a library, so that tests and benchmarks can link to it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(stint_tool STATIC ${sources})
+target_include_directories(stint_tool PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(stint_tool PUBLIC _GNU_SOURCE STINT_COMMAND_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stint_tool PUBLIC stint::stint)
+
+add_executable(stint_command main.c)
+target_link_libraries(stint_command PRIVATE stint_tool)
+set_target_properties(stint_command PROPERTIES OUTPUT_NAME stint
+                                               RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A folder that needs more than its sources, such as generated files, says so in a .cmake file.
+file(GLOB extras CONFIGURE_DEPENDS */*.cmake)
+foreach(extra ${extras})
+  include(${extra})
+endforeach()

@@ -1,0 +1,37 @@
+/* Messages on stderr. */
+#include "message.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
+    char text[8192];
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "stint: %s\n", text);
+}
+
+void complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+int complain_of_usage(const char *command, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try 'stint %s%s--help'.\n", command, *command ? " " : "");
+    return STATUS_TROUBLE;
+}
+
+int complain_of_option(const char *command, int result, char **argv) {
+    const char *word = argv[optind - 1];
+    if (result == ':') return complain_of_usage(command, "%s needs a value", word);
+    if (optopt && strncmp(word, "--", 2) != 0)
+        return complain_of_usage(command, "unknown option -%c", optopt);
+    return complain_of_usage(command, "unknown option %s", word);
+}

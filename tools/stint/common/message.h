@@ -1,0 +1,17 @@
+/* What the command says on stderr, and the statuses that it ends with. */
+#ifndef STINT_COMMON_MESSAGE_H
+#define STINT_COMMON_MESSAGE_H
+
+enum { STATUS_OK = 0, STATUS_REGRESSION = 1, STATUS_TROUBLE = 2 };
+
+/* Prints "stint: ", the text and a newline. The text is made safe for a terminal, so it may hold labels and
+ * file names as they are. */
+__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+
+/* The same, followed by a pointer to `stint COMMAND --help`. Gives STATUS_TROUBLE. */
+__attribute__((format(printf, 2, 3))) int complain_of_usage(const char *command, const char *format, ...);
+
+/* For the '?' or ':' from a getopt_long whose short options begin with ':'. Gives STATUS_TROUBLE. */
+int complain_of_option(const char *command, int result, char **argv);
+
+#endif

@@ -1,0 +1,150 @@
+/* Writes a draft beside the file, and renames it into place when it is whole. */
+#include "output.h"
+
+#include "message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
+
+static int write_all(void *context, const char *bytes, size_t size) {
+    const output_file *file = context;
+    while (size) {
+        ssize_t written = write(file->descriptor, bytes, size);
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) return errno;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return 0;
+}
+
+static void start(output_file *file, const char *name, int descriptor) {
+    file->buffer = stinti_buffer_on(file->bytes, sizeof file->bytes, write_all, file);
+    file->name = name;
+    file->descriptor = descriptor;
+    file->draft[0] = '\0';
+}
+
+static bool succeeded(const output_file *file, int error) {
+    if (error) complain("cannot write %s: %s", file->name, strerror(error));
+    return !error;
+}
+
+/* Gives `path` with its last part replaced by `name`, which may also be a whole path. */
+static int name_sibling(char sibling[PATH_MAX], const char *path, const char *name) {
+    const char *slash = *name == '/' ? NULL : strrchr(path, '/');
+    size_t kept = slash ? (size_t)(slash + 1 - path) : 0, length = strlen(name);
+    if (kept + length >= PATH_MAX) return ENAMETOOLONG;
+    memmove(sibling, path, kept);
+    memcpy(sibling + kept, name, length + 1);
+    return 0;
+}
+
+/* /dev/stdout and /dev/fd/N lead into /proc, to a file that someone holds open and that must stay theirs. */
+static bool is_descriptor_link(const char *path) {
+    struct stat link, proc;
+    return !lstat(path, &link) && !stat("/proc/self", &proc) && link.st_dev == proc.st_dev;
+}
+
+/* Follows links by hand, because realpath refuses one whose file does not exist yet. */
+static int find_target(output_file *file, bool *direct) {
+    struct stat status;
+    *direct = !stat(file->name, &status) && !S_ISREG(status.st_mode);
+    if (*direct && S_ISDIR(status.st_mode)) return EISDIR;
+    int error = *file->name ? name_sibling(file->target, "", file->name) : ENOENT;
+    for (int links = 0; !error && !*direct; links++) {
+        char next[PATH_MAX];
+        ssize_t length = readlink(file->target, next, sizeof next - 1);
+        if (length < 0) break;
+        next[length] = '\0';
+        *direct = is_descriptor_link(file->target);
+        if (!*direct) error = links < MAX_LINKS ? name_sibling(file->target, file->target, next) : ELOOP;
+    }
+    if (!error && access(file->target, W_OK) && errno != ENOENT) return errno;
+    return error;
+}
+
+static mode_t mode_for(const char *target) {
+    struct stat status;
+    if (!stat(target, &status)) return status.st_mode & 0777;
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static int open_draft(output_file *file) {
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    int error = name_sibling(file->draft, file->target, ".stint-XXXXXX");
+    if (error) return error;
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < STINTI_COUNT_OF(fatal); i++) sigaddset(&held, fatal[i]);
+    sigprocmask(SIG_BLOCK, &held, &file->mask);
+    file->descriptor = mkostemp(file->draft, O_CLOEXEC);
+    if (file->descriptor < 0) {
+        error = errno;
+        sigprocmask(SIG_SETMASK, &file->mask, NULL);
+        return error;
+    }
+    fchmod(file->descriptor, mode_for(file->target)); /* some file systems have no modes */
+    return 0;
+}
+
+static bool is_standard_output(const char *path) { return !path || !strcmp(path, "-"); }
+
+bool open_output(output_file *file, const char *path) {
+    start(file, is_standard_output(path) ? "standard output" : path, STDOUT_FILENO);
+    if (is_standard_output(path)) return true;
+    bool direct;
+    int error = find_target(file, &direct);
+    if (error || !direct) return succeeded(file, error ? error : open_draft(file));
+    file->descriptor = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+    return succeeded(file, file->descriptor < 0 ? errno : 0);
+}
+
+void open_standard_error(output_file *file) { start(file, "standard error", STDERR_FILENO); }
+
+/* Puts the draft in place if nothing has gone wrong, and otherwise removes it. */
+static int finish(output_file *file, int error) {
+    bool opened = *file->draft || file->descriptor > STDERR_FILENO;
+    if (opened && close(file->descriptor) && !error) error = errno;
+    if (!*file->draft) return error;
+    if (!error && rename(file->draft, file->target)) error = errno;
+    if (error) unlink(file->draft);
+    sigprocmask(SIG_SETMASK, &file->mask, NULL);
+    return error;
+}
+
+bool close_output(output_file *file) { return succeeded(file, finish(file, stinti_flush(&file->buffer))); }
+
+void abandon_output(output_file *file) { finish(file, ECANCELED); }
+
+bool can_write_output(const char *path) {
+    if (is_standard_output(path)) return true;
+    output_file file;
+    bool direct;
+    start(&file, path, -1);
+    int error = find_target(&file, &direct);
+    if (!error && !direct) error = open_draft(&file);
+    if (!error) abandon_output(&file);
+    return succeeded(&file, error);
+}
+
+bool output_takes_colour(const output_file *file) {
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    if ((refusal && *refusal) || (terminal && !strcmp(terminal, "dumb"))) return false;
+    return isatty(file->descriptor);
+}
+
+int print_text(const char *text) {
+    output_file file;
+    open_output(&file, NULL);
+    stinti_put(&file.buffer, text);
+    return close_output(&file) ? STATUS_OK : STATUS_TROUBLE;
+}

@@ -1,0 +1,45 @@
+/* Output that is never left half written. Each function prints its own message when it gives false.
+ *
+ *     output_file file;
+ *     if (!open_output(&file, path)) return STATUS_TROUBLE;
+ *     stinti_put(&file.buffer, "text");
+ *     return close_output(&file) ? STATUS_OK : STATUS_TROUBLE;
+ */
+#ifndef STINT_COMMON_OUTPUT_H
+#define STINT_COMMON_OUTPUT_H
+
+#include <stint/base/buffer.h>
+
+#include <limits.h>
+#include <signal.h>
+
+typedef struct {
+    stinti_buffer buffer;
+    int descriptor;
+    const char *name;
+    char target[PATH_MAX], draft[PATH_MAX]; /* `draft` is empty when bytes go straight to their place */
+    sigset_t mask;
+    char bytes[64 << 10];
+} output_file;
+
+/* NULL and "-" are stdout. Devices and pipes are written directly. A file, or the file that a symbolic link
+ * leads to, is replaced when it is closed; until then, signals that would strand its draft are held back. */
+bool open_output(output_file *file, const char *path);
+
+void open_standard_error(output_file *file);
+
+bool close_output(output_file *file);
+
+/* Closes it and leaves an older file as it was. */
+void abandon_output(output_file *file);
+
+/* Whether `path` could be written now, to fail before a long job instead of after it. Changes nothing. */
+bool can_write_output(const char *path);
+
+/* Whether it goes to a terminal whose user has not turned colour off. */
+bool output_takes_colour(const output_file *file);
+
+/* Writes a text such as the help to stdout, and gives the status to end with. */
+int print_text(const char *text);
+
+#endif
