@@ -1,0 +1,108 @@
+/* What `stint run` adds to a profile. A command that takes profiles in uses it like this:
+ *
+ *     parse_profile(json, &one, read_processes_member);
+ *     merge_processes(&all, &one);                  after each stinti_merge_run
+ *     settle_processes(&all, &question);            once, after the last merge and before any output
+ *     put_profile_json(out, &all);                  in place of stinti_put_json
+ *     put_processes_text(out, &all);                after stinti_put_text
+ *
+ * Each does nothing more than the library for a profile whose `processes` is NULL. Times are nanoseconds
+ * since the run began, sizes are bytes, and a figure that could not be had is STINT_UNAVAILABLE. */
+#ifndef STINT_RUN_PROCESSES_H
+#define STINT_RUN_PROCESSES_H
+
+#include "../read/json.h"
+
+#include <stint/base/buffer.h>
+#include <stint/profile/profile.h>
+
+#define NO_PROCESS UINT32_MAX
+
+typedef struct {
+    stinti_texts command;
+    const char *name; /* short, such as "cc1plus parser.cpp" */
+    int64_t pid, ppid;
+    int64_t start, end;
+    int64_t cpu, peak_rss; /* its own, without its children's */
+    int64_t rss_at_peak;   /* its part of the concurrent peak, if it was sampled then */
+    uint32_t parent;       /* an earlier process, or NO_PROCESS */
+    uint32_t job;          /* the first process of its job; NO_PROCESS for make and its like */
+    bool exact;            /* measured as it ended; otherwise end, cpu and peak_rss are lower bounds */
+    bool forked;           /* it never ran a program of its own */
+    bool running;          /* it outlived the command */
+} process_record;
+
+/* A change in the memory of all processes together. Those of several runs add up. */
+typedef struct {
+    int64_t time, rss, pss;
+} memory_step;
+
+typedef struct {
+    const char *name;
+    uint32_t first;   /* its first process */
+    int64_t peak_rss; /* the most that the peaks of its processes add up to at one time */
+    bool exact;
+} job_record;
+
+/* The --jobs and --memory options. A 0 keeps what the profile was asked before. */
+typedef struct {
+    uint32_t jobs;
+    int64_t memory;
+} jobs_question;
+
+typedef enum { WATCH_AUTO, WATCH_POLL, WATCH_TRACE, WATCH_MIXED } watch_method;
+typedef enum { LIMIT_AVAILABLE, LIMIT_CGROUP, LIMIT_OPTION } limit_source;
+extern const char *const watch_method_names[], *const limit_source_names[];
+
+struct stinti_processes {
+    STINTI_LIST(process_record) list; /* parents first */
+    STINTI_LIST(memory_step) steps;
+    struct {
+        int64_t rss, time; /* the highest sum of resident sizes */
+        int64_t pss, pss_time;
+    } peak;
+    struct {
+        watch_method method;
+        uint64_t runs;
+        int64_t began;       /* microseconds since 1970, which lines up the runs of a merge */
+        int64_t interval;    /* the mean time between polls */
+        int64_t longest_gap; /* between two polls */
+        int64_t unseen_cpu;  /* what the kernel counted for the command beyond the listed processes */
+        int64_t unseen_peak; /* the kernel's highest peak of one process, if no listed one reached it */
+        uint64_t unreadable; /* processes that are missing from the totals for some time */
+        uint64_t refused;    /* processes that the kernel did not allow to be traced */
+    } watch;
+    struct {
+        uint32_t asked; /* --jobs, or 0 */
+        int64_t memory;
+        limit_source memory_source;
+        /* The rest is worked out by settle_processes. */
+        STINTI_LIST(job_record) list; /* largest first */
+        uint32_t most_at_once, summed;
+        int64_t sum;       /* of the `summed` largest */
+        int64_t overhead;  /* of make and its like */
+        int64_t largest_j; /* 0 when not even one job fits */
+    } jobs;
+};
+
+/* The profile's `processes`, which is added if it has none; NULL when memory has run out. */
+struct stinti_processes *processes_of(stinti_profile *profile);
+
+/* Reads the value of the current top-level key and gives true, or declines it. */
+bool read_processes_member(json_reader *json, stinti_profile *into);
+
+/* Lines the runs up by the time of day, as the profiles of a compiler launcher need. */
+void merge_processes(stinti_profile *into, const stinti_profile *from);
+
+/* Works out the jobs and, for merged runs, the concurrent peak and the memory series. `question` may be NULL.
+ */
+void settle_processes(stinti_profile *profile, const jobs_question *question);
+
+/* The members that follow stinti_put_json_members, each with a comma before it. */
+void put_processes_members(stinti_buffer *out, const stinti_profile *profile);
+/* The whole profile file, with them. */
+void put_profile_json(stinti_buffer *out, const stinti_profile *profile);
+
+void put_processes_text(stinti_buffer *out, const stinti_profile *profile);
+
+#endif
