@@ -1,0 +1,324 @@
+/* Merges threads into a process, and runs or ranks into one profile. No figure depends on the order, and
+ * memory grows with the merged tree only. docs/profile-format.md says what becomes of each figure. */
+#ifndef STINTI_PROFILE_MERGE_H
+#define STINTI_PROFILE_MERGE_H
+
+#include "../base/buffer.h"
+#include "merge_tree.h"
+
+enum { STINTI_MAX_MERGED_NOTES = 32 };
+
+/* Adds the components and regions of one thread, or of threads merged before, and touches nothing else. Gives
+ * false if something was left out; `into` is sound even so. */
+STINTI_NEVER_INLINE bool stinti_merge_thread(stinti_profile *into, const stinti_profile *from,
+                                             int64_t thread) {
+    uint32_t few[64]; /* spares a short thread a mapping at its exit */
+    stinti_arena scratch = stinti_arena_on(into->arena.pages);
+    stinti_merger merger = {into, from, thread, STINT_UNAVAILABLE, few, {0}};
+    if (from->regions.count > STINTI_COUNT_OF(few))
+        merger.regions = STINTI_NEW(&scratch, uint32_t, from->regions.count);
+    bool whole = merger.regions && stinti_merge_tree(&merger);
+    if (scratch.exhausted) into->arena.exhausted = true;
+    stinti_arena_release(&scratch);
+    return whole;
+}
+
+/* What a spread calls this run. */
+STINTI_INLINE int64_t stinti_run_member(const stinti_run *run) {
+    return run->rank != STINT_UNAVAILABLE ? run->rank : stinti_max(run->pid, -1);
+}
+
+STINTI_INLINE uint32_t stinti_merged_region(const stinti_merger *merger, uint32_t region) {
+    return region < merger->from->regions.count ? merger->regions[region] : STINTI_NO_REGION;
+}
+
+/* The notes of a merge are a sorted set, of which the first few are kept. */
+STINTI_NEVER_INLINE void stinti_merge_note(stinti_profile *into, const char *note) {
+    stinti_texts *notes = &into->run.notes;
+    size_t at = 0;
+    while (at < notes->count && strcmp(notes->items[at], note) < 0) at++;
+    if (at < notes->count && !strcmp(notes->items[at], note)) return;
+    if (notes->count >= STINTI_MAX_MERGED_NOTES) {
+        into->run.notes_cut = true;
+        if (at == notes->count) return;
+        notes->count--;
+    }
+    size_t count = notes->count;
+    stinti_profile_add_text(into, notes, note);
+    if (notes->count == count) return;
+    note = notes->items[count];
+    memmove(&notes->items[at + 1], &notes->items[at], (count - at) * sizeof note);
+    notes->items[at] = note;
+}
+
+/* Turns the profile of one run into a merge of that run alone. */
+STINTI_LOCAL void stinti_begin_merge(stinti_profile *profile) {
+    stinti_run *run = &profile->run;
+    const stinti_texts notes = run->notes, none = STINTI_ZERO;
+    int64_t member = stinti_run_member(run);
+    run->by_pid = run->rank == STINT_UNAVAILABLE;
+    run->notes = none;
+    for (size_t i = 0; i < notes.count; i++) stinti_merge_note(profile, notes.items[i]);
+    stinti_merge_spread(&run->ranks, NULL, run->total.wall, member);
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        stinti_region *region = &profile->regions.items[i];
+        region->ranks = region->count > 0;
+        if (!region->threads) region->threads = region->ranks;
+        for (stinti_metric *metric = region->metrics; metric; metric = metric->next)
+            if (metric->statistics.laps) stinti_merge_spread(&metric->ranks, NULL, metric->sum, member);
+    }
+}
+
+STINTI_LOCAL void stinti_merge_commands(stinti_profile *into, const stinti_texts *theirs) {
+    stinti_texts *ours = &into->run.command;
+    size_t same = 0;
+    while (same < ours->count && same < theirs->count && !strcmp(ours->items[same], theirs->items[same]))
+        same++;
+    if (same == ours->count && same == theirs->count) return;
+    if (same && !strcmp(ours->items[same - 1], "...")) same--;
+    ours->count = same;
+    const char **rest = STINTI_APPEND(&into->arena, *ours);
+    if (rest) *rest = "...";
+}
+
+/* Keeps the higher peak and its region, and says whether that was theirs. Equal peaks go by `preference`,
+ * then by path. */
+STINTI_NEVER_INLINE bool stinti_merge_peak(const stinti_merger *merger, int64_t *peak, uint32_t *region,
+                                           int64_t their_peak, uint32_t their_region, int preference) {
+    const stinti_region *regions = merger->into->regions.items;
+    uint32_t theirs = stinti_merged_region(merger, their_region), a = *region, b = theirs;
+    int order = their_peak == *peak ? preference : their_peak > *peak ? 1 : -1;
+    for (; !order && a != STINTI_NO_REGION && b != STINTI_NO_REGION;
+         a = regions[a].parent, b = regions[b].parent)
+        order = strcmp(regions[a].label, regions[b].label);
+    bool known = stinti_min(*peak, their_peak) != STINT_UNAVAILABLE;
+    bool replace = order ? order > 0 : b != STINTI_NO_REGION;
+    *peak = known ? stinti_max(*peak, their_peak) : STINT_UNAVAILABLE;
+    if (replace || !known) *region = known ? theirs : STINTI_NO_REGION;
+    return replace;
+}
+
+STINTI_LOCAL void stinti_merge_memory(const stinti_merger *merger) {
+    stinti_memory *memory = &merger->into->memory;
+    stinti_heap *heap = &merger->into->heap;
+    const stinti_memory *their_memory = &merger->from->memory;
+    const stinti_heap *their_heap = &merger->from->heap;
+    if (stinti_merge_peak(merger, &memory->peak, &memory->peak_region, their_memory->peak,
+                          their_memory->peak_region,
+                          (int)their_memory->peak_region_certainty - (int)memory->peak_region_certainty))
+        memory->peak_region_certainty = their_memory->peak_region_certainty;
+    if (memory->peak == STINT_UNAVAILABLE) memory->peak_region_certainty = STINTI_UNKNOWN;
+    stinti_merge_peak(merger, &heap->peak_live, &heap->peak_region, their_heap->peak_live,
+                      their_heap->peak_region, 0);
+    heap->peak_tolerance = stinti_max(heap->peak_tolerance, their_heap->peak_tolerance);
+    heap->held_is_estimate = heap->held_is_estimate || their_heap->held_is_estimate;
+    stinti_merge_text(merger->into, &heap->reason, their_heap->reason);
+    if (heap->counted != their_heap->counted)
+        stinti_merge_text(merger->into, &heap->reason, "it was counted in only some of the merged runs");
+    heap->counted = heap->counted && their_heap->counted;
+}
+
+#define STINTI_AT(field) offsetof(stinti_profile, field)
+#define STINTI_TIMES_AT(times) STINTI_AT(times.wall), STINTI_AT(times.user), STINTI_AT(times.system)
+
+STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
+    static const uint16_t added[] = {STINTI_TIMES_AT(run.total),
+                                     STINTI_TIMES_AT(run.phases[STINTI_BEFORE]),
+                                     STINTI_TIMES_AT(run.phases[STINTI_INSIDE]),
+                                     STINTI_TIMES_AT(run.phases[STINTI_AFTER]),
+                                     STINTI_AT(run.phase_tolerance),
+                                     STINTI_AT(run.outside),
+                                     STINTI_AT(run.overhead),
+                                     STINTI_AT(run.samples),
+                                     STINTI_AT(memory.resident),
+                                     STINTI_AT(memory.anonymous),
+                                     STINTI_AT(memory.file_backed),
+                                     STINTI_AT(memory.shared),
+                                     STINTI_AT(heap.allocated),
+                                     STINTI_AT(heap.allocations),
+                                     STINTI_AT(heap.slop),
+                                     STINTI_AT(heap.live),
+                                     STINTI_AT(heap.held),
+                                     STINTI_AT(heap.resident)};
+    stinti_run *ours = &merger->into->run;
+    const stinti_run *theirs = &merger->from->run;
+    for (size_t i = 0; i < STINTI_COUNT_OF(added); i++) {
+        int64_t *sum = (int64_t *)(void *)((char *)merger->into + added[i]);
+        *sum =
+            stinti_add_figures(*sum, *(const int64_t *)(const void *)((const char *)merger->from + added[i]));
+    }
+    stinti_merge_spread(&ours->ranks, &theirs->ranks, theirs->total.wall, merger->rank);
+    if (ours->total.wall == STINT_UNAVAILABLE) ours->ranks.members = 0;
+    ours->by_pid =
+        ours->by_pid || (theirs->processes > 1 ? theirs->by_pid : theirs->rank == STINT_UNAVAILABLE);
+    ours->processes += theirs->processes ? theirs->processes : 1;
+    if (ours->pid != theirs->pid) ours->pid = STINT_UNAVAILABLE;
+    if (ours->rank != theirs->rank) ours->rank = STINT_UNAVAILABLE;
+    if (ours->host && (!theirs->host || strcmp(ours->host, theirs->host) != 0)) ours->host = NULL;
+    if (theirs->ended > ours->ended) ours->ended = theirs->ended;
+    ours->signal = stinti_max(ours->signal, theirs->signal);
+    ours->sample_interval = stinti_max(ours->sample_interval, theirs->sample_interval);
+    ours->outside_is_bound = ours->outside_is_bound || theirs->outside_is_bound;
+    ours->notes_cut = ours->notes_cut || theirs->notes_cut;
+    stinti_merge_commands(merger->into, &theirs->command);
+    for (size_t i = 0; i < theirs->notes.count; i++) stinti_merge_note(merger->into, theirs->notes.items[i]);
+}
+
+/* Adds their entries to those of our window, finding each through a temporary hash table. */
+STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stinti_window *ours,
+                                              const stinti_window *theirs) {
+    stinti_arena *arena = &merger->into->arena, scratch = stinti_arena_on(arena->pages);
+    size_t known = ours->entries.count, all = known + theirs->entries.count, size = 2 * all + 1;
+    uint32_t *slots = STINTI_NEW(&scratch, uint32_t, size);
+    if (!slots) arena->exhausted = true;
+    for (size_t i = 0; slots && i < all; i++) {
+        stinti_window_entry entry = i < known ? ours->entries.items[i] : theirs->entries.items[i - known],
+                            *sum;
+        if (i >= known) {
+            entry.region = stinti_merged_region(merger, entry.region);
+            entry.component = merger->components[entry.component];
+        }
+        size_t at = stinti_hash_word(entry.component, (uint64_t)entry.region << 8) % size;
+        for (sum = NULL; slots[at] && !sum; at = (at + 1) % size) {
+            sum = &ours->entries.items[slots[at] - 1];
+            if (sum->region != entry.region || sum->component != entry.component) sum = NULL;
+        }
+        if (i < known) {
+            if (!sum) slots[at] = (uint32_t)i + 1;
+        } else if (sum) {
+            sum->count += entry.count;
+            sum->sum = stinti_add_figures(sum->sum, entry.sum);
+        } else if ((sum = STINTI_APPEND(arena, ours->entries))) {
+            *sum = entry;
+            slots[at] = (uint32_t)ours->entries.count;
+        }
+    }
+    stinti_arena_release(&scratch);
+}
+
+STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
+    stinti_profile *into = merger->into;
+    const stinti_profile *from = merger->from;
+    if (into->series.count || into->timeline.count || from->series.count || from->timeline.count)
+        stinti_merge_note(
+            into, "Memory over time and the timeline are left out of a merge: see each run's own profile.");
+    into->series.count = into->timeline.count = 0;
+    size_t kept = 0, at = 0;
+    for (size_t i = 0; i < into->windows.count; i++) {
+        stinti_window *ours = &into->windows.items[i];
+        while (at < from->windows.count && from->windows.items[at].first_step < ours->first_step) at++;
+        if (at == from->windows.count) break;
+        const stinti_window *theirs = &from->windows.items[at];
+        if (theirs->first_step != ours->first_step || theirs->steps != ours->steps) continue;
+        ours->start = stinti_min(ours->start, theirs->start);
+        ours->end = stinti_max(ours->end, theirs->end);
+        ours->resident = stinti_add_figures(ours->resident, theirs->resident);
+        ours->heap_live = stinti_add_figures(ours->heap_live, theirs->heap_live);
+        stinti_merge_entries(merger, ours, theirs);
+        into->windows.items[kept++] = *ours;
+        at++;
+    }
+    if (kept < into->windows.count || kept < from->windows.count)
+        stinti_merge_note(into, "Windows that do not cover the same steps in every merged run are left out.");
+    into->windows.count = kept;
+}
+
+/* The first run of a merge is taken as it is. */
+STINTI_LOCAL void stinti_copy_run(const stinti_merger *merger) {
+    stinti_profile *into = merger->into;
+    const stinti_profile *from = merger->from;
+    const stinti_texts none = STINTI_ZERO;
+    into->run = from->run;
+    into->run.command = into->run.notes = none;
+    if (!into->run.processes) into->run.processes = 1;
+    into->run.host = stinti_profile_text(into, from->run.host);
+    for (size_t i = 0; i < from->run.command.count; i++)
+        stinti_profile_add_text(into, &into->run.command, from->run.command.items[i]);
+    for (size_t i = 0; i < from->run.notes.count; i++)
+        stinti_profile_add_text(into, &into->run.notes, from->run.notes.items[i]);
+    into->memory = from->memory;
+    into->memory.peak_region = stinti_merged_region(merger, from->memory.peak_region);
+    into->heap = from->heap;
+    into->heap.reason = stinti_profile_text(into, from->heap.reason);
+    into->heap.peak_region = stinti_merged_region(merger, from->heap.peak_region);
+    for (size_t i = 0; i < from->series.count; i++) {
+        stinti_point *point = STINTI_APPEND(&into->arena, into->series);
+        if (!point) return;
+        *point = from->series.items[i];
+        point->region = stinti_merged_region(merger, point->region);
+    }
+    for (size_t i = 0; i < from->timeline.count; i++) {
+        stinti_event *event = STINTI_APPEND(&into->arena, into->timeline);
+        if (!event) return;
+        *event = from->timeline.items[i];
+        event->region = stinti_merged_region(merger, event->region);
+    }
+    for (size_t i = 0; i < from->windows.count; i++) {
+        stinti_window *window = STINTI_APPEND(&into->arena, into->windows);
+        if (!window) return;
+        *window = from->windows.items[i];
+        memset(&window->entries, 0, sizeof window->entries);
+        stinti_merge_entries(merger, window, &from->windows.items[i]);
+    }
+}
+
+STINTI_LOCAL bool stinti_runs_agree(const stinti_profile *into, const stinti_profile *from,
+                                    stinti_buffer *why) {
+    static const char units[][12] = {"nanoseconds", "bytes", "events", "ticks"};
+    size_t count = into->components.count;
+    for (size_t i = 0; i < from->components.count; i++) {
+        const stinti_column *column = &from->components.items[i];
+        uint32_t index = stinti_find_component(into, column->label);
+        count += index == STINTI_NO_COMPONENT;
+        if (index == STINTI_NO_COMPONENT || stinti_columns_agree(&into->components.items[index], column))
+            continue;
+        stinti_put(why, "component ");
+        /* The label came from a file, and `why` may go to a terminal. */
+        for (const char *byte = column->label; *byte; byte++)
+            stinti_put_bytes(why, *byte >= ' ' && *byte <= '~' ? byte : "?", 1);
+        for (int side = 0; side < 2; side++, column = &into->components.items[index]) {
+            stinti_put(why, side ? " here, but a " : " is a ");
+            stinti_put(why, column->kind == STINT_GAUGE ? "gauge of " : "counter of ");
+            stinti_put(why, units[column->unit]);
+        }
+        stinti_put(why, " in an earlier profile");
+        return false;
+    }
+    if (count <= STINTI_MAX_COMPONENTS) return true;
+    stinti_put(why, "the profiles have more than 256 different components");
+    return false;
+}
+
+/* Adds a run, or a merge of runs, to an empty profile or to another of either sort. On false, `why` has the
+ * cause; `into` is then unchanged, unless memory ran out. `processes` is left to the command. */
+STINTI_NEVER_INLINE bool stinti_merge_run(stinti_profile *into, const stinti_profile *from,
+                                          stinti_buffer *why) {
+    if (!from->run.processes && !from->regions.count) return true;
+    if (!stinti_runs_agree(into, from, why)) return false;
+    bool first = !into->run.processes && !into->regions.count;
+    stinti_arena scratch = stinti_arena_on(into->arena.pages);
+    stinti_merger merger = {into,
+                            from,
+                            0,
+                            first ? STINT_UNAVAILABLE : stinti_run_member(&from->run),
+                            STINTI_NEW(&scratch, uint32_t, from->regions.count),
+                            {0}};
+    if (merger.regions && !first && into->run.processes <= 1) {
+        into->run.processes = 1;
+        stinti_begin_merge(into);
+    }
+    bool whole = merger.regions && stinti_merge_tree(&merger);
+    if (whole && first) {
+        stinti_copy_run(&merger);
+    } else if (whole) {
+        stinti_merge_totals(&merger);
+        stinti_merge_memory(&merger);
+        stinti_merge_history(&merger);
+    }
+    stinti_arena_release(&scratch);
+    if (whole && !into->arena.exhausted) return true;
+    stinti_put(why, "out of memory");
+    return false;
+}
+
+#endif
