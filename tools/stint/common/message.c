@@ -1,15 +1,19 @@
 /* Messages on stderr. */
 #include "message.h"
 
+#include <stint/format/label.h>
+
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
-    char text[8192];
+    char text[8192], bytes[2 * sizeof text];
+    stinti_buffer safe = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "stint: %s\n", text);
+    stinti_put_label(&safe, text);
+    fprintf(stderr, "stint: %s\n", stinti_buffer_text(&safe));
 }
 
 void complain(const char *format, ...) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { WINDOW_SIZE = 64 << 10 };
 
@@ -32,10 +33,16 @@ void json_fail_at(json_reader *json, json_place place, const char *format, ...) 
     va_end(arguments);
 }
 
+static void check_size(json_reader *json, uint64_t size) {
+    if (size > (uint64_t)JSON_MAX_GIB << 30)
+        json_fail(json, "the file is larger than the limit of %d GiB", JSON_MAX_GIB);
+}
+
 static bool refill(json_reader *json) {
     if (!json->file || json->failed) return false;
     size_t size = fread(json->window, 1, WINDOW_SIZE, json->file);
     if (ferror(json->file)) json_fail(json, "%s", strerror(errno));
+    check_size(json, json->end_offset + size);
     if (json->failed) return false;
     json->next = json->window;
     json->end = json->window + size;
@@ -69,7 +76,8 @@ static void skip_byte_order_mark(json_reader *json) {
 }
 
 void json_from_memory(json_reader *json, const char *bytes, size_t size) {
-    *json = (json_reader){.place = {1, 1}, .next = bytes, .end = bytes + size, .end_offset = size, .line = 1};
+    *json = (json_reader){
+        .place = {1, 1}, .memory = bytes, .next = bytes, .end = bytes + size, .end_offset = size, .line = 1};
     skip_byte_order_mark(json);
 }
 
@@ -78,8 +86,20 @@ void json_from_file(json_reader *json, FILE *file) {
     json->file = file;
     json->window = malloc(WINDOW_SIZE);
     if (!json->window) json_fail(json, "out of memory");
+    struct stat status;
+    if (!fstat(fileno(file), &status)) check_size(json, (uint64_t)status.st_size);
     refill(json);
     skip_byte_order_mark(json);
+}
+
+bool json_from_start(json_reader *json, const json_reader *first) {
+    if (!first->file)
+        json_from_memory(json, first->memory, first->end_offset);
+    else if (!ferror(first->file) && !fseek(first->file, 0, SEEK_SET))
+        json_from_file(json, first->file);
+    else
+        return false;
+    return true;
 }
 
 void json_release(json_reader *json) {
@@ -187,7 +207,6 @@ static void append_code_point(json_reader *json, json_text *text, uint32_t code)
     static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
     char bytes[4];
     size_t trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    if (code >= 0xdc80 && code <= 0xdcff) trailing = 0;
     for (size_t i = trailing; i > 0; i--, code >>= 6) bytes[i] = (char)(0x80 | (code & 0x3f));
     bytes[0] = (char)(leads[trailing] | (code & 0xff));
     append(json, text, bytes, trailing + 1);
@@ -299,7 +318,7 @@ static inline int read_digits(json_reader *json, stinti_wide *value, int *count)
     return dropped;
 }
 
-static decimal read_number(json_reader *json) {
+static decimal read_decimal(json_reader *json) {
     decimal number = {0, 0, json_peek(json) == '-' && take(json, '-')};
     int count;
     number.exponent = read_digits(json, &number.digits, &count);
@@ -318,7 +337,7 @@ static decimal read_number(json_reader *json) {
 
 /* A tool that keeps numbers as doubles rounds the largest ones up, just past `limit`: those are clamped. */
 static stinti_wide read_magnitude(json_reader *json, stinti_wide limit, bool *negative) {
-    decimal number = read_number(json);
+    decimal number = read_decimal(json);
     stinti_wide value = number.digits;
     for (; number.exponent < 0 && value; number.exponent++)
         value = value / 10 + (number.exponent == -1 && value % 10 >= 5);
@@ -340,7 +359,7 @@ int64_t json_integer(json_reader *json) {
     return negative ? -magnitude : magnitude;
 }
 
-uint64_t json_count(json_reader *json) { return (uint64_t)read_magnitude(json, UINT64_MAX, NULL); }
+uint64_t json_count(json_reader *json) { return (uint64_t)read_magnitude(json, INT64_MAX, NULL); }
 stinti_wide json_wide(json_reader *json) { return read_magnitude(json, WIDE_MAX, NULL); }
 
 void json_skip(json_reader *json) {
@@ -352,7 +371,7 @@ void json_skip(json_reader *json) {
     else if (byte == '"')
         json_string(json);
     else if (byte == '-' || (byte >= '0' && byte <= '9'))
-        read_number(json);
+        read_decimal(json);
     else if (!json_null(json) && !take_word(json, "true") && !take_word(json, "false"))
         expected(json, "a value");
 }

@@ -18,7 +18,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { JSON_MAX_DEPTH = 64, JSON_MAX_STRING = 16 << 20, JSON_MAX_NUMBER = 400 };
+enum { JSON_MAX_DEPTH = 64, JSON_MAX_STRING = 16 << 20, JSON_MAX_NUMBER = 400, JSON_MAX_GIB = 4 };
 
 /* Both count from 1; columns are bytes. */
 typedef struct {
@@ -37,6 +37,7 @@ typedef struct json_reader {
 
     FILE *file; /* or NULL for memory */
     char *window;
+    const char *memory;
     const char *next, *end;
     uint64_t end_offset, line_offset, line;
     unsigned depth;
@@ -46,6 +47,8 @@ typedef struct json_reader {
 
 void json_from_file(json_reader *json, FILE *file);
 void json_from_memory(json_reader *json, const char *bytes, size_t size);
+/* Starts a second reader on the same input, if that can be read twice. */
+bool json_from_start(json_reader *json, const json_reader *first);
 void json_release(json_reader *json);
 
 /* Stops the reading, with a cause that belongs to `place`. */
@@ -72,8 +75,7 @@ bool json_next_item(json_reader *json);
 /* Takes a null if one comes next. */
 bool json_null(json_reader *json);
 bool json_boolean(json_reader *json);
-/* Valid until the next string; never NULL. The escapes \udc80 to \udcff stand for bytes that are not UTF-8.
- */
+/* Valid until the next string; never NULL. */
 const char *json_string(json_reader *json);
 /* Gives the index of the string among `names`, which end with NULL. */
 unsigned json_choice(json_reader *json, const char *const *names);

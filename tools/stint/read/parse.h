@@ -6,6 +6,8 @@
 
 #include <stint/profile/profile.h>
 
+enum { PROFILE_MAX_REGIONS = 10000000, PROFILE_MAX_DEPTH = 65536 };
+
 /* Offered each top-level key that the library does not write. Reads its value and gives true, or declines. */
 typedef bool (*member_reader)(json_reader *json, stinti_profile *into);
 
