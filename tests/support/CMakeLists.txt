@@ -1,0 +1,17 @@
+# To build it with another compiler, pass these sources with -D_GNU_SOURCE and the three include folders:
+# include, tools/stint and tests/support.
+set(tool ${PROJECT_SOURCE_DIR}/tools/stint)
+set(own check.c command.c profile.c suite.c)
+set(reader read/fields.c read/json.c read/link.c read/parse.c read/regions.c common/pages.c)
+list(TRANSFORM own PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(TRANSFORM reader PREPEND ${tool}/)
+set(STINT_TEST_SUPPORT_SOURCES ${own} ${reader} PARENT_SCOPE)
+
+add_library(stint_test_support STATIC ${own} ${reader})
+target_include_directories(stint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${tool})
+target_compile_definitions(stint_test_support PRIVATE _GNU_SOURCE)
+target_link_libraries(stint_test_support PUBLIC stint::stint)
+
+add_executable(support_self_test self_test.c)
+target_link_libraries(support_self_test PRIVATE stint_test_support)
+stint_add_test(support support_self_test)
