@@ -1,0 +1,98 @@
+/* Each region's part of a component, such that a viewer which adds them up counts nothing twice. */
+#include "stacks.h"
+
+#include "../common/message.h"
+
+#include <stint/format/label.h>
+
+region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile, uint32_t component,
+                             weighing how) {
+    const stinti_column *column = &profile->components.items[component];
+    bool counter = column->kind == STINT_COUNTER;
+    region_weight *weights = STINTI_NEW(arena, region_weight, profile->regions.count + 1);
+    for (size_t i = profile->regions.count; weights && i-- > 0;) {
+        const stinti_region *region = &profile->regions.items[i];
+        const stinti_metric *metric = stinti_find_metric(region, component);
+        region_weight *weight = &weights[i]; /* so far, its total is that of its children */
+        if (metric && metric->statistics.laps) {
+            weight->own = stinti_saturating_add(metric->sum, -weight->total);
+            /* Children on other threads come on top of a thread's own count, but a reading of the whole
+             * process has them in it already. */
+            if (counter && column->scope == STINT_THREAD) weight->own = stinti_max(weight->own, metric->self);
+            if (counter || how == WEIGH_GROWTH) weight->own = stinti_max(weight->own, 0);
+            weight->total = stinti_saturating_add(weight->total, weight->own);
+        }
+        if (region->parent != STINTI_NO_REGION)
+            weights[region->parent].total =
+                stinti_saturating_add(weights[region->parent].total, weight->total);
+    }
+    return weights;
+}
+
+size_t list_path(const stinti_profile *profile, uint32_t region, uint32_t *path) {
+    size_t depth = 0;
+    for (; region != STINTI_NO_REGION; region = profile->regions.items[region].parent) path[depth++] = region;
+    return depth;
+}
+
+bool has_laps(const stinti_profile *profile, uint32_t component) {
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
+        if (metric && metric->statistics.laps) return true;
+    }
+    return false;
+}
+
+uint32_t default_component(const stinti_profile *profile) {
+    uint32_t wall_clock = stinti_find_component(profile, "wall_clock");
+    if (has_laps(profile, wall_clock)) return wall_clock;
+    for (uint32_t i = 0; i < profile->components.count; i++)
+        if (has_laps(profile, i)) return i;
+    return STINTI_NO_COMPONENT;
+}
+
+bool require_laps(const stinti_profile *profile, uint32_t component) {
+    if (has_laps(profile, component)) return true;
+    const stinti_column *column =
+        component == STINTI_NO_COMPONENT ? NULL : &profile->components.items[component];
+    if (!column)
+        complain("nothing to export: the profile has no measured region");
+    else if (!column->available && column->remark)
+        complain("nothing to export: %s is unavailable: %s", column->label, column->remark);
+    else
+        complain("nothing to export: no region has a lap of %s", column->label);
+    return false;
+}
+
+const char *caveat_of(const stinti_metric *metric) {
+    if (metric && metric->flags & STINTI_ESTIMATE) return "estimate";
+    return metric && metric->flags & STINTI_BOUND ? "bound" : NULL;
+}
+
+static int count_bytes(void *total, const char *bytes, size_t size) {
+    (void)bytes;
+    *(size_t *)total += size;
+    return 0;
+}
+
+char *frame_name(stinti_arena *arena, const char *label) {
+    if (!*label) label = "(empty)";
+    char discarded[256];
+    size_t size = 1;
+    stinti_buffer out = stinti_buffer_on(discarded, sizeof discarded, count_bytes, &size);
+    stinti_put_label(&out, label);
+    stinti_flush(&out);
+
+    char *name = STINTI_NEW(arena, char, size);
+    if (!name) return NULL;
+    out = stinti_buffer_on(name, size, NULL, NULL);
+    stinti_put_label(&out, label);
+    return name;
+}
+
+bool release_scratch(stinti_arena *arena) {
+    bool enough = !arena->exhausted;
+    if (!enough) complain("out of memory");
+    stinti_arena_release(arena);
+    return enough;
+}

@@ -1,0 +1,40 @@
+/* What the formats that stack regions on their parents share: each region's part of a component. */
+#ifndef STINT_EXPORT_STACKS_H
+#define STINT_EXPORT_STACKS_H
+
+#include <stint/profile/profile.h>
+
+/* A viewer adds up `own` over a region and its descendants, and shows `total`. */
+typedef struct {
+    int64_t own, total;
+} region_weight;
+
+/* Whether a gauge that fell may weigh less than nothing. */
+typedef enum { WEIGH_GROWTH, WEIGH_CHANGE } weighing;
+
+/* One weight for each region; NULL when memory has run out. */
+region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile, uint32_t component,
+                             weighing how);
+
+/* Fills `path` with the region and then its ancestors, innermost first, and gives how many they are. */
+size_t list_path(const stinti_profile *profile, uint32_t region, uint32_t *path);
+
+/* Whether some region has a sum of it. */
+bool has_laps(const stinti_profile *profile, uint32_t component);
+
+/* wall_clock, or else the first component that has laps; STINTI_NO_COMPONENT if none has. */
+uint32_t default_component(const stinti_profile *profile);
+
+/* Whether it has laps. If not, it prints why. */
+bool require_laps(const stinti_profile *profile, uint32_t component);
+
+/* "estimate" or "bound" for a sum that is one, or NULL. `metric` may be NULL. */
+const char *caveat_of(const stinti_metric *metric);
+
+/* The label as a terminal would show it, and never empty; NULL when memory has run out. */
+char *frame_name(stinti_arena *arena, const char *label);
+
+/* Releases an export's working memory. Gives false, after saying so, if it had run out. */
+bool release_scratch(stinti_arena *arena);
+
+#endif
