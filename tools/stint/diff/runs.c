@@ -1,0 +1,177 @@
+/* Reads the runs of one side, one at a time, and keeps only each region's figure. */
+#include "../common/message.h"
+#include "../read/read.h"
+#include "../run/processes.h"
+#include "comparison.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const stinti_column concurrent_peak = {.label = CONCURRENT_PEAK,
+                                              .kind = STINT_GAUGE,
+                                              .scope = STINT_PROCESS,
+                                              .unit = STINT_BYTES,
+                                              .available = true};
+
+static bool has_concurrent_peak(const stinti_profile *run) {
+    return run->processes && run->processes->peak.rss != STINT_UNAVAILABLE;
+}
+
+static void complain_of_metric(const char *path, const stinti_profile *run, const char *metric) {
+    char bytes[2048];
+    stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    for (size_t i = 0; i < run->components.count; i++) {
+        if (!run->components.items[i].available) continue;
+        stinti_put(&others, others.size ? ", " : "");
+        stinti_put(&others, run->components.items[i].label);
+    }
+    if (has_concurrent_peak(run)) stinti_put(&others, others.size ? ", " CONCURRENT_PEAK : CONCURRENT_PEAK);
+    if (others.size)
+        complain("%s: it has no %s; choose another with --metric: %s", path, metric,
+                 stinti_buffer_text(&others));
+    else
+        complain("%s: it has no %s, nor any other metric", path, metric);
+}
+
+/* The run's description of the metric, if that agrees with the earlier runs'. Otherwise NULL, and why. */
+static const stinti_column *find_metric(comparison *diff, const char *path, const stinti_profile *run) {
+    uint32_t component = stinti_find_component(run, diff->metric);
+    const stinti_column *column = &concurrent_peak;
+    if (component != STINTI_NO_COMPONENT) {
+        column = &run->components.items[component];
+    } else if (strcmp(diff->metric, CONCURRENT_PEAK) != 0 || !has_concurrent_peak(run)) {
+        complain_of_metric(path, run, diff->metric);
+        return NULL;
+    }
+
+    if (!column->available)
+        complain("%s: %s was unavailable%s%s", path, column->label, column->remark ? ": " : "",
+                 column->remark ? column->remark : "");
+    else if (stinti_add_component(&diff->tree, column) == STINTI_NO_COMPONENT)
+        complain("out of memory");
+    else if (column->unit != metric_of(diff)->unit || column->kind != metric_of(diff)->kind)
+        complain("%s: its %s has another unit or kind than in the profiles before it", path, column->label);
+    else
+        return column;
+    return NULL;
+}
+
+/* Warns of a run whose figures are not like the others'. Gives false if a gate cannot rest on them. */
+static bool check_run(comparison *diff, const char *path, const stinti_profile *run) {
+    if (diff->merged_runs && diff->merged_runs != run->run.processes)
+        complain("%s: it adds up %" PRIu64 " of the runs or ranks, and the profile before it %" PRIu64, path,
+                 run->run.processes, diff->merged_runs);
+    diff->merged_runs = run->run.processes;
+
+    if (run->run.ended == STINTI_ENDED_EXIT) return true;
+    complain("%s: the program %s, so its figures %s", path,
+             run->run.ended == STINTI_ENDED_SIGNAL ? "was ended by a signal" : "was still running",
+             diff->gated ? "cannot pass or fail a gate" : "cover only a part of its work");
+    return !diff->gated;
+}
+
+static void keep(comparison *diff, side *into, observation seen) {
+    observation *slot = STINTI_APPEND(&diff->tree.arena, into->observations);
+    if (slot) *slot = seen;
+}
+
+static int64_t value_of(const stinti_metric *metric, stint_kind kind) {
+    if (metric && kind == STINT_GAUGE) return metric->peak;
+    return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
+}
+
+/* Gives false if the metric measured none of the run's regions. */
+static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
+    uint32_t component = stinti_find_component(run, diff->metric);
+    stint_kind kind = metric_of(diff)->kind;
+    struct place {
+        uint32_t region; /* in the comparison's tree */
+        bool in_whole;   /* it or an ancestor was counted toward the whole run */
+    } *places = STINTI_NEW(&run->arena, struct place, run->regions.count);
+    observation whole = {WHOLE_RUN, 0, STINT_UNAVAILABLE, 1};
+    for (size_t i = 0; places && i < run->regions.count; i++) {
+        const stinti_region *region = &run->regions.items[i];
+        struct place parent = {WHOLE_RUN, false};
+        if (region->parent != STINTI_NO_REGION) parent = places[region->parent];
+        const stinti_metric *metric = stinti_find_metric(region, component);
+        observation seen = {stinti_add_region(&diff->tree, parent.region, region->label),
+                            metric ? metric->flags : 0, value_of(metric, kind), region->count};
+        if (seen.region == STINTI_NO_REGION) break;
+        bool measured = seen.value != STINT_UNAVAILABLE;
+        if (measured || region->count) keep(diff, into, seen);
+        places[i] = (struct place){seen.region, parent.in_whole || measured};
+        if (!measured || parent.in_whole) continue;
+        whole.flags |= seen.flags;
+        whole.value = kind == STINT_GAUGE || whole.value == STINT_UNAVAILABLE
+                          ? stinti_max(whole.value, seen.value)
+                          : stinti_saturating_add(whole.value, seen.value);
+    }
+    keep(diff, into, whole);
+    return whole.value != STINT_UNAVAILABLE;
+}
+
+static bool observe_run(comparison *diff, side *into, const char *path, stinti_profile *run) {
+    const stinti_column *column = find_metric(diff, path, run);
+    if (!column || !check_run(diff, path, run)) return false;
+    into->runs++;
+    bool measured = true;
+    if (column == &concurrent_peak)
+        keep(diff, into, (observation){WHOLE_RUN, STINTI_SAMPLED_PEAK, run->processes->peak.rss, 1});
+    else
+        measured = observe_regions(diff, into, run);
+
+    if (diff->tree.arena.exhausted || run->arena.exhausted)
+        complain("out of memory");
+    else if (!measured)
+        complain("%s: no region was measured with %s", path, diff->metric);
+    else
+        return true;
+    return false;
+}
+
+static bool gather_file(comparison *diff, side *into, const char *path) {
+    stinti_profile run;
+    bool gathered = read_profile(path, &run) && observe_run(diff, into, path, &run);
+    stinti_profile_release(&run);
+    return gathered;
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static int is_named_like_a_profile(const struct dirent *entry) {
+    return !fnmatch("*.json", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) &&
+           fnmatch("*.trace.json", entry->d_name, FNM_CASEFOLD);
+}
+
+/* A damaged profile is an error, never skipped: the runs that remain could pass a gate that it would fail. */
+static bool gather_folder(comparison *diff, side *into) {
+    struct dirent **entries;
+    int count = scandir(into->path, &entries, is_named_like_a_profile, versionsort);
+    if (count < 0) {
+        complain("%s: %s", into->path, strerror(errno));
+        return false;
+    }
+    bool gathered = true;
+    const char *slash = into->path[strlen(into->path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX + NAME_MAX + 2];
+        snprintf(path, sizeof path, "%s%s%s", into->path, slash, entries[i]->d_name);
+        if (gathered && !is_folder(path)) gathered = gather_file(diff, into, path);
+        free(entries[i]);
+    }
+    free(entries);
+    if (gathered && !into->runs) complain("%s: the folder has no profile (*.json)", into->path);
+    return gathered && into->runs;
+}
+
+bool gather_runs(comparison *diff, side *into) {
+    return is_folder(into->path) ? gather_folder(diff, into) : gather_file(diff, into, into->path);
+}
