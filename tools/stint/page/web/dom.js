@@ -1,0 +1,74 @@
+// Builds elements and binds keys. Strings only ever become text nodes, so a label cannot become markup.
+"use strict";
+
+/** @typedef {Node | string | false | undefined} Content */
+
+/** @type {(id: string) => HTMLElement} */
+const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {(parent: Element, ...children: Content[]) => void} */
+const fill = (parent, ...children) => parent.replaceChildren(...children.map(child => child || ""));
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, string | number | boolean | undefined>} attributes undefined ones are left out
+ * @returns {E}
+ */
+function withAttributes(element, attributes) {
+    for (const [name, value] of Object.entries(attributes))
+        if (value !== undefined) element.setAttribute(name, String(value));
+    return element;
+}
+
+/**
+ * @param {string} selector a tag and its classes, such as "span.badge.warning"
+ * @param {...Content} children
+ * @returns {HTMLElement}
+ */
+function make(selector, ...children) {
+    const [tag, ...classes] = selector.split(".");
+    const element = document.createElement(tag);
+    if (classes.length) element.classList.add(...classes);
+    fill(element, ...children);
+    return element;
+}
+
+/** @type {(value: number, lowest: number, highest: number) => number} */
+const clamp = (value, lowest, highest) => Math.max(lowest, Math.min(value, highest));
+
+/** @type {(fraction: number) => HTMLElement} */
+const makeBar = fraction =>
+    make("span.bar", withAttributes(make("span"), {style: `width:${clamp(fraction || 0, 0, 1) * 100}%`}));
+
+/** @type {(label: string) => HTMLElement} */
+const makeDot = label => withAttributes(make("span.dot"), {style: `--hue:${hueOf(label)}`});
+
+/**
+ * @param {HTMLElement} element
+ * @param {Record<string, () => void>} actions by the key's name
+ */
+function onKeys(element, actions) {
+    element.addEventListener("keydown", event => {
+        const isShortcut =
+            (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+        const target = /** @type {Element} */ (event.target);
+        const isTyping = target !== element && target.closest("input, dialog");
+        if (isShortcut || isTyping || event.isComposing || !Object.hasOwn(actions, event.key)) return;
+        event.preventDefault();
+        event.stopPropagation();
+        actions[event.key]();
+    });
+}
+
+/**
+ * Shows a section's views, or the line that says how to get data for them.
+ * @param {string} id
+ * @param {boolean} hasData
+ * @returns {boolean} hasData
+ */
+function showSection(id, hasData) {
+    for (const part of byId(id).querySelectorAll("[data-needs-data], .hint"))
+        part.toggleAttribute("hidden", part.matches(".hint") === hasData);
+    return hasData;
+}

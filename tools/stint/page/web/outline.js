@@ -1,0 +1,95 @@
+// Which regions the tree lists, and in what order, as it is expanded, searched and sorted.
+"use strict";
+
+class Outline {
+    /** @param {(id: number) => boolean} startsExpanded */
+    constructor(startsExpanded) {
+        this.expanded = Uint8Array.from(regions, ({id}) => Number(startsExpanded(id)));
+        /** What was expanded before a search, which gets it back. */
+        this.browsed = this.expanded;
+        /** @type {Uint8Array | undefined} during a search: the matches and the regions above them */
+        this.kept = undefined;
+        /** @type {(a: number, b: number) => number} */
+        this.compare = () => 0;
+        /** @type {Map<number, number[]>} */
+        this.sortedChildren = new Map();
+        /** @type {number[]} */
+        this.rows = [];
+        /** Each listed region's place among its siblings, from 1. */
+        this.places = new Uint32Array(ROOT);
+    }
+
+    /** @param {(a: number, b: number) => number} compare */
+    sortBy(compare) {
+        this.compare = compare;
+        this.sortedChildren.clear();
+    }
+
+    /**
+     * @param {((id: number) => boolean) | undefined} matches
+     * @returns {number} how many regions do
+     */
+    filterBy(matches) {
+        this.sortedChildren.clear();
+        this.kept = matches && new Uint8Array(ROOT + 1);
+        this.expanded = matches ? new Uint8Array(ROOT + 1) : this.browsed;
+        let count = 0;
+        for (let id = ROOT - 1; matches && this.kept && id >= 0; id--) {
+            if (matches(id)) {
+                this.kept[id] = 1;
+                count++;
+            }
+            if (this.kept[id]) this.kept[parentOf(id)] = this.expanded[parentOf(id)] = 1;
+        }
+        return count;
+    }
+
+    /**
+     * During a search, a match that leads to no other match can still be opened to see all of its children.
+     * @param {number} id
+     * @returns {number[]}
+     */
+    childrenOf(id) {
+        let children = this.sortedChildren.get(id);
+        if (children) return children;
+        const {kept} = this;
+        children = childrenOf(id).filter(child => !kept || kept[child]);
+        if (!children.length && id !== ROOT) children = childrenOf(id).slice();
+        this.sortedChildren.set(id, children.sort(this.compare));
+        return children;
+    }
+
+    /** @param {number} id */
+    expandAll(id) {
+        for (const pending = [id]; pending.length;) {
+            const next = /** @type {number} */ (pending.pop());
+            this.expanded[next] = 1;
+            for (const child of childrenOf(next)) pending.push(child);
+        }
+    }
+
+    /**
+     * @param {number} id
+     * @returns {boolean} whether any region above it had to be expanded
+     */
+    expandAbove(id) {
+        const collapsed = pathTo(parentOf(id)).filter(above => !this.expanded[above]);
+        for (const above of collapsed) this.expanded[above] = 1;
+        return collapsed.length > 0;
+    }
+
+    /** Works out `rows` again. */
+    list() {
+        this.rows = [];
+        for (const pending = [ROOT]; pending.length;) {
+            const id = /** @type {number} */ (pending.pop());
+            if (id !== ROOT) this.rows.push(id);
+            if (id !== ROOT && !(this.expanded[id] && childLists[id])) continue;
+            const children = this.childrenOf(id);
+            for (let place = children.length; place > 0; place--) {
+                this.places[children[place - 1]] = place;
+                pending.push(children[place - 1]);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+// What the views share: the measure, the selection, the zoom and the search.
+"use strict";
+
+const state = {
+    /** @type {Measure} */
+    measure: measures.find(measure => measure.component.label === "wall_clock") ?? measures[0] ??
+                 new Measure({label: "", unit: "events", kind: "counter", scope: "thread", available: false},
+                             "sum"),
+    selected: 0,
+    /** The region that fills the flame graph. */
+    zoomed: ROOT,
+    /** @type {RegExp | undefined} */
+    query: undefined,
+    process: 0,
+    /** The part of the run that the memory curve and the processes show. */
+    span: {from: 0, to: 1},
+    isDark: false,
+};
+
+/** @typedef {keyof typeof state} StateKey */
+/** @type {{keys: StateKey[], react: () => void}[]} */
+const watchers = [];
+
+/**
+ * Calls `react` now, and whenever one of the keys is set.
+ * @param {StateKey[]} keys
+ * @param {() => void} react
+ */
+function watch(keys, react) {
+    watchers.push({keys, react});
+    react();
+}
+
+/** @param {Partial<typeof state>} changes */
+function update(changes) {
+    Object.assign(state, changes);
+    for (const {keys, react} of watchers)
+        if (keys.some(key => key in changes)) react();
+}
+
+/**
+ * Selects a region, and zooms out as far as is needed to see it.
+ * @param {number} id
+ */
+function select(id) {
+    const path = new Set(pathTo(id));
+    let zoomed = state.zoomed;
+    while (zoomed !== ROOT && !path.has(zoomed)) zoomed = parentOf(zoomed);
+    update({selected: id, zoomed});
+}
+
+/** @type {(id: number) => boolean} */
+const isMatch = id => id !== ROOT && !!state.query?.test(regions[id].label);
+
+/** @param {string} text */
+function search(text) {
+    const literal = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    update({query: literal ? new RegExp(literal, "i") : undefined});
+}
+
+/**
+ * Takes the reader from another part of the page to a region's row.
+ * @param {number} id
+ */
+function showInTree(id) {
+    select(id);
+    byId("tree").focus({preventScroll: true});
+    byId("regions").scrollIntoView({block: "nearest"});
+}
