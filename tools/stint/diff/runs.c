@@ -1,5 +1,6 @@
 /* Reads the runs of one side, one at a time, and keeps only each region's figure. */
 #include "../common/message.h"
+#include "../read/json.h"
 #include "../read/read.h"
 #include "../run/processes.h"
 #include "comparison.h"
@@ -118,6 +119,8 @@ static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
 static bool observe_run(comparison *diff, side *into, const char *path, stinti_profile *run) {
     const stinti_column *column = find_metric(diff, path, run);
     if (!column || !check_run(diff, path, run)) return false;
+    if (column->partial)
+        complain("%s: some of its threads or ranks could not measure %s", path, column->label);
     into->runs++;
     bool measured = true;
     if (column == &concurrent_peak)
@@ -151,6 +154,29 @@ static int is_named_like_a_profile(const struct dirent *entry) {
            fnmatch("*.trace.json", entry->d_name, FNM_CASEFOLD);
 }
 
+/* Whether it is whole, valid JSON of some other program. */
+static bool is_foreign(const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    json_reader json;
+    json_from_file(&json, file);
+    bool ours = false;
+    if (json_peek(&json) != '{') {
+        json_skip(&json);
+    } else {
+        for (json_open_object(&json); !ours && json_next_key(&json);) {
+            if (json_key_is(&json, "format") && json_peek(&json) == '"')
+                ours = !strcmp(json_string(&json), "stint");
+            else
+                json_skip(&json);
+        }
+    }
+    bool foreign = !ours && json_finish(&json);
+    json_release(&json);
+    fclose(file);
+    return foreign;
+}
+
 /* A damaged profile is an error, never skipped: the runs that remain could pass a gate that it would fail. */
 static bool gather_folder(comparison *diff, side *into) {
     struct dirent **entries;
@@ -161,12 +187,16 @@ static bool gather_folder(comparison *diff, side *into) {
     }
     bool gathered = true;
     const char *slash = into->path[strlen(into->path) - 1] == '/' ? "" : "/";
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; gathered && i < count; i++) {
         char path[PATH_MAX + NAME_MAX + 2];
         snprintf(path, sizeof path, "%s%s%s", into->path, slash, entries[i]->d_name);
-        if (gathered && !is_folder(path)) gathered = gather_file(diff, into, path);
-        free(entries[i]);
+        if (is_folder(path)) continue;
+        if (is_foreign(path))
+            complain("%s: skipped, because it is not a stint profile", path);
+        else
+            gathered = gather_file(diff, into, path);
     }
+    while (count > 0) free(entries[--count]);
     free(entries);
     if (gathered && !into->runs) complain("%s: the folder has no profile (*.json)", into->path);
     return gathered && into->runs;

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { AMOUNT_WIDTH = 11, SHARE_WIDTH = 9, LABEL_ROOM = 60, INNER_LABELS = 4 };
+enum { AMOUNT_WIDTH = 11, SHARE_WIDTH = 9, LABEL_ROOM = 60, INNER_LABELS = 5 };
 
 static const char *const side_names[SIDES] = {"old", "new"};
 static const char *const verdict_notes[VERDICTS] = {
@@ -72,8 +72,9 @@ static void put_path(stinti_buffer *out, const stinti_profile *tree, uint32_t re
         if (depth < INNER_LABELS) inner[depth] = region;
     stinti_put_label_within(out, regions[region].label, LABEL_ROOM);
     if (depth > INNER_LABELS) {
-        stinti_put_phrase(out, " > ($n more)", (int64_t)depth - INNER_LABELS, 0);
-        depth = INNER_LABELS;
+        size_t kept = INNER_LABELS - 1; /* the gap takes one label's place */
+        stinti_put_phrase(out, " > ($n more)", (int64_t)(depth - kept), 0);
+        depth = kept;
     }
     while (depth-- > 0) {
         stinti_put(out, " > ");
