@@ -5,6 +5,9 @@
 
 #include <stint/format/label.h>
 
+/* A deeper path keeps only its end, so that the file grows no faster than the tree. */
+enum { PATH_LABELS = 32 };
+
 enum { LAPS, SUM, SELF, PEAK, MIN, MAX, MEAN, STDDEV, P50, P99, NOTE, FIGURES };
 static const char *const figure_names[FIGURES] = {"laps", "sum",    "self", "peak", "min", "max",
                                                   "mean", "stddev", "p50",  "p99",  "note"};
@@ -97,26 +100,34 @@ static void put_metric(stinti_buffer *out, const stinti_column *column, const st
             put_number(out, metric ? figure_of(metric, figure) : STINT_UNAVAILABLE);
     const char *note = column->available ? caveat_of(metric) : "unavailable";
     if (!note && metric && metric->flags & STINTI_SAMPLED_PEAK) note = "sampled";
+    if (!note && metric && column->partial) note = "partial";
     stinti_put_char(out, ',');
     if (note) stinti_put(out, note);
 }
 
-static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t index, uint32_t *path) {
-    const stinti_region *regions = profile->regions.items, *region = &regions[index];
-    size_t depth = list_path(profile, index, path);
+static void put_path(stinti_buffer *out, const stinti_profile *profile, uint32_t region) {
+    const char *labels[PATH_LABELS + 1];
+    size_t count = 0;
+    for (; region != STINTI_NO_REGION && count < PATH_LABELS; region = profile->regions.items[region].parent)
+        labels[count++] = profile->regions.items[region].label;
+    if (region != STINTI_NO_REGION) labels[count++] = "...";
+    open_text(out, count ? labels[count - 1] : "");
+    while (count-- > 0) {
+        put_text(out, labels[count]);
+        stinti_put(out, count ? " > " : "\"");
+    }
+}
+
+static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t index, uint32_t depth) {
+    const stinti_region *region = &profile->regions.items[index];
     stinti_put_integer(out, index);
     put_number(out, region->parent == STINTI_NO_REGION ? STINT_UNAVAILABLE : region->parent);
-    put_number(out, (int64_t)depth - 1);
-
+    put_number(out, depth);
     stinti_put_char(out, ',');
     open_text(out, region->label);
     put_text(out, region->label);
     stinti_put(out, "\",");
-    open_text(out, regions[path[depth - 1]].label);
-    while (depth-- > 0) {
-        put_text(out, regions[path[depth]].label);
-        stinti_put(out, depth ? " > " : "\"");
-    }
+    put_path(out, profile, index);
 
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
     for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_number(out, (int64_t)counts[i]);
@@ -128,8 +139,12 @@ static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t 
 bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
     (void)component;
     stinti_arena scratch = stinti_arena_on(&system_pages);
-    uint32_t *path = STINTI_NEW(&scratch, uint32_t, profile->regions.count);
+    uint32_t *depths = STINTI_NEW(&scratch, uint32_t, profile->regions.count);
     put_header(out, profile);
-    for (uint32_t i = 0; path && i < profile->regions.count; i++) put_row(out, profile, i, path);
+    for (uint32_t i = 0; depths && i < profile->regions.count; i++) {
+        uint32_t parent = profile->regions.items[i].parent;
+        depths[i] = parent == STINTI_NO_REGION ? 0 : depths[parent] + 1;
+        put_row(out, profile, i, depths[i]);
+    }
     return release_scratch(&scratch);
 }

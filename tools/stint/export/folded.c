@@ -32,7 +32,10 @@ typedef struct {
 
 static void put_stack(stinti_buffer *out, const stinti_profile *profile, const frame *frames, uint32_t *stack,
                       uint32_t region) {
-    for (size_t depth = list_path(profile, region, stack); depth-- > 0;) {
+    size_t depth = 0;
+    for (; region != STINTI_NO_REGION; region = profile->regions.items[region].parent)
+        stack[depth++] = region;
+    while (depth-- > 0) {
         const frame *next = &frames[stack[depth]];
         stinti_put(out, next->name);
         if (next->caveat) {

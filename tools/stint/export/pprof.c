@@ -140,6 +140,7 @@ static void put_component(pprof_writer *writer, uint32_t component) {
     put_sample_type(writer, column->label, column->unit);
     writer->types[writer->type_count++] =
         (sample_type){component, weigh_regions(&writer->strings.arena, profile, component, WEIGH_CHANGE)};
+    if (column->partial) put_comment(writer, column->label, "some threads or ranks could not measure it");
     uint32_t flags = flags_of(profile, component);
     if (column->kind == STINT_GAUGE) put_comment(writer, column->label, "the net change, not the peak");
     if (flags & STINTI_ESTIMATE) put_comment(writer, column->label, "an estimate where tagged 'estimate'");

@@ -29,12 +29,6 @@ region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile,
     return weights;
 }
 
-size_t list_path(const stinti_profile *profile, uint32_t region, uint32_t *path) {
-    size_t depth = 0;
-    for (; region != STINTI_NO_REGION; region = profile->regions.items[region].parent) path[depth++] = region;
-    return depth;
-}
-
 bool has_laps(const stinti_profile *profile, uint32_t component) {
     for (size_t i = 0; i < profile->regions.count; i++) {
         const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);

@@ -16,9 +16,6 @@ typedef enum { WEIGH_GROWTH, WEIGH_CHANGE } weighing;
 region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile, uint32_t component,
                              weighing how);
 
-/* Fills `path` with the region and then its ancestors, innermost first, and gives how many they are. */
-size_t list_path(const stinti_profile *profile, uint32_t region, uint32_t *path);
-
 /* Whether some region has a sum of it. */
 bool has_laps(const stinti_profile *profile, uint32_t component);
 
