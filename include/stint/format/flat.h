@@ -1,0 +1,192 @@
+/* The flat view, which is gprof's flat profile: one row for each label, wherever it is in the tree. */
+#ifndef STINTI_FORMAT_FLAT_H
+#define STINTI_FORMAT_FLAT_H
+
+#include "outline.h"
+
+/* All regions with one label. A figure is STINT_UNAVAILABLE if the component measured none of them. */
+typedef struct {
+    uint32_t first;  /* the first of the regions */
+    uint32_t inside; /* how many of them the walk is in */
+    uint64_t count, open, unfinished;
+    int64_t self; /* a counter's; a gauge's peak */
+    int64_t sum;  /* of those that are not inside another, so that recursion counts once */
+    unsigned marks;
+    bool async;
+} stinti_label_sum;
+
+typedef struct {
+    stinti_report *report;
+    stinti_label_sum *labels;
+    size_t count;
+    uint32_t *label_of;    /* for each region */
+    stinti_ranked *ranked; /* the rows to show, lightest first */
+    size_t shown;
+    int64_t whole;
+} stinti_flat_view;
+
+STINTI_NEVER_INLINE void stinti_accumulate(int64_t *sum, int64_t part) {
+    if (part != STINT_UNAVAILABLE)
+        *sum = *sum == STINT_UNAVAILABLE ? part : stinti_saturating_add(*sum, part);
+}
+
+STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_sum *label,
+                                     const stinti_region *region) {
+    const stinti_metric *metric = stinti_find_metric(region, report->weight);
+    bool gauge = stinti_is_gauge(report->profile, report->weight);
+    label->count += region->count;
+    label->open += region->open;
+    label->unfinished += region->unfinished;
+    label->async = label->async || region->async;
+    if (metric && gauge) {
+        label->self = stinti_max(label->self, metric->peak);
+        label->marks |= metric->flags & STINTI_SAMPLED_PEAK;
+    }
+    if (!metric || !metric->statistics.laps) {
+        if (region->count && !gauge) label->marks |= STINTI_MARK_PARTIAL;
+        return;
+    }
+    if (!gauge) stinti_accumulate(&label->self, metric->self);
+    unsigned marks = stinti_marks_of(report, region, metric);
+    /* The label is distorted if the row that has most of its time is. */
+    if (label->inside || metric->sum < label->sum)
+        marks &= ~(unsigned)STINTI_MARK_OVERHEAD;
+    else
+        label->marks &= ~(unsigned)STINTI_MARK_OVERHEAD;
+    label->marks |= marks;
+    if (!label->inside++) stinti_accumulate(&label->sum, metric->sum);
+}
+
+/* Fills in the view's labels for the report's `weight` component, or gives false without memory. */
+STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
+    stinti_report *report = view->report;
+    const stinti_region *regions = report->profile->regions.items;
+    const size_t count = report->profile->regions.count, size = 2 * count + 1;
+    uint32_t *slots = STINTI_NEW(&report->scratch, uint32_t, size + count);
+    stinti_branch *branches = stinti_new_branches(report);
+    view->labels = STINTI_NEW(&report->scratch, stinti_label_sum, count);
+    if (!slots || !branches || !view->labels) return false;
+    view->label_of = slots + size;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *text = regions[i].label;
+        size_t at = stinti_hash_text(0, text, strlen(text)) % size;
+        while (slots[at] && strcmp(regions[view->labels[slots[at] - 1].first].label, text) != 0)
+            at = (at + 1) % size;
+        if (!slots[at]) {
+            stinti_label_sum *label = &view->labels[view->count++];
+            label->first = i;
+            label->self = label->sum = STINT_UNAVAILABLE;
+            slots[at] = (uint32_t)view->count;
+        }
+        view->label_of[i] = slots[at] - 1;
+        stinti_link_branch(report->profile, branches, i);
+    }
+    for (uint32_t at = branches[-1].child; at != STINTI_NO_REGION;) {
+        stinti_enter_label(report, &view->labels[view->label_of[at]], &regions[at]);
+        uint32_t next = branches[at].child;
+        for (; next == STINTI_NO_REGION && at != STINTI_NO_REGION; at = regions[at].parent) {
+            if (stinti_measured(&regions[at], report->weight)) view->labels[view->label_of[at]].inside--;
+            next = branches[at].sibling;
+        }
+        at = next;
+    }
+    return true;
+}
+
+STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_table *table,
+                                           const stinti_label_sum *label, int64_t cumulative) {
+    static const char titles[][11] = {"cumulative", "self", "total", "self", "total"},
+                      per_call[] = "per call";
+    stinti_report *report = view->report;
+    const stinti_column *column =
+        report->weight == STINTI_NO_COMPONENT ? NULL : &report->profile->components.items[report->weight];
+    if (!column || column->kind == STINT_GAUGE) {
+        stinti_tally_cell(table, "calls", label->count);
+        for (int peak = 0; column && peak < 2; peak++)
+            stinti_put_figure(
+                report, stinti_table_cell(table, column->label, peak ? "peak" : "change", STINTI_ESSENTIAL),
+                peak ? label->self : label->sum, column->unit,
+                label->marks & (peak ? (unsigned)STINTI_SAMPLED_PEAK : ~(unsigned)STINTI_SAMPLED_PEAK),
+                !peak);
+        return;
+    }
+    stinti_put_percent(stinti_table_cell(table, column->label,
+                                         column->unit == STINT_NANOSECONDS ? "% time" : "share",
+                                         STINTI_ESSENTIAL),
+                       label->self, view->whole);
+    for (size_t i = 0; i < STINTI_COUNT_OF(titles); i++) {
+        if (i == 3) stinti_tally_cell(table, "calls", label->count);
+        stinti_buffer *cell =
+            stinti_table_cell(table, i < 3 ? column->label : per_call, titles[i], STINTI_ESSENTIAL);
+        /* A label under itself on another thread has more time of its own than its outermost rows have in
+         * all. */
+        int64_t amount = !i ? cumulative : i % 2 ? label->self : stinti_max(label->sum, label->self);
+        if (!label->count && (i > 1 || amount == STINT_UNAVAILABLE)) continue;
+        if (i > 2 && amount != STINT_UNAVAILABLE)
+            amount = stinti_round((double)amount / (double)label->count);
+        stinti_put_figure(report, cell, amount, column->unit,
+                          i ? label->marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD) : 0, false);
+    }
+}
+
+STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
+    const stinti_flat_view *view = (const stinti_flat_view *)context;
+    stinti_report *report = view->report;
+    const stinti_run *run = &report->profile->run;
+    int64_t cumulative = STINT_UNAVAILABLE;
+    for (size_t i = view->shown; i-- > 0;) {
+        const stinti_label_sum *label = &view->labels[view->ranked[i].index];
+        stinti_region region = report->profile->regions.items[label->first];
+        region.count = label->count;
+        region.open = label->open;
+        region.unfinished = label->unfinished;
+        region.async = label->async;
+        stinti_region_row(report, table, 0, &region, STINTI_PLAIN);
+        stinti_accumulate(&cumulative, label->self);
+        stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative);
+    }
+    if (report->weight != report->lead || report->lead == STINTI_NO_COMPONENT) return;
+    stinti_label_sum rest = {
+        0, 0, 0, 0, 0, run->outside, 0, run->outside_is_bound ? (unsigned)STINTI_BOUND : 0, false};
+    stinti_table_rule(table);
+    if (report->weight == report->wall && run->outside != STINT_UNAVAILABLE) {
+        stinti_table_row(table, 0, "(outside)", "", STINTI_PLAIN);
+        stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE);
+    }
+    rest.self = view->whole;
+    rest.marks = 0;
+    stinti_table_row(table, 0,
+                     view->whole / 21 * 20 > run->total.wall && report->weight == report->wall &&
+                             run->total.wall > 0
+                         ? "TOTAL of all threads"
+                         : "TOTAL",
+                     "", STINTI_BOLD);
+    stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE);
+}
+
+STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {
+    stinti_flat_view view = {report, NULL, 0, NULL, NULL, 0, 0};
+    if (!stinti_sum_labels(&view) || !(view.ranked = STINTI_NEW(&report->scratch, stinti_ranked, view.count)))
+        return;
+    bool gauge = stinti_is_gauge(report->profile, report->weight);
+    size_t wanted = 0;
+    if (report->weight == report->wall) stinti_accumulate(&view.whole, report->profile->run.outside);
+    for (size_t i = 0; i < view.count; i++) {
+        if (gauge)
+            view.whole = stinti_max(view.whole, view.labels[i].self);
+        else
+            stinti_accumulate(&view.whole, view.labels[i].self);
+    }
+    for (uint32_t i = 0; i < view.count; i++) {
+        stinti_ranked item = {view.labels[i].self, i};
+        if (stinti_is_wanted(report, report->profile->regions.items[view.labels[i].first].label, item.weight,
+                             view.whole))
+            view.ranked[wanted++] = item;
+    }
+    view.shown = stinti_rank(report, view.ranked, wanted);
+    view.ranked += wanted - view.shown;
+    stinti_report_table(report, "label", stinti_flat_rows, &view);
+    stinti_put_folding(report, view.shown, wanted, view.count);
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* The summary view, after GHC's +RTS -s: where the memory and the time of the whole process went. */
+#ifndef STINTI_FORMAT_SUMMARY_H
+#define STINTI_FORMAT_SUMMARY_H
+
+#include "report.h"
+
+enum { STINTI_SUMMARY_NAME = 20, STINTI_SUMMARY_AMOUNT = 11, STINTI_SUMMARY_WORDS = 44 };
+
+STINTI_NEVER_INLINE void stinti_put_title(const stinti_report *report, const char *title) {
+    stinti_put(report->out, report->options.colour ? "\n\033[1m" : "\n");
+    stinti_put(report->out, title);
+    stinti_put(report->out, report->options.colour ? "\033[0m\n" : "\n");
+}
+
+STINTI_NEVER_INLINE void stinti_put_padded(stinti_buffer *out, const char *text, size_t width) {
+    stinti_put(out, text);
+    stinti_pad(out, strlen(text), width);
+}
+
+/* Puts a phrase of one amount so that its number ends at the sixth of `width` columns. */
+STINTI_NEVER_INLINE void stinti_summary_amount(stinti_buffer *out, const char *pattern, int64_t amount,
+                                               size_t width) {
+    char bytes[32];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_phrase(&text, amount == STINT_UNAVAILABLE ? "$n" : pattern, amount, 0);
+    size_t number = strcspn(stinti_buffer_text(&text), " "), before = number < 6 ? 6 - number : 0;
+    stinti_pad(out, 0, before);
+    stinti_put_padded(out, bytes, width - before);
+}
+
+/* `words` is a phrase that may use `detail`. */
+STINTI_NEVER_INLINE void stinti_summary_line(stinti_buffer *out, const char *name, const char *pattern,
+                                             int64_t amount, const char *certainty, const char *words,
+                                             int64_t detail) {
+    stinti_put_padded(out, name, STINTI_SUMMARY_NAME);
+    stinti_summary_amount(out, pattern, amount, STINTI_SUMMARY_AMOUNT + 3);
+    stinti_put_padded(out, amount == STINT_UNAVAILABLE ? "" : certainty,
+                      STINTI_SUMMARY_WORDS - STINTI_SUMMARY_NAME - STINTI_SUMMARY_AMOUNT - 3);
+    stinti_put_phrase(out, words, detail, 0);
+    stinti_put_char(out, '\n');
+}
+
+/* The line under a peak that names its region, after the last two of its ancestors. */
+STINTI_NEVER_INLINE void stinti_summary_place(const stinti_report *report, uint32_t region,
+                                              const char *certainty) {
+    const stinti_region *regions = report->profile->regions.items;
+    const char *labels[3];
+    size_t count = 0, room = STINTI_PAGE_WIDTH - STINTI_SUMMARY_WORDS - sizeof "in ... > ";
+    for (; region != STINTI_NO_REGION && count < STINTI_COUNT_OF(labels); region = regions[region].parent) {
+        size_t width = stinti_label_width(regions[region].label) + (count ? 3 : 0);
+        if (count && width > room) break;
+        room -= width < room ? width : room;
+        labels[count++] = regions[region].label;
+    }
+    stinti_pad(report->out, 0, STINTI_SUMMARY_NAME + STINTI_SUMMARY_AMOUNT + 3);
+    stinti_put_padded(report->out, certainty,
+                      STINTI_SUMMARY_WORDS - STINTI_SUMMARY_NAME - STINTI_SUMMARY_AMOUNT - 3);
+    stinti_put(report->out, !count                       ? "outside every region\n"
+                            : region == STINTI_NO_REGION ? "in "
+                                                         : "in ... > ");
+    while (count-- > 0) {
+        stinti_put_label_within(report->out, labels[count],
+                                STINTI_PAGE_WIDTH - STINTI_SUMMARY_WORDS - sizeof "in ... > ");
+        stinti_put(report->out, count ? " > " : "\n");
+    }
+}
+
+/* `a` less `b`, where both are known. Figures read a moment apart must not make it negative. */
+STINTI_NEVER_INLINE int64_t stinti_excess(int64_t a, int64_t b) {
+    return a < 0 || b < 0 ? STINT_UNAVAILABLE : stinti_max(a - b, 0);
+}
+
+STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
+    stinti_buffer *out = report->out;
+    const stinti_heap *heap = &report->profile->heap;
+    int64_t wall = report->profile->run.total.wall;
+    stinti_put_title(report, "Heap");
+    if (!heap->counted) {
+        stinti_put(out, "  not counted: ");
+        stinti_put_wrapped(report, 15,
+                           heap->reason
+                               ? heap->reason
+                               : "include <stint/heap.h> in one file of the program to get these lines");
+        return;
+    }
+    int64_t rate = wall > 0 && heap->allocated >= 0
+                       ? stinti_round((double)heap->allocated * 1e9 / (double)wall)
+                       : STINT_UNAVAILABLE;
+    bool loose = heap->peak_tolerance > 0;
+    stinti_summary_line(out, "  allocated", "$b", heap->allocated, "exact",
+                        "all that was ever requested, in $e call$s", heap->allocations);
+    stinti_summary_line(out, "  allocation rate", "$b/s", rate, "exact", "the same, over the run's wall time",
+                        0);
+    stinti_summary_line(out, "  slop", "$b", heap->slop, "exact",
+                        "usable less requested, over all those calls", 0);
+    stinti_summary_line(out, "  maximum live", "$b", heap->peak_live, loose ? "bounded" : "exact",
+                        loose ? "the most in use at one time, to within $b" : "the most in use at one time",
+                        heap->peak_tolerance);
+    if (heap->peak_live > 0) stinti_summary_place(report, heap->peak_region, loose ? "bounded" : "exact");
+    stinti_summary_line(out, "  live now", "$b", heap->live, "exact", "allocated and not yet freed", 0);
+    stinti_summary_line(out, "  kept by allocator", "$b", stinti_excess(heap->held, heap->live),
+                        heap->held_is_estimate ? "estimate" : "exact",
+                        "held from the system now, but not in use", 0);
+}
+
+STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
+    stinti_buffer *out = report->out;
+    const stinti_memory *memory = &report->profile->memory;
+    const stinti_heap *heap = &report->profile->heap;
+    const stinti_run *run = &report->profile->run;
+    stinti_put_title(report, "Resident memory");
+    stinti_summary_line(out, "  peak", "$b", memory->peak, "exact", "the most in RAM at one time", 0);
+    if (memory->peak_region_certainty)
+        stinti_summary_place(report, memory->peak_region,
+                             memory->peak_region_certainty == STINTI_EXACT ? "exact" : "sampled");
+    if (memory->peak_region_certainty != STINTI_EXACT && memory->peak != STINT_UNAVAILABLE) {
+        stinti_pad(out, 0, STINTI_SUMMARY_WORDS);
+        stinti_put_phrase(out,
+                          !memory->peak_region_certainty
+                              ? "(add peak_rss to a bundle to see in which region)\n"
+                          : run->sample_interval > 0 ? "(going by a sample every $t, $e in all)\n"
+                                                     : "(going by readings at regions' edges and samples)\n",
+                          run->sample_interval, (int64_t)run->samples);
+    }
+    stinti_summary_line(out, "  now", "$b", memory->resident, "exact",
+                        "in RAM when the profile was taken, made up of:", 0);
+    bool split = heap->counted && heap->resident >= 0 && memory->anonymous >= 0;
+    const char *certainty = split && heap->held_is_estimate ? "estimate" : "exact";
+    int64_t first = split ? stinti_min(heap->resident, memory->anonymous) : memory->anonymous;
+    stinti_summary_line(
+        out, split ? "    heap" : "    anonymous", "$b", first, certainty,
+        split ? "the allocator's pages, in use or not" : "the heap, stacks and other private memory", 0);
+    stinti_summary_line(out, "    file-backed", "$b", memory->file_backed, "exact", "code and mapped files",
+                        0);
+    stinti_summary_line(out, "    other", "$b",
+                        stinti_excess(stinti_excess(memory->resident, first), memory->file_backed), certainty,
+                        split ? "stacks, static data, own mappings, shared memory" : "shared memory", 0);
+}
+
+STINTI_LOCAL void stinti_summarise_time(const stinti_report *report) {
+    static const char names[][18] = {"  before regions", "  inside regions", "  after regions", "  total"};
+    static const char words[][40] = {"up to the first start", "from there to the last stop", "the rest",
+                                     "the whole run"};
+    stinti_buffer *out = report->out;
+    const stinti_run *run = &report->profile->run;
+    stinti_put_title(report, "Time                     wall       user     system");
+    for (size_t i = 0; i <= STINTI_PHASES; i++) {
+        const stinti_times *times = i < STINTI_PHASES ? &run->phases[i] : &run->total;
+        bool loose = (i == STINTI_INSIDE || i == STINTI_AFTER) && run->phase_tolerance > 0;
+        stinti_put_padded(out, names[i], STINTI_SUMMARY_NAME);
+        stinti_summary_amount(out, "$t", times->wall, STINTI_SUMMARY_AMOUNT);
+        stinti_summary_amount(out, "$t", times->user, STINTI_SUMMARY_AMOUNT);
+        stinti_summary_amount(out, "$t", times->system, STINTI_SUMMARY_AMOUNT);
+        stinti_put_padded(out, times->wall == STINT_UNAVAILABLE ? "" : loose ? "bounded" : "exact", 10);
+        stinti_put(out, words[i]);
+        stinti_put_char(out, '\n');
+    }
+    if (run->phase_tolerance > 0)
+        stinti_put_phrase(out, "  User and system time were read at most $t before the last stop.\n",
+                          run->phase_tolerance, 0);
+}
+
+STINTI_NEVER_INLINE void stinti_put_summary(const stinti_report *report) {
+    stinti_summarise_heap(report);
+    stinti_summarise_resident(report);
+    stinti_summarise_time(report);
+}
+
+#endif

@@ -1,0 +1,144 @@
+/* A profile as text for people: a heading, the views, and what their reader should know. */
+#ifndef STINTI_FORMAT_TEXT_H
+#define STINTI_FORMAT_TEXT_H
+
+#include "flat.h"
+#include "summary.h"
+#include "tree.h"
+
+/* The tree includes the spreads: its rows by thread and by rank. */
+enum { STINTI_VIEW_TREE = 1, STINTI_VIEW_FLAT = 2, STINTI_VIEW_SUMMARY = 4, STINTI_VIEW_SPREADS = 8 };
+
+STINTI_LOCAL void stinti_put_ending(stinti_buffer *out, const stinti_profile *profile) {
+    /* Those whose numbers are the same everywhere. */
+    static const char signals[16][5] = {"",    "HUP",  "INT", "QUIT", "ILL", "TRAP", "ABRT", "",
+                                        "FPE", "KILL", "",    "SEGV", "",    "PIPE", "ALRM", "TERM"};
+    const stinti_run *run = &profile->run;
+    if (run->ended == STINTI_ENDED_EXIT) return;
+    stinti_put(out, run->processes > 1 ? "At least one run " : "The program ");
+    if (run->ended == STINTI_ENDED_RUNNING)
+        stinti_put(out, "was still running");
+    else
+        stinti_put_phrase(out, run->signal > 0 ? "was ended by signal $n" : "was ended by a signal",
+                          run->signal, 0);
+    if (run->ended == STINTI_ENDED_SIGNAL && run->signal > 0 && run->signal < 16 && signals[run->signal][0]) {
+        stinti_put(out, " (SIG");
+        stinti_put(out, signals[run->signal]);
+        stinti_put_char(out, ')');
+    }
+    if (profile->memory.resident >= 0 && run->processes < 2)
+        stinti_put_phrase(out, ", with $b resident", profile->memory.resident, 0);
+    stinti_put_phrase(out, profile->memory.peak >= 0 ? "; the peak was $b.\n" : ".\n", profile->memory.peak,
+                      0);
+}
+
+/* Which run this is, and how it ended. */
+STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
+    enum { COMMAND_WIDTH = 44, HOST_WIDTH = 20 };
+    stinti_buffer *out = report->out;
+    const stinti_run *run = &report->profile->run;
+    stinti_put(out, "stint:");
+    for (size_t i = 0, used = 0; i < run->command.count; i++) {
+        bool fits = !i || used + stinti_label_width(run->command.items[i]) < COMMAND_WIDTH - 4;
+        stinti_put(out, fits ? " " : " ...");
+        if (!fits) break;
+        used += 1 + stinti_put_label_within(out, run->command.items[i], COMMAND_WIDTH - 4);
+    }
+    if (!run->command.count) stinti_put(out, " a profile");
+    if (run->pid != STINT_UNAVAILABLE) stinti_put_phrase(out, ", pid $n", run->pid, 0);
+    if (run->rank != STINT_UNAVAILABLE) stinti_put_phrase(out, ", rank $n", run->rank, 0);
+    if (run->host && *run->host) {
+        stinti_put(out, " on ");
+        stinti_put_label_within(out, run->host, HOST_WIDTH);
+    }
+    stinti_put_char(out, '\n');
+    if (run->processes > 1) {
+        stinti_put_phrase(out, run->by_pid ? "$n runs" : "$n ranks", (int64_t)run->processes, 0);
+        stinti_put(out, " are merged: figures are added over them, and a peak is the highest of any one.\n");
+    }
+    stinti_put_ending(out, report->profile);
+}
+
+/* The marks that were used, stint's own cost, what could not be measured, and the run's notes. */
+STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
+    /* One line for each mark, in the order of their bits. */
+    static const char legend[] =
+        "~           an estimate, scaled up from the laps or the time that was measured\n"
+        "<=          at most: work that ran at the same time cannot be told apart\n"
+        ">=          at least: this peak is the highest of the samples\n"
+        ">=          at least: some laps did not measure this component\n"
+        "*           over a tenth of this time is stint's own overhead\n"
+        "open        still running, with the wall time so far\n"
+        "unfinished  never stopped, so counted but not measured\n"
+        "async       ran beside its parent, and its laps may overlap\n"
+        "threads     the row adds up that many threads, so it can exceed its parent and 100%\n"
+        "samples     readings between start and stop; a spike between two readings can be missed\n"
+        "18>         the level of a row that is too deep to indent\n"
+        "imbalance   how far the highest is above the mean\n";
+    stinti_buffer *out = report->out;
+    const stinti_profile *profile = report->profile;
+    const stinti_run *run = &profile->run;
+    if (report->marks) stinti_put_char(out, '\n');
+    const char *line = legend;
+    for (unsigned marks = report->marks; marks && *line; marks >>= 1) {
+        size_t length = strcspn(line, "\n") + 1;
+        if (marks & 1) stinti_put_bytes(out, line, length);
+        line += length;
+    }
+    const char *gap = "\n"; /* before the first of the sentences */
+    for (size_t i = 0; i < profile->components.count; i++) {
+        const stinti_column *column = &profile->components.items[i];
+        if (column->available && !column->partial && !column->remark) continue;
+        const char *state = !column->available ? " is unavailable"
+                            : column->partial  ? " is unavailable in some threads or runs"
+                                               : "";
+        stinti_put(out, gap);
+        gap = "";
+        size_t used = stinti_put_label_within(out, column->label, 40) + strlen(state) + 2;
+        stinti_put(out, state);
+        stinti_put(out, column->remark ? ": " : ".");
+        stinti_put_wrapped(report, used, column->remark ? column->remark : "");
+    }
+    const char *const own[] = {run->notes_cut ? "The merged runs had more notes: see their own profiles."
+                                              : NULL,
+                               profile->arena.exhausted || report->scratch.exhausted
+                                   ? "stint ran out of memory, so parts of this report may be missing."
+                                   : NULL};
+    for (size_t i = 0; i < run->notes.count + STINTI_COUNT_OF(own); i++) {
+        const char *note = i < run->notes.count ? run->notes.items[i] : own[i - run->notes.count];
+        if (!note) continue;
+        stinti_put(out, gap);
+        gap = "";
+        stinti_put_wrapped(report, 0, note);
+    }
+    if (run->overhead < 0) return;
+    stinti_put(out, gap);
+    stinti_put_phrase(out, "stint's own overhead is about $t", run->overhead, 0);
+    if (run->total.wall > 0) {
+        stinti_put(out, run->overhead < run->total.wall / 1000 ? ", under 0.1%" : ", or ");
+        if (run->overhead >= run->total.wall / 1000) stinti_put_share(out, run->overhead, run->total.wall);
+        stinti_put(out, " of the wall time");
+    }
+    stinti_put(out, ".\n");
+}
+
+/* `views` is a set of STINTI_VIEW_ bits, and `options` may be NULL. */
+STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profile *profile, unsigned views,
+                                         const stinti_text_options *options) {
+    stinti_report report;
+    stinti_begin_report(&report, out, profile, options);
+    stinti_put_heading(&report);
+    if (!profile->regions.count && (views & ~(unsigned)STINTI_VIEW_SUMMARY)) {
+        stinti_put(out, "No region was measured.\n");
+        views &= STINTI_VIEW_SUMMARY;
+    }
+    if ((views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS)) &&
+        !stinti_put_tree(&report, views & STINTI_VIEW_TREE))
+        stinti_put(out, "No row has a counter that several threads or ranks share.\n");
+    if (views & STINTI_VIEW_FLAT) stinti_put_flat(&report);
+    if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);
+    stinti_put_remarks(&report);
+    stinti_arena_release(&report.scratch);
+}
+
+#endif

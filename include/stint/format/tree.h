@@ -1,0 +1,241 @@
+/* The tree view: one table for all components, and how its rows are shared among threads and ranks. */
+#ifndef STINTI_FORMAT_TREE_H
+#define STINTI_FORMAT_TREE_H
+
+#include "outline.h"
+
+typedef struct {
+    stinti_report *report;
+    stinti_outline outline;
+    int64_t whole; /* of the leading counter */
+    bool by_rank;
+} stinti_tree_view;
+
+/* A counter's or a gauge's part of a row. */
+typedef struct {
+    const stinti_metric *metric; /* NULL in a row that is no region, and where the bundle lacks it */
+    int64_t sum, peak;
+    unsigned marks;
+} stinti_figures;
+
+STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *table,
+                                          const stinti_metric *metric, stint_unit unit) {
+    static const char titles[][5] = {"mean", "p50", "p99", "max"}, group[] = "per lap";
+    for (unsigned i = 0; i < STINTI_COUNT_OF(titles); i++) {
+        stinti_buffer *cell = stinti_table_cell(table, group, titles[i], i ? STINTI_EXTRA : STINTI_USEFUL);
+        if (!metric || metric->statistics.laps < 2) continue;
+        const stinti_statistics *laps = &metric->statistics;
+        int64_t amount = !i       ? stinti_mean(laps)
+                         : i == 3 ? laps->max
+                                  : stinti_percentile(&metric->histogram, laps, i == 1 ? 50 : 99);
+        stinti_put_figure(report, cell, amount, unit, metric->flags & STINTI_ESTIMATE, false);
+    }
+}
+
+/* `wall` is the time over which CPU utilisation is taken. Only a region's row shows what it lacks. */
+STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, stinti_table *table,
+                                                uint32_t component, const stinti_figures *figures,
+                                                int64_t wall, bool region) {
+    stinti_report *report = view->report;
+    const stinti_column *column = &report->profile->components.items[component];
+    const stinti_metric *metric = figures->metric;
+    const char *group = column->label;
+    bool gauge = column->kind == STINT_GAUGE, known = figures->sum != STINT_UNAVAILABLE;
+    stinti_buffer *cell = stinti_table_cell(table, group, gauge ? "change" : "total", STINTI_ESSENTIAL);
+    if (known || region) stinti_put_figure(report, cell, figures->sum, column->unit, figures->marks, gauge);
+    if (gauge) {
+        cell = stinti_table_cell(table, group, "peak", STINTI_ESSENTIAL);
+        if (figures->peak != STINT_UNAVAILABLE || region)
+            stinti_put_figure(report, cell, figures->peak, column->unit,
+                              metric ? metric->flags & STINTI_SAMPLED_PEAK : 0, false);
+        return;
+    }
+    if (component == report->lead) {
+        cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
+        if (known || region) stinti_put_percent(cell, figures->sum, view->whole);
+        cell = stinti_table_cell(table, group, "self", STINTI_IMPORTANT);
+        if (region)
+            stinti_put_figure(report, cell, known ? metric->self : STINT_UNAVAILABLE, column->unit,
+                              figures->marks & STINTI_METRIC_FLAGS, false);
+    }
+    if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
+        cell = stinti_table_cell(table, group, "util", STINTI_ESSENTIAL);
+        if (known && wall > 0)
+            stinti_put_phrase(cell, "$n%", stinti_round(100 * (double)figures->sum / (double)wall), 0);
+        else if (region)
+            stinti_put_char(cell, '-');
+    }
+    if (component == report->lead) stinti_lap_cells(report, table, metric, column->unit);
+}
+
+STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stinti_table *table,
+                                             const stinti_region *region) {
+    stinti_report *report = view->report;
+    const stinti_metric *wall = stinti_measured(region, report->wall);
+    bool distorted = stinti_marks_of(report, region, wall) & STINTI_MARK_OVERHEAD;
+    uint64_t samples = 0;
+    stinti_put_integer(stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL), (int64_t)region->count);
+    stinti_tally_cell(table, "threads", stinti_is_shared(region) ? region->threads : 0);
+    for (uint32_t i = 0; i < report->profile->components.count; i++) {
+        if (!report->profile->components.items[i].available) continue;
+        const stinti_metric *metric = stinti_find_metric(region, i);
+        uint64_t laps = metric ? metric->statistics.laps : 0;
+        stinti_figures figures = {metric, laps ? metric->sum : STINT_UNAVAILABLE,
+                                  metric ? metric->peak : STINT_UNAVAILABLE,
+                                  stinti_marks_of(report, region, metric)};
+        bool comparable = wall && !distorted && wall->statistics.laps == laps;
+        stinti_component_cells(view, table, i, &figures, comparable ? wall->sum : 0, true);
+        if (metric && metric->samples > samples) samples = metric->samples;
+    }
+    stinti_tally_cell(table, "samples", samples);
+    report->marks |= (samples ? (unsigned)STINTI_MARK_SAMPLES : 0) |
+                     (stinti_is_shared(region) ? (unsigned)STINTI_MARK_THREADS : 0);
+}
+
+/* The cells of a row that is no region: one component's sum, and in the total all that the process knows. */
+STINTI_NEVER_INLINE void stinti_sum_cells(const stinti_tree_view *view, stinti_table *table, uint64_t calls,
+                                          uint32_t component, int64_t sum, unsigned marks, bool total) {
+    const stinti_profile *profile = view->report->profile;
+    stinti_tally_cell(table, "calls", calls);
+    stinti_tally_cell(table, "threads", 0);
+    for (uint32_t i = 0; i < profile->components.count; i++) {
+        const stinti_column *column = &profile->components.items[i];
+        stinti_figures figures = {NULL, STINT_UNAVAILABLE, STINT_UNAVAILABLE, marks};
+        if (!column->available) continue;
+        if (total && column->scope == STINT_PROCESS)
+            *(column->kind == STINT_GAUGE ? &figures.peak : &figures.sum) = column->total;
+        if (total && i == view->report->wall) figures.sum = profile->run.total.wall;
+        if (i == component) figures.sum = sum;
+        stinti_component_cells(view, table, i, &figures, total ? profile->run.total.wall : 0, false);
+    }
+}
+
+/* One row for `first` and its later siblings, none of which is shown. */
+STINTI_LOCAL void stinti_folded_row(const stinti_tree_view *view, stinti_table *table, size_t depth,
+                                    uint32_t first) {
+    const stinti_report *report = view->report;
+    const stinti_branch *branches = view->outline.branches;
+    int64_t rows = 0, sum = STINT_UNAVAILABLE;
+    uint64_t calls = 0;
+    unsigned marks = 0;
+    for (uint32_t at = first; at != STINTI_NO_REGION; at = branches[at].sibling) {
+        const stinti_region *region = &report->profile->regions.items[at];
+        const stinti_metric *metric = stinti_measured(region, report->lead);
+        rows += branches[at].size;
+        calls += region->count;
+        if (metric) sum = stinti_saturating_add(sum == STINT_UNAVAILABLE ? 0 : sum, metric->sum);
+        marks |= metric ? metric->flags & (STINTI_ESTIMATE | STINTI_BOUND) : (unsigned)STINTI_MARK_PARTIAL;
+        /* Siblings that ran at once each count what the whole process did. */
+        if (metric && report->profile->components.items[report->lead].scope == STINT_PROCESS)
+            marks |= STINTI_BOUND;
+    }
+    char bytes[40];
+    stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_phrase(&label, "($n more)", rows, 0);
+    stinti_table_row(table, depth, stinti_buffer_text(&label), "", STINTI_FAINT);
+    stinti_sum_cells(view, table, calls, report->lead, sum, marks, false);
+}
+
+STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
+    const stinti_tree_view *view = (const stinti_tree_view *)context;
+    stinti_report *report = view->report;
+    const stinti_run *run = &report->profile->run;
+    for (stinti_walk walk = {STINTI_NO_REGION, 0}; stinti_walk_on(report->profile, &view->outline, &walk);) {
+        const stinti_region *region = &report->profile->regions.items[walk.region];
+        const stinti_metric *lead = stinti_measured(region, report->lead);
+        if (view->outline.branches && !view->outline.branches[walk.region].shown) {
+            stinti_folded_row(view, table, walk.level - 1, walk.region);
+            continue;
+        }
+        stinti_region_row(report, table, walk.level - 1, region,
+                          lead && lead->self > view->whole / 10 ? STINTI_BOLD : STINTI_PLAIN);
+        stinti_region_cells(view, table, region);
+    }
+    stinti_table_rule(table);
+    if (report->wall != STINTI_NO_COMPONENT && run->outside != STINT_UNAVAILABLE) {
+        stinti_table_row(table, 0, "(outside)", "", STINTI_PLAIN);
+        stinti_sum_cells(view, table, 0, report->wall, run->outside, run->outside_is_bound ? STINTI_BOUND : 0,
+                         false);
+    }
+    stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
+    stinti_sum_cells(view, table, 0, report->lead, view->whole, 0, true);
+}
+
+STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_tree_view *view, stinti_table *table,
+                                             uint64_t members, const stinti_spread *spread, int64_t sum,
+                                             unsigned marks) {
+    static const char titles[][8] = {"lowest", "mean", "highest"};
+    stinti_report *report = view->report;
+    const stinti_run *run = &report->profile->run;
+    const stinti_column *column = &report->profile->components.items[report->lead];
+    bool several = spread && spread->members > 1;
+    stinti_tally_cell(table, !view->by_rank ? "threads" : run->by_pid ? "runs" : "ranks", members);
+    for (size_t i = 0; i < STINTI_COUNT_OF(titles); i++) {
+        stinti_buffer *cell = stinti_table_cell(table, column->label, titles[i], STINTI_ESSENTIAL);
+        int64_t amount = !several ? sum
+                         : i == 1 ? stinti_spread_mean(spread)
+                         : i      ? spread->highest
+                                  : spread->lowest;
+        if (several || i == 1) stinti_put_figure(report, cell, amount, column->unit, marks, false);
+    }
+    stinti_buffer *cell = stinti_table_cell(table, NULL, "slowest", STINTI_ESSENTIAL);
+    /* A thread's number means nothing without its process. */
+    if (view->by_rank ? spread && spread->members && spread->slowest >= 0 : several && run->processes < 2)
+        stinti_put_phrase(cell,
+                          !view->by_rank ? "thread $n"
+                          : run->by_pid  ? "pid $n"
+                                         : "rank $n",
+                          spread->slowest, 0);
+    cell = stinti_table_cell(table, NULL, "imbalance", STINTI_ESSENTIAL);
+    if (several && stinti_imbalance(spread) >= 0) {
+        stinti_put_fixed(cell, 100 * stinti_imbalance(spread), 1, 0);
+        stinti_put_char(cell, '%');
+    }
+}
+
+STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) {
+    const stinti_tree_view *view = (const stinti_tree_view *)context;
+    stinti_report *report = view->report;
+    const stinti_run *run = &report->profile->run;
+    const stinti_branch *branches = view->outline.branches;
+    for (stinti_walk walk = {STINTI_NO_REGION, 0}; stinti_walk_on(report->profile, &view->outline, &walk);) {
+        if (branches && !(view->by_rank ? branches[walk.region].shown : branches[walk.region].shared))
+            continue;
+        const stinti_region *region = &report->profile->regions.items[walk.region];
+        const stinti_metric *metric = stinti_measured(region, report->lead);
+        const stinti_spread *spread = !metric ? NULL : view->by_rank ? &metric->ranks : &metric->threads;
+        stinti_region_row(report, table, walk.level - 1, region, STINTI_PLAIN);
+        stinti_spread_cells(view, table, view->by_rank ? region->ranks : region->threads, spread,
+                            metric ? metric->sum : STINT_UNAVAILABLE,
+                            metric ? metric->flags & STINTI_ESTIMATE : 0);
+    }
+    if (!view->by_rank || !run->ranks.members || report->lead != report->wall) return;
+    stinti_table_rule(table);
+    stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
+    stinti_spread_cells(view, table, run->processes, &run->ranks, run->total.wall, 0);
+}
+
+/* Puts the tree if it is wanted, and then a table by thread and one by rank if they have anything to say.
+ * Gives whether it put any. */
+STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, bool tree) {
+    const stinti_profile *profile = report->profile;
+    stinti_tree_view view = {report, stinti_make_outline(report), stinti_whole_of(report, report->lead),
+                             false};
+    bool by_thread = view.outline.branches && view.outline.branches[-1].shared;
+    for (size_t i = 0; !view.outline.branches && i < view.outline.shown; i++)
+        by_thread = by_thread || stinti_is_shared(&profile->regions.items[i]);
+    bool by_rank = profile->run.processes > 1;
+    if (report->lead == STINTI_NO_COMPONENT) by_thread = by_rank = false;
+    if (!tree && !by_thread && !by_rank) return false;
+    if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);
+    if (tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
+    if (by_thread) stinti_report_table(report, "per thread", stinti_spread_rows, &view);
+    view.by_rank = true;
+    if (by_rank)
+        stinti_report_table(report, profile->run.by_pid ? "per run" : "per rank", stinti_spread_rows, &view);
+    if (!tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
+    if (by_thread || by_rank) report->marks |= STINTI_MARK_IMBALANCE;
+    return true;
+}
+
+#endif
