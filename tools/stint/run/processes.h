@@ -25,12 +25,15 @@ typedef struct {
     int64_t start, end;
     int64_t cpu, peak_rss; /* its own, without its children's */
     int64_t rss_at_peak;   /* its part of the concurrent peak, if it was sampled then */
+    int64_t family_peak;   /* for the command: the kernel's highest peak of it or any one descendant */
     uint32_t parent;       /* an earlier process, or NO_PROCESS */
     uint32_t job;          /* the first process of its job; NO_PROCESS for make and its like */
     bool exact;            /* measured as it ended; otherwise end, cpu and peak_rss are lower bounds */
     bool forked;           /* it never ran a program of its own */
     bool running;          /* it outlived the command */
 } process_record;
+
+extern const process_record blank_process;
 
 /* A change in the memory of all processes together. Those of several runs add up. */
 typedef struct {
@@ -68,7 +71,6 @@ struct stinti_processes {
         int64_t interval;    /* the mean time between polls */
         int64_t longest_gap; /* between two polls */
         int64_t unseen_cpu;  /* what the kernel counted for the command beyond the listed processes */
-        int64_t unseen_peak; /* the kernel's highest peak of one process, if no listed one reached it */
         uint64_t unreadable; /* processes that are missing from the totals for some time */
         uint64_t refused;    /* processes that the kernel did not allow to be traced */
     } watch;
@@ -79,6 +81,7 @@ struct stinti_processes {
         /* The rest is worked out by settle_processes. */
         STINTI_LIST(job_record) list; /* largest first */
         uint32_t most_at_once, summed;
+        bool unseen;       /* the kernel saw a higher peak than any listed one, which counts as a job */
         int64_t sum;       /* of the `summed` largest */
         int64_t overhead;  /* of make and its like */
         int64_t largest_j; /* 0 when not even one job fits */
@@ -97,6 +100,8 @@ void merge_processes(stinti_profile *into, const stinti_profile *from);
 /* Works out the jobs and, for merged runs, the concurrent peak and the memory series. `question` may be NULL.
  */
 void settle_processes(stinti_profile *profile, const jobs_question *question);
+
+bool is_alive_at_peak(const struct stinti_processes *processes, const process_record *process);
 
 /* The members that follow stinti_put_json_members, each with a comma before it. */
 void put_processes_members(stinti_buffer *out, const stinti_profile *profile);

@@ -1,0 +1,187 @@
+/* A job is what a build tool starts and counts against -j: a process with all its descendants. */
+#include "jobs.h"
+
+#include "../common/pages.h"
+#include "names.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint32_t group;
+    int change; /* 1 at a span's start, -1 at its end */
+    int64_t time, weight;
+} edge;
+
+static int compare_edges(const void *first, const void *second) {
+    const edge *a = first, *b = second;
+    if (a->group != b->group) return a->group < b->group ? -1 : 1;
+    return a->time != b->time ? (a->time < b->time ? -1 : 1) : a->change - b->change;
+}
+
+overlap *measure_overlaps(stinti_arena *arena, const span *spans, size_t count, size_t groups) {
+    overlap *overlaps = STINTI_NEW(arena, overlap, groups + 1);
+    edge *edges = STINTI_NEW(arena, edge, 2 * count + 1);
+    if (!overlaps || !edges) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        const span *one = &spans[i];
+        int64_t weight = stinti_max(one->weight, 0);
+        edges[2 * i] = (edge){one->group, 1, one->start, weight};
+        edges[2 * i + 1] =
+            (edge){one->group, -1, stinti_max(one->end, stinti_saturating_add(one->start, 1)), weight};
+    }
+    qsort(edges, 2 * count, sizeof *edges, compare_edges);
+    int64_t open = 0, weight = 0;
+    for (const edge *at = edges; at < edges + 2 * count; at++) {
+        overlap *group = &overlaps[at->group];
+        if (open > 0) group->covered = stinti_saturating_add(group->covered, at->time - at[-1].time);
+        open += at->change;
+        weight = open ? stinti_saturating_add(weight, at->change * at->weight) : 0;
+        group->heaviest = stinti_max(group->heaviest, weight);
+    }
+    stinti_discard(arena, edges);
+    return overlaps;
+}
+
+typedef struct {
+    program_role role;
+    bool under_compiler; /* as the make is that link-time optimisation starts */
+    bool leads_to_build_tool;
+    uint32_t children, last_child;
+    bool starts_programs;
+} lineage;
+
+static void trace_lineages(const process_record *list, size_t count, lineage *lineages) {
+    for (uint32_t i = 0; i < count; i++) {
+        lineages[i].role = list[i].forked ? ROLE_OTHER : role_of_command(&list[i].command);
+        if (list[i].parent == NO_PROCESS) continue;
+        lineage *parent = &lineages[list[i].parent];
+        lineages[i].under_compiler = parent->under_compiler || parent->role == ROLE_COMPILER;
+        parent->children++;
+        parent->last_child = i;
+        parent->starts_programs |= !list[i].forked;
+    }
+    for (size_t i = count; i--;) {
+        lineages[i].leads_to_build_tool |= lineages[i].role == ROLE_BUILD_TOOL && !lineages[i].under_compiler;
+        if (list[i].parent != NO_PROCESS)
+            lineages[list[i].parent].leads_to_build_tool |= lineages[i].leads_to_build_tool;
+    }
+}
+
+/* Without a known build tool, the first process that starts several programs is taken for one. */
+static void find_improvised_build_tool(const process_record *list, lineage *lineages) {
+    uint32_t at = 0;
+    while (lineages[at].children == 1) at = lineages[at].last_child;
+    const lineage *found = &lineages[at];
+    if (!found->starts_programs || found->role == ROLE_COMPILER || found->under_compiler) return;
+    for (; at != NO_PROCESS; at = list[at].parent) lineages[at].leads_to_build_tool = true;
+}
+
+void assign_jobs(stinti_profile *profile) {
+    process_record *list = profile->processes->list.items;
+    size_t count = profile->processes->list.count;
+    lineage *lineages = count ? STINTI_NEW(&profile->arena, lineage, count) : NULL;
+    if (!lineages) return;
+    trace_lineages(list, count, lineages);
+    if (!lineages[0].leads_to_build_tool) find_improvised_build_tool(list, lineages);
+    for (uint32_t i = 0; i < count; i++) {
+        list[i].name = short_name(&profile->arena, &list[i].command);
+        uint32_t inherited = list[i].parent == NO_PROCESS ? NO_PROCESS : list[list[i].parent].job;
+        list[i].job = lineages[i].leads_to_build_tool ? NO_PROCESS : inherited == NO_PROCESS ? i : inherited;
+    }
+    stinti_discard(&profile->arena, lineages);
+}
+
+static int compare_jobs(const void *first, const void *second) {
+    const job_record *a = first, *b = second;
+    if (a->peak_rss != b->peak_rss) return a->peak_rss > b->peak_rss ? -1 : 1;
+    return a->first < b->first ? -1 : a->first > b->first;
+}
+
+int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t count) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < count && i < processes->jobs.list.count; i++)
+        sum = stinti_saturating_add(sum, processes->jobs.list.items[i].peak_rss);
+    return sum;
+}
+
+/* For the first process of each job, and of each run. */
+typedef struct {
+    const process_record *largest, *compiler;
+    uint32_t run;
+    int64_t run_peak;
+} members;
+
+static void gather_members(const process_record *list, size_t count, members *all) {
+    for (uint32_t i = 0; i < count; i++) {
+        const process_record *process = &list[i];
+        all[i].run = process->parent == NO_PROCESS ? i : all[process->parent].run;
+        all[all[i].run].run_peak = stinti_max(all[all[i].run].run_peak, process->peak_rss);
+        if (process->job == NO_PROCESS) continue;
+        members *job = &all[process->job];
+        if (!job->largest || process->peak_rss > job->largest->peak_rss) job->largest = process;
+        if (!job->compiler && role_of_command(&process->command) == ROLE_COMPILER) job->compiler = process;
+    }
+}
+
+static void add_job(stinti_profile *profile, job_record job) {
+    job_record *slot =
+        job.peak_rss > 0 ? STINTI_APPEND(&profile->arena, profile->processes->jobs.list) : NULL;
+    if (slot) *slot = job;
+}
+
+static void list_jobs(stinti_profile *profile, const members *all, const overlap *overlaps) {
+    struct stinti_processes *processes = profile->processes;
+    for (uint32_t i = 0; i < processes->list.count; i++) {
+        const process_record *first = &processes->list.items[i], *largest = all[i].largest;
+        /* The kernel's counts of resident pages are a little loose. */
+        int64_t surely_reached = first->family_peak > 0 ? first->family_peak / 20 * 19 - STINTI_MIB : 0;
+        if (first->job == i && largest) {
+            const char *name = (all[i].compiler ? all[i].compiler : largest)->name;
+            int64_t peak = stinti_max(overlaps[i].heaviest, first->family_peak);
+            add_job(profile, (job_record){name, i, peak, largest->exact || first->family_peak > 0});
+        } else if (surely_reached > all[i].run_peak) {
+            add_job(profile, (job_record){"(missed by polling)", i, first->family_peak, true});
+            processes->jobs.unseen = true;
+        }
+    }
+}
+
+static bool measure_jobs(stinti_profile *profile, stinti_arena *scratch) {
+    struct stinti_processes *processes = profile->processes;
+    const process_record *list = processes->list.items;
+    uint32_t count = (uint32_t)processes->list.count, build_tools = count, whole_jobs = count + 1;
+    span *spans = STINTI_NEW(scratch, span, 2 * (size_t)count + 1), *next = spans;
+    members *all = STINTI_NEW(scratch, members, (size_t)count + 1);
+    if (!spans || !all) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t group = list[i].job == NO_PROCESS ? build_tools : list[i].job;
+        *next++ = (span){group, list[i].start, list[i].end, list[i].peak_rss};
+        if (list[i].job == i) *next++ = (span){whole_jobs, list[i].start, list[i].end, 1};
+    }
+    const overlap *overlaps = measure_overlaps(scratch, spans, (size_t)(next - spans), (size_t)count + 2);
+    if (!overlaps) return false;
+    gather_members(list, count, all);
+    list_jobs(profile, all, overlaps);
+    processes->jobs.overhead = overlaps[build_tools].heaviest;
+    processes->jobs.most_at_once = (uint32_t)overlaps[whole_jobs].heaviest;
+    return true;
+}
+
+void settle_jobs(stinti_profile *profile) {
+    __typeof__(profile->processes->jobs) *jobs = &profile->processes->jobs;
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    jobs->list.count = 0;
+    if (!measure_jobs(profile, &scratch)) profile->arena.exhausted = true;
+    stinti_arena_release(&scratch);
+    if (jobs->list.count) qsort(jobs->list.items, jobs->list.count, sizeof *jobs->list.items, compare_jobs);
+
+    int64_t wanted = jobs->asked ? jobs->asked : stinti_max(jobs->most_at_once, 1);
+    jobs->summed = (uint32_t)stinti_min(wanted, (int64_t)jobs->list.count);
+    jobs->sum = jobs->summed ? sum_of_largest_jobs(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
+    jobs->largest_j = jobs->list.count && jobs->memory != STINT_UNAVAILABLE ? 0 : STINT_UNAVAILABLE;
+    int64_t needed = jobs->overhead;
+    for (size_t i = 0; i < jobs->list.count; i++) {
+        needed = stinti_saturating_add(needed, jobs->list.items[i].peak_rss);
+        if (needed <= jobs->memory) jobs->largest_j++;
+    }
+}

@@ -1,0 +1,29 @@
+/* Groups processes into the jobs of a build, and works out how many of them fit in memory. */
+#ifndef STINT_RUN_JOBS_H
+#define STINT_RUN_JOBS_H
+
+#include "processes.h"
+
+/* Something that is there from `start` until `end`. */
+typedef struct {
+    uint32_t group;
+    int64_t start, end, weight;
+} span;
+
+typedef struct {
+    int64_t heaviest; /* the most that its spans weigh at one time */
+    int64_t covered;  /* the time during which it has any */
+} overlap;
+
+/* Gives one overlap for each group below `groups`, in `arena`; NULL when memory has run out. */
+overlap *measure_overlaps(stinti_arena *arena, const span *spans, size_t count, size_t groups);
+
+/* Sets `name` and `job` of each process of one run. */
+void assign_jobs(stinti_profile *profile);
+
+/* Fills in `jobs` from the processes and the question that it holds. */
+void settle_jobs(stinti_profile *profile);
+
+int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t count);
+
+#endif

@@ -1,0 +1,113 @@
+/* The command shares our process group and terminal. Signals are taken in turn, so there is no handler. */
+#include "launch.h"
+
+#include "../watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+/* With stderr closed, a new descriptor would take its number, and a message would land in it. */
+static bool open_pipe(int ends[2]) {
+    if (pipe2(ends, O_CLOEXEC)) return false;
+    for (int i = 0; i < 2; i++) {
+        int high = fcntl(ends[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(ends[i]);
+        ends[i] = high;
+    }
+    return ends[0] >= 0 && ends[1] >= 0;
+}
+
+bool prepare_launch(launch *child, char **command) {
+    int gate[2], report[2];
+    sigset_t all, mask;
+    struct sigaction on_child;
+    if (!open_pipe(gate) || !open_pipe(report)) return false;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &mask);
+    /* While SIGCHLD is ignored, there is no status to wait for. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    *child = (launch){.pid = fork(), .gate = gate[1], .report = report[0]};
+    if (child->pid) {
+        int error = errno;
+        close(gate[0]);
+        close(report[1]);
+        errno = error;
+        return child->pid > 0;
+    }
+    char go;
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    close(gate[1]);
+    if (read(gate[0], &go, 1) != 1) _exit(STATUS_CANNOT_EXECUTE);
+    sigaction(SIGCHLD, &on_child, NULL);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    execvp(command[0], command);
+    int error = errno;
+    _exit(write(report[1], &error, sizeof error) > 0 && error == ENOENT ? STATUS_NOT_FOUND
+                                                                        : STATUS_CANNOT_EXECUTE);
+}
+
+void open_gate(launch *child) {
+    if (write(child->gate, "", 1) != 1) kill(child->pid, SIGKILL);
+    close(child->gate);
+}
+
+int launch_error(launch *child) {
+    int error = 0;
+    if (read(child->report, &error, sizeof error) != sizeof error) error = 0;
+    close(child->report);
+    return error;
+}
+
+static bool is_terminal_stop(int signal) {
+    return signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
+/* The terminal signals the whole process group, except that a hangup goes to the session's leader alone. */
+static bool has_reached_command(const siginfo_t *signal) {
+    int number = signal->si_signo;
+    if (signal->si_code != SI_KERNEL) return false;
+    if (number == SIGHUP || number == SIGCONT) return getsid(0) != getpid();
+    return number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_terminal_stop(number);
+}
+
+void await_signal(launch *child, int64_t timeout) {
+    sigset_t all;
+    siginfo_t signal;
+    sigfillset(&all);
+    const struct timespec time = {(time_t)(timeout / 1000000000), (long)(timeout % 1000000000)};
+    int number = sigtimedwait(&all, &signal, &time);
+    if (number < 0 || number == SIGCHLD) return;
+    if (is_terminal_stop(number) || number == SIGCONT) child->asked_to_stop = number != SIGCONT;
+    if (has_reached_command(&signal)) return;
+    if (signal.si_code == SI_QUEUE)
+        sigqueue(child->pid, number, signal.si_value);
+    else
+        kill(child->pid, number);
+}
+
+static bool owns_terminal(void) {
+    int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal < 0) return false;
+    bool foreground = tcgetpgrp(terminal) == getpgrp();
+    close(terminal);
+    return foreground;
+}
+
+/* Whoever stops the command alone will continue it alone, and would leave us stopped. */
+void follow_stop(launch *child, int signal) {
+    sigset_t one, pending;
+    sigpending(&pending);
+    bool asked = child->asked_to_stop || sigismember(&pending, SIGTSTP) || sigismember(&pending, SIGTTIN) ||
+                 sigismember(&pending, SIGTTOU);
+    if (!asked && !(is_terminal_stop(signal) && owns_terminal())) return;
+    child->asked_to_stop = false;
+    sigemptyset(&one);
+    sigaddset(&one, signal);
+    raise(signal);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}

@@ -1,0 +1,148 @@
+/* Parsers for the files under /proc/PID, as proc(5) describes them. */
+#include "proc.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NANOSECONDS = 1000000000, FORKED_WITHOUT_EXEC = 0x40 /* PF_FORKNOEXEC */ };
+
+/* The fields of /proc/PID/stat, counted from 1. */
+enum {
+    STAT_PARENT = 4,
+    STAT_FLAGS = 9,
+    STAT_CHILDREN_MINOR_FAULTS = 11,
+    STAT_THREADS = 20,
+    STAT_STARTED = 22,
+    STAT_MAPPED = 23,
+    STAT_RSS = 24,
+    STAT_CODE_END = 27,
+    STAT_STACK = 28,
+    STAT_EXIT_SIGNAL = 38
+};
+
+int open_process(pid_t pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool read_text(int folder, const char *path, char *text, size_t capacity) {
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    ssize_t length = read(file, text, capacity - 1);
+    int error = length < 0 ? errno : 0;
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    errno = error;
+    return length > 0;
+}
+
+FILE *open_stream(int folder, const char *path) {
+    int file = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    FILE *stream = file < 0 ? NULL : fdopen(file, "r");
+    if (file >= 0 && !stream) close(file);
+    return stream;
+}
+
+int64_t number_after(const char *text, const char *key) {
+    const char *at = strstr(text, key);
+    while (at && at != text && at[-1] != '\n') at = strstr(at + 1, key);
+    if (!at) return STINT_UNAVAILABLE;
+    char *end;
+    int64_t number = strtoll(at + strlen(key), &end, 10);
+    return end == at + strlen(key) ? STINT_UNAVAILABLE : number;
+}
+
+int64_t kilobytes_after(const char *text, const char *key) {
+    int64_t number = number_after(text, key);
+    return number < 0 ? STINT_UNAVAILABLE : number * 1024;
+}
+
+bool read_stat(int process, proc_stat *stat) {
+    char text[2048];
+    if (!read_text(process, "stat", text, sizeof text)) return false;
+    /* The name may hold spaces and parentheses itself. */
+    char *name = strchr(text, '('), *at = strrchr(text, ')');
+    if (!name || !at || strlen(at) < strlen(") R ")) return false;
+    *at = '\0';
+    snprintf(stat->name, sizeof stat->name, "%s", name + 1);
+    at += strlen(") R");
+    int64_t fields[STAT_EXIT_SIGNAL + 1];
+    for (size_t i = STAT_PARENT; i < STINTI_COUNT_OF(fields); i++) fields[i] = strtoll(at, &at, 10);
+    stat->parent = (pid_t)fields[STAT_PARENT];
+    stat->forked = fields[STAT_FLAGS] & FORKED_WITHOUT_EXEC;
+    stat->is_thread = fields[STAT_EXIT_SIGNAL] < 0;
+    stat->has_waited = fields[STAT_CHILDREN_MINOR_FAULTS] > 0;
+    stat->threads = fields[STAT_THREADS];
+    stat->started = fields[STAT_STARTED] * clock_tick();
+    stat->mapped = fields[STAT_MAPPED];
+    stat->rss = fields[STAT_RSS];
+    uint64_t addresses = stinti_hash_word((uint64_t)fields[STAT_CODE_END], (uint64_t)fields[STAT_STACK]);
+    stat->image = stinti_hash_text(addresses + stat->forked, stat->name, strlen(stat->name));
+    return true;
+}
+
+static bool read_status(int folder, const char *path, proc_memory *memory) {
+    static char text[1 << 20]; /* up to 65,536 groups come before the sizes */
+    if (!read_text(folder, path, text, sizeof text)) return false;
+    memory->rss = kilobytes_after(text, "VmRSS:");
+    memory->peak = kilobytes_after(text, "VmHWM:");
+    memory->anonymous = stinti_max(0, kilobytes_after(text, "RssAnon:"));
+    memory->libraries = kilobytes_after(text, "VmLib:");
+    return memory->rss != STINT_UNAVAILABLE;
+}
+
+bool read_memory(int process, proc_memory *memory) { return read_status(process, "status", memory); }
+
+bool read_memory_of_threads(int process, proc_memory *memory) {
+    struct dirent **threads;
+    char path[NAME_MAX + sizeof "task//status"];
+    snprintf(path, sizeof path, "/proc/self/fd/%d/task", process);
+    int count = scandir(path, &threads, NULL, NULL);
+    bool found = false;
+    for (int i = 0; i < count; i++) {
+        snprintf(path, sizeof path, "task/%s/status", threads[i]->d_name);
+        found = found || read_status(process, path, memory);
+        free(threads[i]);
+    }
+    if (count >= 0) free(threads);
+    errno = 0;
+    return found;
+}
+
+int64_t read_pss(int process) {
+    char text[2048];
+    return read_text(process, "smaps_rollup", text, sizeof text) ? kilobytes_after(text, "Pss:")
+                                                                 : STINT_UNAVAILABLE;
+}
+
+bool read_command(int process, stinti_profile *profile, stinti_texts *command) {
+    FILE *file = open_stream(process, "cmdline");
+    if (!file) return false;
+    stinti_texts words = {0};
+    char *word = NULL;
+    size_t capacity = 0;
+    while (getdelim(&word, &capacity, '\0', file) > 0) stinti_profile_add_text(profile, &words, word);
+    free(word);
+    fclose(file);
+    if (words.count) *command = words;
+    return words.count;
+}
+
+pid_t newest_pid(void) {
+    char text[128];
+    const char *last = read_text(AT_FDCWD, "/proc/loadavg", text, sizeof text) ? strrchr(text, ' ') : NULL;
+    return last ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
+int64_t clock_tick(void) { return NANOSECONDS / sysconf(_SC_CLK_TCK); }
+
+int64_t read_clock(clockid_t clock) {
+    struct timespec time;
+    return clock_gettime(clock, &time) ? STINT_UNAVAILABLE
+                                       : (int64_t)time.tv_sec * NANOSECONDS + time.tv_nsec;
+}

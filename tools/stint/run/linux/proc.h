@@ -1,0 +1,48 @@
+/* What /proc says about another process. Every reader fails quietly: a process may vanish at any moment. */
+#ifndef STINT_RUN_LINUX_PROC_H
+#define STINT_RUN_LINUX_PROC_H
+
+#include <stint/profile/profile.h>
+
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct {
+    char name[64];
+    pid_t parent;
+    bool forked, is_thread, has_waited;
+    int64_t threads;
+    int64_t started;     /* nanoseconds since boot, rounded down to a clock tick */
+    int64_t mapped, rss; /* only for comparing two processes */
+    uint64_t image;      /* changes when it runs another program */
+} proc_stat;
+
+typedef struct {
+    int64_t rss, peak, anonymous, libraries;
+} proc_memory;
+
+/* A descriptor of /proc/PID, or -1. It stays with that process even if the pid is reused. */
+int open_process(pid_t pid);
+
+/* Reads a small file as a string. */
+bool read_text(int folder, const char *path, char *text, size_t capacity);
+FILE *open_stream(int folder, const char *path);
+/* The number after `key`, which begins a line or the text; STINT_UNAVAILABLE if there is none. */
+int64_t number_after(const char *text, const char *key);
+int64_t kilobytes_after(const char *text, const char *key);
+
+bool read_stat(int process, proc_stat *stat);
+/* False with errno 0 for a process that has already given up its memory. */
+bool read_memory(int process, proc_memory *memory);
+/* The same through any thread, for a process whose first thread has ended. */
+bool read_memory_of_threads(int process, proc_memory *memory);
+int64_t read_pss(int process);
+/* Leaves `command` as it was if the process shows none, as in the middle of exec. */
+bool read_command(int process, stinti_profile *profile, stinti_texts *command);
+
+/* The pid that the kernel handed out last, or 0. */
+pid_t newest_pid(void);
+int64_t clock_tick(void);
+int64_t read_clock(clockid_t clock);
+
+#endif

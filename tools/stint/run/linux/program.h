@@ -1,0 +1,15 @@
+/* Whether tracing could change what a process does, judged by the symbols of the files that it has mapped. */
+#ifndef STINT_RUN_LINUX_PROGRAM_H
+#define STINT_RUN_LINUX_PROGRAM_H
+
+enum {
+    PROGRAM_OPAQUE = 1,    /* static, unreadable, or still being loaded */
+    PROGRAM_SANITIZED = 2, /* LeakSanitizer traces its own process, and a process has one tracer */
+    PROGRAM_DEBUGS = 4,    /* it calls ptrace */
+    PROGRAM_EXECS = 8,     /* it might become a set-uid program, which gains no privileges while traced */
+    PROGRAM_COMPILES = 16
+};
+
+unsigned inspect_program(int process);
+
+#endif

@@ -1,0 +1,177 @@
+/* Adds up the memory of the living processes, and keeps a bounded curve of it.
+ *
+ * Reading PSS walks a process's page tables, so it is done on a budget. Between readings, the anonymous
+ * memory that a process gains or loses is taken to be its own. */
+#include "tracker.h"
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PSS_ALLOWANCE = 30 * MILLISECOND, /* may be spent at once; after that, */
+    PSS_COST_SHARE = 400,             /* one part in this many of the time */
+    PSS_PAUSE = 10,                   /* times the cost of a reading, before the next */
+    PSS_SHELF_LIFE = SECOND / 4       /* writing to shared pages changes PSS and nothing else */
+};
+
+int64_t summed_rss(const process_tracker *tracker) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < tracker->live.count; i++) sum += tracker->live.items[i].memory.rss;
+    return sum;
+}
+
+static int64_t estimate_pss(const process_tracker *tracker, const live_process *process) {
+    const proc_memory *memory = &process->memory;
+    if (process->pss == STINT_UNAVAILABLE) return record_of(tracker, process)->forked ? 0 : memory->anonymous;
+    int64_t pss = process->pss + memory->anonymous - process->anonymous_at_pss;
+    return stinti_max(0, stinti_min(pss, memory->rss));
+}
+
+static bool pss_is_due(const process_tracker *tracker, int64_t now, int64_t rss) {
+    if (rss <= tracker->processes->peak.pss && now - tracker->totals.pss_read < SECOND) return false;
+    if (now < tracker->totals.next_pss || tracker->totals.pss_spent > PSS_ALLOWANCE + now / PSS_COST_SHARE)
+        return false;
+    int64_t moved = 0;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        int64_t change = tracker->live.items[i].memory.rss - tracker->live.items[i].rss_at_pss;
+        moved += stinti_max(change, -change);
+    }
+    return moved > rss / 8 || now - tracker->totals.pss_read > PSS_SHELF_LIFE;
+}
+
+static void read_one_pss(process_tracker *tracker, live_process *process) {
+    int folder = open_process(process->pid);
+    int64_t pss = folder < 0 ? STINT_UNAVAILABLE : read_pss(folder);
+    int error = errno;
+    /* Afterwards, so that what it gains during the walk is not counted twice. */
+    bool alive = sample_process(tracker, process, NULL) && process->memory.rss;
+    if (!alive) process->memory = (proc_memory){0};
+    if (alive && pss == STINT_UNAVAILABLE && error != ESRCH) {
+        mark_unreadable(tracker, process);
+        pss = process->memory.rss;
+    }
+    process->next_pss = pss;
+    process->anonymous_at_next_pss = process->memory.anonymous;
+    if (folder >= 0) close(folder);
+}
+
+void update_pss(process_tracker *tracker) {
+    int64_t now = time_now(tracker), rss = summed_rss(tracker), released = 0;
+    if (!rss || !pss_is_due(tracker, now, rss)) return;
+    int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    live_process *first = tracker->live.items, *end = first + tracker->live.count;
+    for (live_process *process = first; process < end; process++) {
+        process->rss_at_pss = process->memory.rss;
+        process->next_pss = STINT_UNAVAILABLE;
+        if (process->memory.rss) read_one_pss(tracker, process);
+    }
+    /* Pages that one process let go of meanwhile were counted for it, and then again for those who share
+     * them. */
+    sample_all(tracker);
+    end = first + tracker->live.count;
+    for (const live_process *process = first; process < end; process++)
+        released -= stinti_min(process->rss_at_pss, process->memory.rss);
+    bool sound = rss + released <= rss / 32;
+    for (live_process *process = first; process < end; process++) {
+        if (!sound) process->rss_at_pss = 0;
+        if (!sound) continue;
+        process->pss = process->next_pss;
+        process->anonymous_at_pss = process->anonymous_at_next_pss;
+    }
+    int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+    tracker->totals.pss_spent += cost;
+    tracker->totals.pss_read = now;
+    tracker->totals.next_pss = now + cost * PSS_PAUSE;
+}
+
+/* Each stretch of `spacing` keeps its lowest and its highest point. */
+static void append_point(process_tracker *tracker, memory_step point) {
+    memory_step *points = tracker->totals.points;
+    size_t count = tracker->totals.count;
+    int64_t spacing = tracker->totals.spacing;
+    if (count < 2 || points[count - 2].time / spacing != point.time / spacing) {
+        points[tracker->totals.count++] = point;
+        return;
+    }
+    memory_step *earlier = &points[count - 2], *later = earlier + 1;
+    bool higher = point.rss > stinti_max(earlier->rss, later->rss);
+    if (!higher && point.rss >= stinti_min(earlier->rss, later->rss)) return;
+    if (higher == (later->rss < earlier->rss)) *earlier = *later;
+    *later = point;
+}
+
+static void add_point(process_tracker *tracker, memory_step point) {
+    while (tracker->totals.count == MOST_POINTS) {
+        tracker->totals.spacing *= 2;
+        tracker->totals.count = 0;
+        for (size_t i = 0; i < MOST_POINTS; i++) append_point(tracker, tracker->totals.points[i]);
+    }
+    append_point(tracker, point);
+}
+
+/* A high-water mark that rose was reached since the last totals, beside what the others held throughout. */
+static int64_t find_spike(const process_tracker *tracker, const live_process **spiked) {
+    int64_t held = 0, excess = 0;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        const live_process *process = &tracker->live.items[i];
+        int64_t least = stinti_min(process->counted_rss, process->memory.rss);
+        held += least;
+        if (process->memory.peak <= process->counted_peak || process->memory.peak - least <= excess) continue;
+        excess = process->memory.peak - least;
+        *spiked = process;
+    }
+    return held + excess;
+}
+
+static void note_peak(process_tracker *tracker, memory_step point, const live_process *spiked) {
+    struct stinti_processes *processes = tracker->processes;
+    processes->peak.rss = point.rss;
+    processes->peak.time = point.time;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        const live_process *process = &tracker->live.items[i];
+        process_record *record = record_of(tracker, process);
+        if (!process->memory.rss) continue;
+        int64_t rss = spiked ? stinti_min(process->counted_rss, process->memory.rss) : process->memory.rss;
+        record->rss_at_peak = process == spiked ? process->memory.peak : rss;
+        record->end = point.time;
+    }
+}
+
+void note_totals(process_tracker *tracker) {
+    struct stinti_processes *processes = tracker->processes;
+    memory_step point = {time_now(tracker), summed_rss(tracker), 0};
+    if (!point.rss) return;
+    const live_process *spiked = NULL;
+    int64_t spike = find_spike(tracker, &spiked);
+    if (spike <= point.rss) spiked = NULL;
+    if (spiked) point.rss = spike;
+    if (point.rss > processes->peak.rss) note_peak(tracker, point, spiked);
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        live_process *process = &tracker->live.items[i];
+        point.pss += estimate_pss(tracker, process);
+        process->counted_rss = process->memory.rss;
+        process->counted_peak = process->memory.peak;
+    }
+    if (point.pss > processes->peak.pss && tracker->totals.pss_spent) {
+        processes->peak.pss = point.pss;
+        processes->peak.pss_time = point.time;
+    }
+    add_point(tracker, point);
+}
+
+void finish_totals(process_tracker *tracker, int64_t end) {
+    struct stinti_processes *processes = tracker->processes;
+    for (size_t i = 0; i < processes->list.count; i++)
+        if (processes->list.items[i].end < processes->peak.time)
+            processes->list.items[i].rss_at_peak = STINT_UNAVAILABLE; /* it was part of an earlier record */
+    memory_step level = {0};
+    for (size_t i = 0; i <= tracker->totals.count; i++) {
+        memory_step point = i < tracker->totals.count ? tracker->totals.points[i] : (memory_step){end, 0, 0};
+        if (point.rss == level.rss && point.pss == level.pss) continue;
+        memory_step *step = STINTI_APPEND(&tracker->profile->arena, processes->steps);
+        if (step)
+            *step = (memory_step){stinti_min(point.time, end), point.rss - level.rss, point.pss - level.pss};
+        level = point;
+    }
+}

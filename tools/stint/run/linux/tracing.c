@@ -1,0 +1,189 @@
+/* Reads a process's peak at the last moment when it still has one: in the stop that ptrace offers before
+ * exit.
+ *
+ * No system call is traced. By default a process is traced only while it runs a program that tracing cannot
+ * change, and its children are not; with --watch trace, all are followed from birth. */
+#include "tracker.h"
+
+#include "../names.h"
+#include "program.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    EXIT_OPTIONS = PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC,
+    FAMILY_OPTIONS = EXIT_OPTIONS | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE,
+    MOST_SIGNALS = 32,     /* each one stops a traced process until we pass it on */
+    TRACE_CAPABILITY = 19, /* CAP_SYS_PTRACE */
+    PROGRAM_TRACES = PROGRAM_SANITIZED | PROGRAM_DEBUGS
+};
+
+#define ASK(request, pid, data) (ptrace(request, pid, NULL, (void *)(intptr_t)(data)) == 0)
+
+bool may_trace_set_uid(void) {
+    char status[8192];
+    if (!read_text(AT_FDCWD, "/proc/self/status", status, sizeof status)) return false;
+    const char *capabilities = strstr(status, "\nCapEff:");
+    return number_after(status, "NoNewPrivs:") == 1 ||
+           (capabilities && strtoull(capabilities + strlen("\nCapEff:"), NULL, 16) >> TRACE_CAPABILITY & 1);
+}
+
+bool trace_family(pid_t pid) { return ASK(PTRACE_SEIZE, pid, FAMILY_OPTIONS); }
+
+static unsigned inspect(pid_t pid) {
+    int folder = open_process(pid);
+    if (folder < 0) return PROGRAM_OPAQUE;
+    unsigned traits = inspect_program(folder);
+    close(folder);
+    return traits;
+}
+
+/* Only a stopped process can be let go. */
+static void release(live_process *process) {
+    bool stopping = process->tracing == TRACED && ASK(PTRACE_INTERRUPT, process->pid, 0);
+    if (process->tracing != RELEASING) process->tracing = stopping ? RELEASING : LEFT_ALONE;
+}
+
+/* As in `gdb -p 4121` and `gdb --pid=4121`. */
+static void make_way_for_debugger(process_tracker *tracker, const stinti_texts *command) {
+    for (size_t i = 1; i < command->count; i++) {
+        const char *word = command->items[i];
+        live_process *target = find_live(tracker, (pid_t)strtol(word + strcspn(word, "123456789"), NULL, 10));
+        if (target) release(target);
+    }
+}
+
+static bool is_safe_to_trace(const process_tracker *tracker, const live_process *process, unsigned traits) {
+    if (process->under_debugger || traits & (PROGRAM_TRACES | PROGRAM_OPAQUE)) return false;
+    bool compiling = traits & PROGRAM_COMPILES && !record_of(tracker, process)->forked;
+    return !(traits & PROGRAM_EXECS) || compiling || tracker->may_trace_set_uid;
+}
+
+static bool is_worth_inspecting(const process_tracker *tracker, const live_process *process) {
+    const process_record *record = record_of(tracker, process);
+    if (process->tracing != UNTRACED && process->tracing != TRACED) return false;
+    if (!process->memory.rss || process->memory.libraries == process->libraries_inspected) return false;
+    /* While the command is alone, waiting for it gives its peak. */
+    return record->parent != NO_PROCESS || tracker->processes->list.count > 1;
+}
+
+static void review(process_tracker *tracker, live_process *process) {
+    const stinti_texts *command = &record_of(tracker, process)->command;
+    process->libraries_inspected = process->memory.libraries;
+    /* They are small, and would be stopped for the signal from every child. */
+    program_role role = role_of_command(command);
+    if (process->tracing == UNTRACED && (role == ROLE_SHELL || role == ROLE_BUILD_TOOL)) return;
+    unsigned traits = inspect(process->pid);
+    if (traits & PROGRAM_DEBUGS) {
+        process->under_debugger = true;
+        make_way_for_debugger(tracker, command);
+    }
+    bool safe = is_safe_to_trace(tracker, process, traits);
+    if (process->tracing == TRACED) {
+        if (tracker->processes->watch.method == WATCH_TRACE ? traits & PROGRAM_TRACES : !safe)
+            release(process);
+    } else if (safe && ASK(PTRACE_SEIZE, process->pid, EXIT_OPTIONS)) {
+        process->tracing = TRACED;
+        /* It may have turned into another program since it was inspected. */
+        proc_stat stat;
+        uint64_t image = process->image;
+        if (sample_process(tracker, process, &stat) && stat.mapped && stat.image != image) release(process);
+    } else if (safe) {
+        /* A process that is ending is refused too. */
+        bool ending = !sample_process(tracker, process, NULL) || !process->memory.rss;
+        tracker->processes->watch.refused += !ending;
+        process->tracing = LEFT_ALONE;
+    }
+}
+
+void review_tracing(process_tracker *tracker) {
+    if (tracker->processes->watch.method == WATCH_POLL) return;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        live_process *process = &tracker->live.items[i];
+        const live_process *parent = find_live(tracker, (pid_t)record_of(tracker, process)->ppid);
+        process->under_debugger |= parent && parent->under_debugger;
+        if (is_worth_inspecting(tracker, process)) review(tracker, process);
+    }
+}
+
+/* The process that a thread belongs to. */
+static live_process *find_owner(process_tracker *tracker, pid_t thread) {
+    char path[32], status[1024];
+    snprintf(path, sizeof path, "/proc/%d/status", thread);
+    if (!read_text(AT_FDCWD, path, status, sizeof status)) return NULL;
+    return find_live(tracker, (pid_t)number_after(status, "Tgid:"));
+}
+
+static void note_birth(process_tracker *tracker, pid_t pid) {
+    live_process *known = find_live(tracker, pid);
+    if (known && known->tracing == UNTRACED && !sample_process(tracker, known, NULL))
+        drop_process(tracker, known); /* an earlier owner of the pid */
+    live_process *process = adopt(tracker, pid);
+    if (process && process->tracing == UNTRACED) process->tracing = TRACED;
+}
+
+static void note_exit(process_tracker *tracker, pid_t thread) {
+    live_process *process = find_live(tracker, thread);
+    if (!process) process = find_owner(tracker, thread);
+    if (!process || !sample_process(tracker, process, NULL) || !process->memory.rss) return;
+    record_of(tracker, process)->exact = true;
+    if (summed_rss(tracker) - process->memory.rss + process->memory.peak <= tracker->processes->peak.rss)
+        return;
+    sample_all(tracker);
+    note_totals(tracker);
+}
+
+static void note_set_uid(process_tracker *tracker, const live_process *process) {
+    char path[32], note[256];
+    struct stat file;
+    snprintf(path, sizeof path, "/proc/%d/exe", process->pid);
+    if (tracker->may_trace_set_uid || stat(path, &file) || !(file.st_mode & (S_ISUID | S_ISGID))) return;
+    snprintf(note, sizeof note,
+             "%.100s is set-uid or set-gid, and gained no privileges because it was traced.",
+             short_name(&tracker->profile->arena, &record_of(tracker, process)->command));
+    stinti_profile_add_text(tracker->profile, &tracker->profile->run.notes, note);
+}
+
+/* Gives whether the new program stays traced. If not, a later poll may take it up again once it is loaded. */
+static bool note_exec(process_tracker *tracker, live_process *process) {
+    sample_process(tracker, process, NULL);
+    process->libraries_inspected = 0;
+    record_of(tracker, process)->exact = false;
+    note_set_uid(tracker, process);
+    if (tracker->processes->watch.method != WATCH_TRACE) return false;
+    unsigned traits = inspect(process->pid);
+    if (traits & PROGRAM_DEBUGS) make_way_for_debugger(tracker, &record_of(tracker, process)->command);
+    return !(traits & PROGRAM_TRACES);
+}
+
+int handle_stop(process_tracker *tracker, pid_t thread, int status) {
+    int event = status >> 8, signal = status & 0xff;
+    bool following = tracker->processes->watch.method == WATCH_TRACE;
+    unsigned long child;
+    if (event == PTRACE_EVENT_STOP && following) note_birth(tracker, thread);
+    if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
+        ASK(PTRACE_GETEVENTMSG, thread, &child))
+        adopt(tracker, (pid_t)child);
+    if (event == PTRACE_EVENT_EXIT) note_exit(tracker, thread);
+
+    live_process *process = find_live(tracker, thread);
+    tracing_state next = TRACED;
+    if (process && event == PTRACE_EVENT_EXEC && !note_exec(tracker, process)) next = UNTRACED;
+    if (process && !event && !following && ++process->signals > MOST_SIGNALS) next = LEFT_ALONE;
+    if (process && process->tracing == RELEASING) next = LEFT_ALONE;
+    if (process) process->tracing = next;
+
+    bool stopped = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+    int delivered = event ? 0 : signal;
+    /* These fail only for a thread that has been killed meanwhile. */
+    if (next != TRACED)
+        (void)ASK(PTRACE_DETACH, thread, delivered);
+    else
+        (void)(stopped ? ASK(PTRACE_LISTEN, thread, 0) : ASK(PTRACE_CONT, thread, delivered));
+    return stopped ? signal : 0;
+}

@@ -1,0 +1,86 @@
+/* The command's living descendants, and the three things done with them: finding and sampling them
+ * (tracker.c), adding up their memory (totals.c), and catching their exits with ptrace (tracing.c). */
+#ifndef STINT_RUN_LINUX_TRACKER_H
+#define STINT_RUN_LINUX_TRACKER_H
+
+#include "../watch.h"
+#include "proc.h"
+
+enum { MILLISECOND = 1000000, SECOND = 1000000000, MOST_POINTS = 1024 };
+
+typedef enum { UNTRACED, TRACED, RELEASING, LEFT_ALONE } tracing_state;
+
+typedef struct {
+    pid_t pid;
+    uint32_t record;
+    int64_t started; /* with the pid, it tells a process from every other */
+    uint64_t image;
+    clockid_t cpu_clock;
+    int64_t sampled; /* when */
+    proc_memory memory;
+    int64_t counted_rss, counted_peak; /* when the totals were last noted */
+    int64_t inherited_peak;            /* what a forked process showed at first */
+    int64_t pss, anonymous_at_pss, rss_at_pss;
+    int64_t next_pss, anonymous_at_next_pss; /* a reading that may yet be thrown away */
+    int64_t libraries_inspected;
+    tracing_state tracing;
+    unsigned signals;
+    bool has_command, under_debugger, unreadable;
+} live_process;
+
+typedef struct {
+    stinti_profile *profile;
+    struct stinti_processes *processes;
+    int64_t began; /* on the monotonic clock */
+    int64_t boot_to_began;
+    pid_t self, command;
+    int64_t command_started;
+    STINTI_LIST(live_process) live;
+    uint32_t *slots; /* by pid: an index into `live` plus one, or 0 */
+    struct {
+        bool blind;       /* /proc is missing, or belongs to another pid namespace */
+        bool follows_pid; /* newest_pid can be trusted */
+        pid_t previous, newest;
+        int64_t next_scan;
+    } search;
+    struct {
+        memory_step points[MOST_POINTS]; /* levels, not yet changes */
+        size_t count;
+        int64_t spacing;
+        int64_t pss_spent, pss_read, next_pss;
+    } totals;
+    bool may_trace_set_uid;
+} process_tracker;
+
+int64_t time_now(const process_tracker *tracker);
+
+/* Pointers to live processes last until the next one is added or dropped. */
+bool start_tracker(process_tracker *tracker, stinti_profile *profile);
+void start_clock(process_tracker *tracker);
+void track_command(process_tracker *tracker, pid_t pid, char **command);
+live_process *find_live(const process_tracker *tracker, pid_t pid);
+process_record *record_of(const process_tracker *tracker, const live_process *process);
+/* Adds the process if it is a descendant; gives it, or NULL. */
+live_process *adopt(process_tracker *tracker, pid_t pid);
+/* Gives false if it is gone. `stat` may be NULL. */
+bool sample_process(process_tracker *tracker, live_process *process, proc_stat *stat);
+void mark_unreadable(process_tracker *tracker, live_process *process);
+void drop_process(process_tracker *tracker, live_process *process);
+void sample_all(process_tracker *tracker);
+void find_new_processes(process_tracker *tracker);
+
+int64_t summed_rss(const process_tracker *tracker);
+void update_pss(process_tracker *tracker);
+void note_totals(process_tracker *tracker);
+void finish_totals(process_tracker *tracker, int64_t end);
+
+bool may_trace_set_uid(void);
+/* For --watch trace: the process, and all that it starts. */
+bool trace_family(pid_t pid);
+/* Starts or ends the tracing of each process, as far as is safe for the program that it runs now. */
+void review_tracing(process_tracker *tracker);
+/* Deals with a ptrace stop, whose `status` is from waitid, and lets the thread go on. Gives the signal if it
+ * is a job-control stop. */
+int handle_stop(process_tracker *tracker, pid_t thread, int status);
+
+#endif

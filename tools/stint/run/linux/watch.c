@@ -1,0 +1,196 @@
+/* The loop that polls, reaps and passes signals on until the command ends. */
+#include "../../common/message.h"
+#include "launch.h"
+#include "tracker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    USUAL_INTERVAL = 10 * MILLISECOND,
+    LONGEST_INTERVAL = 100 * MILLISECOND,
+    POLL_COST_SHARE = 100, /* polling takes one part in this many of one core */
+    BLOCK_SIZE = 512
+};
+
+typedef struct {
+    process_tracker tracker;
+    launch child;
+    watch_result *result;
+    int io; /* the command's /proc/PID/io, which cannot be opened once it has ended */
+    int stop_signal;
+    bool ended;
+    int64_t last_poll, next_poll, poll_cost;
+} command_watcher;
+
+static int64_t nanoseconds(struct timeval time) {
+    return (int64_t)time.tv_sec * SECOND + time.tv_usec * 1000;
+}
+
+static void add_usage(watch_result *result, const struct rusage *usage) {
+    const int64_t amounts[TOTAL_COUNT] = {[TOTAL_USER] = nanoseconds(usage->ru_utime),
+                                          [TOTAL_SYSTEM] = nanoseconds(usage->ru_stime),
+                                          [TOTAL_MINOR_FAULTS] = usage->ru_minflt,
+                                          [TOTAL_MAJOR_FAULTS] = usage->ru_majflt,
+                                          [TOTAL_VOLUNTARY_SWITCHES] = usage->ru_nvcsw,
+                                          [TOTAL_INVOLUNTARY_SWITCHES] = usage->ru_nivcsw,
+                                          [TOTAL_READ_BYTES] = usage->ru_inblock * BLOCK_SIZE,
+                                          [TOTAL_WRITTEN_BYTES] = usage->ru_oublock * BLOCK_SIZE};
+    for (size_t i = 0; i < TOTAL_COUNT; i++) result->totals[i] += amounts[i];
+    result->largest_peak = stinti_max(result->largest_peak, (int64_t)usage->ru_maxrss * 1024);
+}
+
+static void note_command_end(command_watcher *watcher) {
+    char text[512] = "";
+    if (watcher->io >= 0 && pread(watcher->io, text, sizeof text - 1, 0) < 0) *text = '\0';
+    watcher->result->totals[TOTAL_READ_CHARS] = number_after(text, "rchar:");
+    watcher->result->totals[TOTAL_WRITTEN_CHARS] = number_after(text, "wchar:");
+    watcher->result->wall = time_now(&watcher->tracker);
+    watcher->ended = true;
+}
+
+/* `pid` has ended, and is our child, or traced, or both. Its last figures can be read until it is waited for.
+ */
+static void reap(command_watcher *watcher, pid_t pid) {
+    process_tracker *tracker = &watcher->tracker;
+    bool is_command = pid == watcher->child.pid;
+    live_process *process = adopt(tracker, pid);
+    proc_stat stat = {.has_waited = true};
+    if (process) sample_process(tracker, process, &stat);
+    if (is_command) note_command_end(watcher);
+    int status;
+    struct rusage usage;
+    if (wait4(pid, &status, __WALL, &usage) != pid) return;
+    if (is_command) {
+        watcher->result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        watcher->result->status =
+            WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    }
+    if (is_command || stat.parent == tracker->self) add_usage(watcher->result, &usage);
+    if (!process) return;
+    /* ru_maxrss also covers the children that it waited for, and what it inherited before exec. */
+    process_record *record = record_of(tracker, process);
+    if (!stat.has_waited && (is_command || (stat.forked && record->peak_rss != STINT_UNAVAILABLE))) {
+        record->peak_rss = stinti_max(record->peak_rss, (int64_t)usage.ru_maxrss * 1024);
+        record->exact = true;
+    }
+    if (is_command) record->family_peak = (int64_t)usage.ru_maxrss * 1024;
+    drop_process(tracker, process);
+}
+
+/* Deals with one child or traced thread that has stopped or ended; false if there is none. */
+static bool handle_event(command_watcher *watcher) {
+    siginfo_t event = {0};
+    if (waitid(P_ALL, 0, &event, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) || !event.si_pid)
+        return false;
+    pid_t pid = event.si_pid;
+    if (event.si_code != CLD_TRAPPED && event.si_code != CLD_STOPPED) {
+        reap(watcher, pid);
+        return true;
+    }
+    /* Without WEXITED, so that one that is killed just now stays for reap. */
+    event.si_pid = 0;
+    if (waitid(P_PID, (id_t)pid, &event, WSTOPPED | WNOHANG | __WALL) || !event.si_pid) return true;
+    int signal =
+        event.si_code == CLD_TRAPPED ? handle_stop(&watcher->tracker, pid, event.si_status) : event.si_status;
+    if (pid == watcher->child.pid) watcher->stop_signal = signal;
+    return true;
+}
+
+static void poll_processes(command_watcher *watcher, int64_t interval) {
+    process_tracker *tracker = &watcher->tracker;
+    int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID), now = time_now(tracker);
+    sample_all(tracker);
+    find_new_processes(tracker);
+    watcher->poll_cost += (read_clock(CLOCK_THREAD_CPUTIME_ID) - before - watcher->poll_cost) / 16;
+    review_tracing(tracker);
+    update_pss(tracker);
+    note_totals(tracker);
+
+    int64_t *longest_gap = &tracker->processes->watch.longest_gap;
+    *longest_gap = stinti_max(*longest_gap, now - watcher->last_poll);
+    tracker->profile->run.samples++;
+    if (!interval) {
+        int64_t affordable = stinti_min(watcher->poll_cost * POLL_COST_SHARE, LONGEST_INTERVAL);
+        interval = stinti_max(USUAL_INTERVAL, affordable);
+        interval = stinti_min(interval, MILLISECOND + now / 4); /* the command may be a short one */
+    }
+    watcher->last_poll = now;
+    /* However many processes there are, polling never takes a whole core. */
+    watcher->next_poll = stinti_max(now + interval, time_now(tracker) + 4 * watcher->poll_cost);
+}
+
+static void watch_until_end(command_watcher *watcher, int64_t interval) {
+    watcher->next_poll = MILLISECOND;
+    while (!watcher->ended) {
+        int64_t remaining = watcher->next_poll - time_now(&watcher->tracker);
+        if (remaining <= 0) poll_processes(watcher, interval);
+        if (handle_event(watcher)) continue;
+        if (watcher->stop_signal) follow_stop(&watcher->child, watcher->stop_signal);
+        watcher->stop_signal = 0;
+        await_signal(&watcher->child, stinti_max(0, watcher->next_poll - time_now(&watcher->tracker)));
+    }
+}
+
+/* Whatever is left is not waited for. The kernel ends our tracing of it when we exit. */
+static void finish_watching(command_watcher *watcher) {
+    process_tracker *tracker = &watcher->tracker;
+    struct stinti_processes *processes = tracker->processes;
+    int64_t end = watcher->result->wall;
+    sample_all(tracker);
+    find_new_processes(tracker);
+    for (size_t events = 2 * tracker->live.count; events && handle_event(watcher);) events--;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        process_record *record = record_of(tracker, &tracker->live.items[i]);
+        record->running = !record->exact && tracker->live.items[i].memory.rss;
+    }
+    for (size_t i = 0; i < processes->list.count; i++) {
+        process_record *record = &processes->list.items[i];
+        record->start = stinti_min(record->start, end);
+        record->end = i ? stinti_max(record->start, stinti_min(record->end, end)) : end;
+    }
+    finish_totals(tracker, end);
+    processes->watch.interval = end / (int64_t)(tracker->profile->run.samples + 1);
+    processes->watch.longest_gap = stinti_max(processes->watch.longest_gap, end - watcher->last_poll);
+    if (tracker->search.blind)
+        stinti_profile_add_text(tracker->profile, &tracker->profile->run.notes,
+                                "/proc does not show this pid namespace, so no descendant could be seen.");
+}
+
+static void start_watching(command_watcher *watcher, const watch_request *request) {
+    process_tracker *tracker = &watcher->tracker;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/io", watcher->child.pid);
+    watcher->io = tracker->search.blind ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    track_command(tracker, watcher->child.pid, request->command);
+    tracker->processes->watch.method = request->method;
+    if (request->method == WATCH_TRACE && !trace_family(watcher->child.pid)) {
+        complain("cannot trace %s: %s; polling instead", request->command[0], strerror(errno));
+        tracker->processes->watch.method = WATCH_POLL;
+    }
+    start_clock(tracker);
+    open_gate(&watcher->child);
+}
+
+bool watch_command(const watch_request *request, stinti_profile *profile, watch_result *result) {
+    static command_watcher watcher;
+    *result = (watch_result){.status = STATUS_CANNOT_EXECUTE};
+    watcher.result = result;
+    if (!start_tracker(&watcher.tracker, profile) || !prepare_launch(&watcher.child, request->command)) {
+        complain("cannot start %s: %s", request->command[0], strerror(errno));
+        return false;
+    }
+    start_watching(&watcher, request);
+    watch_until_end(&watcher, request->interval);
+    finish_watching(&watcher);
+    if (watcher.io >= 0) close(watcher.io);
+    int error = launch_error(&watcher.child);
+    bool searched = error == ENOENT && !strchr(request->command[0], '/');
+    if (error)
+        complain("cannot run %s: %s", request->command[0], searched ? "command not found" : strerror(error));
+    return !error;
+}

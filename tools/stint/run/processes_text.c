@@ -1,0 +1,226 @@
+/* The processes for people: the total, the culprits, the right -j, and how far to trust them. */
+#include "jobs.h"
+
+#include <stint/format/label.h>
+#include <stint/format/number.h>
+
+enum { ROWS = 10, NAME_WIDTH = 44, FIGURE_WIDTH = 12 };
+
+/* The processes that weigh most, heaviest first. */
+typedef struct {
+    const process_record *items[ROWS];
+    int64_t weights[ROWS];
+    size_t count, offered;
+} ranking;
+
+static void offer(ranking *top, const process_record *process, int64_t weight) {
+    size_t at = top->count;
+    top->offered++;
+    if (top->count < ROWS) top->count++;
+    for (; at && weight > top->weights[at - 1]; at--) {
+        if (at == ROWS) continue;
+        top->items[at] = top->items[at - 1];
+        top->weights[at] = top->weights[at - 1];
+    }
+    if (at == ROWS) return;
+    top->items[at] = process;
+    top->weights[at] = weight;
+}
+
+/* A list that is cut short anyway need not be filled up with trifles. */
+static void drop_trifles(ranking *top) {
+    while (top->offered > ROWS && top->count > 1 && top->weights[top->count - 1] < top->weights[0] / 12)
+        top->count--;
+}
+
+static void put_cell(stinti_buffer *out, const char *text) {
+    stinti_pad(out, strlen(text), FIGURE_WIDTH);
+    stinti_put(out, text);
+}
+
+static void put_figure(stinti_buffer *out, int64_t amount, stint_unit unit, bool exact) {
+    char bytes[32];
+    stinti_buffer cell = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    if (!exact && amount != STINT_UNAVAILABLE) stinti_put(&cell, ">=");
+    stinti_put_amount(&cell, amount, unit);
+    put_cell(out, stinti_buffer_text(&cell));
+}
+
+static void put_name(stinti_buffer *out, const char *name) {
+    stinti_put(out, "  ");
+    stinti_pad(out, stinti_put_label_within(out, name, NAME_WIDTH), NAME_WIDTH);
+}
+
+static void put_heading(stinti_buffer *out, const char *title, const char *const *columns) {
+    stinti_put_char(out, '\n');
+    stinti_put(out, title);
+    stinti_pad(out, strlen(title), NAME_WIDTH + 2);
+    for (; *columns; columns++) put_cell(out, *columns);
+    stinti_put_char(out, '\n');
+}
+
+static void put_rest(stinti_buffer *out, size_t count, size_t shown) {
+    if (count > shown) stinti_put_phrase(out, "  and $n more\n", (int64_t)(count - shown), 0);
+}
+
+static void put_largest_processes(stinti_buffer *out, const struct stinti_processes *processes) {
+    ranking top = {0};
+    for (size_t i = 0; i < processes->list.count; i++)
+        offer(&top, &processes->list.items[i], processes->list.items[i].peak_rss);
+    drop_trifles(&top);
+    put_heading(out, "Largest processes", (const char *[]){"peak", "cpu", "start", "end", NULL});
+    for (size_t i = 0; i < top.count; i++) {
+        const process_record *process = top.items[i];
+        put_name(out, process->name);
+        put_figure(out, process->peak_rss, STINT_BYTES, process->exact);
+        put_figure(out, process->cpu, STINT_NANOSECONDS, process->exact);
+        put_figure(out, process->start, STINT_NANOSECONDS, true);
+        put_figure(out, process->end, STINT_NANOSECONDS, process->exact || process->parent == NO_PROCESS);
+        stinti_put_char(out, '\n');
+    }
+    put_rest(out, top.offered, top.count);
+}
+
+static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processes *processes) {
+    bool has_shares = processes->watch.runs == 1;
+    stinti_put_phrase(out, "\nConcurrent peak: $b summed RSS ", processes->peak.rss, 0);
+    stinti_put_phrase(out, processes->peak.time == STINT_UNAVAILABLE ? "or more, between two polls" : "at $t",
+                      processes->peak.time, 0);
+    stinti_put_phrase(
+        out, processes->peak.pss == STINT_UNAVAILABLE ? "; PSS was not read\n" : "; about $b PSS at $t\n",
+        processes->peak.pss, processes->peak.pss_time);
+    ranking top = {0};
+    for (size_t i = 0; i < processes->list.count; i++) {
+        const process_record *process = &processes->list.items[i];
+        if (is_alive_at_peak(processes, process))
+            offer(&top, process, has_shares ? process->rss_at_peak : process->peak_rss);
+    }
+    drop_trifles(&top);
+    if (top.count)
+        put_heading(out, "Alive at the peak",
+                    (const char *[]){has_shares ? "then" : "own peak", "pid", NULL});
+    for (size_t i = 0; i < top.count; i++) {
+        char bytes[24];
+        stinti_buffer pid = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put_phrase(&pid, "$n", top.items[i]->pid, 0);
+        put_name(out, top.items[i]->name);
+        put_figure(out, top.weights[i], STINT_BYTES, has_shares || top.items[i]->exact);
+        put_cell(out, stinti_buffer_text(&pid));
+        stinti_put_char(out, '\n');
+    }
+    put_rest(out, top.offered, top.count);
+}
+
+static void put_largest_j(stinti_buffer *out, const struct stinti_processes *processes) {
+    static const char *const limits[] = {[LIMIT_AVAILABLE] = "the $b that were available",
+                                         [LIMIT_CGROUP] = "the cgroup's limit of $b",
+                                         [LIMIT_OPTION] = "$b"};
+    int64_t largest = processes->jobs.largest_j, count = (int64_t)processes->jobs.list.count;
+    if (largest == STINT_UNAVAILABLE) {
+        stinti_put(out, "The available memory is not known: --memory SIZE gives the largest -j that fits.\n");
+        return;
+    }
+    stinti_put(out, "Largest -j that fits in ");
+    stinti_put_phrase(out, limits[processes->jobs.memory_source], processes->jobs.memory, 0);
+    int64_t next =
+        stinti_saturating_add(sum_of_largest_jobs(processes, (size_t)largest + 1), processes->jobs.overhead);
+    if (largest == count)
+        stinti_put_phrase(out, ": -j$n, which is every job at once.\n", largest, 0);
+    else
+        stinti_put_phrase(out, largest ? ": -j$n" : ": none", largest, 0);
+    if (largest < count) stinti_put_phrase(out, ", because -j$n can need $b.\n", largest + 1, next);
+}
+
+static void put_jobs(stinti_buffer *out, const struct stinti_processes *processes) {
+    size_t count = processes->jobs.list.count;
+    int64_t sum = 0;
+    bool exact = true;
+    put_heading(out, "Largest jobs", (const char *[]){"peak", "summed", NULL});
+    for (size_t i = 0; i < count && i < ROWS; i++) {
+        const job_record *job = &processes->jobs.list.items[i];
+        sum = stinti_saturating_add(sum, job->peak_rss);
+        exact = exact && job->exact;
+        put_name(out, job->name);
+        put_figure(out, job->peak_rss, STINT_BYTES, job->exact);
+        put_figure(out, sum, STINT_BYTES, exact);
+        stinti_put_char(out, '\n');
+    }
+    put_rest(out, count, ROWS);
+    stinti_put_phrase(out, "\n$n job$s, at most $n at once", (int64_t)count, processes->jobs.most_at_once);
+    stinti_put_phrase(out, processes->jobs.overhead ? ", beside $b for the build tool.\n" : ".\n",
+                      processes->jobs.overhead, 0);
+    stinti_put_phrase(out, "Sum of the $n largest: $b, ", processes->jobs.summed, processes->jobs.sum);
+    stinti_put_phrase(out, "the worst that -j$n can do.\n",
+                      stinti_max(processes->jobs.asked, processes->jobs.summed), 0);
+    put_largest_j(out, processes);
+}
+
+static void put_caveats(stinti_buffer *out, const struct stinti_processes *processes) {
+    int64_t exact = 0, running = 0, cpu = 0, count = (int64_t)processes->list.count;
+    for (const process_record *process = processes->list.items; process < processes->list.items + count;
+         process++) {
+        exact += process->exact;
+        running += process->running;
+        cpu = stinti_saturating_add(cpu, stinti_max(process->cpu, 0));
+    }
+    int64_t unseen = processes->watch.unseen_cpu;
+    if (exact < count)
+        stinti_put_phrase(
+            out, "$n of $n processes were measured as they ended; >= marks the last poll of another.\n",
+            exact, count);
+    if (processes->watch.method != WATCH_TRACE)
+        stinti_put_phrase(out, "A process that lived for less than $t can have been missed.\n",
+                          processes->watch.longest_gap, 0);
+    if (unseen > 0) {
+        stinti_put_phrase(out, "$t of CPU time (", unseen, 0);
+        stinti_put_share(out, unseen, stinti_saturating_add(cpu, unseen));
+        stinti_put(out, ") was not seen in any listed process.\n");
+    }
+    if (processes->jobs.unseen)
+        stinti_put(out, "The kernel saw a higher peak than polling did, but not whose.\n");
+    if (processes->watch.refused)
+        stinti_put_phrase(out, "The kernel refused to let stint trace $n of the processes.\n",
+                          (int64_t)processes->watch.refused, 0);
+    if (processes->watch.unreadable)
+        stinti_put_phrase(
+            out,
+            "$n of the processes could not be read in full: each counts with its RSS as its PSS, "
+            "or not at all.\n",
+            (int64_t)processes->watch.unreadable, 0);
+    if (running)
+        stinti_put_phrase(out, "$n of the processes outlived the command, and stint did not wait.\n", running,
+                          0);
+    if (processes->watch.method != WATCH_TRACE && (processes->jobs.unseen || unseen > cpu / 20))
+        stinti_put(out,
+                   "--watch trace sees every process; 'stint run --help' has another way for compilers.\n");
+}
+
+static void put_method(stinti_buffer *out, const struct stinti_processes *processes) {
+    static const char *const methods[] = {
+        [WATCH_AUTO] = "Watched by polling about every $t, and by tracing exits where that is safe.\n",
+        [WATCH_POLL] = "Watched by polling about every $t.\n",
+        [WATCH_TRACE] = "Watched by tracing forks and exits, and by polling about every $t for the sums.\n",
+        [WATCH_MIXED] = "Watched in different ways, polling about every $t or more often.\n"};
+    stinti_put_char(out, '\n');
+    if (processes->watch.runs > 1)
+        stinti_put_phrase(out, "$n runs, lined up by the time of day.\n", (int64_t)processes->watch.runs, 0);
+    stinti_put_phrase(out, methods[processes->watch.method], processes->watch.interval, 0);
+    put_caveats(out, processes);
+}
+
+void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
+    const struct stinti_processes *processes = profile->processes;
+    if (!processes || !processes->list.count) return;
+    bool was_asked = processes->jobs.asked || processes->jobs.memory_source == LIMIT_OPTION;
+    bool alone =
+        processes->list.count == 1 && processes->list.items[0].exact && processes->watch.unseen_cpu <= 0;
+    if (!alone) {
+        put_largest_processes(out, processes);
+        put_concurrent_peak(out, processes);
+    }
+    if (processes->jobs.list.count > (was_asked ? 0 : 1)) put_jobs(out, processes);
+    if (alone)
+        stinti_put(out, "\nOne process, measured by the kernel as it ended.\n");
+    else
+        put_method(out, processes);
+}

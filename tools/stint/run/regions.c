@@ -1,0 +1,190 @@
+/* A process is a lap of the region with its short name, under its parent's. Shells and sub-makes, which
+ * polling sees in one run and misses in the next, count toward the region above them, so paths stay
+ * comparable. */
+#include "regions.h"
+
+#include "../common/pages.h"
+#include "jobs.h"
+#include "names.h"
+
+#include <unistd.h>
+
+enum { WALL, CPU, PEAK_RSS, PAGE_RSS, FIRST_TOTAL };
+
+#define COUNTER(name, what, kind_of_scope, kind_of_unit)                                   \
+    {                                                                                      \
+        .label = name, .description = what, .kind = STINT_COUNTER, .scope = kind_of_scope, \
+        .unit = kind_of_unit                                                               \
+    }
+#define GAUGE(name, what) \
+    { .label = name, .description = what, .kind = STINT_GAUGE, .scope = STINT_PROCESS, .unit = STINT_BYTES }
+
+/* The library's components. Those from FIRST_TOTAL on are known only for the command as a whole. */
+static const stinti_column columns[FIRST_TOTAL + TOTAL_COUNT] = {
+    [WALL] = COUNTER("wall_clock", "Elapsed time", STINT_THREAD, STINT_NANOSECONDS),
+    [CPU] = COUNTER("cpu_clock", "CPU time", STINT_PROCESS, STINT_NANOSECONDS),
+    [PEAK_RSS] = GAUGE("peak_rss", "Highest resident size of one process"),
+    [PAGE_RSS] = GAUGE("page_rss", "Resident size of all processes together"),
+    [FIRST_TOTAL + TOTAL_USER] =
+        COUNTER("user_clock", "CPU time in user mode", STINT_PROCESS, STINT_NANOSECONDS),
+    COUNTER("system_clock", "CPU time in the kernel", STINT_PROCESS, STINT_NANOSECONDS),
+    COUNTER("minor_faults", "Page faults served from memory", STINT_THREAD, STINT_EVENTS),
+    COUNTER("major_faults", "Page faults that waited for storage", STINT_THREAD, STINT_EVENTS),
+    COUNTER("voluntary_switches", "Waits that gave up the processor", STINT_THREAD, STINT_EVENTS),
+    COUNTER("involuntary_switches", "Preemptions", STINT_THREAD, STINT_EVENTS),
+    COUNTER("read_chars", "Bytes read through system calls", STINT_THREAD, STINT_BYTES),
+    COUNTER("written_chars", "Bytes written through system calls", STINT_THREAD, STINT_BYTES),
+    COUNTER("read_bytes", "Bytes read from storage", STINT_THREAD, STINT_BYTES),
+    COUNTER("written_bytes", "Bytes sent to storage", STINT_THREAD, STINT_BYTES)};
+
+/* What a process adds to the tree. */
+typedef struct {
+    uint32_t lap; /* the process whose lap it counts toward: itself, or an ancestor */
+    uint32_t region;
+    int64_t own_cpu, cpu, peak; /* the last two cover its descendants */
+    bool inexact;
+} contribution;
+
+static void add_lap(stinti_profile *profile, uint32_t region, uint32_t component, int64_t value,
+                    int64_t self) {
+    stinti_metric *metric = stinti_add_metric(profile, region, component);
+    if (!metric) return;
+    const stinti_statistics lap = stinti_statistics_of(value);
+    stinti_statistics_merge(&metric->statistics, &lap);
+    metric->sum = metric->statistics.sum;
+    if (columns[component].kind == STINT_GAUGE) return;
+    metric->self += self;
+    stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(value), 1);
+}
+
+static void raise_peak(stinti_profile *profile, uint32_t region, uint32_t component, int64_t peak,
+                       bool sampled) {
+    stinti_metric *metric = stinti_add_metric(profile, region, component);
+    if (!metric || peak <= metric->peak) return;
+    metric->peak = peak;
+    metric->flags = sampled ? STINTI_SAMPLED_PEAK : 0;
+}
+
+static bool is_go_between(const process_record *process) {
+    if (process->parent == NO_PROCESS) return false;
+    bool runs_no_script = !strchr(process->name, ' ');
+    program_role role = role_of_command(&process->command);
+    return role == ROLE_BUILD_TOOL || (role == ROLE_SHELL && runs_no_script);
+}
+
+static void gather(const struct stinti_processes *processes, contribution *parts) {
+    const process_record *list = processes->list.items;
+    for (uint32_t i = 0; i < processes->list.count; i++) {
+        parts[i].lap = is_go_between(&list[i]) ? parts[list[i].parent].lap : i;
+        parts[i].cpu = stinti_max(list[i].cpu, 0) + (i ? 0 : processes->watch.unseen_cpu);
+        parts[parts[i].lap].own_cpu += parts[i].cpu;
+        parts[i].peak = list[i].peak_rss;
+        parts[i].inexact = !list[i].exact;
+    }
+    for (size_t i = processes->list.count; --i;) {
+        contribution *parent = &parts[list[i].parent];
+        parent->cpu += parts[i].cpu;
+        if (parts[i].peak > parent->peak) parent->inexact = parts[i].inexact;
+        parent->peak = stinti_max(parent->peak, parts[i].peak);
+    }
+}
+
+static void add_regions(stinti_profile *profile, contribution *parts, const overlap *children) {
+    for (uint32_t i = 0; i < profile->processes->list.count; i++) {
+        const process_record *process = &profile->processes->list.items[i];
+        contribution *part = &parts[i];
+        if (part->lap != i) continue;
+        uint32_t parent = i ? parts[parts[process->parent].lap].region : STINTI_NO_REGION;
+        if ((part->region = stinti_add_region(profile, parent, process->name)) == STINTI_NO_REGION) return;
+        stinti_region *region = &profile->regions.items[part->region];
+        region->count++;
+        region->threads = 1;
+        region->open += process->running;
+        region->async = i > 0;
+        int64_t wall = process->end - process->start;
+        add_lap(profile, part->region, WALL, wall, stinti_max(0, wall - children[i].covered));
+        if (process->cpu != STINT_UNAVAILABLE || !i)
+            add_lap(profile, part->region, CPU, part->cpu, part->own_cpu);
+        if (part->peak == STINT_UNAVAILABLE) continue;
+        add_lap(profile, part->region, PEAK_RSS, part->peak, 0);
+        raise_peak(profile, part->region, PEAK_RSS, part->peak, part->inexact);
+    }
+}
+
+static void grow_tree(stinti_profile *profile, const watch_result *result) {
+    const struct stinti_processes *processes = profile->processes;
+    size_t count = processes->list.count, laps = 0;
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    contribution *parts = STINTI_NEW(&scratch, contribution, count);
+    span *spans = STINTI_NEW(&scratch, span, count);
+    if (parts && spans) {
+        gather(processes, parts);
+        parts[0].inexact &= parts[0].peak > result->largest_peak;
+        parts[0].peak = profile->memory.peak = stinti_max(parts[0].peak, result->largest_peak);
+        for (size_t i = 1; i < count; i++) {
+            const process_record *process = &processes->list.items[i];
+            if (parts[i].lap == i)
+                spans[laps++] = (span){parts[process->parent].lap, process->start, process->end, 1};
+        }
+        const overlap *children = measure_overlaps(&scratch, spans, laps, count);
+        if (children) add_regions(profile, parts, children);
+    }
+    profile->arena.exhausted |= scratch.exhausted;
+    stinti_arena_release(&scratch);
+}
+
+/* The kernel adds a process's CPU time to the command's once it has been waited for. */
+static int64_t find_unseen_cpu(const struct stinti_processes *processes, const watch_result *result) {
+    enum { ROUNDING = 1000000 };
+    int64_t unseen = result->totals[TOTAL_USER] + result->totals[TOTAL_SYSTEM];
+    for (size_t i = 0; i < processes->list.count; i++)
+        if (!processes->list.items[i].running) unseen -= stinti_max(processes->list.items[i].cpu, 0);
+    return unseen > ROUNDING ? unseen : 0;
+}
+
+/* All together needed at least what the largest did, even if that came and went between two polls. */
+static void raise_concurrent_peak(struct stinti_processes *processes, int64_t largest_peak) {
+    if (largest_peak <= processes->peak.rss) return;
+    if (largest_peak - largest_peak / 10 > processes->peak.rss) processes->peak.time = STINT_UNAVAILABLE;
+    processes->peak.rss = largest_peak;
+}
+
+static void describe_whole(stinti_profile *profile, const watch_result *result) {
+    const process_record *command = &profile->processes->list.items[0];
+    stinti_run *run = &profile->run;
+    char host[256] = "";
+    if (!gethostname(host, sizeof host - 1)) run->host = stinti_profile_text(profile, host);
+    run->command = command->command;
+    run->pid = command->pid;
+    run->processes = 1;
+    run->ended = result->signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT;
+    if (result->signal) run->signal = result->signal;
+    run->total = (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
+    run->sample_interval = profile->processes->watch.interval;
+    for (uint32_t i = 0; i < STINTI_COUNT_OF(columns); i++) {
+        stinti_column column = columns[i];
+        column.total = i < FIRST_TOTAL ? STINT_UNAVAILABLE : result->totals[i - FIRST_TOTAL];
+        column.available = i < FIRST_TOTAL || column.total != STINT_UNAVAILABLE;
+        if (!column.available) column.remark = "/proc/PID/io could not be read";
+        stinti_add_component(profile, &column);
+    }
+}
+
+void describe_run(stinti_profile *profile, const watch_result *result) {
+    struct stinti_processes *processes = profile->processes;
+    if (!processes->list.count) return;
+    processes->watch.unseen_cpu = find_unseen_cpu(processes, result);
+    assign_jobs(profile);
+    describe_whole(profile, result);
+    grow_tree(profile, result);
+    raise_concurrent_peak(processes, profile->memory.peak);
+    if (profile->arena.exhausted) return;
+    stinti_column *components = profile->components.items;
+    components[CPU].total = stinti_find_metric(&profile->regions.items[0], CPU)->sum;
+    components[PEAK_RSS].total = profile->memory.peak;
+    components[PAGE_RSS].total = processes->peak.rss;
+    add_lap(profile, 0, PAGE_RSS, 0, 0);
+    raise_peak(profile, 0, PAGE_RSS, processes->peak.rss, false);
+    for (uint32_t i = FIRST_TOTAL; i < STINTI_COUNT_OF(columns); i++)
+        if (components[i].available) add_lap(profile, 0, i, components[i].total, components[i].total);
+}

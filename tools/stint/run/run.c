@@ -1,0 +1,209 @@
+/* The options of `stint run`, and where its report goes. */
+#include "run.h"
+
+#include "../common/amount.h"
+#include "../common/message.h"
+#include "../common/output.h"
+#include "../common/pages.h"
+#include "regions.h"
+#include "summary.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { MOST_OUTPUTS = 8, GO_ON = -1, SHORTEST_INTERVAL = 100000 };
+
+static const char help[] =
+    "Usage: stint run [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "Run a command, and report the time and memory of it and all its descendants.\n"
+    "\n"
+    "  -o, --output FILE    write there instead of to stderr: a profile if FILE ends in\n"
+    "                       .json, else text; may be repeated, and may be stderr or\n"
+    "                       stdout. %p in FILE is the command's pid, %h the host\n"
+    "  -j, --jobs N         sum the peaks of the N largest jobs: the worst that -jN can do\n"
+    "                       (default: as many as ran at once)\n"
+    "  -m, --memory SIZE    find the largest -j that fits in SIZE, such as 16GiB\n"
+    "                       (default: the available memory, or the cgroup's limit)\n"
+    "      --watch METHOD   auto   poll, and trace a process's exit where that is safe\n"
+    "                       poll   never use ptrace\n"
+    "                       trace  follow every process, however short; set-uid programs\n"
+    "                              such as sudo then gain no privileges\n"
+    "      --interval TIME  between polls (default: 10ms, or more if polling gets costly)\n"
+    "  -h, --help           show this help\n"
+    "\n"
+    "Examples:\n"
+    "  stint run -- ./app                       time, peak memory, faults and I/O\n"
+    "  stint run --memory 16GiB -- make -j8     the largest jobs, and the -j that fits\n"
+    "  stint run -o build.json -- ninja         a profile for stint report and stint diff\n"
+    "\n"
+    "As a compiler launcher it measures every compilation, however short:\n"
+    "  make -j8 CXX=\"stint run -o $PWD/profiles/%p.json -- g++\"\n"
+    "  stint report --jobs 8 profiles/*.json\n"
+    "\n"
+    "The status is the command's, or 128+N if signal N killed it; 127 if it was not found,\n"
+    "126 if it could not be run, and 2 for bad usage or a report that could not be written.\n";
+
+typedef struct {
+    watch_request watch;
+    jobs_question question;
+    const char *outputs[MOST_OUTPUTS];
+    size_t output_count;
+} run_options;
+
+static bool parse_method(const char *text, watch_method *method) {
+    for (*method = WATCH_AUTO; *method < WATCH_MIXED; ++*method)
+        if (!strcasecmp(text, watch_method_names[*method])) return true;
+    return false;
+}
+
+static int take_option(run_options *options, int option, char **argv) {
+    switch (option) {
+    case 'o':
+        if (options->output_count == MOST_OUTPUTS)
+            return complain_of_usage("run", "-o can be given at most %d times", MOST_OUTPUTS);
+        options->outputs[options->output_count++] = optarg;
+        return GO_ON;
+    case 'j':
+        if (parse_count(optarg, &options->question.jobs)) return GO_ON;
+        return complain_of_usage("run", "--jobs takes a whole number from 1 up, not '%s'", optarg);
+    case 'm':
+        if (parse_amount(optarg, STINT_BYTES, &options->question.memory) && options->question.memory > 0)
+            return GO_ON;
+        return complain_of_usage("run", "--memory takes %s, not '%s'", describe_amount(STINT_BYTES), optarg);
+    case 'w':
+        if (parse_method(optarg, &options->watch.method)) return GO_ON;
+        return complain_of_usage("run", "--watch takes auto, poll or trace, not '%s'", optarg);
+    case 'i':
+        if (parse_amount(optarg, STINT_NANOSECONDS, &options->watch.interval) &&
+            options->watch.interval >= SHORTEST_INTERVAL && options->watch.interval < INT64_MAX / 2)
+            return GO_ON;
+        return complain_of_usage("run", "--interval takes a time from 100us up, such as 5ms, not '%s'",
+                                 optarg);
+    case 'h':
+        return print_text(help);
+    default:
+        return complain_of_option("run", option, argv);
+    }
+}
+
+/* Gives GO_ON, or the status to end with. */
+static int parse_options(run_options *options, int argc, char **argv) {
+    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"memory", required_argument, NULL, 'm'},
+                                          {"watch", required_argument, NULL, 'w'},
+                                          {"interval", required_argument, NULL, 'i'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    /* The '+' leaves the options after the command's name to the command. */
+    for (int option; (option = getopt_long(argc, argv, "+:o:j:m:h", known, NULL)) != -1;) {
+        int status = take_option(options, option, argv);
+        if (status != GO_ON) return status;
+    }
+    if (optind == argc) return complain_of_usage("run", "name a command to run");
+    if (!options->output_count) options->outputs[options->output_count++] = "stderr";
+    options->watch.command = argv + optind;
+    return GO_ON;
+}
+
+#ifdef __linux__
+
+static void expand_path(stinti_buffer *out, const char *pattern, int64_t pid, unsigned repeat) {
+    char text[256] = "";
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '%' || !at[1] || !strchr("ph%", at[1])) {
+            stinti_put_char(out, *at);
+        } else if (*++at == 'p') {
+            snprintf(text, sizeof text, repeat ? "%" PRId64 "-%u" : "%" PRId64, pid, repeat);
+            stinti_put(out, text);
+        } else {
+            stinti_put(out, *at == 'h' && !gethostname(text, sizeof text - 1) ? text : "%");
+        }
+    }
+}
+
+/* A long build reuses pids, and must not lose the earlier profile. */
+static const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int64_t pid) {
+    char previous[PATH_MAX + 2] = "";
+    for (unsigned repeat = 0;; repeat++) {
+        stinti_buffer out = stinti_buffer_on(path, PATH_MAX + 2, NULL, NULL);
+        expand_path(&out, pattern, pid, repeat);
+        if (access(stinti_buffer_text(&out), F_OK) || !strcmp(path, previous)) return path;
+        memcpy(previous, path, out.size + 1);
+    }
+}
+
+static bool is_standard_error(const char *output) { return !strcmp(output, "stderr"); }
+
+static const char *path_of(char path[PATH_MAX + 2], const char *output, int64_t pid) {
+    return strcmp(output, "stdout") != 0 ? choose_path(path, output, pid) : "-";
+}
+
+static bool write_report(const char *output, const stinti_profile *profile, const watch_result *result) {
+    static output_file file;
+    char path[PATH_MAX + 2];
+    if (is_standard_error(output))
+        open_standard_error(&file);
+    else if (!open_output(&file, path_of(path, output, profile->run.pid)))
+        return false;
+    const char *dot = strrchr(output, '.');
+    if (dot && !strcasecmp(dot, ".json"))
+        put_profile_json(&file.buffer, profile);
+    else
+        put_run_report(&file.buffer, profile, result);
+    return close_output(&file);
+}
+
+/* A file that fails after all is replaced by stderr. A failed stderr leaves the command's status alone. */
+static int write_reports(const run_options *options, const stinti_profile *profile,
+                         const watch_result *result) {
+    bool lost = false, shown = false;
+    for (size_t i = 0; i < options->output_count; i++) {
+        bool written = write_report(options->outputs[i], profile, result);
+        shown |= is_standard_error(options->outputs[i]);
+        lost |= !written && !is_standard_error(options->outputs[i]);
+    }
+    if (lost && !shown) write_report("stderr", profile, result);
+    return lost && !result->status ? STATUS_TROUBLE : result->status;
+}
+
+static int measure(const run_options *options) {
+    char path[PATH_MAX + 2];
+    for (size_t i = 0; i < options->output_count; i++)
+        if (!is_standard_error(options->outputs[i]) &&
+            !can_write_output(path_of(path, options->outputs[i], getpid())))
+            return STATUS_TROUBLE;
+    limit_source source;
+    int64_t limit = find_memory_limit("", &source);
+    stinti_profile profile;
+    watch_result result;
+    stinti_profile_init(&profile, &system_pages);
+    if (watch_command(&options->watch, &profile, &result)) {
+        profile.processes->jobs.memory = limit;
+        profile.processes->jobs.memory_source = source;
+        describe_run(&profile, &result);
+        settle_processes(&profile, &options->question);
+        if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
+        result.status = write_reports(options, &profile, &result);
+    }
+    stinti_profile_release(&profile);
+    return result.status;
+}
+
+#else
+
+static int measure(const run_options *options) {
+    complain("cannot watch %s: 'stint run' needs Linux; its profiles can be read on any system",
+             options->watch.command[0]);
+    return STATUS_TROUBLE;
+}
+
+#endif
+
+int run_command(int argc, char **argv) {
+    run_options options = {0};
+    int status = parse_options(&options, argc, argv);
+    return status == GO_ON ? measure(&options) : status;
+}
