@@ -1,12 +1,11 @@
 /* The stint command: picks a subcommand, which gets its own name as argv[0]. */
 #include "common/message.h"
 #include "common/output.h"
+#include "diff/diff.h"
+#include "report/report.h"
+#include "run/run.h"
 
 #include <string.h>
-
-__attribute__((weak)) int run_command(int argc, char **argv);
-__attribute__((weak)) int report_command(int argc, char **argv);
-__attribute__((weak)) int diff_command(int argc, char **argv);
 
 static const struct {
     const char *name;

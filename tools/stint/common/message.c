@@ -7,12 +7,30 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+static int progress_width;
+
+void clear_progress(void) {
+    if (progress_width > 0) fprintf(stderr, "\r%*s\r", progress_width, "");
+    progress_width = 0;
+}
+
+void show_progress(const char *format, ...) {
+    char text[80];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (isatty(STDERR_FILENO)) progress_width = fprintf(stderr, "\rstint: %s", text);
+}
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments) {
     char text[8192], bytes[2 * sizeof text];
     stinti_buffer safe = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     vsnprintf(text, sizeof text, format, arguments);
     stinti_put_label(&safe, text);
+    clear_progress();
     fprintf(stderr, "stint: %s\n", stinti_buffer_text(&safe));
 }
 

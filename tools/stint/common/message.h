@@ -14,4 +14,8 @@ __attribute__((format(printf, 2, 3))) int complain_of_usage(const char *command,
 /* For the '?' or ':' from a getopt_long whose short options begin with ':'. Gives STATUS_TROUBLE. */
 int complain_of_option(const char *command, int result, char **argv);
 
+/* A line that the next one, or any message, replaces. It is shown on a terminal only. */
+__attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
+void clear_progress(void);
+
 #endif

@@ -44,25 +44,25 @@ typedef struct {
     { key, read, offsetof(type, member), false }
 #define REQUIRED(type, member, key, read) \
     { key, read, offsetof(type, member), true }
-#define READ_OBJECT(draft, what, fields, into) read_object(draft, what, fields, STINTI_COUNT_OF(fields), into)
+#define READ_FIELDS(draft, what, fields, into) read_fields(draft, what, fields, STINTI_COUNT_OF(fields), into)
 
 /* fields.c. `what` names the object in messages. Gives the place where it begins. */
-json_place read_object(profile_draft *draft, const char *what, const key_rule *fields, size_t count,
+json_place read_fields(profile_draft *draft, const char *what, const key_rule *fields, size_t count,
                        void *into);
-void read_figure(profile_draft *draft, void *member);             /* int64_t */
-void read_tally(profile_draft *draft, void *member);              /* uint64_t */
-void read_flag(profile_draft *draft, void *member);               /* bool */
-void read_text(profile_draft *draft, void *member);               /* const char * */
-void read_texts(profile_draft *draft, void *member);              /* stinti_texts */
-void read_id(profile_draft *draft, void *member);                 /* uint32_t */
-void read_spread(profile_draft *draft, void *member);             /* stinti_spread */
+void read_figure_field(profile_draft *draft, void *member);       /* int64_t */
+void read_tally_field(profile_draft *draft, void *member);        /* uint64_t */
+void read_flag_field(profile_draft *draft, void *member);         /* bool */
+void read_text_field(profile_draft *draft, void *member);         /* const char * */
+void read_texts_field(profile_draft *draft, void *member);        /* stinti_texts */
+void read_id_field(profile_draft *draft, void *member);           /* uint32_t */
+void read_spread_field(profile_draft *draft, void *member);       /* stinti_spread */
 void complete_spread(stinti_spread *spread, int64_t total);       /* fills in what the file may leave out */
 uint32_t name_component(profile_draft *draft, const char *label); /* gives an index into `names` */
 /* Passes on what an arena gave, and stops the reading if that is NULL. */
-void *allocated(profile_draft *draft, void *memory);
+void *check_memory(profile_draft *draft, void *memory);
 
 /* regions.c */
-void read_regions(profile_draft *draft, void *unused);
+void read_draft_regions(profile_draft *draft, void *unused);
 
 /* link.c: moves the regions into the profile, parents first, and resolves every reference. */
 void link_draft(profile_draft *draft);

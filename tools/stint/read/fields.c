@@ -10,7 +10,7 @@ static size_t find_field(const json_reader *json, const key_rule *fields, size_t
     return count;
 }
 
-json_place read_object(profile_draft *draft, const char *what, const key_rule *fields, size_t count,
+json_place read_fields(profile_draft *draft, const char *what, const key_rule *fields, size_t count,
                        void *into) {
     json_reader *json = draft->json;
     uint64_t seen = 0;
@@ -36,47 +36,47 @@ json_place read_object(profile_draft *draft, const char *what, const key_rule *f
     return place;
 }
 
-void *allocated(profile_draft *draft, void *memory) {
+void *check_memory(profile_draft *draft, void *memory) {
     if (!memory) json_fail(draft->json, "out of memory");
     return memory;
 }
 
-void read_figure(profile_draft *draft, void *member) {
+void read_figure_field(profile_draft *draft, void *member) {
     int64_t *figure = member;
     *figure = json_integer(draft->json);
     if (*figure == STINT_UNAVAILABLE) json_fail(draft->json, "\"%s\" cannot be null", json_key(draft->json));
 }
 
-void read_tally(profile_draft *draft, void *member) { *(uint64_t *)member = json_count(draft->json); }
+void read_tally_field(profile_draft *draft, void *member) { *(uint64_t *)member = json_count(draft->json); }
 
-void read_flag(profile_draft *draft, void *member) { *(bool *)member = json_boolean(draft->json); }
+void read_flag_field(profile_draft *draft, void *member) { *(bool *)member = json_boolean(draft->json); }
 
-void read_text(profile_draft *draft, void *member) {
+void read_text_field(profile_draft *draft, void *member) {
     *(const char **)member = stinti_profile_text(draft->profile, json_string(draft->json));
 }
 
-void read_texts(profile_draft *draft, void *member) {
+void read_texts_field(profile_draft *draft, void *member) {
     for (json_open_array(draft->json); json_next_item(draft->json);)
         stinti_profile_add_text(draft->profile, member, json_string(draft->json));
 }
 
-void read_id(profile_draft *draft, void *member) {
+void read_id_field(profile_draft *draft, void *member) {
     uint64_t id = json_count(draft->json);
     if (id >= STINTI_NO_REGION) json_fail(draft->json, "\"%s\" is too large", json_key(draft->json));
     *(uint32_t *)member = (uint32_t)id;
 }
 
-void read_spread(profile_draft *draft, void *member) {
+void read_spread_field(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        REQUIRED(stinti_spread, members, "members", read_tally),
-        OPTIONAL(stinti_spread, total, "total", read_figure),
-        OPTIONAL(stinti_spread, lowest, "lowest", read_figure),
-        OPTIONAL(stinti_spread, highest, "highest", read_figure),
-        OPTIONAL(stinti_spread, slowest, "slowest", read_figure),
+        REQUIRED(stinti_spread, members, "members", read_tally_field),
+        OPTIONAL(stinti_spread, total, "total", read_figure_field),
+        OPTIONAL(stinti_spread, lowest, "lowest", read_figure_field),
+        OPTIONAL(stinti_spread, highest, "highest", read_figure_field),
+        OPTIONAL(stinti_spread, slowest, "slowest", read_figure_field),
     };
     stinti_spread *spread = member;
     spread->total = spread->lowest = spread->highest = STINT_UNAVAILABLE;
-    json_place place = READ_OBJECT(draft, "a spread", fields, spread);
+    json_place place = READ_FIELDS(draft, "a spread", fields, spread);
     if (!spread->members) json_fail_at(draft->json, place, "a spread has no members");
 }
 
@@ -93,8 +93,8 @@ uint32_t name_component(profile_draft *draft, const char *label) {
         json_fail(draft->json, "more components than the limit of %d", STINTI_MAX_COMPONENTS);
         return 0;
     }
-    const char *copy = allocated(draft, stinti_copy_text(&draft->scratch, label, strlen(label)));
-    draft_name *name = copy ? allocated(draft, STINTI_APPEND(&draft->scratch, draft->names)) : NULL;
+    const char *copy = check_memory(draft, stinti_copy_text(&draft->scratch, label, strlen(label)));
+    draft_name *name = copy ? check_memory(draft, STINTI_APPEND(&draft->scratch, draft->names)) : NULL;
     if (!name) return 0;
     *name = (draft_name){copy, draft->json->place, STINTI_NO_COMPONENT};
     return (uint32_t)(draft->names.count - 1);

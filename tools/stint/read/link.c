@@ -92,7 +92,7 @@ static void link_regions(profile_draft *draft) {
                 json_fail_at(json, region->place,
                              "region %" PRIu32 " has the parent %" PRIu32 ", which is no region's id",
                              region->id, region->region.parent);
-            size_t *slot = allocated(draft, STINTI_APPEND(&draft->scratch, waiting));
+            size_t *slot = check_memory(draft, STINTI_APPEND(&draft->scratch, waiting));
             if (slot) *slot = (size_t)(region - draft->regions.items);
             region->waiting = true;
             region = parent;

@@ -12,39 +12,39 @@ static void read_ending(profile_draft *draft, void *member) {
 
 static void read_times(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        OPTIONAL(stinti_times, wall, "wall", read_figure),
-        OPTIONAL(stinti_times, user, "user", read_figure),
-        OPTIONAL(stinti_times, system, "system", read_figure),
+        OPTIONAL(stinti_times, wall, "wall", read_figure_field),
+        OPTIONAL(stinti_times, user, "user", read_figure_field),
+        OPTIONAL(stinti_times, system, "system", read_figure_field),
     };
-    READ_OBJECT(draft, "a set of times", fields, member);
+    READ_FIELDS(draft, "a set of times", fields, member);
 }
 
 static void read_run(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        OPTIONAL(stinti_run, command, "command", read_texts),
-        OPTIONAL(stinti_run, pid, "pid", read_figure),
-        OPTIONAL(stinti_run, host, "host", read_text),
-        OPTIONAL(stinti_run, rank, "rank", read_figure),
+        OPTIONAL(stinti_run, command, "command", read_texts_field),
+        OPTIONAL(stinti_run, pid, "pid", read_figure_field),
+        OPTIONAL(stinti_run, host, "host", read_text_field),
+        OPTIONAL(stinti_run, rank, "rank", read_figure_field),
         OPTIONAL(stinti_run, ended, "ended", read_ending),
-        OPTIONAL(stinti_run, signal, "signal", read_figure),
+        OPTIONAL(stinti_run, signal, "signal", read_figure_field),
         OPTIONAL(stinti_run, total, "total", read_times),
         OPTIONAL(stinti_run, phases[STINTI_BEFORE], "before", read_times),
         OPTIONAL(stinti_run, phases[STINTI_INSIDE], "inside", read_times),
         OPTIONAL(stinti_run, phases[STINTI_AFTER], "after", read_times),
-        OPTIONAL(stinti_run, phase_tolerance, "phase_tolerance", read_figure),
-        OPTIONAL(stinti_run, outside, "outside", read_figure),
-        OPTIONAL(stinti_run, outside_is_bound, "outside_is_bound", read_flag),
-        OPTIONAL(stinti_run, overhead, "overhead", read_figure),
-        OPTIONAL(stinti_run, sample_interval, "sample_interval", read_figure),
-        OPTIONAL(stinti_run, samples, "samples", read_tally),
-        OPTIONAL(stinti_run, notes, "notes", read_texts),
-        OPTIONAL(stinti_run, processes, "runs", read_tally),
-        OPTIONAL(stinti_run, ranks, "ranks", read_spread),
-        OPTIONAL(stinti_run, by_pid, "by_pid", read_flag),
-        OPTIONAL(stinti_run, notes_cut, "notes_cut", read_flag),
+        OPTIONAL(stinti_run, phase_tolerance, "phase_tolerance", read_figure_field),
+        OPTIONAL(stinti_run, outside, "outside", read_figure_field),
+        OPTIONAL(stinti_run, outside_is_bound, "outside_is_bound", read_flag_field),
+        OPTIONAL(stinti_run, overhead, "overhead", read_figure_field),
+        OPTIONAL(stinti_run, sample_interval, "sample_interval", read_figure_field),
+        OPTIONAL(stinti_run, samples, "samples", read_tally_field),
+        OPTIONAL(stinti_run, notes, "notes", read_texts_field),
+        OPTIONAL(stinti_run, processes, "runs", read_tally_field),
+        OPTIONAL(stinti_run, ranks, "ranks", read_spread_field),
+        OPTIONAL(stinti_run, by_pid, "by_pid", read_flag_field),
+        OPTIONAL(stinti_run, notes_cut, "notes_cut", read_flag_field),
     };
     stinti_run *run = member;
-    json_place place = READ_OBJECT(draft, "\"run\"", fields, run);
+    json_place place = READ_FIELDS(draft, "\"run\"", fields, run);
     if (!run->processes) json_fail_at(draft->json, place, "\"runs\" cannot be 0");
     complete_spread(&run->ranks, run->total.wall);
 }
@@ -56,32 +56,32 @@ static void read_certainty(profile_draft *draft, void *member) {
 
 static void read_memory(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        OPTIONAL(stinti_memory, resident, "resident", read_figure),
-        OPTIONAL(stinti_memory, anonymous, "anonymous", read_figure),
-        OPTIONAL(stinti_memory, file_backed, "file_backed", read_figure),
-        OPTIONAL(stinti_memory, shared, "shared", read_figure),
-        OPTIONAL(stinti_memory, peak, "peak", read_figure),
-        OPTIONAL(stinti_memory, peak_region, "peak_region", read_id),
+        OPTIONAL(stinti_memory, resident, "resident", read_figure_field),
+        OPTIONAL(stinti_memory, anonymous, "anonymous", read_figure_field),
+        OPTIONAL(stinti_memory, file_backed, "file_backed", read_figure_field),
+        OPTIONAL(stinti_memory, shared, "shared", read_figure_field),
+        OPTIONAL(stinti_memory, peak, "peak", read_figure_field),
+        OPTIONAL(stinti_memory, peak_region, "peak_region", read_id_field),
         OPTIONAL(stinti_memory, peak_region_certainty, "peak_region_certainty", read_certainty),
     };
-    draft->memory_place = READ_OBJECT(draft, "\"memory\"", fields, member);
+    draft->memory_place = READ_FIELDS(draft, "\"memory\"", fields, member);
 }
 
 static void read_heap(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        OPTIONAL(stinti_heap, allocated, "allocated", read_figure),
-        OPTIONAL(stinti_heap, allocations, "allocations", read_figure),
-        OPTIONAL(stinti_heap, slop, "slop", read_figure),
-        OPTIONAL(stinti_heap, live, "live", read_figure),
-        OPTIONAL(stinti_heap, peak_live, "peak_live", read_figure),
-        OPTIONAL(stinti_heap, peak_tolerance, "peak_tolerance", read_figure),
-        OPTIONAL(stinti_heap, peak_region, "peak_region", read_id),
-        OPTIONAL(stinti_heap, held, "held", read_figure),
-        OPTIONAL(stinti_heap, resident, "resident", read_figure),
-        OPTIONAL(stinti_heap, held_is_estimate, "held_is_estimate", read_flag),
+        OPTIONAL(stinti_heap, allocated, "allocated", read_figure_field),
+        OPTIONAL(stinti_heap, allocations, "allocations", read_figure_field),
+        OPTIONAL(stinti_heap, slop, "slop", read_figure_field),
+        OPTIONAL(stinti_heap, live, "live", read_figure_field),
+        OPTIONAL(stinti_heap, peak_live, "peak_live", read_figure_field),
+        OPTIONAL(stinti_heap, peak_tolerance, "peak_tolerance", read_figure_field),
+        OPTIONAL(stinti_heap, peak_region, "peak_region", read_id_field),
+        OPTIONAL(stinti_heap, held, "held", read_figure_field),
+        OPTIONAL(stinti_heap, resident, "resident", read_figure_field),
+        OPTIONAL(stinti_heap, held_is_estimate, "held_is_estimate", read_flag_field),
     };
     ((stinti_heap *)member)->counted = true;
-    draft->heap_place = READ_OBJECT(draft, "\"heap\"", fields, member);
+    draft->heap_place = READ_FIELDS(draft, "\"heap\"", fields, member);
 }
 
 static void read_unit(profile_draft *draft, void *member) {
@@ -101,23 +101,23 @@ static void read_scope(profile_draft *draft, void *member) {
 
 static void read_components(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
-        REQUIRED(stinti_column, label, "label", read_text),
-        OPTIONAL(stinti_column, description, "description", read_text),
+        REQUIRED(stinti_column, label, "label", read_text_field),
+        OPTIONAL(stinti_column, description, "description", read_text_field),
         REQUIRED(stinti_column, unit, "unit", read_unit),
         REQUIRED(stinti_column, kind, "kind", read_kind),
         REQUIRED(stinti_column, scope, "scope", read_scope),
-        OPTIONAL(stinti_column, available, "available", read_flag),
-        OPTIONAL(stinti_column, remark, "reason", read_text),
-        OPTIONAL(stinti_column, remark, "remark", read_text),
-        OPTIONAL(stinti_column, partial, "partial", read_flag),
-        OPTIONAL(stinti_column, total, "total", read_figure),
+        OPTIONAL(stinti_column, available, "available", read_flag_field),
+        OPTIONAL(stinti_column, remark, "reason", read_text_field),
+        OPTIONAL(stinti_column, remark, "remark", read_text_field),
+        OPTIONAL(stinti_column, partial, "partial", read_flag_field),
+        OPTIONAL(stinti_column, total, "total", read_figure_field),
     };
     json_reader *json = draft->json;
     (void)unused;
     for (json_open_array(json); json_next_item(json);) {
         stinti_column column = {.available = true, .total = STINT_UNAVAILABLE};
-        json_place place = READ_OBJECT(draft, "a component", fields, &column);
-        if (json->failed || !allocated(draft, (void *)column.label)) return;
+        json_place place = READ_FIELDS(draft, "a component", fields, &column);
+        if (json->failed || !check_memory(draft, (void *)column.label)) return;
         if (stinti_find_component(draft->profile, column.label) != STINTI_NO_COMPONENT)
             json_fail_at(json, place, "two components have the label \"%.50s\"", column.label);
         if (draft->profile->components.count == STINTI_MAX_COMPONENTS)
@@ -128,18 +128,19 @@ static void read_components(profile_draft *draft, void *unused) {
 
 static void read_series(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
-        REQUIRED(stinti_point, time, "time", read_figure),
-        OPTIONAL(stinti_point, resident, "resident", read_figure),
-        OPTIONAL(stinti_point, heap_live, "heap_live", read_figure),
-        OPTIONAL(stinti_point, region, "region", read_id),
+        REQUIRED(stinti_point, time, "time", read_figure_field),
+        OPTIONAL(stinti_point, resident, "resident", read_figure_field),
+        OPTIONAL(stinti_point, heap_live, "heap_live", read_figure_field),
+        OPTIONAL(stinti_point, region, "region", read_id_field),
     };
     (void)unused;
     json_open_array(draft->json);
     for (draft->series_place = draft->json->place; json_next_item(draft->json);) {
-        stinti_point *point = allocated(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->series));
+        stinti_point *point =
+            check_memory(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->series));
         if (!point) return;
         *point = (stinti_point){0, STINT_UNAVAILABLE, STINT_UNAVAILABLE, STINTI_NO_REGION};
-        READ_OBJECT(draft, "a point of the series", fields, point);
+        READ_FIELDS(draft, "a point of the series", fields, point);
     }
 }
 
@@ -151,20 +152,21 @@ static void check_span(profile_draft *draft, json_place place, int64_t start, in
 
 static void read_timeline(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
-        REQUIRED(stinti_event, start, "start", read_figure),
-        REQUIRED(stinti_event, end, "end", read_figure),
-        OPTIONAL(stinti_event, resident, "resident", read_figure),
-        REQUIRED(stinti_event, region, "region", read_id),
-        OPTIONAL(stinti_event, thread, "thread", read_id),
-        OPTIONAL(stinti_event, async, "async", read_flag),
+        REQUIRED(stinti_event, start, "start", read_figure_field),
+        REQUIRED(stinti_event, end, "end", read_figure_field),
+        OPTIONAL(stinti_event, resident, "resident", read_figure_field),
+        REQUIRED(stinti_event, region, "region", read_id_field),
+        OPTIONAL(stinti_event, thread, "thread", read_id_field),
+        OPTIONAL(stinti_event, async, "async", read_flag_field),
     };
     (void)unused;
     json_open_array(draft->json);
     for (draft->timeline_place = draft->json->place; json_next_item(draft->json);) {
-        stinti_event *lap = allocated(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->timeline));
+        stinti_event *lap =
+            check_memory(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->timeline));
         if (!lap) return;
         lap->resident = STINT_UNAVAILABLE;
-        json_place place = READ_OBJECT(draft, "a lap of the timeline", fields, lap);
+        json_place place = READ_FIELDS(draft, "a lap of the timeline", fields, lap);
         check_span(draft, place, lap->start, lap->end);
     }
 }
@@ -175,36 +177,37 @@ static void read_component_name(profile_draft *draft, void *member) {
 
 static void read_entries(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
-        REQUIRED(stinti_window_entry, region, "region", read_id),
+        REQUIRED(stinti_window_entry, region, "region", read_id_field),
         REQUIRED(stinti_window_entry, component, "component", read_component_name),
-        OPTIONAL(stinti_window_entry, count, "count", read_tally),
-        REQUIRED(stinti_window_entry, sum, "sum", read_figure),
+        OPTIONAL(stinti_window_entry, count, "count", read_tally_field),
+        REQUIRED(stinti_window_entry, sum, "sum", read_figure_field),
     };
     stinti_window *window = member;
     for (json_open_array(draft->json); json_next_item(draft->json);) {
-        stinti_window_entry *entry = allocated(draft, STINTI_APPEND(&draft->profile->arena, window->entries));
-        if (entry) READ_OBJECT(draft, "an entry of a window", fields, entry);
+        stinti_window_entry *entry =
+            check_memory(draft, STINTI_APPEND(&draft->profile->arena, window->entries));
+        if (entry) READ_FIELDS(draft, "an entry of a window", fields, entry);
     }
 }
 
 static void read_windows(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
-        OPTIONAL(stinti_window, first_step, "first_step", read_tally),
-        OPTIONAL(stinti_window, steps, "steps", read_tally),
-        REQUIRED(stinti_window, start, "start", read_figure),
-        REQUIRED(stinti_window, end, "end", read_figure),
-        OPTIONAL(stinti_window, resident, "resident", read_figure),
-        OPTIONAL(stinti_window, heap_live, "heap_live", read_figure),
+        OPTIONAL(stinti_window, first_step, "first_step", read_tally_field),
+        OPTIONAL(stinti_window, steps, "steps", read_tally_field),
+        REQUIRED(stinti_window, start, "start", read_figure_field),
+        REQUIRED(stinti_window, end, "end", read_figure_field),
+        OPTIONAL(stinti_window, resident, "resident", read_figure_field),
+        OPTIONAL(stinti_window, heap_live, "heap_live", read_figure_field),
         {"entries", read_entries, 0, false},
     };
     (void)unused;
     json_open_array(draft->json);
     for (draft->windows_place = draft->json->place; json_next_item(draft->json);) {
         stinti_window *window =
-            allocated(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->windows));
+            check_memory(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->windows));
         if (!window) return;
         window->resident = window->heap_live = STINT_UNAVAILABLE;
-        json_place place = READ_OBJECT(draft, "a window", fields, window);
+        json_place place = READ_FIELDS(draft, "a window", fields, window);
         check_span(draft, place, window->start, window->end);
     }
 }
@@ -273,9 +276,9 @@ bool parse_profile(json_reader *json, stinti_profile *into, member_reader read_o
         OPTIONAL(stinti_profile, run, "run", read_run),
         OPTIONAL(stinti_profile, memory, "memory", read_memory),
         OPTIONAL(stinti_profile, heap, "heap", read_heap),
-        OPTIONAL(stinti_profile, heap.reason, "heap_reason", read_text),
+        OPTIONAL(stinti_profile, heap.reason, "heap_reason", read_text_field),
         OPTIONAL(stinti_profile, components, "components", read_components),
-        OPTIONAL(stinti_profile, regions, "regions", read_regions),
+        OPTIONAL(stinti_profile, regions, "regions", read_draft_regions),
         OPTIONAL(stinti_profile, series, "series", read_series),
         OPTIONAL(stinti_profile, timeline, "timeline", read_timeline),
         OPTIONAL(stinti_profile, windows, "windows", read_windows),
@@ -285,7 +288,7 @@ bool parse_profile(json_reader *json, stinti_profile *into, member_reader read_o
     into->run.processes = 1;
     check_opening(json);
     if (json->failed) return false;
-    READ_OBJECT(&draft, "the profile", fields, into);
+    READ_FIELDS(&draft, "the profile", fields, into);
     if (json->failed && !(draft.is_stint && draft.has_version)) blame_identity(json);
     if (into->arena.exhausted) json_fail(json, "out of memory");
     if (json_finish(json)) link_draft(&draft);

@@ -3,6 +3,7 @@
 
 #include "../common/message.h"
 #include "../common/pages.h"
+#include "../run/processes.h"
 #include "parse.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ bool read_profile(const char *path, stinti_profile *into) {
     const char *name = piped ? "standard input" : path;
     json_reader json;
     json_from_file(&json, file);
-    if (!parse_profile(&json, into, NULL)) {
+    if (!parse_profile(&json, into, read_processes_member)) {
         if (ferror(file))
             complain("cannot read %s: %s", name, json.error);
         else

@@ -62,22 +62,22 @@ static const char *complete_statistics(spelled_metric *spelled) {
 
 static void read_metric(profile_draft *draft, stinti_metric *metric) {
     static const key_rule fields[] = {
-        REQUIRED(spelled_metric, metric.statistics.laps, "laps", read_tally),
-        OPTIONAL(spelled_metric, metric.sum, "sum", read_figure),
-        OPTIONAL(spelled_metric, metric.self, "self", read_figure),
-        OPTIONAL(spelled_metric, metric.statistics.min, "min", read_figure),
-        OPTIONAL(spelled_metric, metric.statistics.max, "max", read_figure),
-        OPTIONAL(spelled_metric, deviation, "stddev", read_figure),
-        OPTIONAL(spelled_metric, metric.peak, "peak", read_figure),
-        OPTIONAL(spelled_metric, metric.samples, "samples", read_tally),
-        OPTIONAL(spelled_metric, estimate, "estimate", read_flag),
-        OPTIONAL(spelled_metric, bound, "bound", read_flag),
-        OPTIONAL(spelled_metric, sampled, "sampled", read_flag),
-        OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure),
+        REQUIRED(spelled_metric, metric.statistics.laps, "laps", read_tally_field),
+        OPTIONAL(spelled_metric, metric.sum, "sum", read_figure_field),
+        OPTIONAL(spelled_metric, metric.self, "self", read_figure_field),
+        OPTIONAL(spelled_metric, metric.statistics.min, "min", read_figure_field),
+        OPTIONAL(spelled_metric, metric.statistics.max, "max", read_figure_field),
+        OPTIONAL(spelled_metric, deviation, "stddev", read_figure_field),
+        OPTIONAL(spelled_metric, metric.peak, "peak", read_figure_field),
+        OPTIONAL(spelled_metric, metric.samples, "samples", read_tally_field),
+        OPTIONAL(spelled_metric, estimate, "estimate", read_flag_field),
+        OPTIONAL(spelled_metric, bound, "bound", read_flag_field),
+        OPTIONAL(spelled_metric, sampled, "sampled", read_flag_field),
+        OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure_field),
         OPTIONAL(spelled_metric, metric, "squares", read_squares),
         OPTIONAL(spelled_metric, metric.histogram, "histogram", read_histogram),
-        OPTIONAL(spelled_metric, metric.threads, "threads", read_spread),
-        OPTIONAL(spelled_metric, metric.ranks, "ranks", read_spread),
+        OPTIONAL(spelled_metric, metric.threads, "threads", read_spread_field),
+        OPTIONAL(spelled_metric, metric.ranks, "ranks", read_spread_field),
     };
     const int64_t none = STINT_UNAVAILABLE;
     spelled_metric spelled = {.metric = {.sum = none,
@@ -85,7 +85,7 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
                                          .peak = none,
                                          .statistics = {.sum = none, .min = none, .max = none}},
                               .deviation = none};
-    json_place place = READ_OBJECT(draft, "a metric", fields, &spelled);
+    json_place place = READ_FIELDS(draft, "a metric", fields, &spelled);
     const char *fault = spelled.metric.statistics.laps ? complete_statistics(&spelled) : NULL;
     if (fault) json_fail_at(draft->json, place, "a metric %s", fault);
     *metric = spelled.metric;
@@ -108,7 +108,7 @@ static void read_metrics(profile_draft *draft, void *member) {
             if (other->component == name)
                 json_fail(json, "a region has the metric \"%.50s\" twice", json_key(json));
         if (json_null(json)) continue;
-        stinti_metric *metric = allocated(draft, STINTI_NEW(&draft->profile->arena, stinti_metric, 1));
+        stinti_metric *metric = check_memory(draft, STINTI_NEW(&draft->profile->arena, stinti_metric, 1));
         if (!metric) return;
         read_metric(draft, metric);
         metric->component = name;
@@ -119,7 +119,7 @@ static void read_metrics(profile_draft *draft, void *member) {
 
 static char *read_scratch_text(profile_draft *draft) {
     const char *text = json_string(draft->json);
-    return allocated(draft, stinti_copy_text(&draft->scratch, text, strlen(text)));
+    return check_memory(draft, stinti_copy_text(&draft->scratch, text, strlen(text)));
 }
 
 static void read_label(profile_draft *draft, void *member) {
@@ -142,29 +142,29 @@ static void read_hex_label(profile_draft *draft, void *member) {
     *(const char **)member = label;
 }
 
-void read_regions(profile_draft *draft, void *unused) {
+void read_draft_regions(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
-        REQUIRED(spelled_region, draft.id, "id", read_id),
-        OPTIONAL(spelled_region, draft.region.parent, "parent", read_id),
+        REQUIRED(spelled_region, draft.id, "id", read_id_field),
+        OPTIONAL(spelled_region, draft.region.parent, "parent", read_id_field),
         REQUIRED(spelled_region, draft.region.label, "label", read_label),
         OPTIONAL(spelled_region, exact_label, "label_hex", read_hex_label),
-        REQUIRED(spelled_region, draft.region.count, "count", read_tally),
-        OPTIONAL(spelled_region, draft.region.threads, "threads", read_tally),
-        OPTIONAL(spelled_region, draft.region.open, "open", read_tally),
-        OPTIONAL(spelled_region, draft.region.unfinished, "unfinished", read_tally),
-        OPTIONAL(spelled_region, draft.region.ranks, "ranks", read_tally),
-        OPTIONAL(spelled_region, draft.region.async, "async", read_flag),
-        OPTIONAL(spelled_region, draft.region.overhead, "overhead", read_figure),
+        REQUIRED(spelled_region, draft.region.count, "count", read_tally_field),
+        OPTIONAL(spelled_region, draft.region.threads, "threads", read_tally_field),
+        OPTIONAL(spelled_region, draft.region.open, "open", read_tally_field),
+        OPTIONAL(spelled_region, draft.region.unfinished, "unfinished", read_tally_field),
+        OPTIONAL(spelled_region, draft.region.ranks, "ranks", read_tally_field),
+        OPTIONAL(spelled_region, draft.region.async, "async", read_flag_field),
+        OPTIONAL(spelled_region, draft.region.overhead, "overhead", read_figure_field),
         OPTIONAL(spelled_region, draft.region.metrics, "metrics", read_metrics),
     };
     (void)unused;
     for (json_open_array(draft->json); json_next_item(draft->json);) {
         spelled_region spelled = {.draft = {.region.parent = STINTI_NO_REGION, .index = STINTI_NO_REGION}};
-        spelled.draft.place = READ_OBJECT(draft, "a region", fields, &spelled);
+        spelled.draft.place = READ_FIELDS(draft, "a region", fields, &spelled);
         if (spelled.exact_label) spelled.draft.region.label = spelled.exact_label;
         if (draft->regions.count == PROFILE_MAX_REGIONS)
             json_fail(draft->json, "more regions than the limit of %d", PROFILE_MAX_REGIONS);
-        draft_region *region = allocated(draft, STINTI_APPEND(&draft->scratch, draft->regions));
+        draft_region *region = check_memory(draft, STINTI_APPEND(&draft->scratch, draft->regions));
         if (region) *region = spelled.draft;
     }
 }

@@ -1,0 +1,214 @@
+/* The callgraph view: each label between its callers and its callees, as gprof lays them out. Where gprof
+ * shares a callee's time among its callers by their calls, these times were measured. */
+#include "views.h"
+
+#include <stdlib.h>
+
+#define NO_ARC UINT32_MAX
+
+/* All regions with one label under all regions with another. */
+typedef struct {
+    stinti_label_sum sum;
+    uint64_t laps;
+    uint32_t caller, callee; /* labels; the top of the tree counts as one past the last */
+    uint32_t next_caller, next_callee;
+    bool recursive; /* the callee was running already */
+} call_arc;
+
+typedef struct {
+    uint32_t callers, callees; /* arcs, heaviest first */
+    uint32_t running;          /* how many of its regions the walk is in */
+    uint64_t laps;
+} call_node;
+
+typedef struct {
+    stinti_flat_view flat;
+    call_node *nodes;
+    call_arc *arcs;
+    uint32_t arc_count, *arc_of; /* for each region */
+    bool gauge, has_recursion, has_unmeasured;
+} call_graph;
+
+/* Taking the regions label by label, a caller's latest arc is the only one that can be met again. */
+static bool find_arcs(call_graph *graph) {
+    stinti_arena *scratch = &graph->flat.report->scratch;
+    const stinti_region *regions = graph->flat.report->profile->regions.items;
+    const uint32_t *label_of = graph->flat.label_of, top = (uint32_t)graph->flat.count;
+    size_t count = graph->flat.report->profile->regions.count;
+    uint32_t *next_alike = STINTI_NEW(scratch, uint32_t, count),
+             *latest = STINTI_NEW(scratch, uint32_t, top + 1);
+    if (!next_alike || !latest) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = graph->flat.labels[label_of[i]].first;
+        next_alike[i] = first == i ? STINTI_NO_REGION : next_alike[first];
+        if (first != i) next_alike[first] = i;
+    }
+    for (uint32_t callee = 0; callee < top; callee++) {
+        uint32_t earlier = graph->arc_count;
+        for (uint32_t i = graph->flat.labels[callee].first; i != STINTI_NO_REGION; i = next_alike[i]) {
+            uint32_t caller = regions[i].parent == STINTI_NO_REGION ? top : label_of[regions[i].parent];
+            if (latest[caller] <= earlier) {
+                graph->arcs[graph->arc_count] =
+                    (call_arc){.sum = {.self = STINT_UNAVAILABLE, .sum = STINT_UNAVAILABLE},
+                               .caller = caller,
+                               .callee = callee};
+                latest[caller] = ++graph->arc_count;
+            }
+            graph->arc_of[i] = latest[caller] - 1;
+        }
+    }
+    return true;
+}
+
+static void enter_region(call_graph *graph, uint32_t index) {
+    const stinti_report *report = graph->flat.report;
+    const stinti_region *region = &report->profile->regions.items[index];
+    const stinti_metric *metric = stinti_measured(region, report->weight);
+    call_arc *arc = &graph->arcs[graph->arc_of[index]];
+    call_node *node = &graph->nodes[arc->callee];
+    stinti_enter_label(report, &arc->sum, region);
+    if (node->running++) arc->recursive = true;
+    arc->laps += metric ? metric->statistics.laps : 0;
+    node->laps += metric ? metric->statistics.laps : 0;
+}
+
+static void leave_region(call_graph *graph, uint32_t index) {
+    const stinti_report *report = graph->flat.report;
+    call_arc *arc = &graph->arcs[graph->arc_of[index]];
+    if (stinti_measured(&report->profile->regions.items[index], report->weight)) arc->sum.inside--;
+    graph->nodes[arc->callee].running--;
+}
+
+static bool sum_arcs(call_graph *graph) {
+    const stinti_profile *profile = graph->flat.report->profile;
+    stinti_branch *branches = stinti_new_branches(graph->flat.report);
+    if (!branches) return false;
+    for (uint32_t i = 0; i < profile->regions.count; i++) stinti_link_branch(profile, branches, i);
+    for (uint32_t at = branches[-1].child, next; at != STINTI_NO_REGION; at = next) {
+        enter_region(graph, at);
+        next = branches[at].child;
+        for (; next == STINTI_NO_REGION && at != STINTI_NO_REGION; at = profile->regions.items[at].parent) {
+            leave_region(graph, at);
+            next = branches[at].sibling;
+        }
+    }
+    return true;
+}
+
+/* A label under itself on another thread has more of its own than its outermost rows have in all. */
+static int64_t weight_of(const call_graph *graph, const stinti_label_sum *sum) {
+    return graph->gauge ? sum->self : stinti_max(sum->sum, sum->self);
+}
+
+static int lightest_first(const void *left, const void *right) {
+    return stinti_outranks(left, right) - stinti_outranks(right, left);
+}
+
+static bool link_arcs(call_graph *graph) {
+    stinti_ranked *order = STINTI_NEW(&graph->flat.report->scratch, stinti_ranked, graph->arc_count);
+    if (!order) return false;
+    for (uint32_t i = 0; i < graph->arc_count; i++)
+        order[i] = (stinti_ranked){weight_of(graph, &graph->arcs[i].sum), i};
+    qsort(order, graph->arc_count, sizeof *order, lightest_first);
+    for (size_t i = 0; i <= graph->flat.count; i++)
+        graph->nodes[i].callers = graph->nodes[i].callees = NO_ARC;
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        call_arc *arc = &graph->arcs[order[i].index];
+        arc->next_caller = graph->nodes[arc->callee].callers;
+        arc->next_callee = graph->nodes[arc->caller].callees;
+        graph->nodes[arc->callee].callers = graph->nodes[arc->caller].callees = order[i].index;
+    }
+    return true;
+}
+
+static void put_cells(call_graph *graph, stinti_table *table, const stinti_label_sum *sum, uint64_t laps) {
+    stinti_report *report = graph->flat.report;
+    stinti_tally_cell(table, "calls", sum->count);
+    stinti_tally_cell(table, "measured", laps < sum->count ? laps : 0);
+    if (laps && laps < sum->count) graph->has_unmeasured = true;
+    if (report->weight == STINTI_NO_COMPONENT) return;
+    const stinti_column *column = &report->profile->components.items[report->weight];
+    unsigned peak_marks = sum->marks & STINTI_SAMPLED_PEAK;
+    if (graph->gauge) {
+        stinti_put_figure(report, stinti_table_cell(table, column->label, "change", STINTI_ESSENTIAL),
+                          sum->sum, column->unit, sum->marks & ~peak_marks, true);
+        stinti_put_figure(report, stinti_table_cell(table, column->label, "peak", STINTI_ESSENTIAL),
+                          sum->self, column->unit, peak_marks, false);
+        return;
+    }
+    stinti_put_figure(report, stinti_table_cell(table, column->label, "total", STINTI_ESSENTIAL),
+                      weight_of(graph, sum), column->unit, sum->marks, false);
+    stinti_put_percent(stinti_table_cell(table, column->label, "share", STINTI_ESSENTIAL),
+                       weight_of(graph, sum), graph->flat.whole);
+    stinti_put_figure(report, stinti_table_cell(table, column->label, "self", STINTI_ESSENTIAL), sum->self,
+                      column->unit, sum->marks & ~(unsigned)STINTI_MARK_OVERHEAD, false);
+}
+
+static stinti_region region_of(const call_graph *graph, uint32_t label) {
+    return graph->flat.report->profile->regions.items[graph->flat.labels[label].first];
+}
+
+static void put_arc(call_graph *graph, stinti_table *table, const call_arc *arc, const char *word,
+                    uint32_t label) {
+    char bytes[1024];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    const char *name = label < graph->flat.count ? region_of(graph, label).label : "(outside)";
+    stinti_put(&text, word);
+    stinti_put(&text, *name ? name : "\"\"");
+    stinti_table_row(table, 2, stinti_buffer_text(&text), arc->recursive ? " [recursive]" : "", STINTI_PLAIN);
+    put_cells(graph, table, &arc->sum, arc->laps);
+    if (arc->recursive) graph->has_recursion = true;
+}
+
+static void put_rows(stinti_table *table, void *context) {
+    call_graph *graph = context;
+    for (size_t i = graph->flat.shown; i-- > 0;) {
+        uint32_t label = graph->flat.ranked[i].index;
+        const stinti_label_sum *sum = &graph->flat.labels[label];
+        const call_node *node = &graph->nodes[label];
+        for (uint32_t at = node->callers; at != NO_ARC; at = graph->arcs[at].next_caller)
+            put_arc(graph, table, &graph->arcs[at], "from ", graph->arcs[at].caller);
+        stinti_region all = {.label = region_of(graph, label).label,
+                             .count = sum->count,
+                             .open = sum->open,
+                             .unfinished = sum->unfinished,
+                             .async = sum->async};
+        stinti_region_row(graph->flat.report, table, 0, &all, STINTI_BOLD);
+        put_cells(graph, table, sum, node->laps);
+        for (uint32_t at = node->callees; at != NO_ARC; at = graph->arcs[at].next_callee)
+            put_arc(graph, table, &graph->arcs[at], "to ", graph->arcs[at].callee);
+        if (i) stinti_table_line(table, STINTI_PLAIN);
+    }
+}
+
+void put_callgraph(stinti_report *report) {
+    size_t regions = report->profile->regions.count, wanted = 0;
+    call_graph graph = {.flat = {.report = report, .whole = stinti_whole_of(report, report->weight)},
+                        .gauge = stinti_is_gauge(report->profile, report->weight)};
+    stinti_flat_view *flat = &graph.flat;
+    if (!stinti_sum_labels(flat)) return;
+    flat->ranked = STINTI_NEW(&report->scratch, stinti_ranked, flat->count);
+    graph.nodes = STINTI_NEW(&report->scratch, call_node, flat->count + 1);
+    graph.arcs = STINTI_NEW(&report->scratch, call_arc, regions);
+    graph.arc_of = STINTI_NEW(&report->scratch, uint32_t, regions);
+    if (!flat->ranked || !graph.nodes || !graph.arcs || !graph.arc_of) return;
+    if (!find_arcs(&graph) || !sum_arcs(&graph) || !link_arcs(&graph)) return;
+
+    for (uint32_t i = 0; i < flat->count; i++) {
+        int64_t weight = weight_of(&graph, &flat->labels[i]);
+        if (stinti_is_wanted(report, region_of(&graph, i).label, weight, flat->whole))
+            flat->ranked[wanted++] = (stinti_ranked){weight, i};
+    }
+    flat->shown = stinti_rank(report, flat->ranked, wanted);
+    flat->ranked += wanted - flat->shown;
+    stinti_report_table(report, "label", put_rows, &graph);
+    stinti_put_folding(report, flat->shown, wanted, flat->count);
+    stinti_put(report->out, "\nfrom X      the label's figures where X called it\n"
+                            "to Y        Y's figures where the label called it\n");
+    if (graph.has_recursion)
+        stinti_put(report->out,
+                   "recursive   the callee was running already, and its own total counts that time once\n");
+    if (graph.has_unmeasured)
+        stinti_put(report->out, "measured    the other calls were direct recursion, unfinished, or left out "
+                                "by sampling or a bundle\n");
+}

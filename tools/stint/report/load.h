@@ -1,0 +1,10 @@
+/* Reads the profiles that `stint report` was given into one. */
+#ifndef STINT_REPORT_LOAD_H
+#define STINT_REPORT_LOAD_H
+
+#include <stint/profile/profile.h>
+
+/* Initialises `all`, which the caller releases whether or not this succeeds. Prints its own messages. */
+bool load_profiles(char *const *paths, size_t count, stinti_profile *all);
+
+#endif

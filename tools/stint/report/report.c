@@ -1,0 +1,334 @@
+/* `stint report`: its options, and the writer for each format. */
+#include "report.h"
+
+#include "../common/amount.h"
+#include "../common/message.h"
+#include "../common/output.h"
+#include "../export/export.h"
+#include "../page/page.h"
+#include "../run/processes.h"
+#include "load.h"
+#include "views.h"
+
+#include <fnmatch.h>
+#include <getopt.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: stint report [OPTION]... PROFILE...\n"
+    "Show, merge or convert profiles. Several are merged by path; - is standard input.\n"
+    "\n"
+    "Output:\n"
+    "  -o, --output FILE        write to FILE, not standard output; may be repeated.\n"
+    "                           Its extension is the format:\n"
+    "                             .txt .json .html .csv .folded .pprof .trace.json\n"
+    "      --format FORMAT      txt, json, html, csv, folded, pprof or trace,\n"
+    "                           whatever the extension\n"
+    "      --metric COMPONENT   what weighs rows and stacks (default: wall_clock)\n"
+    "\n"
+    "Text:\n"
+    "      --view VIEW,...      tree       every component along the call tree (default)\n"
+    "                           flat       one row for each label, by self time\n"
+    "                           callgraph  each label with its callers and callees\n"
+    "                           threads    the balance among threads and ranks\n"
+    "                           windows    time steps, slowdowns and leaks\n"
+    "                           summary    heap, resident memory and time in all\n"
+    "      --sort COMPONENT     as --metric, and put the heaviest siblings first\n"
+    "      --depth N            show N levels of the tree\n"
+    "      --min-share PERCENT  hide rows that weigh less than this\n"
+    "      --label PATTERN,...  show labels that match, such as 'solve*'\n"
+    "      --top N              show the N heaviest rows\n"
+    "\n"
+    "Profiles of 'stint run':\n"
+    "      --jobs N             add up the peaks of the N largest jobs\n"
+    "      --memory SIZE        find the largest -j that fits in SIZE, such as 16GiB\n"
+    "\n"
+    "  -h, --help               show this help\n"
+    "\n"
+    "Exit status: 0, or 2 for bad usage, unreadable input or unwritable output.\n"
+    "\n"
+    "Examples:\n"
+    "  stint report app.json\n"
+    "  stint report --sort page_rss --depth 3 app.json\n"
+    "  stint report --view callgraph --label 'solve*' app.json\n"
+    "  stint report -o job.json -o job.html rank.*.json\n"
+    "  stint report --format folded app.json | flamegraph.pl > app.svg\n";
+
+enum { MAX_OUTPUTS = 16, MAX_PATTERNS = 64, NARROWEST_PAGE = 60 };
+
+typedef enum { TEXT, TRACE, JSON, HTML, CSV, FOLDED, PPROF, NO_FORMAT } output_format;
+
+/* .trace.json comes before .json, which it also ends in. */
+static const struct {
+    const char *name, *extension;
+} formats[] = {[TEXT] = {"txt", ".txt"},     [TRACE] = {"trace", ".trace.json"},
+               [JSON] = {"json", ".json"},   [HTML] = {"html", ".html"},
+               [CSV] = {"csv", ".csv"},      [FOLDED] = {"folded", ".folded"},
+               [PPROF] = {"pprof", ".pprof"}};
+
+typedef struct {
+    const char *paths[MAX_OUTPUTS];
+    output_format formats[MAX_OUTPUTS], format;
+    size_t outputs;
+    view_options view;
+    const char *text_option; /* one that was given, and that only text heeds */
+    const char *patterns[MAX_PATTERNS + 1];
+    jobs_question jobs;
+} report_request;
+
+/* Says what is wrong with the command line, and gives false. */
+#define refuse(...) (complain_of_usage("report", __VA_ARGS__), false)
+
+/* Cuts the next word off a comma-separated list, without the spaces around it; NULL after the last. */
+static char *next_word(char **list) {
+    char *word = strsep(list, ",");
+    if (!word) return NULL;
+    word += strspn(word, " ");
+    for (size_t length = strlen(word); length && word[length - 1] == ' ';) word[--length] = '\0';
+    return word;
+}
+
+static bool add_views(report_request *request, char *list) {
+    static const struct {
+        const char *name;
+        unsigned view;
+    } views[] = {{"tree", STINTI_VIEW_TREE},    {"flat", STINTI_VIEW_FLAT}, {"summary", STINTI_VIEW_SUMMARY},
+                 {"callgraph", VIEW_CALLGRAPH}, {"threads", VIEW_THREADS},  {"windows", VIEW_WINDOWS}};
+    for (const char *word; (word = next_word(&list));) {
+        size_t i = 0;
+        while (i < STINTI_COUNT_OF(views) && strcasecmp(word, views[i].name) != 0) i++;
+        if (i == STINTI_COUNT_OF(views))
+            return refuse("--view takes tree, flat, callgraph, threads, windows or summary, not '%s'", word);
+        request->view.views |= views[i].view;
+    }
+    return true;
+}
+
+/* A label may hold a pattern's special characters, as "operator[]" does, so it also matches itself. */
+static bool matches_pattern(const char *label, void *patterns) {
+    for (const char **pattern = patterns; *pattern; pattern++)
+        if (!fnmatch(*pattern, label, 0) || !strcmp(*pattern, label)) return true;
+    return false;
+}
+
+static bool add_patterns(report_request *request, char *list) {
+    size_t count = 0;
+    while (request->patterns[count]) count++;
+    while (list && count < MAX_PATTERNS) request->patterns[count++] = next_word(&list);
+    request->view.text.matches = matches_pattern;
+    request->view.text.context = request->patterns;
+    return !list || refuse("--label takes at most %d patterns", MAX_PATTERNS);
+}
+
+static bool set_format(report_request *request, const char *name) {
+    for (request->format = TEXT; request->format < NO_FORMAT; request->format++) {
+        const char *extension = formats[request->format].extension;
+        if (!strcasecmp(name, formats[request->format].name) || !strcasecmp(name, extension + (*name != '.')))
+            return true;
+    }
+    return refuse("--format takes txt, json, html, csv, folded, pprof or trace, not '%s'", name);
+}
+
+static bool set_component(report_request *request, const char *label) {
+    const char *earlier = request->view.component;
+    request->view.component = label;
+    return !earlier || !strcasecmp(earlier, label) ||
+           refuse("choose one component, not both %s and %s", earlier, label);
+}
+
+static bool set_count(size_t *count, const char *option) {
+    uint32_t number;
+    if (!parse_count(optarg, &number))
+        return refuse("--%s takes a whole number from 1 up, not '%s'", option, optarg);
+    *count = number;
+    return true;
+}
+
+static bool set_share(double *share) {
+    if (!parse_percent(optarg, share) || *share > 100)
+        return refuse("--min-share takes a percentage from 0 to 100, not '%s'", optarg);
+    *share /= 100;
+    return true;
+}
+
+/* Those from VIEW on are for text only. */
+enum { FORMAT = 256, METRIC, JOBS, MEMORY, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
+
+static bool take_option(report_request *request, int option) {
+    size_t jobs = 0;
+    switch (option) {
+    case 'o':
+        if (request->outputs == MAX_OUTPUTS) return refuse("-o may be given at most %d times", MAX_OUTPUTS);
+        request->paths[request->outputs++] = optarg;
+        return true;
+    case FORMAT:
+        return set_format(request, optarg);
+    case SORT:
+        request->view.sorted = true;
+        return set_component(request, optarg);
+    case METRIC:
+        return set_component(request, optarg);
+    case VIEW:
+        return add_views(request, optarg);
+    case DEPTH:
+        return set_count(&request->view.text.max_depth, "depth");
+    case MIN_SHARE:
+        return set_share(&request->view.text.min_share);
+    case LABEL:
+        return add_patterns(request, optarg);
+    case TOP:
+        return set_count(&request->view.text.max_rows, "top");
+    case JOBS:
+        if (!set_count(&jobs, "jobs")) return false;
+        request->jobs.jobs = (uint32_t)jobs;
+        return true;
+    default:
+        if (parse_amount(optarg, STINT_BYTES, &request->jobs.memory) && request->jobs.memory) return true;
+        return refuse("--memory takes %s, not '%s'", describe_amount(STINT_BYTES), optarg);
+    }
+}
+
+/* A name without an extension, such as /dev/stdout, is text. */
+static output_format format_of(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (!strchr(name, '.')) return TEXT;
+    output_format format = TEXT;
+    for (size_t length = strlen(name); format < NO_FORMAT; format++) {
+        size_t tail = strlen(formats[format].extension);
+        /* "trace.json" alone is a trace too. */
+        if (!strcasecmp(name, formats[format].extension + 1)) break;
+        if (length >= tail && !strcasecmp(name + length - tail, formats[format].extension)) break;
+    }
+    return format;
+}
+
+/* Finds what is wrong with the outputs before a long merge, rather than after it. */
+static bool settle_outputs(report_request *request) {
+    bool has_text = false;
+    if (!request->outputs) request->paths[request->outputs++] = "-";
+    for (size_t i = 0; i < request->outputs; i++) {
+        const char *path = request->paths[i];
+        request->formats[i] = request->format == NO_FORMAT ? format_of(path) : request->format;
+        if (request->formats[i] == NO_FORMAT)
+            return refuse(
+                "%s must end in .txt, .json, .html, .csv, .folded, .pprof or .trace.json; or give --format",
+                path);
+        if (!can_write_output(path)) return false;
+        has_text = has_text || request->formats[i] == TEXT;
+    }
+    if (has_text || !request->text_option) return true;
+    return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
+}
+
+static bool is_measured(const stinti_profile *profile, uint32_t component) {
+    for (size_t i = 0; i < profile->regions.count; i++)
+        if (stinti_find_metric(&profile->regions.items[i], component)) return true;
+    return false;
+}
+
+/* Gives the component that the user named, in any letter case, or says which there are. */
+static uint32_t find_chosen(const stinti_profile *profile, const char *label) {
+    char bytes[1024];
+    stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    uint32_t found = stinti_find_component(profile, label);
+    for (uint32_t i = 0; i < profile->components.count; i++) {
+        const char *other = profile->components.items[i].label;
+        if (found == STINTI_NO_COMPONENT && !strcasecmp(other, label)) found = i;
+        if (!is_measured(profile, i)) continue;
+        if (found == i) return i;
+        stinti_put(&others, others.size ? ", " : "; it has ");
+        stinti_put(&others, other);
+    }
+    const stinti_column *column = found == STINTI_NO_COMPONENT ? NULL : &profile->components.items[found];
+    if (column && !column->available && column->remark)
+        complain("%s is unavailable in the profile: %s", label, column->remark);
+    else
+        complain("the profile has no measurement of %s%s", label, stinti_buffer_text(&others));
+    return STINTI_NO_COMPONENT;
+}
+
+static bool put_text(output_file *file, const stinti_profile *profile, view_options options) {
+    struct winsize terminal;
+    options.text.colour = output_takes_colour(file);
+    if (!ioctl(file->descriptor, TIOCGWINSZ, &terminal) && terminal.ws_col >= NARROWEST_PAGE)
+        options.text.page_width = terminal.ws_col;
+    return put_views(&file->buffer, profile, &options);
+}
+
+static bool write_output(const report_request *request, size_t index, const stinti_profile *profile,
+                         uint32_t component) {
+    static bool (*const exports[])(stinti_buffer *, const stinti_profile *, uint32_t) = {
+        [TRACE] = write_trace, [CSV] = write_csv, [FOLDED] = write_folded, [PPROF] = write_pprof};
+    output_format format = request->formats[index];
+    output_file file;
+    if (!open_output(&file, request->paths[index])) return false;
+    bool whole = true;
+    if (format == PPROF && isatty(file.descriptor))
+        whole = refuse("pprof is binary, and not for a terminal: give -o FILE.pprof");
+    else if (format == TEXT)
+        whole = put_text(&file, profile, request->view);
+    else if (format == JSON)
+        put_profile_json(&file.buffer, profile);
+    else if (format == HTML)
+        write_page(&file.buffer, profile);
+    else
+        whole = exports[format](&file.buffer, profile, component);
+    if (whole) return close_output(&file);
+    abandon_output(&file);
+    return false;
+}
+
+static bool write_outputs(report_request *request, stinti_profile *profile) {
+    uint32_t component = STINTI_NO_COMPONENT;
+    if (request->view.component) {
+        if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
+        request->view.component = profile->components.items[component].label;
+    }
+    settle_processes(profile, &request->jobs);
+    const char *fault = profile->arena.exhausted ? "out of memory" : NULL;
+    if ((request->jobs.jobs || request->jobs.memory) && !profile->processes)
+        fault = "--jobs and --memory need a profile that 'stint run' wrote";
+    if (fault) {
+        complain("%s", fault);
+        return false;
+    }
+    bool written = true;
+    for (size_t i = 0; i < request->outputs; i++)
+        written = write_output(request, i, profile, component) && written;
+    return written;
+}
+
+int report_command(int argc, char **argv) {
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"format", required_argument, NULL, FORMAT},
+                                            {"metric", required_argument, NULL, METRIC},
+                                            {"view", required_argument, NULL, VIEW},
+                                            {"sort", required_argument, NULL, SORT},
+                                            {"depth", required_argument, NULL, DEPTH},
+                                            {"min-share", required_argument, NULL, MIN_SHARE},
+                                            {"label", required_argument, NULL, LABEL},
+                                            {"top", required_argument, NULL, TOP},
+                                            {"jobs", required_argument, NULL, JOBS},
+                                            {"memory", required_argument, NULL, MEMORY},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    report_request request = {.format = NO_FORMAT, .view.text.max_rows = SIZE_MAX};
+    for (int option, index = 0; (option = getopt_long(argc, argv, ":ho:", options, &index)) != -1;) {
+        if (option == 'h') return print_text(help);
+        if (option == '?' || option == ':') return complain_of_option("report", option, argv);
+        if (option >= VIEW) request.text_option = options[index].name;
+        if (!take_option(&request, option)) return STATUS_TROUBLE;
+    }
+    if (optind == argc)
+        return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");
+    if (!request.view.views) request.view.views = STINTI_VIEW_TREE;
+    if (!settle_outputs(&request)) return STATUS_TROUBLE;
+
+    stinti_profile profile;
+    bool done =
+        load_profiles(argv + optind, (size_t)(argc - optind), &profile) && write_outputs(&request, &profile);
+    stinti_profile_release(&profile);
+    return done ? STATUS_OK : STATUS_TROUBLE;
+}

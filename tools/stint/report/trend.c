@@ -1,0 +1,69 @@
+/* Compares medians and quartiles, so that a slow first step or one hiccup is not taken for a trend. */
+#include "trend.h"
+
+#include <stdlib.h>
+
+enum { FEWEST_POINTS = 4, BARS = 8 };
+
+/* A cost that moved by less than this fraction is not worth a remark. */
+static const double least_change = 0.1;
+
+typedef struct {
+    double low, median, high; /* the quartiles */
+    double step;              /* at its middle */
+} stretch;
+
+static int compare_values(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static stretch stretch_of(const trend_series *series, size_t first, size_t count) {
+    double sorted[TREND_POINTS];
+    size_t below = (count - 1) / 2, above = count / 2;
+    memcpy(sorted, series->values + first, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_values);
+    return (stretch){sorted[count / 4], (sorted[below] + sorted[above]) / 2, sorted[count - 1 - count / 4],
+                     (series->steps[first + below] + series->steps[first + above]) / 2};
+}
+
+static int direction_between(stretch before, stretch after) {
+    return (after.low > before.high) - (after.high < before.low);
+}
+
+trend find_trend(const trend_series *series) {
+    size_t count = series->count, size = count >= 16              ? count / 4
+                                         : count >= 9             ? 3
+                                         : count >= FEWEST_POINTS ? 2
+                                                                  : 1;
+    stretch early = stretch_of(series, 0, size), late = stretch_of(series, count - size, size);
+    double middle = stretch_of(series, (count - size) / 2, size).median;
+    trend found = {.early = early.median, .late = late.median};
+    if (count < FEWEST_POINTS || late.step <= early.step) return found;
+    double change = late.median - early.median;
+    found.direction = direction_between(early, late);
+    if (!series->is_level && found.direction * change < least_change * early.median) found.direction = 0;
+    double part = found.direction ? (middle - early.median) / change : 0;
+    found.steady = part > least_change && part < 1 - least_change;
+    found.slope = change / (late.step - early.step);
+    return found;
+}
+
+void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *found) {
+    static const char *const bars[BARS] = {"\u2581", "\u2582", "\u2583", "\u2584",
+                                           "\u2585", "\u2586", "\u2587", "\u2588"};
+    /* The first step's cost includes the program's start, which would flatten the rest. */
+    size_t first = !series->is_level && series->count >= FEWEST_POINTS;
+    double lowest = series->is_level ? series->values[0] : 0, highest = lowest;
+    for (size_t i = first; i < series->count; i++) {
+        if (series->values[i] < lowest) lowest = series->values[i];
+        if (series->values[i] > highest) highest = series->values[i];
+    }
+    /* What does not drift is drawn low, and its jitter is not magnified. */
+    double range = highest - lowest, least = series->is_level ? least_change * highest : 2 * found->early;
+    if (!found->direction && range < least) range = least;
+    for (size_t i = 0; i < series->count; i++) {
+        double height = range > 0 ? (series->values[i] - lowest) / range * (BARS - 1) + 0.25 : 0;
+        stinti_put(out, bars[height >= BARS ? BARS - 1 : height > 0 ? (int)height : 0]);
+    }
+}

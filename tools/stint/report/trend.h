@@ -1,0 +1,27 @@
+/* Whether a figure drifts over the steps of a run, and its picture in one line. */
+#ifndef STINT_REPORT_TREND_H
+#define STINT_REPORT_TREND_H
+
+#include <stint/base/buffer.h>
+
+enum { TREND_POINTS = 32 };
+
+typedef struct {
+    size_t count; /* from 1 to TREND_POINTS */
+    double steps[TREND_POINTS], values[TREND_POINTS];
+    bool is_level; /* such as memory in use, rather than a cost for each step */
+} trend_series;
+
+typedef struct {
+    double early, late; /* the medians of the first and of the last points */
+    int direction;      /* 1 or -1 if it rose or fell by more than its own noise */
+    bool steady;        /* and it did so in both halves of the run */
+    double slope;       /* from early to late, for each step */
+} trend;
+
+trend find_trend(const trend_series *series);
+
+/* One bar for each point. A cost is drawn from zero, and a level from its lowest. */
+void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *found);
+
+#endif

@@ -1,0 +1,24 @@
+/* The text views: the library's, and those that only the command has. */
+#ifndef STINT_REPORT_VIEWS_H
+#define STINT_REPORT_VIEWS_H
+
+#include <stint/format/text.h>
+
+enum { VIEW_THREADS = STINTI_VIEW_SPREADS, VIEW_CALLGRAPH = 1 << 8, VIEW_WINDOWS = 1 << 9 };
+
+typedef struct {
+    unsigned views;
+    const char *component; /* that rows are weighed by; NULL for the usual one */
+    bool sorted;           /* by it, instead of in the order in which they were first seen */
+    stinti_text_options text;
+} view_options;
+
+/* Gives false, after saying so, if memory ran out. */
+bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options);
+
+void put_callgraph(stinti_report *report);
+
+/* `chosen` says that the user named the report's component, and wants no other. */
+void put_windows(stinti_report *report, bool chosen);
+
+#endif

@@ -1,0 +1,308 @@
+/* The windows view: figures for each time step, and then the trend of each region and of memory. */
+#include "trend.h"
+#include "views.h"
+
+enum { STEP_COLUMNS = 5, TITLE_WIDTH = 16, VERDICT_WIDTH = 22 };
+
+/* A region must move by this part of a whole step for its change to be pointed out. */
+static const double least_share = 0.01;
+
+typedef struct {
+    stinti_report *report;
+    stinti_outline outline;
+    size_t stepped;             /* the windows that end in a mark */
+    size_t points;              /* which are gathered into this many, */
+    double steps[TREND_POINTS]; /* of this many steps each */
+    trend_series step_time, resident, heap_live;
+    /* For the component being shown: */
+    uint32_t component;
+    double **sums; /* for each region with entries, its sum at each point */
+    bool *listed;  /* it or a descendant has entries */
+    double least_change;
+    uint32_t columns[STEP_COLUMNS];
+    char titles[STEP_COLUMNS][8 * TITLE_WIDTH];
+    size_t column_count;
+} windows_view;
+
+static size_t point_of(const windows_view *view, size_t window) {
+    return window * view->points / view->stepped;
+}
+
+static const stinti_column *column_of(const windows_view *view) {
+    return &view->report->profile->components.items[view->component];
+}
+
+/* A level that some window lacks has no series. */
+static void gather_process(windows_view *view) {
+    const stinti_window *windows = view->report->profile->windows.items;
+    view->step_time.count = view->resident.count = view->heap_live.count = view->points;
+    view->resident.is_level = view->heap_live.is_level = true;
+    for (size_t i = 0; i < view->stepped; i++) {
+        const stinti_window *window = &windows[i];
+        size_t point = point_of(view, i);
+        view->steps[point] += (double)window->steps;
+        view->step_time.values[point] += (double)window->end - (double)window->start;
+        view->step_time.steps[point] = view->resident.steps[point] = view->heap_live.steps[point] =
+            (double)window->first_step + (double)window->steps;
+        view->resident.values[point] = (double)window->resident;
+        view->heap_live.values[point] = (double)window->heap_live;
+        if (window->resident == STINT_UNAVAILABLE) view->resident.count = 0;
+        if (window->heap_live == STINT_UNAVAILABLE) view->heap_live.count = 0;
+    }
+    for (size_t point = 0; point < view->points; point++) view->step_time.values[point] /= view->steps[point];
+}
+
+/* Gives whether any region has entries of the component. */
+static bool gather_regions(windows_view *view, uint32_t component) {
+    const stinti_profile *profile = view->report->profile;
+    stinti_arena *scratch = &view->report->scratch;
+    view->component = component;
+    view->sums = NULL;
+    for (size_t i = 0; i < view->stepped; i++) {
+        for (size_t e = 0; e < profile->windows.items[i].entries.count; e++) {
+            const stinti_window_entry *entry = &profile->windows.items[i].entries.items[e];
+            if (entry->component != component) continue;
+            if (!view->sums && !(view->sums = STINTI_NEW(scratch, double *, profile->regions.count)))
+                return false;
+            double **sums = &view->sums[entry->region];
+            if (!*sums && !(*sums = STINTI_NEW(scratch, double, view->points))) return false;
+            (*sums)[point_of(view, i)] += (double)entry->sum;
+        }
+    }
+    if (!view->sums || !(view->listed = STINTI_NEW(scratch, bool, profile->regions.count))) return false;
+    for (size_t i = profile->regions.count; i-- > 0;) {
+        uint32_t parent = profile->regions.items[i].parent;
+        if (view->sums[i]) view->listed[i] = true;
+        if (view->listed[i] && parent != STINTI_NO_REGION) view->listed[parent] = true;
+    }
+    view->least_change =
+        component == view->report->wall ? least_share * find_trend(&view->step_time).early : 0;
+    return true;
+}
+
+/* A counter's cost for each step, or all that a gauge has changed by so far. */
+static trend_series series_of(const windows_view *view, uint32_t region) {
+    trend_series series = view->step_time;
+    series.is_level = column_of(view)->kind == STINT_GAUGE;
+    double so_far = 0;
+    for (size_t point = 0; point < view->points; point++) {
+        so_far += view->sums[region][point];
+        series.values[point] = series.is_level ? so_far : view->sums[region][point] / view->steps[point];
+    }
+    return series;
+}
+
+static trend trend_of(const windows_view *view, const trend_series *series) {
+    trend found = find_trend(series);
+    if (!series->is_level && found.direction * (found.late - found.early) < view->least_change)
+        found.direction = 0;
+    return found;
+}
+
+static void put_verdict(stinti_buffer *out, const trend_series *series, const trend *found, stint_unit unit) {
+    bool rose = found->direction > 0;
+    if (series->is_level) {
+        double amount = found->direction * (found->steady ? found->slope : found->late - found->early);
+        stinti_put(out, found->steady ? rose ? "grows " : "falls " : rose ? "grew by " : "fell by ");
+        if (amount < 10 && found->steady)
+            stinti_put_fixed(out, amount, 2, 0), stinti_put(out, unit == STINT_BYTES    ? " B"
+                                                                 : unit == STINT_EVENTS ? ""
+                                                                                        : " ns");
+        else
+            stinti_put_amount(out, stinti_round(amount), unit);
+        stinti_put(out, found->steady ? " a step" : "");
+    } else if (found->early <= 0 || found->late <= 0) {
+        stinti_put(out, rose ? "began" : "ceased");
+    } else {
+        static const char *const words[2][2] = {{"x less", "x more"}, {"x faster", "x slower"}};
+        stinti_put_fixed(out, rose ? found->late / found->early : found->early / found->late, 1, 0);
+        stinti_put(out, words[unit == STINT_NANOSECONDS][rose]);
+    }
+}
+
+static void put_trend_row(const windows_view *view, stinti_table *table, size_t depth, const char *label,
+                          const trend_series *series, stint_unit unit, unsigned marks) {
+    if (!series->count) return;
+    trend found = trend_of(view, series);
+    stinti_table_row(table, depth, label, "",
+                     found.direction > 0 ? STINTI_RED
+                     : found.direction   ? STINTI_GREEN
+                                         : STINTI_PLAIN);
+    stinti_put_figure(view->report, stinti_table_cell(table, NULL, "early", STINTI_ESSENTIAL),
+                      stinti_round(found.early), unit, marks, false);
+    stinti_put_figure(view->report, stinti_table_cell(table, NULL, "late", STINTI_ESSENTIAL),
+                      stinti_round(found.late), unit, marks, false);
+    /* A table's cells are ASCII, so the picture follows the last of them. */
+    stinti_table_end_cell(table);
+    if (!table->out) return;
+    stinti_table_space(table, 2);
+    put_sparkline(table->out, series, &found);
+    if (!found.direction) return;
+    stinti_put(table->out, "  ");
+    put_verdict(table->out, series, &found, unit);
+}
+
+static unsigned marks_of(const windows_view *view, uint32_t region) {
+    const stinti_metric *metric =
+        stinti_find_metric(&view->report->profile->regions.items[region], view->component);
+    return metric ? metric->flags & (STINTI_ESTIMATE | STINTI_BOUND) : 0;
+}
+
+static void put_region_trends(stinti_table *table, void *context) {
+    const windows_view *view = context;
+    const stinti_profile *profile = view->report->profile;
+    for (stinti_walk walk = {STINTI_NO_REGION, 0}; stinti_walk_on(profile, &view->outline, &walk);) {
+        const char *label = profile->regions.items[walk.region].label;
+        if (!view->outline.branches[walk.region].shown || !view->listed[walk.region]) continue;
+        if (view->sums[walk.region]) {
+            trend_series series = series_of(view, walk.region);
+            put_trend_row(view, table, walk.level - 1, label, &series, column_of(view)->unit,
+                          marks_of(view, walk.region));
+        } else {
+            stinti_table_row(table, walk.level - 1, label, "", STINTI_PLAIN);
+        }
+    }
+}
+
+static void put_process_trends(stinti_table *table, void *context) {
+    const windows_view *view = context;
+    put_trend_row(view, table, 0, "time for a step", &view->step_time, STINT_NANOSECONDS, 0);
+    put_trend_row(view, table, 0, "resident memory", &view->resident, STINT_BYTES, 0);
+    put_trend_row(view, table, 0, "live heap", &view->heap_live, STINT_BYTES, 0);
+}
+
+static void put_trends(windows_view *view, const char *title, void (*put_rows)(stinti_table *, void *)) {
+    const stinti_text_options *options = &view->report->options;
+    size_t beside = view->points + VERDICT_WIDTH + 4;
+    stinti_put_char(view->report->out, '\n');
+    stinti_put_table(view->report->out, title,
+                     options->page_width > 2 * beside ? options->page_width - beside : beside,
+                     options->colour, put_rows, view);
+}
+
+static void put_component_trends(windows_view *view) {
+    char bytes[128];
+    stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&title, column_of(view)->label);
+    stinti_put(&title, column_of(view)->kind == STINT_GAUGE ? " added so far" : " for a step");
+    put_trends(view, stinti_buffer_text(&title), put_region_trends);
+}
+
+/* The regions that get a column in the table of steps: the heaviest of those that the user asked for. */
+static void choose_columns(windows_view *view) {
+    const stinti_profile *profile = view->report->profile;
+    double weights[STEP_COLUMNS];
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        if (!view->sums[i] || !view->outline.branches[i].shown) continue;
+        if (!stinti_is_wanted(view->report, profile->regions.items[i].label, 0, 0)) continue;
+        double weight = 0;
+        for (size_t point = 0; point < view->points; point++) weight += __builtin_fabs(view->sums[i][point]);
+        size_t at = view->column_count;
+        if (at < STEP_COLUMNS) view->column_count++;
+        for (; at > 0 && weights[at - 1] < weight; at--) {
+            if (at == STEP_COLUMNS) continue;
+            weights[at] = weights[at - 1];
+            view->columns[at] = view->columns[at - 1];
+        }
+        if (at == STEP_COLUMNS) continue;
+        weights[at] = weight;
+        view->columns[at] = i;
+    }
+    for (size_t i = 0; i < view->column_count; i++) {
+        stinti_buffer title = stinti_buffer_on(view->titles[i], sizeof view->titles[i], NULL, NULL);
+        stinti_put_label_within(&title, profile->regions.items[view->columns[i]].label, TITLE_WIDTH);
+    }
+}
+
+static void put_step_cells(const windows_view *view, stinti_table *table, const stinti_window *window) {
+    static const stinti_need needs[STEP_COLUMNS] = {STINTI_ESSENTIAL, STINTI_IMPORTANT, STINTI_USEFUL,
+                                                    STINTI_USEFUL, STINTI_EXTRA};
+    stinti_report *report = view->report;
+    double steps = window->steps ? (double)window->steps : 1;
+    stinti_put_figure(report, stinti_table_cell(table, NULL, "time", STINTI_ESSENTIAL),
+                      stinti_round(((double)window->end - (double)window->start) / steps), STINT_NANOSECONDS,
+                      0, false);
+    stinti_put_figure(report, stinti_table_cell(table, NULL, "resident", STINTI_ESSENTIAL), window->resident,
+                      STINT_BYTES, 0, false);
+    stinti_put_figure(report, stinti_table_cell(table, NULL, "live heap", STINTI_ESSENTIAL),
+                      window->heap_live, STINT_BYTES, 0, false);
+    for (size_t i = 0; i < view->column_count; i++) {
+        uint32_t region = view->columns[i];
+        double sum = 0;
+        for (size_t e = 0; e < window->entries.count; e++) {
+            const stinti_window_entry *entry = &window->entries.items[e];
+            if (entry->region == region && entry->component == view->component) sum += (double)entry->sum;
+        }
+        stinti_put_figure(report, stinti_table_cell(table, column_of(view)->label, view->titles[i], needs[i]),
+                          stinti_round(sum / steps), column_of(view)->unit, marks_of(view, region),
+                          column_of(view)->kind == STINT_GAUGE);
+    }
+}
+
+static void put_steps(stinti_table *table, void *context) {
+    const windows_view *view = context;
+    const stinti_profile *profile = view->report->profile;
+    for (size_t i = 0; i < profile->windows.count; i++) {
+        const stinti_window *window = &profile->windows.items[i];
+        char bytes[48];
+        stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put_phrase(&label,
+                          window->steps > 1 ? "$n-$n"
+                          : window->steps   ? "$n"
+                                            : "(rest)",
+                          (int64_t)window->first_step, (int64_t)(window->first_step + window->steps - 1));
+        stinti_table_row(table, 0, stinti_buffer_text(&label), "",
+                         window->steps ? STINTI_PLAIN : STINTI_FAINT);
+        put_step_cells(view, table, window);
+    }
+}
+
+static bool grows(const trend_series *series) { return series->count && find_trend(series).direction > 0; }
+
+/* One region may allocate what another frees, so bytes are a leak only if the process grows too. */
+static bool may_leak(windows_view *view, uint32_t component) {
+    const stinti_profile *profile = view->report->profile;
+    const stinti_column *column = &profile->components.items[component];
+    if (column->kind != STINT_GAUGE) return false;
+    if (column->unit == STINT_BYTES && !grows(&view->resident) && !grows(&view->heap_live)) return false;
+    if (!gather_regions(view, component)) return false;
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        if (!view->sums[i] || !view->outline.branches[i].shown) continue;
+        trend_series series = series_of(view, i);
+        if (grows(&series)) return true;
+    }
+    return false;
+}
+
+void put_windows(stinti_report *report, bool chosen) {
+    const stinti_profile *profile = report->profile;
+    windows_view view = {.report = report};
+    while (view.stepped < profile->windows.count && profile->windows.items[view.stepped].steps)
+        view.stepped++;
+    if (!view.stepped) {
+        stinti_put(report->out, "The profile has no windows: call stint_mark() at the end of each step.\n");
+        return;
+    }
+    view.points = view.stepped < TREND_POINTS ? view.stepped : TREND_POINTS;
+    view.outline = stinti_make_outline(report);
+    if (!view.outline.branches) return;
+    gather_process(&view);
+    bool has_regions = gather_regions(&view, report->weight);
+    if (has_regions) choose_columns(&view);
+
+    stinti_report_table(report, "step", put_steps, &view);
+    if (profile->windows.items[0].steps > 1 || profile->windows.items[view.stepped - 1].steps > 1)
+        stinti_put(report->out,
+                   "A row of several steps has the mean of one step, and the memory after the last.\n");
+    put_trends(&view, "whole process", put_process_trends);
+    if (has_regions)
+        put_component_trends(&view);
+    else if (chosen)
+        stinti_put(report->out, "\nNo window has a region's figures for that component.\n");
+    for (uint32_t i = 0; !chosen && i < profile->components.count; i++)
+        if (i != report->weight && may_leak(&view, i)) put_component_trends(&view);
+    stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
+    stinti_put(
+        report->out,
+        "\nearly, late the medians of the first and of the last steps; the bars run from first to last\n");
+}
