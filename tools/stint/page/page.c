@@ -1,7 +1,8 @@
 /* Fills the embedded page with the profile file and the text summary. Its scripts do the rest. */
 #include "page.h"
 
-#include <stint/format/json.h>
+#include "../run/processes.h"
+
 #include <stint/format/text.h>
 
 /* Made from web/ by page.cmake. */
@@ -28,6 +29,7 @@ static int escape(void *context, const char *bytes, size_t size) {
 
 static void put_summary(stinti_buffer *out, const stinti_profile *profile) {
     stinti_put_text(out, profile, STINTI_VIEW_SUMMARY, NULL);
+    put_processes_text(out, profile);
 }
 
 void write_page(stinti_buffer *out, const stinti_profile *profile) {
@@ -36,7 +38,7 @@ void write_page(stinti_buffer *out, const stinti_profile *profile) {
         void (*put)(stinti_buffer *, const stinti_profile *);
         escaper escapes;
     } parts[] = {{"@SUMMARY@", put_summary, {out, "&lt;", "&amp;"}},
-                 {"@PROFILE@", stinti_put_json, {out, "\\u003c", "&"}}};
+                 {"@PROFILE@", put_profile_json, {out, "\\u003c", "&"}}};
     const char *rest = (const char *)page_template;
     for (size_t i = 0; i < STINTI_COUNT_OF(parts); i++) {
         const char *marker = strstr(rest, parts[i].marker);

@@ -81,6 +81,8 @@ function measureRemarks(id) {
         estimate && {name: "~ estimate", meaning: `Total and self are scaled up from ${source}.`},
         bound && {name: "≤ bound", meaning: "Laps of this per-process component overlapped."},
         sampled && {name: "≥ sampled", meaning: "The peak comes from readings, and may have been higher."},
+        missesLaps(id, measure.component) &&
+            {name: "≥ bound", meaning: "Some laps did not measure this component."},
         measure.isExceeded(id) && {name: "exceeded", meaning: exceeding},
         partial && {name: "partial", meaning: "Some threads or runs could not measure this component."},
         remark && {name: "note", meaning: legible(remark)},

@@ -152,7 +152,7 @@ class Flame {
             for (const block of this.rows[row] ?? []) {
                 this.drawBlock(block, y);
                 if (block.merged || !measure.isExceeded(block.id)) continue;
-                const foot = y + BLOCK_HEIGHT - 2;
+                const foot = y + BLOCK_HEIGHT - (block.id === state.selected ? 4 : 2);
                 surface.line([block.left + 1, foot, block.right - 2, foot], "warning", [4, 3], 2);
                 isAnyExceeded = true;
             }

@@ -12,6 +12,21 @@ function startTheme() {
     });
 }
 
+/**
+ * Follows the heaviest children while they matter, and no deeper than the flame graph shows at first.
+ * @param {Measure} measure
+ * @returns {number}
+ */
+function firstSelection(measure) {
+    /** @type {(id: number) => number} */
+    const heaviestUnder = id =>
+        childrenOf(id).reduce((best, child) => measure.weight(child) > measure.weight(best) ? child : best);
+    let id = heaviestUnder(ROOT);
+    while (childLists[id] && depths[id] < 6 && measure.weight(heaviestUnder(id)) > measure.weight(id) / 4)
+        id = heaviestUnder(id);
+    return id;
+}
+
 function startRegions() {
     const chooser = /** @type {HTMLSelectElement} */ (byId("measure"));
     const box = /** @type {HTMLInputElement} */ (byId("search"));
@@ -24,9 +39,8 @@ function startRegions() {
         chooser.selectedIndex = measures.indexOf(state.measure);
         fill(byId("measure-description"), description && legible(description));
     });
-    const {measure} = state;
-    state.selected =
-        childrenOf(ROOT).reduce((best, id) => measure.weight(id) > measure.weight(best) ? id : best);
+    byId("regions").style.setProperty("--regions", String(regions.length));
+    state.selected = firstSelection(state.measure);
     new Flame(byId("flame"));
     new Tree(byId("tree"));
     startDetail();
@@ -61,8 +75,13 @@ if (showSection("regions", regions.length > 0)) startRegions();
 if (showSection("memory", series.length + processes.length > 0)) {
     state.span = wholeSpan;
     new MemoryChart(byId("curve"));
-    byId("processes").hidden = !processes.length;
-    if (processes.length) new Lanes(byId("lanes"));
 }
+if (processes.length) {
+    // For a command, they are the main thing to see.
+    byId("regions").before(byId("memory"));
+    byId("processes").hidden = false;
+    new Lanes(byId("lanes"));
+}
+byId("merged-hint").hidden = runCount === 1;
 if (showSection("windows", stepWindows.length > 0)) new Windows(byId("steps"));
 startKeys();

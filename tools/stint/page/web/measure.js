@@ -7,15 +7,35 @@
 const fieldTitle = ({kind}, field) => field !== "sum" ? field : kind === "gauge" ? "change" : "total";
 
 /**
- * @param {Metric | undefined} metric
+ * Whether some of the region's laps were measured by other components only.
+ * @param {number} id
+ * @param {Component} component
+ * @returns {boolean}
+ */
+function missesLaps(id, component) {
+    const own = metricOf(id, component)?.laps;
+    return !!own && component.kind === "counter" &&
+           Object.values(regions[id].metrics).some(({laps}) => laps > own);
+}
+
+/**
+ * Bounds on both sides at once are no bound, but an estimate.
+ * @type {(a: string, b: string) => string}
+ */
+const bothMarks = (a, b) => a && b && a !== b ? "~" : a || b;
+
+/**
+ * @param {number} id
+ * @param {Component} component
  * @param {Field} field
  * @returns {string}
  */
-function markOf(metric, field) {
+function markOf(id, component, field) {
+    const metric = metricOf(id, component);
     if (metric?.[field] == null) return "";
     if (field === "peak") return metric.sampled ? "≥" : "";
     if (field !== "sum" && field !== "self") return "";
-    return metric.bound ? "≤" : metric.estimate ? "~" : "";
+    return metric.estimate ? "~" : bothMarks(metric.bound ? "≤" : "", missesLaps(id, component) ? "≥" : "");
 }
 
 /**
@@ -27,7 +47,7 @@ function markOf(metric, field) {
 function figureText(id, component, field) {
     const metric = metricOf(id, component);
     const isChange = component.kind === "gauge" && field !== "peak" && field !== "stddev";
-    return markOf(metric, field) + (isChange ? signedAmount : amount)(metric?.[field], component.unit);
+    return markOf(id, component, field) + (isChange ? signedAmount : amount)(metric?.[field], component.unit);
 }
 
 /** A counter's sum, or a gauge's growth or peak. */

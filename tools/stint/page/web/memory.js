@@ -196,7 +196,11 @@ class MemoryChart {
         const {pen} = this.surface, known = points.filter(point => point[field] != null);
         if (!known.length) return;
         pen.beginPath();
-        for (const point of known) pen.lineTo(timeAxis.xOf(point.time), yOf(point[field] ?? 0));
+        known.forEach((point, i) => {
+            // The series of `stint run` lists changes, so each level holds until the next.
+            if (processes.length && i) pen.lineTo(timeAxis.xOf(point.time), yOf(known[i - 1][field] ?? 0));
+            pen.lineTo(timeAxis.xOf(point.time), yOf(point[field] ?? 0));
+        });
         pen.strokeStyle = pen.fillStyle = this.surface.themed(colour);
         pen.lineWidth = 1.5;
         pen.lineJoin = "round";

@@ -51,7 +51,7 @@ function byLabel(figureOf, markFor, addsUp) {
         const culprit = culprits.get(label) ?? {label, value: 0, mark: "", largest: 0};
         culprits.set(label, culprit);
         culprit.value = addsUp ? culprit.value + value : Math.max(culprit.value, value);
-        culprit.mark ||= markFor(id);
+        culprit.mark = bothMarks(culprit.mark, markFor(id));
         if (value <= culprit.largest) continue;
         culprit.largest = value;
         culprit.show = () => showInTree(id);
@@ -69,7 +69,7 @@ function rankByOwnPart(title, component) {
     /** @type {(id: number) => Figure} */
     const ownPart = id => component.kind === "counter" ? metricOf(id, component)?.self
                                                        : measure.weight(id) - measure.childrenWeight(id);
-    const culprits = byLabel(ownPart, id => markOf(metricOf(id, component), "sum"), true);
+    const culprits = byLabel(ownPart, id => markOf(id, component, "sum"), true);
     return {title, unit: component.unit, culprits, addsUp: true};
 }
 
@@ -83,7 +83,7 @@ function rankByPeak(component) {
     const ownPeak = id => childrenOf(id).every(child => measure.weight(child) < measure.weight(id))
                               ? metricOf(id, component)?.peak
                               : null;
-    const culprits = byLabel(ownPeak, id => markOf(metricOf(id, component), "peak"), false);
+    const culprits = byLabel(ownPeak, id => markOf(id, component, "peak"), false);
     return {title: `Highest ${legible(component.label)}`, unit: "bytes", culprits, addsUp: false};
 }
 
@@ -182,11 +182,12 @@ function makeTimeHeadline() {
 
 function makeMemoryHeadline() {
     const {memory: {peak, resident, peak_region: region, peak_region_certainty: certainty} = {}} = profile;
-    const {heap, concurrent_peak: together} = profile;
+    const {heap, jobs, concurrent_peak: together} = profile;
     if (together?.rss != null && processes.length > 1)
-        return makeHeadline(amount(together.rss, "bytes"), ["resident at once, by samples"],
-                            joined(together.pss != null && `PSS ${amount(together.pss, "bytes")}`,
-                                   counted(processes.length, "process", "processes")));
+        return makeHeadline(`≥${amount(together.rss, "bytes")}`, ["resident at once"],
+                            joined(together.pss != null && `PSS ~${amount(together.pss, "bytes")}`,
+                                   jobs?.largest_j && jobs.count > 1 &&
+                                       `-j${jobs.largest_j} fits in ${amount(jobs.memory, "bytes")}`));
     const meaning = runCount > 1 ? "highest peak of a run" : "peak resident";
     const where = certainty === "sampled" ? "sampled in" : "in";
     return makeHeadline(

@@ -3,27 +3,36 @@
 
 /**
  * @typedef {{members: number, lowest?: number, mean?: number, highest?: number, slowest?: number,
- *            imbalance?: number}} Spread
+ *     imbalance?: number}} Spread
+ *
  * @typedef {{laps: number, sum?: number, self?: number, min?: number, max?: number, mean?: number,
- *            stddev?: number, p50?: number, p99?: number, peak?: number, estimate?: boolean, bound?: boolean,
- *            sampled?: boolean, histogram?: [number, number][], threads?: Spread, ranks?: Spread}} Metric
+ *     stddev?: number, p50?: number, p99?: number, peak?: number, estimate?: boolean, bound?: boolean,
+ *     sampled?: boolean, histogram?: [number, number][], threads?: Spread, ranks?: Spread}} Metric
+ *
  * @typedef {{id: number, parent: number | null, label: string, count: number, threads: number, open: number,
- *            unfinished: number, ranks?: number, async?: boolean, overhead?: number,
- *            metrics: Record<string, Metric>}} Region
+ *     unfinished: number, ranks?: number, async?: boolean, overhead?: number,
+ *     metrics: Record<string, Metric>}} Region
+ *
  * @typedef {{label: string, description?: string, unit: Unit, kind: "counter" | "gauge", available: boolean,
- *            scope: "thread" | "process", reason?: string, remark?: string, partial?: boolean}} Component
+ *     reason?: string, remark?: string, partial?: boolean}} Component
+ *
  * @typedef {{command?: string[], pid?: Figure, host?: string, rank?: Figure, ended: string, signal?: Figure,
- *            total?: {wall?: Figure, user?: Figure, system?: Figure}, outside?: Figure, overhead?: Figure,
- *            outside_is_bound?: boolean, notes?: string[], runs?: number, by_pid?: boolean}} Run
+ *     total?: {wall?: Figure, user?: Figure, system?: Figure}, outside?: Figure, overhead?: Figure,
+ *     outside_is_bound?: boolean, notes?: string[], runs?: number, by_pid?: boolean}} Run
+ *
  * @typedef {{time: number, resident?: Figure, heap_live?: Figure, region?: number}} Point
+ *
  * @typedef {{first_step?: number, steps?: number, start: number, end: number, resident?: Figure,
- *            heap_live?: Figure, entries?: {region: number, component: string, sum: number}[]}} StepWindow
+ *     heap_live?: Figure, entries?: {region: number, component: string, sum: number}[]}} StepWindow
+ *
  * @typedef {{pid: number, name: string, command: string[], start: number, end: number, cpu?: Figure,
- *            peak_rss?: Figure, exact?: boolean, running?: boolean}} Process
+ *     peak_rss?: Figure, exact?: boolean, running?: boolean}} Process
+ *
  * @typedef {{run: Run, components: Component[], regions: Region[], series?: Point[], windows?: StepWindow[],
- *            memory?: {peak?: Figure, resident?: Figure, peak_region?: number, peak_region_certainty?:
- * string}, heap?: {peak_live?: Figure, peak_tolerance?: Figure}, heap_reason?: string, processes?: Process[],
- * concurrent_peak?: {rss?: Figure, pss?: Figure, time?: Figure}}} Profile
+ *     memory?: {peak?: Figure, resident?: Figure, peak_region?: number, peak_region_certainty?: string},
+ *     heap?: {peak_live?: Figure, peak_tolerance?: Figure}, heap_reason?: string, processes?: Process[],
+ *     concurrent_peak?: {rss?: Figure, pss?: Figure, time?: Figure},
+ *     jobs?: {count: number, largest_j?: Figure, memory?: Figure}}} Profile
  */
 
 /** @type {Profile} */

@@ -1,11 +1,17 @@
 // What the views share: the measure, the selection, the zoom and the search.
 "use strict";
 
+/** @type {Component} in place of the first, for a profile in which none was available */
+const NO_COMPONENT = {
+    label: "figure",
+    unit: "events",
+    kind: "counter",
+    available: false
+};
+const firstMeasure = measures.find(({component}) => component.label === "wall_clock") ?? measures[0];
+
 const state = {
-    /** @type {Measure} */
-    measure: measures.find(measure => measure.component.label === "wall_clock") ?? measures[0] ??
-                 new Measure({label: "", unit: "events", kind: "counter", scope: "thread", available: false},
-                             "sum"),
+    measure: firstMeasure ?? new Measure(NO_COMPONENT, "sum"),
     selected: 0,
     /** The region that fills the flame graph. */
     zoomed: ROOT,

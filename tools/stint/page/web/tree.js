@@ -7,6 +7,7 @@
  */
 
 const LABEL_ORDER = new Intl.Collator("en", {numeric: true});
+const LABEL_WIDTH = "min(250px, 50vw)";
 const SHARE_COLUMN = 1;
 
 /**
@@ -65,10 +66,7 @@ function columnsFor(measure) {
         return other.kind === "gauge" ? [sum, figureColumn(other, "peak")] : [sum];
     });
     const own = fields.map(name => figureColumn(component, name));
-    return [
-        {title: "region", width: "minmax(min(280px, 50vw), 1fr)", cell: labelCell}, share, ...own, calls,
-        ...others
-    ];
+    return [{title: "region", width: LABEL_WIDTH, cell: labelCell}, share, ...own, calls, ...others];
 }
 
 class Tree {
@@ -153,8 +151,8 @@ class Tree {
     showHead() {
         const {columns, order, view, table} = this;
         const widths = columns.map(({width}) => width);
-        view.style.setProperty("--columns", widths.join(" "));
-        view.style.setProperty("--least-width", `calc(min(280px, 50vw) + ${widths.slice(1).join(" + ")})`);
+        view.style.setProperty("--columns", ["minmax(0, 1fr)", ...widths.slice(1)].join(" "));
+        view.style.setProperty("--least-width", `calc(${widths.join(" + ")})`);
         fill(table.head, ...columns.map(({title, subtitle, figureOf}, index) => {
             const head = makeColumnHead(subtitle && make("small", subtitle), make("span", title));
             const isSorted = index === order.column;

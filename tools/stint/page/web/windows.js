@@ -162,13 +162,16 @@ class Windows {
     /** @param {Track} track */
     makeRow({name, id, unit, isLevel, values: valuesOf}) {
         const values = valuesOf(), {before, change} = driftOf(values);
-        const mark = id === undefined ? "" : markOf(metricOf(id, state.measure.component), "sum");
+        const mark = id === undefined ? "" : markOf(id, state.measure.component, "sum");
         /** @type {(value: number) => Figure} */
         const known = value => Number.isNaN(value) ? null : value;
         const ratio = change / Math.abs(before);
-        const asRatio = !isLevel && change && Number.isFinite(ratio);
-        const drift =
-            asRatio ? (ratio < 0 ? "−" : "+") + percent(Math.abs(ratio)) : signedAmount(known(change), unit);
+        const asRatio = !isLevel && Number.isFinite(ratio);
+        const drift = asRatio ? (ratio < 0 ? "−"
+                                 : ratio   ? "+"
+                                           : "") +
+                                    percent(Math.abs(ratio))
+                              : signedAmount(known(change), unit);
         const label = id === undefined ? [make("b.label", name)] : [
             makeDot(regions[id].label),
             make("span.label", name),
