@@ -1,0 +1,12 @@
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+  stint_skip_test(unit libcmocka-dev)
+  return()
+endif()
+
+add_executable(unit_tests main.c unit.c base.c statistics.c merge.c label.c json.c text.c)
+target_compile_definitions(unit_tests PRIVATE _GNU_SOURCE)
+target_include_directories(unit_tests SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(unit_tests PRIVATE stint::stint ${CMOCKA_LIBRARY} m)
+stint_add_test(unit $<TARGET_FILE:unit_tests>)
