@@ -94,7 +94,8 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
 }
 
 STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_table *table,
-                                           const stinti_label_sum *label, int64_t cumulative) {
+                                           const stinti_label_sum *label, int64_t cumulative,
+                                           unsigned cumulative_marks) {
     static const char titles[][11] = {"cumulative", "self", "total", "self", "total"},
                       per_call[] = "per call";
     stinti_report *report = view->report;
@@ -124,8 +125,9 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
         if (!label->count && (i > 1 || amount == STINT_UNAVAILABLE)) continue;
         if (i > 2 && amount != STINT_UNAVAILABLE)
             amount = stinti_round((double)amount / (double)label->count);
-        stinti_put_figure(report, cell, amount, column->unit,
-                          i ? label->marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD) : 0, false);
+        stinti_put_figure(
+            report, cell, amount, column->unit,
+            i ? label->marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD) : cumulative_marks, false);
     }
 }
 
@@ -134,6 +136,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
     stinti_report *report = view->report;
     const stinti_run *run = &report->profile->run;
     int64_t cumulative = STINT_UNAVAILABLE;
+    unsigned marks = 0;
     for (size_t i = view->shown; i-- > 0;) {
         const stinti_label_sum *label = &view->labels[view->ranked[i].index];
         stinti_region region = report->profile->regions.items[label->first];
@@ -143,25 +146,26 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
         region.async = label->async;
         stinti_region_row(report, table, 0, &region, STINTI_PLAIN);
         stinti_accumulate(&cumulative, label->self);
-        stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative);
+        marks |= label->marks & (STINTI_ESTIMATE | STINTI_BOUND);
+        stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative,
+                          marks);
     }
     if (report->weight != report->lead || report->lead == STINTI_NO_COMPONENT) return;
-    stinti_label_sum rest = {
-        0, 0, 0, 0, 0, run->outside, 0, run->outside_is_bound ? (unsigned)STINTI_BOUND : 0, false};
+    stinti_label_sum rest = STINTI_ZERO;
     stinti_table_rule(table);
     if (report->weight == report->wall && run->outside != STINT_UNAVAILABLE) {
+        rest.self = run->outside;
+        rest.marks = run->outside_is_bound ? (unsigned)STINTI_BOUND : 0;
         stinti_table_row(table, 0, "(outside)", "", STINTI_PLAIN);
-        stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE);
+        stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE, 0);
     }
     rest.self = view->whole;
-    rest.marks = 0;
-    stinti_table_row(table, 0,
-                     view->whole / 21 * 20 > run->total.wall && report->weight == report->wall &&
-                             run->total.wall > 0
-                         ? "TOTAL of all threads"
-                         : "TOTAL",
-                     "", STINTI_BOLD);
-    stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE);
+    rest.marks |= marks;
+    /* Threads and async laps add up to more than the run took. */
+    bool overlaps = report->weight == report->wall && run->total.wall > 0 &&
+                    view->whole - view->whole / 20 > run->total.wall;
+    stinti_table_row(table, 0, overlaps ? "TOTAL with overlaps" : "TOTAL", "", STINTI_BOLD);
+    stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE, 0);
 }
 
 STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {

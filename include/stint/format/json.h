@@ -186,7 +186,9 @@ STINTI_NEVER_INLINE void stinti_json_region(stinti_json *json, const stinti_prof
     for (const stinti_metric *metric = region->metrics; metric; metric = metric->next) {
         const stinti_column *column = &profile->components.items[metric->component];
         if (!column->available) continue;
-        stinti_json_open(json, column->label, '{');
+        stinti_json_text(json, NULL, column->label);
+        stinti_put(json->out, ": {");
+        json->first = true;
         stinti_json_figure(json, "laps", (int64_t)metric->statistics.laps);
         if (metric->statistics.laps) stinti_json_laps(json, metric, column->kind == STINT_COUNTER);
         if (column->kind == STINT_GAUGE) stinti_json_figure(json, "peak", metric->peak);

@@ -43,12 +43,21 @@ typedef struct {
     bool wrap;  /* the next member begins a line */
 } stinti_json;
 
-/* Begins an object's member, or a list's item if `key` is NULL. */
+/* Begins an object's member, or a list's item if `key` is NULL. A key is one of ours, so it needs no escapes;
+ * most of a file is keys, and each goes out in one piece. */
 STINTI_NEVER_INLINE void stinti_json_key(stinti_json *json, const char *key) {
-    static const char separators[2][2][5] = {{", ", ",\n "}, {"", "\n "}};
-    stinti_put(json->out, separators[json->first][json->wrap]);
-    if (key) stinti_put_json_string(json->out, key);
-    if (key || json->wrap) stinti_put(json->out, key ? ": " : " ");
+    char bytes[40], *end = bytes;
+    if (!json->first) *end++ = ',';
+    if (json->wrap) *end++ = '\n';
+    if (json->wrap && !key) *end++ = ' ';
+    if (end > bytes) *end++ = ' ';
+    if (key) {
+        for (*end++ = '"'; *key && end < bytes + sizeof bytes - 3;) *end++ = *key++;
+        *end++ = '"';
+        *end++ = ':';
+        *end++ = ' ';
+    }
+    stinti_put_bytes(json->out, bytes, (size_t)(end - bytes));
     json->first = json->wrap = false;
 }
 

@@ -48,11 +48,11 @@ STINTI_NEVER_INLINE void stinti_put_amount(stinti_buffer *out, int64_t amount, s
     stinti_put(out, names[unit][step]);
 }
 
-/* As "12.5%"; "n/a" without a whole. */
+/* As "12.5%" or "<0.1%"; "n/a" without a whole. */
 STINTI_NEVER_INLINE void stinti_put_share(stinti_buffer *out, int64_t part, int64_t whole) {
-    bool known = part != STINT_UNAVAILABLE && whole > 0;
-    if (known) stinti_put_fixed(out, 100 * (double)part / (double)whole, 1, 0);
-    stinti_put(out, known ? "%" : "n/a");
+    bool known = part != STINT_UNAVAILABLE && whole > 0, tiny = known && part > 0 && part <= whole / 2000;
+    if (known && !tiny) stinti_put_fixed(out, 100 * (double)part / (double)whole, 1, 0);
+    stinti_put(out, tiny ? "<0.1%" : known ? "%" : "n/a");
 }
 
 /* Puts `pattern`, with `first` and then `second` in place of $n (a plain number), $t (a time), $b (bytes) or

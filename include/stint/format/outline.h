@@ -102,6 +102,12 @@ STINTI_INLINE bool stinti_is_shared(const stinti_region *region) {
     return region->threads > (region->ranks ? region->ranks : 1);
 }
 
+STINTI_NEVER_INLINE int64_t stinti_weight_of(const stinti_report *report, uint32_t region) {
+    const stinti_metric *metric = stinti_find_metric(&report->profile->regions.items[region], report->weight);
+    if (metric && stinti_is_gauge(report->profile, report->weight)) return metric->peak;
+    return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
+}
+
 typedef struct {
     stinti_branch *branches; /* NULL without memory: the outline is then the first rows, found by searching */
     size_t wanted, shown;
@@ -111,7 +117,7 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
     const stinti_profile *profile = report->profile;
     const stinti_region *regions = profile->regions.items;
     const uint32_t count = (uint32_t)profile->regions.count;
-    const bool gauge = stinti_is_gauge(profile, report->weight), sorted = report->options.sort;
+    const bool sorted = report->options.sort;
     stinti_ranked *ranked = STINTI_NEW(&report->scratch, stinti_ranked, count);
     stinti_branch *branches = ranked ? stinti_new_branches(report) : NULL;
     stinti_outline outline = {branches, 0, 0};
@@ -121,11 +127,11 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
     }
     int64_t whole = stinti_whole_of(report, report->weight);
     for (uint32_t i = 0; i < count; i++) {
-        const stinti_metric *metric = gauge ? stinti_find_metric(&regions[i], report->weight)
-                                            : stinti_measured(&regions[i], report->weight);
+
+        /* Until the rows are ranked, `index` holds their depth. */
         uint32_t depth = ranked[i].index =
             regions[i].parent == STINTI_NO_REGION ? 0 : ranked[regions[i].parent].index + 1;
-        ranked[i].weight = !metric ? STINT_UNAVAILABLE : gauge ? metric->peak : metric->sum;
+        ranked[i].weight = stinti_weight_of(report, i);
         branches[i].wanted = depth <= report->options.max_depth - 1 &&
                              stinti_is_wanted(report, regions[i].label, ranked[i].weight, whole);
         /* After a crash, where the program was matters more than what was heavy. */
@@ -143,8 +149,12 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
         if (branches[i].wanted) ranked[outline.wanted++] = item;
     }
     outline.shown = stinti_rank(report, ranked, outline.wanted);
-    const stinti_ranked *shown = ranked + outline.wanted - outline.shown;
-    for (size_t i = 0; i < outline.shown; i++) branches[shown[i].index].shown = true;
+    stinti_ranked *shown = ranked + outline.wanted - outline.shown;
+    for (size_t i = 0; i < outline.shown; i++) {
+        branches[shown[i].index].shown = true;
+        shown[i].weight = stinti_weight_of(report, shown[i].index); /* no longer its heaviest descendant's */
+    }
+    if (sorted) stinti_rank(report, shown, outline.shown);
     for (uint32_t i = count; i-- > 0;)
         if (!branches[i].shown) stinti_link_branch(profile, branches, i);
     for (uint32_t i = count; i-- > 0;) {

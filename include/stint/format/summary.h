@@ -155,9 +155,10 @@ STINTI_LOCAL void stinti_summarise_time(const stinti_report *report) {
         stinti_put(out, words[i]);
         stinti_put_char(out, '\n');
     }
+    stinti_put(out, "  The kernel divides CPU time between user and system by sampling at its ticks.\n");
     if (run->phase_tolerance > 0)
-        stinti_put_phrase(out, "  User and system time were read at most $t before the last stop.\n",
-                          run->phase_tolerance, 0);
+        stinti_put_phrase(out, "  Both were read at most $t before the last stop.\n", run->phase_tolerance,
+                          0);
 }
 
 STINTI_NEVER_INLINE void stinti_put_summary(const stinti_report *report) {

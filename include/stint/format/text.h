@@ -115,9 +115,9 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
     stinti_put(out, gap);
     stinti_put_phrase(out, "stint's own overhead is about $t", run->overhead, 0);
     if (run->total.wall > 0) {
-        stinti_put(out, run->overhead < run->total.wall / 1000 ? ", under 0.1%" : ", or ");
-        if (run->overhead >= run->total.wall / 1000) stinti_put_share(out, run->overhead, run->total.wall);
-        stinti_put(out, " of the wall time");
+        stinti_put(out, " (");
+        stinti_put_share(out, run->overhead, run->total.wall);
+        stinti_put(out, " of the wall time)");
     }
     stinti_put(out, ".\n");
 }

@@ -144,7 +144,8 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
         const stinti_region *region = &report->profile->regions.items[walk.region];
         const stinti_metric *lead = stinti_measured(region, report->lead);
         if (view->outline.branches && !view->outline.branches[walk.region].shown) {
-            stinti_folded_row(view, table, walk.level - 1, walk.region);
+            if (walk.level - 1 != report->options.max_depth || walk.level == 1)
+                stinti_folded_row(view, table, walk.level - 1, walk.region);
             continue;
         }
         stinti_region_row(report, table, walk.level - 1, region,
@@ -158,7 +159,8 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
                          false);
     }
     stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
-    stinti_sum_cells(view, table, 0, report->lead, view->whole, 0, true);
+    stinti_sum_cells(view, table, 0, report->lead, view->whole > 0 ? view->whole : STINT_UNAVAILABLE, 0,
+                     true);
 }
 
 STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_tree_view *view, stinti_table *table,

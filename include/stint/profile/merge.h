@@ -64,8 +64,13 @@ STINTI_LOCAL void stinti_begin_merge(stinti_profile *profile) {
         stinti_region *region = &profile->regions.items[i];
         region->ranks = region->count > 0;
         if (!region->threads) region->threads = region->ranks;
-        for (stinti_metric *metric = region->metrics; metric; metric = metric->next)
+        for (stinti_metric **link = &region->metrics, *metric; (metric = *link);) {
             if (metric->statistics.laps) stinti_merge_spread(&metric->ranks, NULL, metric->sum, member);
+            if (profile->components.items[metric->component].available)
+                link = &metric->next;
+            else
+                *link = metric->next; /* its file would not have had it either */
+        }
     }
 }
 
