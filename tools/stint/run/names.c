@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <strings.h>
 
 /* Each list has a space on both sides of every word. */
 static const char *const programs[] = {
@@ -18,9 +17,8 @@ static const char *const programs[] = {
     [ROLE_SHELL] = " sh dash bash ash zsh ksh mksh csh tcsh fish ",
     [ROLE_INTERPRETER] = " python pypy perl ruby node lua php Rscript tclsh ",
 };
-static const char source_endings[] =
-    " c cc cp cpp cxx c++ cppm ixx cu hip m mm f for f77 f90 f95 f03 f08 rs d "
-    "swift adb go i ii s ";
+static const char source_endings[] = " c C cc cp cpp CPP cxx c++ cppm ixx cu hip m mm f F for f77 f90 F90 "
+                                     "f95 F95 f03 F03 f08 F08 rs swift adb go i ii s S ";
 static const char header_endings[] = " h hh hpp hxx ";
 /* The word after one of these is not what is being compiled. */
 static const char options_with_files[] = " -o -include -imacros -MF -MT -MQ -dumpbase -dumpbase-ext -dumpdir "
@@ -29,7 +27,7 @@ static const char options_with_files[] = " -o -include -imacros -MF -MT -MQ -dum
 static bool is_listed(const char *list, const char *word, size_t length) {
     if (!length || memchr(word, ' ', length)) return false;
     for (const char *at = strchr(list, ' '); at && at[1]; at = strchr(at + 1, ' '))
-        if (!strncasecmp(at + 1, word, length) && at[length + 1] == ' ') return true;
+        if (!strncmp(at + 1, word, length) && at[length + 1] == ' ') return true;
     return false;
 }
 

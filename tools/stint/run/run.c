@@ -5,6 +5,8 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
+#include "../export/export.h"
+#include "../page/page.h"
 #include "regions.h"
 #include "summary.h"
 
@@ -19,9 +21,10 @@ static const char help[] =
     "Usage: stint run [OPTION]... [--] COMMAND [ARGUMENT]...\n"
     "Run a command, and report the time and memory of it and all its descendants.\n"
     "\n"
-    "  -o, --output FILE    write there instead of to stderr: a profile if FILE ends in\n"
-    "                       .json, else text; may be repeated, and may be stderr or\n"
-    "                       stdout. %p in FILE is the command's pid, %h the host\n"
+    "  -o, --output FILE    write there instead of to stderr: .json is a profile, .html a\n"
+    "                       page, and so on as for stint report; any other name gets\n"
+    "                       text. %p is the command's pid, %h the host. May be repeated,\n"
+    "                       and may be stderr or stdout\n"
     "  -j, --jobs N         sum the peaks of the N largest jobs: the worst that -jN can do\n"
     "                       (default: as many as ran at once)\n"
     "  -m, --memory SIZE    find the largest -j that fits in SIZE, such as 16GiB\n"
@@ -141,6 +144,26 @@ static const char *path_of(char path[PATH_MAX + 2], const char *output, int64_t 
     return strcmp(output, "stdout") != 0 ? choose_path(path, output, pid) : "-";
 }
 
+static bool ends_in(const char *path, const char *extension) {
+    size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && !strcasecmp(path + length - tail, extension);
+}
+
+static bool put_by_extension(stinti_buffer *out, const char *path, const stinti_profile *profile,
+                             const watch_result *result) {
+    if (ends_in(path, ".trace.json")) return write_trace(out, profile, STINTI_NO_COMPONENT);
+    if (ends_in(path, ".csv")) return write_csv(out, profile, STINTI_NO_COMPONENT);
+    if (ends_in(path, ".folded")) return write_folded(out, profile, STINTI_NO_COMPONENT);
+    if (ends_in(path, ".pprof")) return write_pprof(out, profile, STINTI_NO_COMPONENT);
+    if (ends_in(path, ".json"))
+        put_profile_json(out, profile);
+    else if (ends_in(path, ".html"))
+        write_page(out, profile);
+    else
+        put_run_report(out, profile, result);
+    return true;
+}
+
 static bool write_report(const char *output, const stinti_profile *profile, const watch_result *result) {
     static output_file file;
     char path[PATH_MAX + 2];
@@ -148,12 +171,9 @@ static bool write_report(const char *output, const stinti_profile *profile, cons
         open_standard_error(&file);
     else if (!open_output(&file, path_of(path, output, profile->run.pid)))
         return false;
-    const char *dot = strrchr(output, '.');
-    if (dot && !strcasecmp(dot, ".json"))
-        put_profile_json(&file.buffer, profile);
-    else
-        put_run_report(&file.buffer, profile, result);
-    return close_output(&file);
+    if (put_by_extension(&file.buffer, output, profile, result)) return close_output(&file);
+    abandon_output(&file);
+    return false;
 }
 
 /* A file that fails after all is replaced by stderr. A failed stderr leaves the command's status alone. */

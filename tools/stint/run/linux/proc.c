@@ -86,6 +86,14 @@ bool read_stat(int process, proc_stat *stat) {
     return true;
 }
 
+bool read_stat_of(pid_t pid, proc_stat *stat) {
+    int process = open_process(pid);
+    if (process < 0) return false;
+    bool readable = read_stat(process, stat);
+    close(process);
+    return readable;
+}
+
 static bool read_status(int folder, const char *path, proc_memory *memory) {
     static char text[1 << 20]; /* up to 65,536 groups come before the sizes */
     if (!read_text(folder, path, text, sizeof text)) return false;

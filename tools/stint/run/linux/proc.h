@@ -32,6 +32,7 @@ int64_t number_after(const char *text, const char *key);
 int64_t kilobytes_after(const char *text, const char *key);
 
 bool read_stat(int process, proc_stat *stat);
+bool read_stat_of(pid_t pid, proc_stat *stat);
 /* False with errno 0 for a process that has already given up its memory. */
 bool read_memory(int process, proc_memory *memory);
 /* The same through any thread, for a process whose first thread has ended. */

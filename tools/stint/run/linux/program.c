@@ -40,9 +40,9 @@ static bool find_name_table(int file, ElfW(Shdr) * table) {
     return false;
 }
 
-static unsigned traits_of_file(const char *path) {
+static unsigned traits_of_file(int process, const char *path) {
     ElfW(Shdr) table;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = openat(process, path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return PROGRAM_OPAQUE;
     bool found = find_name_table(file, &table) && table.sh_size < LARGEST_NAME_TABLE;
     char *names = found ? calloc(table.sh_size + 1, 1) : NULL;
@@ -59,18 +59,23 @@ static unsigned traits_of_file(const char *path) {
     return traits;
 }
 
-/* The path may by now lead to another file than the one that is mapped. */
-static unsigned cached_traits(const char *path, uint64_t inode) {
+static bool leads_to(int process, const char *path, uint64_t inode, struct stat *file) {
+    return !fstatat(process, path, file, 0) && file->st_ino == inode && S_ISREG(file->st_mode);
+}
+
+/* The path may by now lead to another file than the one that is mapped, or to none. */
+static unsigned cached_traits(int process, const char *path, uint64_t inode) {
     static struct {
         uint64_t key;
         unsigned traits;
     } cache[CACHE_SIZE];
     struct stat file;
-    if (stat(path, &file) || file.st_ino != inode || !S_ISREG(file.st_mode)) return PROGRAM_OPAQUE;
+    bool moved = !leads_to(process, path, inode, &file);
+    if (moved && !leads_to(process, "exe", inode, &file)) return PROGRAM_OPAQUE;
     uint64_t changed = stinti_hash_word((uint64_t)file.st_ctim.tv_sec << 32, (uint64_t)file.st_ctim.tv_nsec);
     uint64_t key = stinti_hash_text(changed + inode, path, strlen(path));
     size_t slot = key % CACHE_SIZE;
-    if (cache[slot].key != key) cache[slot].traits = traits_of_file(path);
+    if (cache[slot].key != key) cache[slot].traits = traits_of_file(process, moved ? "exe" : path);
     cache[slot].key = key;
     return cache[slot].traits;
 }
@@ -96,7 +101,7 @@ unsigned inspect_program(int process) {
         if (starts_with(name, "libc.so") || starts_with(name, "libc-2.") || starts_with(name, "ld-musl-"))
             has_libc = true; /* it defines what the others are searched for */
         else
-            traits |= cached_traits(path, strtoull(inode, NULL, 10));
+            traits |= cached_traits(process, path, strtoull(inode, NULL, 10));
         if (role_of_program(name) == ROLE_COMPILER) traits |= PROGRAM_COMPILES;
     }
     free(line);

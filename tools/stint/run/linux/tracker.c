@@ -81,9 +81,7 @@ void track_command(process_tracker *tracker, pid_t pid, char **command) {
     for (; *command; command++)
         stinti_profile_add_text(tracker->profile, &record_of(tracker, process)->command, *command);
     proc_stat stat;
-    int folder = open_process(pid);
-    if (read_stat(folder, &stat)) tracker->command_started = process->started = stat.started;
-    if (folder >= 0) close(folder);
+    if (read_stat_of(pid, &stat)) tracker->command_started = process->started = stat.started;
     /* Some containers make this number up. */
     pid_t newest = newest_pid();
     tracker->search.follows_pid = newest >= pid && newest - pid < MOST_PIDS_TO_TRY;
@@ -102,10 +100,7 @@ static bool borrows_memory(pid_t pid, const proc_stat *stat) {
     long order = syscall(SYS_kcmp, pid, stat->parent, COMPARE_ADDRESS_SPACES, 0, 0);
     if (order >= 0) return !order;
     proc_stat parent;
-    int folder = open_process(stat->parent);
-    bool same = read_stat(folder, &parent) && parent.mapped == stat->mapped && parent.rss == stat->rss;
-    if (folder >= 0) close(folder);
-    return same;
+    return read_stat_of(stat->parent, &parent) && parent.mapped == stat->mapped && parent.rss == stat->rss;
 }
 
 static void note_program(process_tracker *tracker, live_process *process, int folder, const proc_stat *stat) {
@@ -183,8 +178,8 @@ void sample_all(process_tracker *tracker) {
     }
 }
 
-/* Orphans come to us. So do the children of whatever program ran in this process before stint. */
-static bool is_orphan(const process_tracker *tracker, pid_t pid, const proc_stat *stat) {
+/* Orphans come to us, but so do the children of whatever program ran in this process before stint. */
+bool is_orphan(const process_tracker *tracker, pid_t pid, const proc_stat *stat) {
     if (stat->parent != tracker->self) return false;
     return stat->started == tracker->command_started ? pid > tracker->command
                                                      : stat->started > tracker->command_started;
@@ -202,11 +197,8 @@ live_process *adopt(process_tracker *tracker, pid_t pid) {
     live_process *process = find_live(tracker, pid);
     if (process || tracker->search.blind || pid >= PID_LIMIT) return process;
     proc_stat stat;
-    int folder = open_process(pid);
-    if (folder < 0) return NULL;
-    bool readable = read_stat(folder, &stat);
-    close(folder);
-    if (!readable || stat.is_thread) return NULL;
+    if (!read_stat_of(pid, &stat) || stat.is_thread) return NULL;
+    if (!stat.mapped && stat.threads < 2) return NULL; /* it has ended, and may be on record already */
     const live_process *parent = find_live(tracker, stat.parent);
     if (!parent && !is_orphan(tracker, pid, &stat)) return NULL;
     bool under_debugger = parent && parent->under_debugger;

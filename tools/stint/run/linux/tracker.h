@@ -60,6 +60,7 @@ void start_clock(process_tracker *tracker);
 void track_command(process_tracker *tracker, pid_t pid, char **command);
 live_process *find_live(const process_tracker *tracker, pid_t pid);
 process_record *record_of(const process_tracker *tracker, const live_process *process);
+bool is_orphan(const process_tracker *tracker, pid_t pid, const proc_stat *stat);
 /* Adds the process if it is a descendant; gives it, or NULL. */
 live_process *adopt(process_tracker *tracker, pid_t pid);
 /* Gives false if it is gone. `stat` may be NULL. */

@@ -58,9 +58,10 @@ static void note_command_end(command_watcher *watcher) {
 static void reap(command_watcher *watcher, pid_t pid) {
     process_tracker *tracker = &watcher->tracker;
     bool is_command = pid == watcher->child.pid;
-    live_process *process = adopt(tracker, pid);
+    live_process *process = find_live(tracker, pid);
     proc_stat stat = {.has_waited = true};
-    if (process) sample_process(tracker, process, &stat);
+    if (process && !sample_process(tracker, process, &stat) && !is_command) process = NULL;
+    if (!process && !tracker->search.blind) read_stat_of(pid, &stat);
     if (is_command) note_command_end(watcher);
     int status;
     struct rusage usage;
@@ -70,7 +71,7 @@ static void reap(command_watcher *watcher, pid_t pid) {
         watcher->result->status =
             WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
     }
-    if (is_command || stat.parent == tracker->self) add_usage(watcher->result, &usage);
+    if (is_command || is_orphan(tracker, pid, &stat)) add_usage(watcher->result, &usage);
     if (!process) return;
     /* ru_maxrss also covers the children that it waited for, and what it inherited before exec. */
     process_record *record = record_of(tracker, process);

@@ -1,0 +1,25 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(run "Linux")
+  return()
+endif()
+
+# A sanitizer would add memory of its own, and keep the workload from being traced.
+add_executable(run_workload workload.c)
+target_compile_definitions(run_workload PRIVATE _GNU_SOURCE)
+target_compile_options(run_workload PRIVATE -fno-sanitize=all)
+target_link_libraries(run_workload PRIVATE Threads::Threads -fno-sanitize=all)
+
+add_library(run_watched STATIC watched.c)
+target_link_libraries(run_watched PUBLIC stint_tool stint_test_support)
+target_compile_definitions(run_watched PUBLIC STINT="$<TARGET_FILE:stint_command>"
+                                              WORKLOAD="$<TARGET_FILE:run_workload>")
+add_dependencies(run_watched stint_command run_workload)
+
+foreach(subject measuring passing reckoning)
+  add_executable(run_${subject} ${subject}.c)
+  target_link_libraries(run_${subject} PRIVATE run_watched)
+  stint_add_test(run_${subject} run_${subject})
+endforeach()
+
+stint_add_test(run_tracers sh ${CMAKE_CURRENT_SOURCE_DIR}/tracers.sh $<TARGET_FILE:stint_command>
+               ${PROJECT_SOURCE_DIR}/tests/support/check.sh)

@@ -1,0 +1,219 @@
+/* What `stint run` reports for programs whose use of memory is known. */
+#include "watched.h"
+
+#include <signal.h>
+
+static const char *const methods[] = {"auto", "poll", "trace"};
+
+static void write_makefile(const char *recipe) {
+    if (!have_command("make")) skip_test("make");
+    link_workload();
+    write_file("Makefile", format_text("all: a b c d\na b c d:\n\t@%s\n", recipe));
+}
+
+static void parallel_jobs_add_up(void) {
+    write_makefile("./workload hold 50 300 4");
+    const struct stinti_processes *seen = WATCH("--memory", "170MiB", "--jobs", "2", "make", "-j4");
+    CHECK_BETWEEN(seen->peak.rss, MIB(200), MIB(220));
+    CHECK_BETWEEN(seen->peak.pss, MIB(195), MIB(210));
+    CHECK_EQUAL(seen->jobs.list.count, 4);
+    CHECK_EQUAL(seen->jobs.most_at_once, 4);
+    CHECK_BETWEEN(seen->jobs.sum, MIB(100), MIB(110));
+    CHECK_EQUAL(seen->jobs.largest_j, 3);
+    for (size_t i = 0; i < seen->list.count; i++) CHECK(is_alive_at_peak(seen, &seen->list.items[i]));
+    CHECK_CONTAINS(report, "Largest -j that fits in 170 MiB: -j3");
+
+    const stinti_profile *profile = load_profile("p.json");
+    CHECK_EQUAL(region_at(profile, "make/workload")->count, 4);
+    CHECK_BETWEEN(metric_at(profile, "make/workload", "peak_rss")->peak, MIB(50), MIB(55));
+    CHECK_EQUAL(metric_at(profile, "make", "page_rss")->peak, seen->peak.rss);
+    CHECK(metric_at(profile, "make", "cpu_clock")->sum >
+          metric_at(profile, "make/workload", "cpu_clock")->sum);
+    int64_t highest = 0;
+    for (size_t i = 0; i < profile->series.count; i++)
+        highest = stinti_max(highest, profile->series.items[i].resident);
+    CHECK_EQUAL(highest, seen->peak.rss);
+}
+
+static void serial_jobs_do_not(void) {
+    write_makefile("./workload hold 50 150");
+    const struct stinti_processes *seen = WATCH("--jobs", "4", "--memory", "40MiB", "make", "-j1");
+    CHECK_BETWEEN(seen->peak.rss, MIB(50), MIB(60));
+    CHECK_EQUAL(seen->jobs.most_at_once, 1);
+    CHECK_BETWEEN(seen->jobs.sum, MIB(200), MIB(220));
+    CHECK_EQUAL(seen->jobs.largest_j, 0);
+}
+
+static void launcher_profiles_merge_into_the_same_answers(void) {
+    write_makefile(STINT " run -o job.%p.json -- ./workload hold 50 300 4");
+    outcome build = RUN("make", "-j4");
+    CHECK_EQUAL(build.status, 0);
+    CHECK_TEXT(build.err, "");
+    CHECK_EQUAL(count_files("job.*.json"), 4);
+    CHECK_EQUAL(RUN("sh", "-c", STINT " report --jobs 2 --memory 170MiB -o all.json job.*.json").status, 0);
+    const struct stinti_processes *seen = load_processes("all.json");
+    CHECK_BETWEEN(seen->peak.rss, MIB(200), MIB(220));
+    CHECK_EQUAL(seen->jobs.most_at_once, 4);
+    CHECK_BETWEEN(seen->jobs.sum, MIB(100), MIB(110));
+    CHECK_EQUAL(seen->jobs.largest_j, 3);
+    CHECK_CONTAINS(RUN(STINT, "report", "all.json").out, "Largest -j that fits in 170 MiB: -j3");
+}
+
+static void a_larger_job_is_a_regression(void) {
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "old.json", WORKLOAD, "hold", "20").status, 0);
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "new.json", WORKLOAD, "hold", "40").status, 0);
+    CHECK_EQUAL(
+        RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "old.json", "new.json").status, 1);
+    CHECK_EQUAL(
+        RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "new.json", "old.json").status, 0);
+}
+
+static void every_format_is_written_as_report_would(void) {
+    static const char *const extensions[] = {"json", "html", "csv", "folded", "trace.json"};
+    CHECK_EQUAL(RUN("sh", "-c",
+                    STINT
+                    " run -o a.json -o a.html -o a.csv -o a.folded -o a.trace.json sh -c 'sleep 0.05; true'")
+                    .status,
+                0);
+    for (size_t i = 0; i < STINTI_COUNT_OF(extensions); i++) {
+        CHECK_EQUAL(RUN(STINT, "report", "-o", format_text("b.%s", extensions[i]), "a.json").status, 0);
+        CHECK_TEXT(read_file(format_text("a.%s", extensions[i])),
+                   read_file(format_text("b.%s", extensions[i])));
+    }
+}
+
+static void shared_pages_count_once_in_pss(void) {
+    const struct stinti_processes *seen = WATCH(WORKLOAD, "share", "100", "600");
+    CHECK_EQUAL(seen->list.count, 5);
+    CHECK_BETWEEN(seen->peak.rss, MIB(500), MIB(520));
+    CHECK_BETWEEN(seen->peak.pss, MIB(98), MIB(108));
+}
+
+/* The larger neighbour keeps the kernel's one figure for the whole command from giving the answer away. */
+static void a_spike_just_before_exit_is_in_the_peak(void) {
+    link_workload();
+    for (int i = 0; i < 3; i += 2) {
+        const struct stinti_processes *seen = WATCH("--watch", methods[i], "sh", "-c",
+                                                    "./workload hold 60 200 & ./workload spike 16 400; wait");
+        const process_record *spiky = process_with(seen, "spike");
+        CHECK_BETWEEN(spiky->peak_rss, MIB(16), MIB(20));
+        CHECK(spiky->exact);
+        CHECK_EQUAL(seen->jobs.list.items[1].peak_rss, spiky->peak_rss);
+    }
+}
+
+static void what_polling_misses_is_owned_up_to(void) {
+    link_workload();
+    const struct stinti_processes *seen =
+        WATCH("--watch", "poll", "--interval", "100s", "sh", "-c", "sleep 0.2; ./workload spike 80; true");
+    CHECK_EQUAL(count_named(seen, "workload"), 0);
+    CHECK_BETWEEN(seen->peak.rss, MIB(79), MIB(85));
+    CHECK_BETWEEN(seen->jobs.sum, MIB(79), MIB(90));
+    CHECK_CONTAINS(report, "was not seen in any listed process");
+    CHECK_CONTAINS(report, "--watch trace");
+}
+
+static void tracing_sees_every_process(void) {
+    link_workload();
+    const struct stinti_processes *seen =
+        WATCH("--watch", "trace", "sh", "-c",
+              "i=0; while [ $((i += 1)) -le 200 ]; do ./workload spike 1 & done; wait");
+    CHECK_EQUAL(count_named(seen, "workload"), 200);
+    for (size_t i = 1; i < seen->list.count; i++) {
+        CHECK(seen->list.items[i].exact);
+        CHECK_BETWEEN(seen->list.items[i].peak_rss, MIB(1), MIB(5));
+    }
+}
+
+static void one_program_has_the_peak_that_wait_gives(void) {
+    int64_t expected = RUN(WORKLOAD, "spike", "120").peak_rss;
+    const struct stinti_processes *seen = WATCH(WORKLOAD, "spike", "120");
+    CHECK_BETWEEN(seen->list.items[0].peak_rss, expected - MIB(1), expected + MIB(1));
+    CHECK(seen->list.items[0].exact);
+    CHECK(metric_at(load_profile("p.json"), "run_workload", "minor_faults")->sum > 50);
+}
+
+static void a_parents_memory_is_not_its_childs(void) {
+    for (size_t i = 0; i < STINTI_COUNT_OF(methods); i++) {
+        const struct stinti_processes *seen = WATCH("--watch", methods[i], WORKLOAD, "borrow", "60", "200");
+        CHECK_EQUAL(seen->list.count, 2);
+        CHECK_BETWEEN(seen->peak.rss, MIB(60), MIB(66));
+        seen = WATCH("--watch", methods[i], WORKLOAD, "spawn_small", "60");
+        CHECK_BETWEEN(process_with(seen, "small")->peak_rss, 1, MIB(5));
+    }
+}
+
+static void a_process_outlasts_its_first_thread(void) {
+    link_workload();
+    const struct stinti_processes *seen = WATCH("sh", "-c", "./workload lose_first_thread 40 250; true");
+    CHECK_EQUAL(seen->list.count, 2);
+    CHECK_BETWEEN(seen->list.items[1].peak_rss, MIB(40), MIB(48));
+}
+
+static void orphans_are_followed_and_not_waited_for(void) {
+    link_workload();
+    const struct stinti_processes *seen = WATCH(
+        "sh", "-c", "(./workload hold 30 200 &); (./workload hold 0 200000 >/dev/null 2>&1 &); sleep 0.6");
+    CHECK_BETWEEN(process_with(seen, "30")->peak_rss, MIB(30), MIB(35));
+    const process_record *daemon = process_with(seen, "200000");
+    CHECK(!kill((pid_t)daemon->pid, SIGKILL));
+    CHECK(daemon->running);
+    CHECK_CONTAINS(report, "outlived the command");
+}
+
+static void children_of_the_program_before_stint_are_not_ours(void) {
+    link_workload();
+    const struct stinti_processes *seen =
+        watched(RUN("sh", "-c", "./workload hold 30 1500 & exec " STINT " run -o p.json sleep 1.2"));
+    CHECK_EQUAL(seen->list.count, 1);
+}
+
+static void names_are_only_text(void) {
+    const char *name = "./a) R 1 (\033[2J\n\"\xff";
+    CHECK_EQUAL(RUN("cp", WORKLOAD, name).status, 0);
+    const struct stinti_processes *seen = WATCH("sh", "-c", "\"$0\" hold 30 300 0 '' 'x y'; true", name);
+    const process_record *process = process_with(seen, "x y");
+    CHECK_BETWEEN(process->peak_rss, MIB(30), MIB(35));
+    CHECK_EQUAL(process->ppid, seen->list.items[0].pid);
+    CHECK_EQUAL(process->command.count, 7);
+    CHECK_CONTAINS(report, "a) R 1 (\\x1b[2J\\n\"\\xff");
+    CHECK_LACKS(report, "\033");
+}
+
+static void a_reused_pid_is_another_process(void) {
+    const char *script = "for size in 40 10; do echo 9 >/proc/sys/kernel/ns_last_pid; sleep 0.1; echo 99 "
+                         ">/proc/sys/kernel/ns_last_pid; "
+                         "./workload hold $size 250; done";
+    if (RUN("sh", "-c", "unshare -Urpf --mount-proc sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid'").status)
+        skip_test("util-linux and user namespaces");
+    link_workload();
+    for (size_t i = 0; i < STINTI_COUNT_OF(methods); i++) {
+        const struct stinti_processes *seen =
+            watched(RUN("unshare", "-Urpf", "--mount-proc", STINT, "run", "-o", "p.json", "--watch",
+                        methods[i], "sh", "-c", script));
+        CHECK_EQUAL(process_with(seen, "40")->pid, process_with(seen, "10")->pid);
+        CHECK_BETWEEN(process_with(seen, "40")->peak_rss, MIB(40), MIB(45));
+        CHECK_BETWEEN(process_with(seen, "10")->peak_rss, MIB(10), MIB(15));
+    }
+}
+
+int main(int argc, char **argv) {
+    static const named_function tests[] = {NAMED(parallel_jobs_add_up),
+                                           NAMED(serial_jobs_do_not),
+                                           NAMED(launcher_profiles_merge_into_the_same_answers),
+                                           NAMED(a_larger_job_is_a_regression),
+                                           NAMED(every_format_is_written_as_report_would),
+                                           NAMED(shared_pages_count_once_in_pss),
+                                           NAMED(a_spike_just_before_exit_is_in_the_peak),
+                                           NAMED(what_polling_misses_is_owned_up_to),
+                                           NAMED(tracing_sees_every_process),
+                                           NAMED(one_program_has_the_peak_that_wait_gives),
+                                           NAMED(a_parents_memory_is_not_its_childs),
+                                           NAMED(a_process_outlasts_its_first_thread),
+                                           NAMED(orphans_are_followed_and_not_waited_for),
+                                           NAMED(children_of_the_program_before_stint_are_not_ours),
+                                           NAMED(names_are_only_text),
+                                           NAMED(a_reused_pid_is_another_process),
+                                           NO_MORE};
+    return run_tests(argc, argv, tests, NULL);
+}
