@@ -28,7 +28,8 @@ static int escape(void *context, const char *bytes, size_t size) {
 }
 
 static void put_summary(stinti_buffer *out, const stinti_profile *profile) {
-    stinti_put_text(out, profile, STINTI_VIEW_SUMMARY, NULL);
+    /* The summary view looks inside one process, which `stint run` cannot. */
+    stinti_put_text(out, profile, profile->processes ? 0 : STINTI_VIEW_SUMMARY, NULL);
     put_processes_text(out, profile);
 }
 

@@ -167,11 +167,14 @@ class Flame {
     drawBlock({id, left, right, merged}, y) {
         const {surface} = this, {measure, query, selected} = state;
         const isPlain = merged || id === ROOT || (query && !isMatch(id));
+        const hidesMatch =
+            merged && query && this.childrenOf(id).slice(-merged).some(child => query.leadsToMatch[child]);
         surface.block({
             left,
             right,
             y,
-            colour: isPlain ? surface.themed("well") : surface.colourOf(regions[id].label),
+            colour: isPlain ? surface.themed(hidesMatch ? "found" : "well")
+                            : surface.colourOf(regions[id].label),
             label: merged ? counted(merged, "small region") : labelOf(id),
             figure: merged || id === ROOT ? "" : figureText(id, measure.component, measure.field),
             isCurrent: !merged && id === selected,

@@ -35,9 +35,11 @@ function startRegions() {
     chooser.addEventListener("change", () => update({measure: measures[chooser.selectedIndex]}));
     box.addEventListener("input", () => search(box.value));
     watch(["measure"], () => {
-        const {description} = state.measure.component;
+        const {component: {description}, isGrowth, field} = state.measure;
         chooser.selectedIndex = measures.indexOf(state.measure);
-        fill(byId("measure-description"), description && legible(description));
+        fill(byId("measure-description"), joined(description && legible(description),
+                                                 isGrowth && "a block is at least as wide as its children",
+                                                 field === "peak" && "siblings share their parent's width"));
     });
     byId("regions").style.setProperty("--regions", String(regions.length));
     state.selected = firstSelection(state.measure);
@@ -79,6 +81,8 @@ if (showSection("memory", series.length + processes.length > 0)) {
 if (processes.length) {
     // For a command, they are the main thing to see.
     byId("regions").before(byId("memory"));
+    for (const part of document.querySelectorAll("#windows, [href='#windows']"))
+        part.toggleAttribute("hidden");
     byId("processes").hidden = false;
     new Lanes(byId("lanes"));
 }

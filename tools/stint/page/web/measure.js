@@ -132,7 +132,7 @@ function remarksOn(id) {
     add(wall && overhead > wall / 10, "overhead",
         `About ${amount(overhead, "ns")} of its time is stint's own.`, true);
     add(!count, "not run", "It only holds the place of the regions under it.");
-    add(isAsync, "async", "Some laps ran beside its parent instead of inside it.");
+    add(isAsync && !processes.length, "async", "Some laps ran beside its parent instead of inside it.");
     add(ranks > 1, counted(ranks, "rank"), "Their sums are added up.");
     add(threads > Math.max(1, ranks), counted(threads, "thread"), "Their per-thread sums are added up.");
     return remarks;

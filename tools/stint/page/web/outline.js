@@ -25,23 +25,12 @@ class Outline {
         this.sortedChildren.clear();
     }
 
-    /**
-     * @param {((id: number) => boolean) | undefined} matches
-     * @returns {number} how many regions do
-     */
-    filterBy(matches) {
+    /** @param {Uint8Array | undefined} kept */
+    filterBy(kept) {
         this.sortedChildren.clear();
-        this.kept = matches && new Uint8Array(ROOT + 1);
-        this.expanded = matches ? new Uint8Array(ROOT + 1) : this.browsed;
-        let count = 0;
-        for (let id = ROOT - 1; matches && this.kept && id >= 0; id--) {
-            if (matches(id)) {
-                this.kept[id] = 1;
-                count++;
-            }
-            if (this.kept[id]) this.kept[parentOf(id)] = this.expanded[parentOf(id)] = 1;
-        }
-        return count;
+        this.kept = kept;
+        this.expanded = kept ? new Uint8Array(ROOT + 1) : this.browsed;
+        for (let id = 0; kept && id < ROOT; id++) this.expanded[parentOf(id)] |= kept[id];
     }
 
     /**

@@ -1,6 +1,10 @@
 // What the views share: the measure, the selection, the zoom and the search.
 "use strict";
 
+/**
+ * @typedef {{pattern: RegExp, matches: Set<number>, leadsToMatch: Uint8Array}} Query a match leads to itself
+ */
+
 /** @type {Component} in place of the first, for a profile in which none was available */
 const NO_COMPONENT = {
     label: "figure",
@@ -15,7 +19,7 @@ const state = {
     selected: 0,
     /** The region that fills the flame graph. */
     zoomed: ROOT,
-    /** @type {RegExp | undefined} */
+    /** @type {Query | undefined} */
     query: undefined,
     process: 0,
     /** The part of the run that the memory curve and the processes show. */
@@ -56,12 +60,19 @@ function select(id) {
 }
 
 /** @type {(id: number) => boolean} */
-const isMatch = id => id !== ROOT && !!state.query?.test(regions[id].label);
+const isMatch = id => !!state.query?.matches.has(id);
 
 /** @param {string} text */
 function search(text) {
     const literal = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    update({query: literal ? new RegExp(literal, "i") : undefined});
+    if (!literal) return update({query: undefined});
+    const pattern = new RegExp(literal, "i"), matches = new Set(), leadsToMatch = new Uint8Array(ROOT + 1);
+    for (let id = ROOT - 1; id >= 0; id--) {
+        const found = pattern.test(regions[id].label);
+        if (found) matches.add(id);
+        if (found || leadsToMatch[id]) leadsToMatch[id] = leadsToMatch[parentOf(id)] = 1;
+    }
+    update({query: {pattern, matches, leadsToMatch}});
 }
 
 /**

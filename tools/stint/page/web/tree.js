@@ -30,7 +30,7 @@ function figureColumn(component, field) {
  * @returns {Content[]}
  */
 function labelCell(id) {
-    const label = labelOf(id), found = state.query?.exec(label);
+    const label = labelOf(id), found = state.query?.pattern.exec(label);
     const parts = found ? [label.slice(0, found.index), make("mark", found[0]), label.slice(found.index + found[0].length)]
                         : [label];
     const name = withAttributes(make("span.label", ...parts), {title: label});
@@ -167,7 +167,8 @@ class Tree {
     }
 
     filter() {
-        const count = this.outline.filterBy(state.query && isMatch);
+        const count = state.query?.matches.size ?? 0;
+        this.outline.filterBy(state.query?.leadsToMatch);
         fill(byId("matches"), state.query && counted(count, "match", "matches"));
         if (!state.query) this.outline.expandAbove(state.selected);
         this.relist();
@@ -204,9 +205,10 @@ class Tree {
         // Deep in the tree, indentation counts from the shallowest row in view, and a number gives the depth.
         const levels = visible.map(other => depths[rows[other]]), deepest = Math.max(...levels);
         const base = deepest > 10 ? Math.min(...levels) : 1;
-        const step = Math.min(14, Math.min(130, this.view.clientWidth / 5) / (deepest - base || 1));
+        const step = Math.min(14, Math.min(100, this.view.clientWidth / 8) / (deepest - base || 1));
         cells[0].style.paddingLeft = `${6 + (depths[id] - base) * step}px`;
-        if (depths[id] > 10) cells[0].append(make("small.quiet", `depth ${depths[id]}`));
+        if (deepest > 10)
+            cells[0].prepend(withAttributes(make("small.quiet", String(depths[id])), {title: "depth"}));
         return withAttributes(make("div.row", ...cells), {
             "aria-level": depths[id],
             "aria-posinset": places[id],
