@@ -58,15 +58,17 @@ const char *captured(void) {
 }
 
 void begin_run(stinti_profile *profile, int64_t wall) {
-    static const stinti_column columns[] = {
-        {"wall_clock", NULL, STINT_COUNTER, STINT_THREAD, STINT_NANOSECONDS, true, NULL, STINT_UNAVAILABLE,
-         false},
-        {"cpu_clock", NULL, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, true, NULL, STINT_UNAVAILABLE,
-         false},
-        {"peak_rss", NULL, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, true, NULL, STINT_UNAVAILABLE, false},
-        {"page_rss", NULL, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, true, NULL, STINT_UNAVAILABLE, false}};
+    static const char *const labels[] = {"wall_clock", "cpu_clock", "peak_rss", "page_rss"};
     stinti_profile_init(profile, &test_pages);
-    for (size_t i = 0; i < STINTI_COUNT_OF(columns); i++) stinti_add_component(profile, &columns[i]);
+    for (size_t i = 0; i < STINTI_COUNT_OF(labels); i++) {
+        stinti_column column = {.label = labels[i],
+                                .kind = i < PEAK_RSS ? STINT_COUNTER : STINT_GAUGE,
+                                .scope = i == WALL ? STINT_THREAD : STINT_PROCESS,
+                                .unit = i < PEAK_RSS ? STINT_NANOSECONDS : STINT_BYTES,
+                                .available = true,
+                                .total = STINT_UNAVAILABLE};
+        stinti_add_component(profile, &column);
+    }
     stinti_profile_add_text(profile, &profile->run.command, "./app");
     profile->run.processes = 1;
     profile->run.total.wall = wall;

@@ -116,9 +116,8 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
     if (memory->peak_region_certainty != STINTI_EXACT && memory->peak != STINT_UNAVAILABLE) {
         stinti_pad(out, 0, STINTI_SUMMARY_WORDS);
         stinti_put_phrase(out,
-                          !memory->peak_region_certainty
-                              ? "(add peak_rss to a bundle to see in which region)\n"
-                          : run->sample_interval > 0 ? "(going by a sample every $t, $e in all)\n"
+                          !memory->peak_region_certainty ? "(it is not known in which region)\n"
+                          : run->sample_interval > 0     ? "(going by a sample every $t, $e in all)\n"
                                                      : "(going by readings at regions' edges and samples)\n",
                           run->sample_interval, (int64_t)run->samples);
     }

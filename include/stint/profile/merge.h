@@ -124,7 +124,9 @@ STINTI_LOCAL void stinti_merge_memory(const stinti_merger *merger) {
 }
 
 #define STINTI_AT(field) offsetof(stinti_profile, field)
-#define STINTI_TIMES_AT(times) STINTI_AT(times.wall), STINTI_AT(times.user), STINTI_AT(times.system)
+#define STINTI_TIMES_AT(times)                                                                        \
+    STINTI_AT(times) + offsetof(stinti_times, wall), STINTI_AT(times) + offsetof(stinti_times, user), \
+        STINTI_AT(times) + offsetof(stinti_times, system)
 
 STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
     static const uint16_t added[] = {STINTI_TIMES_AT(run.total),
