@@ -60,6 +60,7 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
     }
     if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
         cell = stinti_table_cell(table, group, "util", STINTI_ESSENTIAL);
+        if (known && wall > 0) stinti_put_marks(report, cell, figures->marks);
         if (known && wall > 0)
             stinti_put_phrase(cell, "$n%", stinti_round(100 * (double)figures->sum / (double)wall), 0);
         else if (region)
