@@ -4,9 +4,8 @@
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
-#include "../export/export.h"
-#include "../page/page.h"
 #include "../run/processes.h"
+#include "formats.h"
 #include "load.h"
 #include "views.h"
 
@@ -24,7 +23,7 @@ static const char help[] =
     "  -o, --output FILE        write to FILE, not standard output; may be repeated.\n"
     "                           Its extension is the format:\n"
     "                             .txt .json .html .csv .folded .pprof .trace.json\n"
-    "      --format FORMAT      txt, json, html, csv, folded, pprof or trace,\n"
+    "      --format FORMAT      text, json, html, csv, folded, pprof or trace,\n"
     "                           whatever the extension\n"
     "      --metric COMPONENT   what weighs rows and stacks (default: wall_clock)\n"
     "\n"
@@ -57,16 +56,6 @@ static const char help[] =
     "  stint report --format folded app.json | flamegraph.pl > app.svg\n";
 
 enum { MAX_OUTPUTS = 16, MAX_PATTERNS = 64, NARROWEST_PAGE = 60 };
-
-typedef enum { TEXT, TRACE, JSON, HTML, CSV, FOLDED, PPROF, NO_FORMAT } output_format;
-
-/* .trace.json comes before .json, which it also ends in. */
-static const struct {
-    const char *name, *extension;
-} formats[] = {[TEXT] = {"txt", ".txt"},     [TRACE] = {"trace", ".trace.json"},
-               [JSON] = {"json", ".json"},   [HTML] = {"html", ".html"},
-               [CSV] = {"csv", ".csv"},      [FOLDED] = {"folded", ".folded"},
-               [PPROF] = {"pprof", ".pprof"}};
 
 typedef struct {
     const char *paths[MAX_OUTPUTS];
@@ -122,15 +111,6 @@ static bool add_patterns(report_request *request, char *list) {
     return !list || refuse("--label takes at most %d patterns", MAX_PATTERNS);
 }
 
-static bool set_format(report_request *request, const char *name) {
-    for (request->format = TEXT; request->format < NO_FORMAT; request->format++) {
-        const char *extension = formats[request->format].extension;
-        if (!strcasecmp(name, formats[request->format].name) || !strcasecmp(name, extension + (*name != '.')))
-            return true;
-    }
-    return refuse("--format takes txt, json, html, csv, folded, pprof or trace, not '%s'", name);
-}
-
 static bool set_component(report_request *request, const char *label) {
     const char *earlier = request->view.component;
     request->view.component = label;
@@ -164,7 +144,9 @@ static bool take_option(report_request *request, int option) {
         request->paths[request->outputs++] = optarg;
         return true;
     case FORMAT:
-        return set_format(request, optarg);
+        request->format = format_named(optarg);
+        return request->format != NO_FORMAT ||
+               refuse("--format takes text, json, html, csv, folded, pprof or trace, not '%s'", optarg);
     case SORT:
         request->view.sorted = true;
         return set_component(request, optarg);
@@ -190,33 +172,19 @@ static bool take_option(report_request *request, int option) {
     }
 }
 
-/* A name without an extension, such as /dev/stdout, is text. */
-static output_format format_of(const char *path) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!strchr(name, '.')) return TEXT;
-    output_format format = TEXT;
-    for (size_t length = strlen(name); format < NO_FORMAT; format++) {
-        size_t tail = strlen(formats[format].extension);
-        /* "trace.json" alone is a trace too. */
-        if (!strcasecmp(name, formats[format].extension + 1)) break;
-        if (length >= tail && !strcasecmp(name + length - tail, formats[format].extension)) break;
-    }
-    return format;
-}
-
 /* Finds what is wrong with the outputs before a long merge, rather than after it. */
 static bool settle_outputs(report_request *request) {
     bool has_text = false;
     if (!request->outputs) request->paths[request->outputs++] = "-";
     for (size_t i = 0; i < request->outputs; i++) {
         const char *path = request->paths[i];
-        request->formats[i] = request->format == NO_FORMAT ? format_of(path) : request->format;
+        request->formats[i] = request->format == NO_FORMAT ? format_of_path(path) : request->format;
         if (request->formats[i] == NO_FORMAT)
             return refuse(
                 "%s must end in .txt, .json, .html, .csv, .folded, .pprof or .trace.json; or give --format",
                 path);
         if (!can_write_output(path)) return false;
-        has_text = has_text || request->formats[i] == TEXT;
+        has_text = has_text || request->formats[i] == FORMAT_TEXT;
     }
     if (has_text || !request->text_option) return true;
     return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
@@ -259,22 +227,16 @@ static bool put_text(output_file *file, const stinti_profile *profile, view_opti
 
 static bool write_output(const report_request *request, size_t index, const stinti_profile *profile,
                          uint32_t component) {
-    static bool (*const exports[])(stinti_buffer *, const stinti_profile *, uint32_t) = {
-        [TRACE] = write_trace, [CSV] = write_csv, [FOLDED] = write_folded, [PPROF] = write_pprof};
     output_format format = request->formats[index];
     output_file file;
     if (!open_output(&file, request->paths[index])) return false;
     bool whole = true;
-    if (format == PPROF && isatty(file.descriptor))
+    if (format == FORMAT_PPROF && isatty(file.descriptor))
         whole = refuse("pprof is binary, and not for a terminal: give -o FILE.pprof");
-    else if (format == TEXT)
+    else if (format == FORMAT_TEXT)
         whole = put_text(&file, profile, request->view);
-    else if (format == JSON)
-        put_profile_json(&file.buffer, profile);
-    else if (format == HTML)
-        write_page(&file.buffer, profile);
     else
-        whole = exports[format](&file.buffer, profile, component);
+        whole = put_in_format(&file.buffer, format, profile, component);
     if (whole) return close_output(&file);
     abandon_output(&file);
     return false;

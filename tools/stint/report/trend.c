@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_POINTS = 4, BARS = 8 };
+enum { FEWEST_POINTS = 6, BARS = 8 };
 
 /* A cost that moved by less than this fraction is not worth a remark. */
 static const double least_change = 0.1;
@@ -32,10 +32,7 @@ static int direction_between(stretch before, stretch after) {
 }
 
 trend find_trend(const trend_series *series) {
-    size_t count = series->count, size = count >= 16              ? count / 4
-                                         : count >= 9             ? 3
-                                         : count >= FEWEST_POINTS ? 2
-                                                                  : 1;
+    size_t count = series->count, size = count >= 16 ? count / 4 : count >= FEWEST_POINTS ? 3 : 1;
     stretch early = stretch_of(series, 0, size), late = stretch_of(series, count - size, size);
     double middle = stretch_of(series, (count - size) / 2, size).median;
     trend found = {.early = early.median, .late = late.median};
