@@ -1,0 +1,131 @@
+/* How `stint report` scales: time against regions, and memory against the number of merged files. */
+#include "support.h"
+
+#include "common/output.h"
+#include "common/pages.h"
+
+#include <stint/format/json.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 3, MERGED_REGIONS = 2000 };
+
+static void add_laps(stinti_profile *profile, uint32_t region, uint32_t component, int64_t typical) {
+    stinti_metric *metric = stinti_add_metric(profile, region, component);
+    bool counter = profile->components.items[component].kind == STINT_COUNTER;
+    CHECK(metric);
+    for (int i = 0; i < LAPS; i++) {
+        stinti_statistics lap = stinti_statistics_of(typical + (int64_t)random_below((uint64_t)typical / 16));
+        stinti_statistics_merge(&metric->statistics, &lap);
+        if (counter) stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(lap.sum), 1);
+    }
+    metric->sum = metric->statistics.sum;
+    metric->self = metric->sum / 10;
+    metric->peak = 100 * metric->sum;
+}
+
+/* A tree with a time and a memory component, in which every region has its own label. */
+static void write_profile(const char *path, uint32_t regions, int64_t rank) {
+    static const stinti_column columns[] = {
+        {.label = "wall_clock", .kind = STINT_COUNTER, .unit = STINT_NANOSECONDS, .available = true},
+        {.label = "page_rss",
+         .kind = STINT_GAUGE,
+         .scope = STINT_PROCESS,
+         .unit = STINT_BYTES,
+         .available = true}};
+    stinti_profile profile;
+    stinti_profile_init(&profile, &system_pages);
+    profile.run.rank = rank;
+    for (size_t i = 0; i < STINTI_COUNT_OF(columns); i++) stinti_add_component(&profile, &columns[i]);
+    for (uint32_t i = 0; i < regions; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "function_%u", i);
+        CHECK_EQUAL(stinti_add_region(&profile, i ? (i - 1) / FANOUT : STINTI_NO_REGION, label), i);
+        profile.regions.items[i].count = LAPS;
+        profile.regions.items[i].threads = 1;
+        int64_t time = 10000000000;
+        for (uint32_t above = i; above; above = (above - 1) / FANOUT) time /= FANOUT + 1;
+        add_laps(&profile, i, 0, time);
+        add_laps(&profile, i, 1, 4096);
+    }
+    output_file file;
+    CHECK(open_output(&file, path));
+    stinti_put_json(&file.buffer, &profile);
+    CHECK(close_output(&file));
+    stinti_profile_release(&profile);
+}
+
+/* Files are written by another process, because a child's peak memory starts from its parent's. */
+static void write_profiles(void) {
+    uint32_t regions = (uint32_t)strtoul(scenario_argument(0), NULL, 10);
+    for (long rank = strtol(scenario_argument(1), NULL, 10); rank-- > 0;)
+        write_profile(format_text("%u.%03ld.json", regions, rank), regions, rank);
+}
+
+static void generate(int regions, int files) {
+    CHECK_EQUAL(RUN(SCENARIO(write_profiles), format_text("%d", regions), format_text("%d", files)).status,
+                0);
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double best_seconds(const char *option, int regions) {
+    double best = 1e9;
+    for (int i = 0; i < TRIES; i++) {
+        double start = now();
+        CHECK_EQUAL(
+            RUN(STINT, "report", option, "-o", "/dev/null", format_text("%d.000.json", regions)).status, 0);
+        double seconds = now() - start;
+        if (seconds < best) best = seconds;
+    }
+    return best;
+}
+
+static void converting(void) {
+    static const char *const options[] = {"--view=tree",     "--view=flat",   "--view=callgraph",
+                                          "--format=json",   "--format=html", "--format=csv",
+                                          "--format=folded", "--format=pprof"};
+    generate(REGIONS, 1);
+    generate(10 * REGIONS, 1);
+    printf("Reading and converting, best of %d. Targets: under 1 s, and a ratio of at most 12.\n", TRIES);
+    printf("%-18s %16s %18s %7s\n", "", "100,000 regions", "1,000,000 regions", "ratio");
+    for (size_t i = 0; i < STINTI_COUNT_OF(options); i++) {
+        double small = best_seconds(options[i], REGIONS), large = best_seconds(options[i], 10 * REGIONS);
+        printf("%-18s %14.3f s %16.3f s %7.1f\n", options[i], small, large, large / small);
+        fflush(stdout);
+    }
+}
+
+static void merging(void) {
+    static const struct {
+        const char *pattern;
+        size_t files;
+    } sets[] = {{"*.00?.json", 10}, {"*.0??.json", 100}, {"*.json", 1000}};
+    double first = 0;
+    generate(MERGED_REGIONS, 1000);
+    printf("Merging files of %d regions. Target: memory does not grow with the files.\n", MERGED_REGIONS);
+    for (size_t i = 0; i < STINTI_COUNT_OF(sets); i++) {
+        CHECK_EQUAL(count_files(sets[i].pattern), sets[i].files);
+        double start = now();
+        outcome run =
+            RUN("sh", "-c", "exec \"$0\" report --format=json -o /dev/null $1", STINT, sets[i].pattern);
+        double seconds = now() - start, peak = (double)run.peak_rss / STINTI_MIB;
+        CHECK_EQUAL(run.status, 0);
+        if (!i) first = peak;
+        printf("%5zu files %8.3f s %7.1f MiB at the peak, %.2f times that of 10\n", sets[i].files, seconds,
+               peak, peak / first);
+    }
+}
+
+int main(int argc, char **argv) {
+    static const named_function benchmarks[] = {NAMED(converting), NAMED(merging), NO_MORE};
+    static const named_function scenarios[] = {NAMED(write_profiles), NO_MORE};
+    command_timeout = 600;
+    return run_tests(argc, argv, benchmarks, scenarios);
+}

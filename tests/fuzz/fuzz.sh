@@ -1,0 +1,12 @@
+#!/bin/sh
+# Fuzzes the reader under ASan and UBSan: fuzz.sh FOLDER [SECONDS]. It needs clang and libclang-rt-dev.
+# FOLDER keeps the build, the corpus and any crash-* file, which belongs in cases/ once its fault is fixed.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "${1:?name a folder to work in}/corpus"
+cd "$1"
+cmake -S "$here/../.." -B build -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DSTINT_LIBFUZZER=ON \
+    -DCMAKE_C_FLAGS='-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all' >/dev/null
+cmake --build build --target read_fuzzer --parallel 2 >/dev/null
+cp "$here"/cases/* "$here"/../report/*.json corpus
+exec build/tests/fuzz/read_fuzzer -max_total_time="${2:-60}" -timeout=5 -close_fd_mask=2 corpus

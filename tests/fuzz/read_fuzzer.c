@@ -1,0 +1,117 @@
+/* The libFuzzer target. Any bytes are either refused with a cause, or give a profile that is written and read
+ * back unchanged, and that every view, export and merge can take. */
+#include "common/pages.h"
+#include "export/export.h"
+#include "page/page.h"
+#include "read/parse.h"
+#include "report/views.h"
+#include "run/processes.h"
+
+#include <stint/profile/merge.h>
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition, const char *otherwise) {
+    if (condition) return;
+    fprintf(stderr, "%s\n", otherwise);
+    abort();
+}
+
+static bool parse(const char *bytes, size_t size, stinti_profile *profile, json_reader *json) {
+    stinti_profile_init(profile, &system_pages);
+    json_from_memory(json, bytes, size);
+    bool parsed = parse_profile(json, profile, read_processes_member);
+    json_release(json);
+    if (parsed) settle_processes(profile, NULL);
+    require(parsed || (*json->error && json->place.line && json->place.column), "no cause or no place");
+    return parsed;
+}
+
+static int write_to(void *file, const char *bytes, size_t size) {
+    return fwrite(bytes, 1, size, file) != size;
+}
+
+static char *json_of(const stinti_profile *profile) {
+    char *text, bytes[4096];
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+    stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, write_to, file);
+    put_profile_json(&out, profile);
+    require(!stinti_flush(&out) && !fclose(file), "out of memory");
+    return text;
+}
+
+/* Gives the JSON of what is read from `text`, which it frees. */
+static char *rewrite(char *text) {
+    stinti_profile profile;
+    json_reader json;
+    require(parse(text, strlen(text), &profile, &json), json.error);
+    free(text);
+    text = json_of(&profile);
+    stinti_profile_release(&profile);
+    return text;
+}
+
+/* Figures that no run can have, such as a tally of 0 runs, may be put right by the first rewriting. */
+static void check_round_trip(const stinti_profile *profile) {
+    char *first = rewrite(json_of(profile)), *second = rewrite(strdup(first));
+    if (strcmp(first, second) != 0) fprintf(stderr, "%s\nbecame\n%s\n", first, second);
+    require(!strcmp(first, second), "reading what was written changed it");
+    free(first);
+    free(second);
+}
+
+static int check_text(void *unused, const char *bytes, size_t size) {
+    (void)unused;
+    for (size_t i = 0; i < size; i++)
+        require((unsigned char)bytes[i] >= ' ' || bytes[i] == '\n', "a view put a control character");
+    return 0;
+}
+
+static void put_every_way(const stinti_profile *profile) {
+    char bytes[4096];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, check_text, NULL);
+    view_options options = {.views = ~0U};
+    put_views(&text, profile, &options);
+    if (profile->components.count)
+        options.component = profile->components.items[profile->components.count - 1].label;
+    options.sorted = true;
+    options.text.max_rows = 3;
+    put_views(&text, profile, &options);
+    stinti_flush(&text);
+
+    stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    write_page(&out, profile);
+    write_csv(&out, profile, STINTI_NO_COMPONENT);
+    write_folded(&out, profile, STINTI_NO_COMPONENT);
+    write_pprof(&out, profile, STINTI_NO_COMPONENT);
+    write_trace(&out, profile, STINTI_NO_COMPONENT);
+}
+
+static void merge_with_itself(const stinti_profile *profile) {
+    char bytes[256];
+    stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_profile twice;
+    stinti_profile_init(&twice, &system_pages);
+    for (int i = 0; i < 2; i++) {
+        require(stinti_merge_run(&twice, profile, &why), "it does not merge with itself");
+        merge_processes(&twice, profile);
+    }
+    settle_processes(&twice, NULL);
+    put_every_way(&twice);
+    stinti_profile_release(&twice);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    stinti_profile profile;
+    json_reader json;
+    if (parse((const char *)data, size, &profile, &json)) {
+        check_round_trip(&profile);
+        put_every_way(&profile);
+        merge_with_itself(&profile);
+    }
+    stinti_profile_release(&profile);
+    return 0;
+}

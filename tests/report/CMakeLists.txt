@@ -1,0 +1,13 @@
+foreach(name properties reading views)
+  add_executable(report_${name} ${name}.c)
+  target_link_libraries(report_${name} PRIVATE stint_test_support stint_tool)
+  target_compile_definitions(report_${name} PRIVATE STINT="$<TARGET_FILE:stint_command>"
+                                                    FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(report_${name} PRIVATE -O0) # builds in a third of the time
+  add_dependencies(report_${name} stint_command)
+  stint_add_test(report_${name} report_${name})
+endforeach()
+
+foreach(name manual output)
+  stint_add_test(report_${name} sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh $<TARGET_FILE:stint_command>)
+endforeach()

@@ -1,0 +1,293 @@
+/* The text views and their options, on profiles whose figures are known exactly. */
+#include "support.h"
+
+#include "common/amount.h"
+#include "common/output.h"
+#include "common/pages.h"
+
+#include <stint/format/json.h>
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { WALL, HEAP, MS = 1000000 };
+#define TOP STINTI_NO_REGION
+
+static stinti_profile profile;
+
+static void begin_profile(void) {
+    static const stinti_column columns[] = {
+        {.label = "wall_clock", .kind = STINT_COUNTER, .unit = STINT_NANOSECONDS, .available = true},
+        {.label = "heap_live", .kind = STINT_GAUGE, .unit = STINT_BYTES, .available = true},
+        {.label = "cycles", .unit = STINT_EVENTS, .remark = "no hardware counters"}};
+    stinti_profile_release(&profile);
+    stinti_profile_init(&profile, &system_pages);
+    for (size_t i = 0; i < STINTI_COUNT_OF(columns); i++) stinti_add_component(&profile, &columns[i]);
+}
+
+/* A region with one lap. Its heap's peak, in MiB, is the length of its label. */
+static uint32_t add(uint32_t parent, const char *label, int64_t total_ms, int64_t self_ms) {
+    uint32_t index = stinti_add_region(&profile, parent, label);
+    stinti_metric *wall = stinti_add_metric(&profile, index, WALL),
+                  *heap = stinti_add_metric(&profile, index, HEAP);
+    CHECK(wall && heap);
+    profile.regions.items[index].count = profile.regions.items[index].threads = 1;
+    wall->statistics = stinti_statistics_of(wall->sum = total_ms * MS);
+    wall->self = self_ms * MS;
+    heap->statistics = stinti_statistics_of(0);
+    heap->peak = (int64_t)strlen(label) * STINTI_MIB;
+    return index;
+}
+
+static void save(const char *path) {
+    output_file file;
+    CHECK(open_output(&file, path));
+    stinti_put_json(&file.buffer, &profile);
+    CHECK(close_output(&file));
+}
+
+/* With each run of spaces as one, and none at the start of a line. */
+static const char *squeezed(outcome run) {
+    CHECK_EQUAL(run.status, 0);
+    CHECK_TEXT(run.err, "");
+    char *text = format_text("%s", run.out), *out = text;
+    for (const char *in = run.out; *in; in++)
+        if (*in != ' ' || (out > text && out[-1] != ' ' && out[-1] != '\n')) *out++ = *in;
+    *out = '\0';
+    return text;
+}
+
+#define REPORT(...) squeezed(RUN(STINT, "report", __VA_ARGS__))
+
+static void save_solver(void) {
+    begin_profile();
+    uint32_t top = add(TOP, "main", 100, 9);
+    add(top, "read input", 1, 1);
+    add(add(top, "build", 20, 10), "multiply", 10, 10);
+    add(add(top, "solve", 70, 10), "multiply", 60, 60);
+    save("p.json");
+}
+
+static void check_order(const char *text, const char *first, const char *second) {
+    CHECK_CONTAINS(text, first);
+    CHECK_CONTAINS(strstr(text, first), second);
+}
+
+static void callers_get_their_measured_time(void) {
+    save_solver();
+    const char *text = REPORT("--view", "callgraph", "p.json");
+    /* Sharing by calls, as gprof does, would give each 35 ms. */
+    CHECK_CONTAINS(text, "from solve 1 60.0 ms 60.0% 60.0 ms\nfrom build 1 10.0 ms 10.0% 10.0 ms\nmultiply 2 "
+                         "70.0 ms 70.0% 70.0 ms\n");
+    CHECK_CONTAINS(text, "main 1 100 ms 100.0% 9.00 ms\nto solve 1 70.0 ms 70.0% 10.0 ms\nto build");
+    CHECK_LACKS(text, "recursive");
+    text = REPORT("--view=callgraph", "--label=build", "--metric=heap_live", "p.json");
+    CHECK_CONTAINS(text, "from main 1 0 5.00 MiB\nbuild 1 0 5.00 MiB\nto multiply 1 0 8.00 MiB\n");
+    CHECK_LACKS(text, "solve");
+}
+
+static void recursion_counts_once(void) {
+    begin_profile();
+    uint32_t at = add(TOP, "main", 100, 0);
+    for (int depth = 0; depth < 11; depth++)
+        at = add(at, depth % 2 ? "odd" : "even", 100, depth == 10 ? 100 : 0);
+    save("p.json");
+    const char *text = REPORT("--view", "callgraph", "p.json");
+    CHECK_CONTAINS(text, "from main 1 100 ms 100.0% 0\nfrom odd [recursive] 5 100 ms 100.0% 100 ms\neven 6 "
+                         "100 ms 100.0% 100 ms\n");
+    CHECK_CONTAINS(text, "\nodd 5 100 ms 100.0% 0\n");
+}
+
+static void rows_are_sorted_and_limited(void) {
+    save_solver();
+    check_order(REPORT("p.json"), "build", "solve");
+    check_order(REPORT("--sort", "wall_clock", "p.json"), "solve", "build");
+    check_order(REPORT("--sort", "HEAP_LIVE", "p.json"), "read input", "solve");
+    CHECK_LACKS(REPORT("--depth", "2", "p.json"), "multiply");
+    const char *text = REPORT("--min-share", "15 %", "p.json");
+    CHECK_OCCURS(text, "multiply", 1);
+    CHECK_LACKS(text, "read input");
+    text = REPORT("--label", "read*, nothing", "p.json");
+    check_order(text, "main", "read input");
+    CHECK_LACKS(text, "solve");
+    text = REPORT("--view", "Flat, summary", "--top", "1", "p.json");
+    check_order(text, "multiply 70.0%", "Resident memory");
+    CHECK_LACKS(text, "solve");
+}
+
+static void merged_ranks_show_their_balance(void) {
+    for (int rank = 0; rank < 3; rank++) {
+        begin_profile();
+        profile.run.rank = rank;
+        add(TOP, "solve", rank == 1 ? 40 : 10, 1);
+        save(format_text("%d.json", rank));
+    }
+    CHECK_CONTAINS(REPORT("--view", "threads", "0.json", "1.json", "2.json"),
+                   "solve 3 10.0 ms 20.0 ms 40.0 ms rank 1 100.0%");
+    REPORT("-o", "all.json", "0.json", "1.json", "2.json");
+    const stinti_metric *wall = metric_at(load_profile("all.json"), "solve", "wall_clock");
+    CHECK_BETWEEN(stinti_percentile(&wall->histogram, &wall->statistics, 50), 9.8 * MS, 10.2 * MS);
+    CHECK_BETWEEN(stinti_percentile(&wall->histogram, &wall->statistics, 99), 39.2 * MS, 40 * MS);
+}
+
+static void add_entry(stinti_window *window, uint32_t region, uint32_t component, int64_t sum) {
+    stinti_window_entry *entry = STINTI_APPEND(&profile.arena, window->entries);
+    CHECK(entry);
+    *entry = (stinti_window_entry){region, component, 1, sum};
+    if (component == WALL) window->end += sum;
+}
+
+/* Times jitter by a fifth, the first step is slow, and one step has a hiccup. */
+static const char *windows_of(int steps, int64_t slowdown, int64_t leak) {
+    begin_profile();
+    uint32_t steady = add(TOP, "steady", 1, 1), search = add(TOP, "search", 1, 1);
+    for (int64_t step = 0, time = 0; step < steps; step++) {
+        stinti_window *window = STINTI_APPEND(&profile.arena, profile.windows);
+        CHECK(window);
+        *window =
+            (stinti_window){(uint64_t)step, 1, time, time, STINT_UNAVAILABLE, STINTI_MIB + step * leak, {0}};
+        add_entry(window, steady, WALL,
+                  !step || step == steps - 3 ? 500 * MS : 9 * MS + (int64_t)random_below(2 * MS));
+        add_entry(window, search, WALL, 10 * MS + step * slowdown);
+        add_entry(window, steady, HEAP, -4096);
+        add_entry(window, search, HEAP, 4096 + leak);
+        time = window->end;
+    }
+    save("p.json");
+    return REPORT("--view", "windows", "p.json");
+}
+
+static void a_slowdown_is_named(void) {
+    const char *text = windows_of(32, MS, 0);
+    CHECK_CONTAINS(text, "\nsearch 13.5 ms 37.5 ms ");
+    CHECK_CONTAINS(text, "\u2588 2.8x slower\n");
+    CHECK_OCCURS(text, "slower", 2); /* and the step as a whole */
+    CHECK_CONTAINS(text, "\n31 ");
+    CHECK_LACKS(text, "grows");
+    CHECK_LACKS(text, "resident");
+}
+
+static void a_leak_is_named(void) {
+    const char *text = windows_of(100, 0, 2048);
+    check_order(text, "\nlive heap ", "\u2588 grows 2.00 KiB a step\n");
+    check_order(text, "heap_live added so far", "\u2588 grows 6.00 KiB a step\n");
+    CHECK_LACKS(text, "slower");
+}
+
+static void noise_is_no_trend(void) {
+    for (int steps = 1; steps < 70; steps += 3) {
+        const char *text = windows_of(steps, 0, 0);
+        CHECK_EQUAL(count_text(text, "slower") + count_text(text, "faster") + count_text(text, "grows"), 0);
+    }
+    save_solver();
+    CHECK_CONTAINS(REPORT("--view", "windows", "p.json"), "call stint_mark()");
+}
+
+static void labels_cannot_drive_the_terminal(void) {
+    windows_of(8, MS, 0);
+    profile.regions.items[0].label = "\033[2J\a\r\xff";
+    add(0, "inner", 1, 1);
+    save("p.json");
+    const char *text = REPORT("--view", "tree,flat,callgraph,windows", "p.json");
+    CHECK_CONTAINS(text, "from \\x1b[2J\\x07\\x0d\\xff");
+    CHECK(!strpbrk(text, "\033\a\r\xff"));
+}
+
+/* What a shell command, in which $0 is stint, shows on a terminal. */
+static const char *on_terminal(const char *variable, const char *command) {
+    char bytes[4096] = "";
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    CHECK(terminal >= 0 && !grantpt(terminal) && !unlockpt(terminal));
+    RUN("TERM=xterm", variable, "sh", "-c", format_text("exec >%s 2>&1; %s", ptsname(terminal), command),
+        STINT);
+    size_t size = 0;
+    for (ssize_t more; (more = read(terminal, bytes + size, sizeof bytes - 1 - size)) > 0;)
+        size += (size_t)more;
+    close(terminal);
+    return format_text("%s", bytes);
+}
+
+static void only_a_terminal_gets_colour_and_progress(void) {
+    static const char merge[] = "\"$0\" report -o all.json $(yes p.json | head -n 50)";
+    save_solver();
+    CHECK_CONTAINS(on_terminal("NO_COLOR=", "\"$0\" report p.json"), "\033[1m");
+    const char *text = on_terminal("NO_COLOR=1", "\"$0\" report p.json");
+    CHECK(strstr(text, "solve") && !strchr(text, '\033'));
+    CHECK_LACKS(REPORT("p.json"), "\033");
+    CHECK_CONTAINS(on_terminal("NO_COLOR=", merge), "merging profile 50 of 50\r ");
+    CHECK_TEXT(RUN("sh", "-c", merge, STINT).err, "");
+    CHECK_EQUAL(region_at(load_profile("all.json"), "main")->count, 50);
+    CHECK_CONTAINS(on_terminal("NO_COLOR=", "\"$0\" report --format pprof p.json"), "not for a terminal");
+}
+
+static void bad_usage_is_explained(void) {
+    static const char *const mistakes[][3] = {{"--view", "top", "not 'top'"},
+                                              {"--depth", "0", "from 1 up"},
+                                              {"--min-share", "101", "from 0 to 100"},
+                                              {"--sort", "heap", "it has wall_clock, heap_live\n"},
+                                              {"--sort", "cycles", "no hardware counters"},
+                                              {"--format", "svg", "not 'svg'"},
+                                              {"--top=3", "-op.csv", "--top is for text"},
+                                              {"--jobs", "4", "'stint run'"},
+                                              {"--sort=a", "--metric=b", "one component"},
+                                              {"--colour", "-", "unknown option --colour"},
+                                              {"-x", "-", "unknown option -x"},
+                                              {"-", "--view", "--view needs a value"}};
+    save_solver();
+    for (size_t i = 0; i < STINTI_COUNT_OF(mistakes); i++) {
+        outcome run = RUN(STINT, "report", "p.json", mistakes[i][0], mistakes[i][1]);
+        CHECK_EQUAL(run.status, 2);
+        CHECK_CONTAINS(run.err, mistakes[i][2]);
+    }
+    CHECK_EQUAL(RUN(STINT).status, 2);
+    CHECK_EQUAL(RUN(STINT, "report").status, 2);
+    CHECK_CONTAINS(RUN(STINT, "show").err, "run, report and diff");
+    CHECK_CONTAINS(RUN(STINT, "help", "report").out, "Examples:");
+    CHECK_TEXT(RUN(STINT, "--version").out, "stint " STINT_COMMAND_VERSION "\n");
+}
+
+static void amounts_are_read_as_typed(void) {
+    static const struct {
+        const char *text;
+        stint_unit unit;
+        int64_t amount; /* -1 if it must be refused */
+    } cases[] = {{"5ms", STINT_NANOSECONDS, 5000000},
+                 {" 1.5 S ", STINT_NANOSECONDS, 1500000000},
+                 {"2\u00b5s", STINT_NANOSECONDS, 2000},
+                 {"0", STINT_NANOSECONDS, 0},
+                 {"5", STINT_NANOSECONDS, -1},
+                 {"1MiB", STINT_NANOSECONDS, -1},
+                 {"1,5s", STINT_NANOSECONDS, -1},
+                 {"1mib", STINT_BYTES, 1048576},
+                 {"2K", STINT_BYTES, 2048},
+                 {"2 kB", STINT_BYTES, 2000},
+                 {"-1", STINT_BYTES, -1},
+                 {"1e9TB", STINT_BYTES, -1},
+                 {"nan", STINT_BYTES, -1},
+                 {"0x10", STINT_BYTES, -1},
+                 {"", STINT_BYTES, -1},
+                 {"10k", STINT_EVENTS, 10000}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
+        int64_t amount = -1;
+        failure_context = cases[i].text;
+        CHECK_EQUAL(parse_amount(cases[i].text, cases[i].unit, &amount), cases[i].amount >= 0);
+        CHECK_EQUAL(amount, cases[i].amount);
+    }
+}
+
+int main(int argc, char **argv) {
+    static const named_function tests[] = {NAMED(callers_get_their_measured_time),
+                                           NAMED(recursion_counts_once),
+                                           NAMED(rows_are_sorted_and_limited),
+                                           NAMED(merged_ranks_show_their_balance),
+                                           NAMED(a_slowdown_is_named),
+                                           NAMED(a_leak_is_named),
+                                           NAMED(noise_is_no_trend),
+                                           NAMED(labels_cannot_drive_the_terminal),
+                                           NAMED(only_a_terminal_gets_colour_and_progress),
+                                           NAMED(bad_usage_is_explained),
+                                           NAMED(amounts_are_read_as_typed),
+                                           NO_MORE};
+    return run_tests(argc, argv, tests, NULL);
+}
