@@ -125,7 +125,7 @@ gauges_compare_peaks() {
     compare 1 --metric page_rss --fail-above 50 old new
     expect_text out "10.0 MiB   20.0 MiB  +10.0 MiB"
     expect_text out "main > part  (not measured in the new run)"
-    compare 0 --metric page_rss --fail-above 50 --min-delta 11MiB old new
+    compare 0 --metric Page_RSS --fail-above 50 --min-delta 11MiB old new
 }
 
 folders_compare_medians_beyond_their_spread() {
@@ -225,6 +225,19 @@ thousands_of_changes_stay_readable() {
     expect_text out "2981 more changes, with 2980 regressions"
     compare 0 --all old new
     expect_equal "$(grep -c ' ms ' out)" 3001
+}
+
+profiles_of_stint_run_compare_whatever_their_commands() {
+    # dd fills its block, and holds it until the pipe closes.
+    for size in 1 64; do
+        printf 'dd if=/dev/zero bs=%sM count=1 | sleep 0.5\n' $size >hold$size.sh
+        expect_status 0 "$stint" run -o $size.json -- sh hold$size.sh
+    done
+    for metric in peak_rss concurrent_peak; do
+        compare 1 --metric $metric --fail-above 100 --min-delta 32MiB 1.json 64.json
+        compare 0 --metric $metric --fail-above 100 --min-delta 32MiB 64.json 1.json
+    done
+    expect_text out "(all processes)"
 }
 
 bad_usage_is_status_2() {

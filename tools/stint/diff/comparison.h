@@ -63,6 +63,7 @@ typedef struct {
 
     stinti_profile tree; /* every path of every run, and the metric as its one component; owns all memory */
     side sides[SIDES];
+    const char *command;  /* the top-level label of the first profile of `stint run` */
     uint64_t merged_runs; /* how many runs the last profile read was merged from */
 
     change *changes; /* one for each region of the tree, largest first */

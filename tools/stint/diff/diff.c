@@ -54,8 +54,6 @@ static bool settle_min_delta(comparison *diff, const char *text) {
 }
 
 static int compare(comparison *diff, const char *min_delta, size_t rows) {
-    const char *whole = strcmp(diff->metric, CONCURRENT_PEAK) != 0 ? "(all regions)" : "(all processes)";
-    stinti_add_region(&diff->tree, STINTI_NO_REGION, whole);
     if (!gather_runs(diff, &diff->sides[OLD]) || !settle_min_delta(diff, min_delta) ||
         !gather_runs(diff, &diff->sides[NEW]))
         return STATUS_TROUBLE;

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static const stinti_column concurrent_peak = {.label = CONCURRENT_PEAK,
@@ -39,13 +40,24 @@ static void complain_of_metric(const char *path, const stinti_profile *run, cons
         complain("%s: it has no %s, nor any other metric", path, metric);
 }
 
+/* The user may have typed the metric in another letter case. */
+static void respell_metric(comparison *diff, const stinti_profile *run) {
+    if (stinti_find_component(run, diff->metric) != STINTI_NO_COMPONENT) return;
+    for (size_t i = 0; i < run->components.count; i++) {
+        const char *label = run->components.items[i].label;
+        if (strcasecmp(label, diff->metric) != 0) continue;
+        label = stinti_profile_text(&diff->tree, label);
+        if (label) diff->metric = label;
+    }
+}
+
 /* The run's description of the metric, if that agrees with the earlier runs'. Otherwise NULL, and why. */
 static const stinti_column *find_metric(comparison *diff, const char *path, const stinti_profile *run) {
     uint32_t component = stinti_find_component(run, diff->metric);
     const stinti_column *column = &concurrent_peak;
     if (component != STINTI_NO_COMPONENT) {
         column = &run->components.items[component];
-    } else if (strcmp(diff->metric, CONCURRENT_PEAK) != 0 || !has_concurrent_peak(run)) {
+    } else if (strcasecmp(diff->metric, CONCURRENT_PEAK) != 0 || !has_concurrent_peak(run)) {
         complain_of_metric(path, run, diff->metric);
         return NULL;
     }
@@ -86,6 +98,21 @@ static int64_t value_of(const stinti_metric *metric, stint_kind kind) {
     return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
 }
 
+/* `stint run` names its one top-level region after the command. Two commands, such as ./old and ./new, are
+ * there to be compared with each other, so the first one's name stands for both. */
+static void align_command(comparison *diff, const char *path, stinti_profile *run) {
+    if (!run->processes || !run->regions.count) return;
+    for (size_t i = 1; i < run->regions.count; i++)
+        if (run->regions.items[i].parent == STINTI_NO_REGION) return;
+    const char **label = &run->regions.items[0].label;
+    if (!diff->command) {
+        diff->command = stinti_profile_text(&diff->tree, *label);
+    } else if (strcmp(diff->command, *label) != 0) {
+        complain("%s: its command '%s' is compared with '%s'", path, *label, diff->command);
+        *label = diff->command;
+    }
+}
+
 /* Gives false if the metric measured none of the run's regions. */
 static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
     uint32_t component = stinti_find_component(run, diff->metric);
@@ -117,16 +144,19 @@ static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
 }
 
 static bool observe_run(comparison *diff, side *into, const char *path, stinti_profile *run) {
+    if (!diff->tree.components.count) respell_metric(diff, run);
     const stinti_column *column = find_metric(diff, path, run);
     if (!column || !check_run(diff, path, run)) return false;
     if (column->partial)
         complain("%s: some of its threads or ranks could not measure %s", path, column->label);
     into->runs++;
     bool measured = true;
-    if (column == &concurrent_peak)
+    if (column == &concurrent_peak) {
         keep(diff, into, (observation){WHOLE_RUN, STINTI_SAMPLED_PEAK, run->processes->peak.rss, 1});
-    else
+    } else {
+        align_command(diff, path, run);
         measured = observe_regions(diff, into, run);
+    }
 
     if (diff->tree.arena.exhausted || run->arena.exhausted)
         complain("out of memory");
@@ -203,5 +233,7 @@ static bool gather_folder(comparison *diff, side *into) {
 }
 
 bool gather_runs(comparison *diff, side *into) {
+    const char *whole = strcasecmp(diff->metric, CONCURRENT_PEAK) != 0 ? "(all regions)" : "(all processes)";
+    stinti_add_region(&diff->tree, STINTI_NO_REGION, whole); /* becomes WHOLE_RUN, or is found there */
     return is_folder(into->path) ? gather_folder(diff, into) : gather_file(diff, into, into->path);
 }
