@@ -5,15 +5,16 @@
 #include <stdio.h>
 
 /* Each list has a space on both sides of every word. */
+static const char compilers[] =
+    " cc c++ gcc g++ cpp gfortran clang clang++ clang-cl clang-tidy flang flang-new icc icpc icx icpx ifort "
+    "ifx nvcc nvc nvc++ nvfortran cicc ptxas hipcc rustc swiftc swift-frontend cc1 cc1plus cc1obj cc1objplus "
+    "f951 gnat1 d21 lto1 lto-wrapper collect2 as ld ld.bfd ld.gold ld.lld lld ld.mold mold ";
+static const char build_tools[] =
+    " make gmake bmake remake ninja ninja-build samu xargs parallel cargo go ctest scons b2 bjam tup ";
 static const char *const programs[] = {
     [ROLE_OTHER] = "",
-    [ROLE_COMPILER] =
-        " cc c++ gcc g++ cpp gfortran clang clang++ clang-cl clang-tidy flang flang-new icc icpc "
-        "icx icpx ifort ifx nvcc nvc nvc++ nvfortran cicc ptxas hipcc rustc swiftc swift-frontend "
-        "cc1 cc1plus cc1obj cc1objplus f951 gnat1 d21 lto1 lto-wrapper collect2 as ld ld.bfd "
-        "ld.gold ld.lld lld ld.mold mold ",
-    [ROLE_BUILD_TOOL] = " make gmake bmake remake ninja ninja-build samu xargs parallel cargo go ctest scons "
-                        "b2 bjam tup ",
+    [ROLE_COMPILER] = compilers,
+    [ROLE_BUILD_TOOL] = build_tools,
     [ROLE_SHELL] = " sh dash bash ash zsh ksh mksh csh tcsh fish ",
     [ROLE_INTERPRETER] = " python pypy perl ruby node lua php Rscript tclsh ",
 };
@@ -47,8 +48,7 @@ program_role role_of_program(const char *path) {
     size_t tool = bare;
     while (tool && name[tool - 1] != '-') tool--;
     bool has_target = tool && memchr(name, '-', tool - 1);
-    return has_target && is_listed(programs[ROLE_COMPILER], name + tool, bare - tool) ? ROLE_COMPILER
-                                                                                      : ROLE_OTHER;
+    return has_target && is_listed(compilers, name + tool, bare - tool) ? ROLE_COMPILER : ROLE_OTHER;
 }
 
 /* The file that an interpreter runs; NULL when the program is on the command line. */

@@ -168,7 +168,7 @@ static void put_caveats(stinti_buffer *out, const struct stinti_processes *proce
         stinti_put_phrase(
             out, "$n of $n processes were measured as they ended; >= marks the last poll of another.\n",
             exact, count);
-    if (processes->watch.method != WATCH_TRACE)
+    if (processes->watch.method != WATCH_TRACE || exact + running < count)
         stinti_put_phrase(out, "A process that lived for less than $t can have been missed.\n",
                           processes->watch.longest_gap, 0);
     if (unseen > 0) {
@@ -195,16 +195,19 @@ static void put_caveats(stinti_buffer *out, const struct stinti_processes *proce
                    "--watch trace sees every process; 'stint run --help' has another way for compilers.\n");
 }
 
-static void put_method(stinti_buffer *out, const struct stinti_processes *processes) {
+static void put_method(stinti_buffer *out, const struct stinti_processes *processes, int64_t sum_interval) {
     static const char *const methods[] = {
         [WATCH_AUTO] = "Watched by polling about every $t, and by tracing exits where that is safe.\n",
         [WATCH_POLL] = "Watched by polling about every $t.\n",
-        [WATCH_TRACE] = "Watched by tracing forks and exits, and by polling about every $t for the sums.\n",
+        [WATCH_TRACE] = "Watched by tracing every fork and exit.\n",
         [WATCH_MIXED] = "Watched in different ways, polling about every $t or more often.\n"};
     stinti_put_char(out, '\n');
     if (processes->watch.runs > 1)
         stinti_put_phrase(out, "$n runs, lined up by the time of day.\n", (int64_t)processes->watch.runs, 0);
     stinti_put_phrase(out, methods[processes->watch.method], processes->watch.interval, 0);
+    if (sum_interval > 0)
+        stinti_put_phrase(out, "The concurrent peak is the highest of sums taken about every $t.\n",
+                          sum_interval, 0);
     put_caveats(out, processes);
 }
 
@@ -222,5 +225,5 @@ void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
     if (alone)
         stinti_put(out, "\nOne process, measured by the kernel as it ended.\n");
     else
-        put_method(out, processes);
+        put_method(out, processes, profile->run.sample_interval);
 }

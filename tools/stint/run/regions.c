@@ -11,13 +11,12 @@
 
 enum { WALL, CPU, PEAK_RSS, PAGE_RSS, FIRST_TOTAL };
 
-#define COUNTER(name, what, kind_of_scope, kind_of_unit)                                   \
-    {                                                                                      \
-        .label = name, .description = what, .kind = STINT_COUNTER, .scope = kind_of_scope, \
-        .unit = kind_of_unit                                                               \
-    }
+/* clang-format off */
+#define COUNTER(name, what, whose, in) \
+    {.label = (name), .description = (what), .kind = STINT_COUNTER, .scope = (whose), .unit = (in)}
 #define GAUGE(name, what) \
-    { .label = name, .description = what, .kind = STINT_GAUGE, .scope = STINT_PROCESS, .unit = STINT_BYTES }
+    {.label = (name), .description = (what), .kind = STINT_GAUGE, .scope = STINT_PROCESS, .unit = STINT_BYTES}
+/* clang-format on */
 
 /* The library's components. Those from FIRST_TOTAL on are known only for the command as a whole. */
 static const stinti_column columns[FIRST_TOTAL + TOTAL_COUNT] = {
@@ -100,7 +99,8 @@ static void add_regions(stinti_profile *profile, contribution *parts, const over
         region->count++;
         region->threads = 1;
         region->open += process->running;
-        region->async = i > 0;
+        region->async |= i && (children[parts[process->parent].lap].heaviest > 1 ||
+                               process->end > profile->processes->list.items[process->parent].end);
         int64_t wall = process->end - process->start;
         add_lap(profile, part->region, WALL, wall, stinti_max(0, wall - children[i].covered));
         if (process->cpu != STINT_UNAVAILABLE || !i)
@@ -160,7 +160,7 @@ static void describe_whole(stinti_profile *profile, const watch_result *result) 
     run->ended = result->signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT;
     if (result->signal) run->signal = result->signal;
     run->total = (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
-    run->sample_interval = profile->processes->watch.interval;
+
     for (uint32_t i = 0; i < STINTI_COUNT_OF(columns); i++) {
         stinti_column column = columns[i];
         column.total = i < FIRST_TOTAL ? STINT_UNAVAILABLE : result->totals[i - FIRST_TOTAL];

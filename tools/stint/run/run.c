@@ -33,7 +33,7 @@ static const char help[] =
     "                       poll   never use ptrace\n"
     "                       trace  follow every process, however short; set-uid programs\n"
     "                              such as sudo then gain no privileges\n"
-    "      --interval TIME  between polls (default: 10ms, or more if polling gets costly)\n"
+    "      --interval TIME  between polls (default: 10ms, or more while all cores are busy)\n"
     "  -h, --help           show this help\n"
     "\n"
     "Examples:\n"

@@ -80,7 +80,8 @@ void await_signal(launch *child, int64_t timeout) {
     sigfillset(&all);
     const struct timespec time = {(time_t)(timeout / 1000000000), (long)(timeout % 1000000000)};
     int number = sigtimedwait(&all, &signal, &time);
-    if (number < 0 || number == SIGCHLD) return;
+    bool is_own = number == SIGCHLD || (number == SIGPIPE && signal.si_pid == getpid());
+    if (number < 0 || is_own) return;
     if (is_terminal_stop(number) || number == SIGCONT) child->asked_to_stop = number != SIGCONT;
     if (has_reached_command(&signal)) return;
     if (signal.si_code == SI_QUEUE)

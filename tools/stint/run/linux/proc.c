@@ -141,10 +141,15 @@ bool read_command(int process, stinti_profile *profile, stinti_texts *command) {
     return words.count;
 }
 
-pid_t newest_pid(void) {
-    char text[128];
-    const char *last = read_text(AT_FDCWD, "/proc/loadavg", text, sizeof text) ? strrchr(text, ' ') : NULL;
-    return last ? (pid_t)strtol(last, NULL, 10) : 0;
+/* The file ends with "RUNNABLE/ALL NEWEST". */
+proc_load read_load(void) {
+    static int file = -1; /* kept open, because every poll asks */
+    char text[128] = "", runnable[16], newest[16];
+    if (file < 0) file = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    if (file < 0 || pread(file, text, sizeof text - 1, 0) <= 0 ||
+        sscanf(text, "%*s %*s %*s %15s %15s", runnable, newest) != 2)
+        return (proc_load){0};
+    return (proc_load){strtol(runnable, NULL, 10), (pid_t)strtol(newest, NULL, 10)};
 }
 
 int64_t clock_tick(void) { return NANOSECONDS / sysconf(_SC_CLK_TCK); }

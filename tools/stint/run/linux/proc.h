@@ -21,6 +21,11 @@ typedef struct {
     int64_t rss, peak, anonymous, libraries;
 } proc_memory;
 
+typedef struct {
+    int64_t runnable; /* threads on the whole machine, this one too */
+    pid_t newest;     /* the pid that the kernel handed out last */
+} proc_load;
+
 /* A descriptor of /proc/PID, or -1. It stays with that process even if the pid is reused. */
 int open_process(pid_t pid);
 
@@ -41,8 +46,7 @@ int64_t read_pss(int process);
 /* Leaves `command` as it was if the process shows none, as in the middle of exec. */
 bool read_command(int process, stinti_profile *profile, stinti_texts *command);
 
-/* The pid that the kernel handed out last, or 0. */
-pid_t newest_pid(void);
+proc_load read_load(void); /* zeroes if it is not known */
 int64_t clock_tick(void);
 int64_t read_clock(clockid_t clock);
 

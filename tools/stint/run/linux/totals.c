@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 enum {
-    PSS_ALLOWANCE = 30 * MILLISECOND, /* may be spent at once; after that, */
-    PSS_COST_SHARE = 400,             /* one part in this many of the time */
-    PSS_PAUSE = 10,                   /* times the cost of a reading, before the next */
-    PSS_SHELF_LIFE = SECOND / 4       /* writing to shared pages changes PSS and nothing else */
+    PSS_COST_SHARE = 600,               /* readings take one part in this many of the time, */
+    SMALL_ALLOWANCE = 3 * MILLISECOND,  /* and this at the start, */
+    LARGE_ALLOWANCE = 40 * MILLISECOND, /* or this if LARGE_DOUBT is in question */
+    LARGE_DOUBT = 80 * STINTI_MIB,
+    PSS_PAUSE = 10,             /* times the cost of a reading, before the next */
+    PSS_SHELF_LIFE = SECOND / 4 /* writing to pages shared by fork changes PSS and nothing else */
 };
 
 int64_t summed_rss(const process_tracker *tracker) {
@@ -28,16 +30,23 @@ static int64_t estimate_pss(const process_tracker *tracker, const live_process *
     return stinti_max(0, stinti_min(pss, memory->rss));
 }
 
+/* What may belong to other processes too. */
+static int64_t shareable(const process_tracker *tracker, const live_process *process) {
+    return process->memory.rss - (record_of(tracker, process)->forked ? 0 : process->memory.anonymous);
+}
+
 static bool pss_is_due(const process_tracker *tracker, int64_t now, int64_t rss) {
-    if (rss <= tracker->processes->peak.pss && now - tracker->totals.pss_read < SECOND) return false;
-    if (now < tracker->totals.next_pss || tracker->totals.pss_spent > PSS_ALLOWANCE + now / PSS_COST_SHARE)
-        return false;
-    int64_t moved = 0;
+    int64_t age = now - tracker->totals.pss_read, doubt = 0;
+    if (now < tracker->totals.next_pss || (rss <= tracker->processes->peak.pss && age < SECOND)) return false;
     for (size_t i = 0; i < tracker->live.count; i++) {
-        int64_t change = tracker->live.items[i].memory.rss - tracker->live.items[i].rss_at_pss;
-        moved += stinti_max(change, -change);
+        const live_process *process = &tracker->live.items[i];
+        int64_t change = shareable(tracker, process) - process->shareable_at_pss;
+        bool stale = age > PSS_SHELF_LIFE && (record_of(tracker, process)->forked || age > 2 * SECOND);
+        doubt += stale ? shareable(tracker, process) : stinti_max(change, -change);
     }
-    return moved > rss / 8 || now - tracker->totals.pss_read > PSS_SHELF_LIFE;
+    bool is_large = doubt > LARGE_DOUBT || (doubt > rss / 2 && rss > 4 * STINTI_MIB);
+    int64_t budget = (is_large ? LARGE_ALLOWANCE : SMALL_ALLOWANCE) + now / PSS_COST_SHARE;
+    return doubt > rss / 32 && tracker->totals.pss_spent < budget;
 }
 
 static void read_one_pss(process_tracker *tracker, live_process *process) {
@@ -68,20 +77,19 @@ void update_pss(process_tracker *tracker) {
     }
     /* Pages that one process let go of meanwhile were counted for it, and then again for those who share
      * them. */
-    sample_all(tracker);
+    sample_processes(tracker, ALL_PROCESSES);
     end = first + tracker->live.count;
     for (const live_process *process = first; process < end; process++)
         released -= stinti_min(process->rss_at_pss, process->memory.rss);
     bool sound = rss + released <= rss / 32;
-    for (live_process *process = first; process < end; process++) {
-        if (!sound) process->rss_at_pss = 0;
-        if (!sound) continue;
+    for (live_process *process = first; sound && process < end; process++) {
+        process->shareable_at_pss = shareable(tracker, process);
         process->pss = process->next_pss;
         process->anonymous_at_pss = process->anonymous_at_next_pss;
     }
     int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
     tracker->totals.pss_spent += cost;
-    tracker->totals.pss_read = now;
+    if (sound) tracker->totals.pss_read = now;
     tracker->totals.next_pss = now + cost * PSS_PAUSE;
 }
 

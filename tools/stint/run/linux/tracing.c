@@ -93,8 +93,8 @@ static void review(process_tracker *tracker, live_process *process) {
         proc_stat stat;
         uint64_t image = process->image;
         if (sample_process(tracker, process, &stat) && stat.mapped && stat.image != image) release(process);
-    } else if (safe) {
-        /* A process that is ending is refused too. */
+    } else if (safe && tracker->processes->watch.method != WATCH_TRACE) {
+        /* A process that is ending is refused too, as is one that we follow already. */
         bool ending = !sample_process(tracker, process, NULL) || !process->memory.rss;
         tracker->processes->watch.refused += !ending;
         process->tracing = LEFT_ALONE;
@@ -132,9 +132,10 @@ static void note_exit(process_tracker *tracker, pid_t thread) {
     if (!process) process = find_owner(tracker, thread);
     if (!process || !sample_process(tracker, process, NULL) || !process->memory.rss) return;
     record_of(tracker, process)->exact = true;
-    if (summed_rss(tracker) - process->memory.rss + process->memory.peak <= tracker->processes->peak.rss)
-        return;
-    sample_all(tracker);
+    /* Compilers are largest at their end. The others may have grown since they were sampled. */
+    int64_t sum = summed_rss(tracker), spike = process->memory.peak - process->memory.rss;
+    if (process->memory.peak < sum / 64 || sum + spike < tracker->processes->peak.rss / 4 * 3) return;
+    sample_processes(tracker, ALL_PROCESSES);
     note_totals(tracker);
 }
 

@@ -83,7 +83,7 @@ void track_command(process_tracker *tracker, pid_t pid, char **command) {
     proc_stat stat;
     if (read_stat_of(pid, &stat)) tracker->command_started = process->started = stat.started;
     /* Some containers make this number up. */
-    pid_t newest = newest_pid();
+    pid_t newest = read_load().newest;
     tracker->search.follows_pid = newest >= pid && newest - pid < MOST_PIDS_TO_TRY;
     tracker->search.previous = tracker->search.newest = pid;
 }
@@ -164,10 +164,11 @@ bool sample_process(process_tracker *tracker, live_process *process, proc_stat *
     return alive;
 }
 
-void sample_all(process_tracker *tracker) {
+void sample_processes(process_tracker *tracker, process_choice choice) {
     int64_t now = time_now(tracker);
     for (size_t i = tracker->live.count; i--;) {
         live_process *process = &tracker->live.items[i];
+        if (choice == UNTRACED_PROCESSES && process->tracing == TRACED) continue;
         process_record *record = record_of(tracker, process);
         /* The clock of a process that is running moves only with the scheduler's tick. */
         bool settled = now - record->start > 10 * MILLISECOND && now - process->sampled < IDLE_REFRESH;
@@ -230,8 +231,8 @@ static void scan_all(process_tracker *tracker) {
 
 /* Pids are handed out in order, so only the new ones need a look. Each gets two, because a process has its
  * pid a moment before it appears; the occasional full scan finds one that took longer still. */
-void find_new_processes(process_tracker *tracker) {
-    pid_t first = tracker->search.previous + 1, newest = newest_pid();
+void find_new_processes(process_tracker *tracker, pid_t newest) {
+    pid_t first = tracker->search.previous + 1;
     tracker->search.previous = tracker->search.newest;
     tracker->search.newest = newest;
     if (!tracker->search.follows_pid || newest < first - 1 || newest - first > MOST_PIDS_TO_TRY ||

@@ -9,6 +9,7 @@
 enum { MILLISECOND = 1000000, SECOND = 1000000000, MOST_POINTS = 1024 };
 
 typedef enum { UNTRACED, TRACED, RELEASING, LEFT_ALONE } tracing_state;
+typedef enum { ALL_PROCESSES, UNTRACED_PROCESSES } process_choice;
 
 typedef struct {
     pid_t pid;
@@ -20,7 +21,7 @@ typedef struct {
     proc_memory memory;
     int64_t counted_rss, counted_peak; /* when the totals were last noted */
     int64_t inherited_peak;            /* what a forked process showed at first */
-    int64_t pss, anonymous_at_pss, rss_at_pss;
+    int64_t pss, anonymous_at_pss, shareable_at_pss, rss_at_pss;
     int64_t next_pss, anonymous_at_next_pss; /* a reading that may yet be thrown away */
     int64_t libraries_inspected;
     tracing_state tracing;
@@ -39,7 +40,7 @@ typedef struct {
     uint32_t *slots; /* by pid: an index into `live` plus one, or 0 */
     struct {
         bool blind;       /* /proc is missing, or belongs to another pid namespace */
-        bool follows_pid; /* newest_pid can be trusted */
+        bool follows_pid; /* the newest pid that read_load gives can be trusted */
         pid_t previous, newest;
         int64_t next_scan;
     } search;
@@ -67,8 +68,8 @@ live_process *adopt(process_tracker *tracker, pid_t pid);
 bool sample_process(process_tracker *tracker, live_process *process, proc_stat *stat);
 void mark_unreadable(process_tracker *tracker, live_process *process);
 void drop_process(process_tracker *tracker, live_process *process);
-void sample_all(process_tracker *tracker);
-void find_new_processes(process_tracker *tracker);
+void sample_processes(process_tracker *tracker, process_choice choice);
+void find_new_processes(process_tracker *tracker, pid_t newest);
 
 int64_t summed_rss(const process_tracker *tracker);
 void update_pss(process_tracker *tracker);

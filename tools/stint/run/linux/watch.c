@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -13,7 +14,9 @@
 enum {
     USUAL_INTERVAL = 10 * MILLISECOND,
     LONGEST_INTERVAL = 100 * MILLISECOND,
-    POLL_COST_SHARE = 100, /* polling takes one part in this many of one core */
+    POLL_COST_SHARE = 250, /* polling takes one part in this many of one core, */
+    SPARE_COST_SHARE = 20, /* or in this many while it keeps nobody waiting */
+    SUM_COST_SHARE = 500,
     BLOCK_SIZE = 512
 };
 
@@ -24,7 +27,8 @@ typedef struct {
     int io; /* the command's /proc/PID/io, which cannot be opened once it has ended */
     int stop_signal;
     bool ended;
-    int64_t last_poll, next_poll, poll_cost;
+    int64_t cores, polls, last_poll, next_poll, poll_cost, cpu_after_poll;
+    int64_t next_sum, sum_cost;
 } command_watcher;
 
 static int64_t nanoseconds(struct timeval time) {
@@ -102,30 +106,56 @@ static bool handle_event(command_watcher *watcher) {
     return true;
 }
 
+/* Follows a cost closely enough to plan by, without jumping at one slow turn. */
+static void note_cost(int64_t *average, int64_t since) {
+    int64_t cost = stinti_min(read_clock(CLOCK_THREAD_CPUTIME_ID) - since, 2 * *average + MILLISECOND / 10);
+    *average += (cost - *average) / 8;
+}
+
+static int64_t choose_pause(int64_t now, int64_t affordable) {
+    int64_t pause = stinti_max(USUAL_INTERVAL, stinti_min(affordable, LONGEST_INTERVAL));
+    return stinti_min(pause, MILLISECOND + now / 4); /* the command may be a short one */
+}
+
+static void add_up(command_watcher *watcher, int64_t now) {
+    int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    sample_processes(&watcher->tracker, ALL_PROCESSES);
+    note_cost(&watcher->sum_cost, before);
+    update_pss(&watcher->tracker);
+    note_totals(&watcher->tracker);
+    watcher->tracker.profile->run.samples++;
+    watcher->next_sum = now + choose_pause(now, watcher->sum_cost * SUM_COST_SHARE);
+}
+
+/* A traced process will tell its own peak, so it is read only for the sums, which can be taken less often. */
 static void poll_processes(command_watcher *watcher, int64_t interval) {
     process_tracker *tracker = &watcher->tracker;
-    int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID), now = time_now(tracker);
-    sample_all(tracker);
-    find_new_processes(tracker);
-    watcher->poll_cost += (read_clock(CLOCK_THREAD_CPUTIME_ID) - before - watcher->poll_cost) / 16;
+    struct stinti_processes *processes = tracker->processes;
+    int64_t now = time_now(tracker);
+    proc_load load = read_load();
+    sample_processes(tracker, UNTRACED_PROCESSES);
+    find_new_processes(tracker, load.newest);
+    note_cost(&watcher->poll_cost, watcher->cpu_after_poll); /* waking up is much of it */
     review_tracing(tracker);
-    update_pss(tracker);
-    note_totals(tracker);
+    if (interval || now >= watcher->next_sum || summed_rss(tracker) / 9 * 8 > processes->peak.rss)
+        add_up(watcher, now);
 
-    int64_t *longest_gap = &tracker->processes->watch.longest_gap;
-    *longest_gap = stinti_max(*longest_gap, now - watcher->last_poll);
-    tracker->profile->run.samples++;
-    if (!interval) {
-        int64_t affordable = stinti_min(watcher->poll_cost * POLL_COST_SHARE, LONGEST_INTERVAL);
-        interval = stinti_max(USUAL_INTERVAL, affordable);
-        interval = stinti_min(interval, MILLISECOND + now / 4); /* the command may be a short one */
-    }
+    processes->watch.longest_gap = stinti_max(processes->watch.longest_gap, now - watcher->last_poll);
     watcher->last_poll = now;
+    watcher->polls++;
+    watcher->cpu_after_poll = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    bool has_core_to_spare = load.runnable && load.runnable <= watcher->cores;
+    if (!interval)
+        interval =
+            choose_pause(now, watcher->poll_cost * (has_core_to_spare ? SPARE_COST_SHARE : POLL_COST_SHARE));
     /* However many processes there are, polling never takes a whole core. */
     watcher->next_poll = stinti_max(now + interval, time_now(tracker) + 4 * watcher->poll_cost);
 }
 
 static void watch_until_end(command_watcher *watcher, int64_t interval) {
+    cpu_set_t allowed;
+    watcher->cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
+    watcher->cpu_after_poll = read_clock(CLOCK_THREAD_CPUTIME_ID);
     watcher->next_poll = MILLISECOND;
     while (!watcher->ended) {
         int64_t remaining = watcher->next_poll - time_now(&watcher->tracker);
@@ -142,8 +172,8 @@ static void finish_watching(command_watcher *watcher) {
     process_tracker *tracker = &watcher->tracker;
     struct stinti_processes *processes = tracker->processes;
     int64_t end = watcher->result->wall;
-    sample_all(tracker);
-    find_new_processes(tracker);
+    sample_processes(tracker, ALL_PROCESSES);
+    find_new_processes(tracker, read_load().newest);
     for (size_t events = 2 * tracker->live.count; events && handle_event(watcher);) events--;
     for (size_t i = 0; i < tracker->live.count; i++) {
         process_record *record = record_of(tracker, &tracker->live.items[i]);
@@ -155,7 +185,8 @@ static void finish_watching(command_watcher *watcher) {
         record->end = i ? stinti_max(record->start, stinti_min(record->end, end)) : end;
     }
     finish_totals(tracker, end);
-    processes->watch.interval = end / (int64_t)(tracker->profile->run.samples + 1);
+    processes->watch.interval = end / (watcher->polls + 1);
+    tracker->profile->run.sample_interval = end / (int64_t)(tracker->profile->run.samples + 1);
     processes->watch.longest_gap = stinti_max(processes->watch.longest_gap, end - watcher->last_poll);
     if (tracker->search.blind)
         stinti_profile_add_text(tracker->profile, &tracker->profile->run.notes,
