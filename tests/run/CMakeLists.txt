@@ -15,7 +15,7 @@ target_compile_definitions(run_watched PUBLIC STINT="$<TARGET_FILE:stint_command
                                               WORKLOAD="$<TARGET_FILE:run_workload>")
 add_dependencies(run_watched stint_command run_workload)
 
-foreach(subject measuring passing reckoning)
+foreach(subject components measuring passing reckoning)
   add_executable(run_${subject} ${subject}.c)
   target_link_libraries(run_${subject} PRIVATE run_watched)
   stint_add_test(run_${subject} run_${subject})

@@ -56,7 +56,10 @@ static void launcher_profiles_merge_into_the_same_answers(void) {
     CHECK_EQUAL(seen->jobs.most_at_once, 4);
     CHECK_BETWEEN(seen->jobs.sum, MIB(100), MIB(110));
     CHECK_EQUAL(seen->jobs.largest_j, 3);
-    CHECK_CONTAINS(RUN(STINT, "report", "all.json").out, "Largest -j that fits in 170 MiB: -j3");
+    CHECK(load_profile("all.json")->series.count);
+    const char *text = RUN(STINT, "report", "all.json").out;
+    CHECK_CONTAINS(text, "Largest -j that fits in 170 MiB: -j3");
+    CHECK_LACKS(text, "left out");
 }
 
 static void a_larger_job_is_a_regression(void) {
@@ -164,8 +167,9 @@ static void orphans_are_followed_and_not_waited_for(void) {
 static void children_of_the_program_before_stint_are_not_ours(void) {
     link_workload();
     const struct stinti_processes *seen =
-        watched(RUN("sh", "-c", "./workload hold 30 1500 & exec " STINT " run -o p.json sleep 1.2"));
+        watched(RUN("sh", "-c", "./workload hold 30 1100 & exec " STINT " run -o p.json sleep 1.2"));
     CHECK_EQUAL(seen->list.count, 1);
+    CHECK_BETWEEN(seen->peak.rss, 1, MIB(10));
 }
 
 static void names_are_only_text(void) {

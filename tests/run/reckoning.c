@@ -77,6 +77,20 @@ static void a_driver_and_its_children_are_one_job(void) {
     CHECK_EQUAL(profile.processes->jobs.largest_j, 1);
 }
 
+static void a_script_is_a_build_tool_unless_it_does_the_work(void) {
+    for (int64_t own_peak = 20; own_peak <= 200; own_peak *= 10) {
+        stinti_profile_init(&profile, &system_pages);
+        uint32_t script =
+            add(add(NO_PROCESS, "nice python3 build.py", 0, 100, 1), "python3 build.py", 0, 100, own_peak);
+        add(script, "convert a.png", 0, 50, 100);
+        add(script, "convert b.png", 0, 50, 100);
+        assign_jobs(&profile);
+        settle_processes(&profile, NULL);
+        CHECK_EQUAL(profile.processes->jobs.list.count, own_peak == 20 ? 2 : 1);
+        stinti_profile_release(&profile);
+    }
+}
+
 /* Each run holds a fixed size for a while, so the true peak is found by trying every moment. */
 static void merged_runs_peak_together_in_any_order(void) {
     enum { RUNS = 12, MOMENTS = 60 };
@@ -160,6 +174,7 @@ static void cgroup_limits_are_found(void) {
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(names_say_what_a_process_works_on),
                                            NAMED(a_driver_and_its_children_are_one_job),
+                                           NAMED(a_script_is_a_build_tool_unless_it_does_the_work),
                                            NAMED(merged_runs_peak_together_in_any_order),
                                            NAMED(impossible_processes_are_refused),
                                            NAMED(cgroup_limits_are_found),

@@ -67,12 +67,16 @@ static void trace_lineages(const process_record *list, size_t count, lineage *li
     }
 }
 
-/* Without a known build tool, the first process that starts several programs is taken for one. */
-static void find_improvised_build_tool(const process_record *list, lineage *lineages) {
+/* Without a known build tool, the first process that starts several programs is taken for one, unless it is
+ * larger than they are and so does the work itself. */
+static void find_improvised_build_tool(const process_record *list, size_t count, lineage *lineages) {
     uint32_t at = 0;
     while (lineages[at].children == 1) at = lineages[at].last_child;
     const lineage *found = &lineages[at];
     if (!found->starts_programs || found->role == ROLE_COMPILER || found->under_compiler) return;
+    int64_t largest = 0;
+    for (size_t i = at + 1; i < count; i++) largest = stinti_max(largest, list[i].peak_rss);
+    if (found->role != ROLE_SHELL && list[at].peak_rss > largest) return;
     for (; at != NO_PROCESS; at = list[at].parent) lineages[at].leads_to_build_tool = true;
 }
 
@@ -82,7 +86,7 @@ void assign_jobs(stinti_profile *profile) {
     lineage *lineages = count ? STINTI_NEW(&profile->arena, lineage, count) : NULL;
     if (!lineages) return;
     trace_lineages(list, count, lineages);
-    if (!lineages[0].leads_to_build_tool) find_improvised_build_tool(list, lineages);
+    if (!lineages[0].leads_to_build_tool) find_improvised_build_tool(list, count, lineages);
     for (uint32_t i = 0; i < count; i++) {
         list[i].name = short_name(&profile->arena, &list[i].command);
         uint32_t inherited = list[i].parent == NO_PROCESS ? NO_PROCESS : list[list[i].parent].job;

@@ -5,8 +5,7 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
-#include "../export/export.h"
-#include "../page/page.h"
+#include "../report/formats.h"
 #include "regions.h"
 #include "summary.h"
 
@@ -144,26 +143,6 @@ static const char *path_of(char path[PATH_MAX + 2], const char *output, int64_t 
     return strcmp(output, "stdout") != 0 ? choose_path(path, output, pid) : "-";
 }
 
-static bool ends_in(const char *path, const char *extension) {
-    size_t length = strlen(path), tail = strlen(extension);
-    return length >= tail && !strcasecmp(path + length - tail, extension);
-}
-
-static bool put_by_extension(stinti_buffer *out, const char *path, const stinti_profile *profile,
-                             const watch_result *result) {
-    if (ends_in(path, ".trace.json")) return write_trace(out, profile, STINTI_NO_COMPONENT);
-    if (ends_in(path, ".csv")) return write_csv(out, profile, STINTI_NO_COMPONENT);
-    if (ends_in(path, ".folded")) return write_folded(out, profile, STINTI_NO_COMPONENT);
-    if (ends_in(path, ".pprof")) return write_pprof(out, profile, STINTI_NO_COMPONENT);
-    if (ends_in(path, ".json"))
-        put_profile_json(out, profile);
-    else if (ends_in(path, ".html"))
-        write_page(out, profile);
-    else
-        put_run_report(out, profile, result);
-    return true;
-}
-
 static bool write_report(const char *output, const stinti_profile *profile, const watch_result *result) {
     static output_file file;
     char path[PATH_MAX + 2];
@@ -171,7 +150,11 @@ static bool write_report(const char *output, const stinti_profile *profile, cons
         open_standard_error(&file);
     else if (!open_output(&file, path_of(path, output, profile->run.pid)))
         return false;
-    if (put_by_extension(&file.buffer, output, profile, result)) return close_output(&file);
+    output_format format = format_of_path(output);
+    bool is_text = format == FORMAT_TEXT || format == NO_FORMAT;
+    if (is_text) put_run_report(&file.buffer, profile, result);
+    if (is_text || put_in_format(&file.buffer, format, profile, STINTI_NO_COMPONENT))
+        return close_output(&file);
     abandon_output(&file);
     return false;
 }

@@ -1,0 +1,31 @@
+/* `stint run` describes its components as the library does, so that the profiles of both merge and compare.
+ */
+#include <stint/stint.h>
+
+#include "watched.h"
+
+STINT_BUNDLE(shared, wall_clock, cpu_clock, user_clock, system_clock, peak_rss, page_rss, minor_faults,
+             major_faults, voluntary_switches, involuntary_switches, read_chars, written_chars, read_bytes,
+             written_bytes);
+
+static void measure_itself(void) { STINT_SCOPE(shared, "main"); }
+
+static void components_are_the_librarys(void) {
+    CHECK_EQUAL(
+        RUN("STINT_OUTPUT=inside.json", STINT, "run", "-o", "outside.json", SCENARIO(measure_itself)).status,
+        0);
+    const stinti_profile *inside = load_profile("inside.json"), *outside = load_profile("outside.json");
+    CHECK_EQUAL(outside->components.count, inside->components.count);
+    for (size_t i = 0; i < outside->components.count; i++) {
+        const stinti_column *column = &outside->components.items[i],
+                            *own = component_named(inside, column->label);
+        failure_context = column->label;
+        CHECK(column->kind == own->kind && column->scope == own->scope && column->unit == own->unit);
+    }
+}
+
+int main(int argc, char **argv) {
+    static const named_function tests[] = {NAMED(components_are_the_librarys), NO_MORE};
+    static const named_function scenarios[] = {NAMED(measure_itself), NO_MORE};
+    return run_tests(argc, argv, tests, scenarios);
+}
