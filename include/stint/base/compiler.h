@@ -6,16 +6,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define STINTI_EFFORT
+
 /* No function of stint is ever instrumented by -finstrument-functions. */
-#define STINTI_LOCAL static __attribute__((unused, no_instrument_function))
+#define STINTI_LOCAL static __attribute__((unused, no_instrument_function)) STINTI_EFFORT
 #define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
 #define STINTI_ALWAYS_INLINE static inline __attribute__((always_inline, unused, no_instrument_function))
-#define STINTI_NEVER_INLINE static __attribute__((noinline, unused, no_instrument_function))
+#define STINTI_NEVER_INLINE static __attribute__((noinline, unused, no_instrument_function)) STINTI_EFFORT
+#define STINTI_HOT static __attribute__((noinline, unused, no_instrument_function))
 #define STINTI_UNUSED __attribute__((unused))
 
 #define STINTI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define STINTI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define STINTI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define STINTI_QUOTE(text) STINTI_QUOTE_EXPANDED(text)
+#define STINTI_QUOTE_EXPANDED(text) #text
+#define STINTI_JOIN(a, b) STINTI_JOIN_EXPANDED(a, b)
+#define STINTI_JOIN_EXPANDED(a, b) a##b
+/* What the linker calls the C name `name`. */
+#define STINTI_SYMBOL(name) STINTI_QUOTE(__USER_LABEL_PREFIX__) name
 
 /* clang-format off */
 #ifdef __cplusplus

@@ -55,7 +55,7 @@ typedef struct {
 } stinti_region;
 
 /* The arena owns everything. When it is `exhausted`, the profile is sound but lacks something. */
-typedef struct {
+typedef struct stinti_profile {
     stinti_arena arena;
     stinti_run run;
     stinti_memory memory;

@@ -1,0 +1,152 @@
+/* Files on Linux. */
+#ifndef STINTI_OS_LINUX_FILES_H
+#define STINTI_OS_LINUX_FILES_H
+
+#include "kernel.h"
+
+#include <stdio.h>
+
+STINTI_INLINE long stinti_count_io(long result, bool is_write) {
+    if (result > 0 && stinti_os_on_io) stinti_os_on_io(is_write ? 0 : result, is_write ? result : 0);
+    return result;
+}
+
+STINTI_LOCAL int stinti_os_close(int descriptor) {
+    return stinti_error_of(STINTI_SYSCALL(SYS_close, descriptor));
+}
+
+/* Programs count on getting the lowest free number, and reuse low numbers after closing all they find. */
+STINTI_NEVER_INLINE long stinti_move_high(long descriptor) {
+    for (long lowest = 200; descriptor >= 0 && descriptor < lowest && lowest >= 3; lowest /= 4) {
+        long moved = STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_DUPFD_CLOEXEC, lowest);
+        if (moved < 0) continue;
+        stinti_os_close((int)descriptor);
+        return moved;
+    }
+    return descriptor;
+}
+
+STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
+    return stinti_move_high(
+        STINTI_SYSCALL(SYS_openat, STINTI_AT_FDCWD, path, flags | STINTI_O_CLOEXEC | STINTI_O_NOCTTY, 0666));
+}
+
+/* Reads the start of a file as a string; gives its length or an errno value negated. */
+STINTI_NEVER_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
+    long length = stinti_count_io(STINTI_SYSCALL(SYS_pread64, descriptor, text, size - 1, 0), false);
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+STINTI_NEVER_INLINE long stinti_read_file(const char *path, char *text, size_t size) {
+    long descriptor = stinti_open_path(path, 0);
+    if (descriptor < 0) return descriptor;
+    long length = stinti_read_start(descriptor, text, size);
+    stinti_os_close((int)descriptor);
+    return length;
+}
+
+STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor) {
+    /* Without O_NONBLOCK, a pipe that nobody reads would hold the program for ever. */
+    static const int flags[] = {STINTI_O_CREAT | STINTI_O_EXCL, STINTI_O_TMPFILE,
+                                STINTI_O_APPEND | STINTI_O_NONBLOCK};
+    long result = stinti_open_path(path, STINTI_O_WRONLY | flags[opening]);
+    if (result >= 0 && opening == STINTI_OS_APPEND)
+        STINTI_SYSCALL(SYS_fcntl, result, STINTI_F_SETFL, STINTI_O_APPEND);
+    *descriptor = (int)result;
+    return stinti_error_of(result);
+}
+
+STINTI_LOCAL bool stinti_becomes_writable(int descriptor) {
+    struct {
+        int descriptor;
+        short events, returned;
+    } wanted = {descriptor, 4 /* POLLOUT */, 0};
+    stinti_timespec patience = {5, 0};
+    return STINTI_SYSCALL(SYS_ppoll, &wanted, 1, &patience) != 0;
+}
+
+STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size) {
+    uint64_t raised = stinti_signal_bit(STINTI_SIGPIPE) | stinti_signal_bit(STINTI_SIGXFSZ), mask = 0,
+             pending = 0;
+    int error = 0;
+    STINTI_SYSCALL(SYS_rt_sigprocmask, STINTI_SIG_BLOCK, &raised, &mask, sizeof mask);
+    if (mask & raised) STINTI_SYSCALL(SYS_rt_sigpending, &pending, sizeof pending);
+    while (size && !error) {
+        long written = stinti_count_io(STINTI_SYSCALL(SYS_write, descriptor, bytes, size), true);
+        if (written > 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (written != -EINTR && !(written == -EAGAIN && stinti_becomes_writable(descriptor))) {
+            error = written ? (int)-written : EIO;
+        }
+    }
+    if (error == EPIPE || error == EFBIG) {
+        /* The write raised a signal, which is ours to take unless the program had one waiting already. */
+        stinti_timespec no_time = {0, 0};
+        raised = stinti_signal_bit(error == EPIPE ? STINTI_SIGPIPE : STINTI_SIGXFSZ) & ~pending;
+        STINTI_SYSCALL(SYS_rt_sigtimedwait, &raised, NULL, &no_time, sizeof raised);
+    }
+    STINTI_SYSCALL(SYS_rt_sigprocmask, STINTI_SIG_SETMASK, &mask, NULL, sizeof mask);
+    return error;
+}
+
+STINTI_LOCAL bool stinti_os_is_open(int descriptor) {
+    return STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_GETFD) != -EBADF;
+}
+
+STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {
+    STINTI_SYSCALL(SYS_fchmod, descriptor, permissions);
+}
+
+STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *permissions) {
+    stinti_stat status = STINTI_ZERO;
+    if (STINTI_SYSCALL(SYS_newfstatat, STINTI_AT_FDCWD, path, &status, STINTI_AT_SYMLINK_NOFOLLOW) < 0)
+        return STINTI_OS_MISSING;
+    *permissions = status.mode & 0777;
+    unsigned type = status.mode & 0170000;
+    return type == 0100000 ? STINTI_OS_REGULAR : type == 0120000 ? STINTI_OS_LINK : STINTI_OS_SPECIAL;
+}
+
+STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size) {
+    long length = STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, path, target, size);
+    if (length >= (long)size) return ENAMETOOLONG;
+    if (length >= 0) target[length] = '\0';
+    return stinti_error_of(length);
+}
+
+STINTI_LOCAL int stinti_os_link(int descriptor, const char *path) {
+    char bytes[48];
+    stinti_buffer name = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&name, "/proc/thread-self/fd/");
+    stinti_put_integer(&name, descriptor);
+    return stinti_error_of(STINTI_SYSCALL(SYS_linkat, STINTI_AT_FDCWD, stinti_buffer_text(&name),
+                                          STINTI_AT_FDCWD, path, STINTI_AT_SYMLINK_FOLLOW));
+}
+
+STINTI_LOCAL int stinti_os_rename(const char *from, const char *to) {
+    return stinti_error_of(STINTI_SYSCALL(SYS_renameat, STINTI_AT_FDCWD, from, STINTI_AT_FDCWD, to));
+}
+
+STINTI_LOCAL void stinti_os_remove(const char *path) {
+    STINTI_SYSCALL(SYS_unlinkat, STINTI_AT_FDCWD, path, 0);
+}
+
+STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
+    path[0] = '\0';
+    int error = stinti_error_of(STINTI_SYSCALL(SYS_getcwd, path, size));
+    return error || path[0] == '/' ? error : ENOENT;
+}
+
+STINTI_LOCAL void stinti_os_flush_streams(void) {
+    FILE *streams[] = {stdout, stderr};
+    int saved = errno;
+    for (size_t i = 0; i < STINTI_COUNT_OF(streams); i++) {
+        if (stinti_libc_ftrylockfile(streams[i])) continue;
+        fflush(streams[i]);
+        stinti_libc_funlockfile(streams[i]);
+    }
+    errno = saved;
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* The way into Linux on x86-64 and AArch64. System calls are made directly: libc's wrappers change errno and
+ * are cancellation points, and strict C hides many of them behind feature macros that a header cannot set.
+ * The few libc functions that are needed are declared here under private names, for the same reason. */
+#ifndef STINTI_OS_LINUX_KERNEL_H
+#define STINTI_OS_LINUX_KERNEL_H
+
+#include "../contract.h"
+
+#include <sys/syscall.h>
+
+enum {
+    STINTI_AT_FDCWD = -100,
+    STINTI_AT_SYMLINK_NOFOLLOW = 0x100,
+    STINTI_AT_SYMLINK_FOLLOW = 0x400,
+    STINTI_O_WRONLY = 01,
+    STINTI_O_CREAT = 0100,
+    STINTI_O_EXCL = 0200,
+    STINTI_O_NOCTTY = 0400,
+    STINTI_O_APPEND = 02000,
+    STINTI_O_NONBLOCK = 04000,
+    STINTI_O_CLOEXEC = 02000000,
+#ifdef __x86_64__
+    STINTI_O_TMPFILE = 020200000,
+#else
+    STINTI_O_TMPFILE = 020040000,
+#endif
+    STINTI_F_GETFD = 1,
+    STINTI_F_SETFL = 4,
+    STINTI_F_DUPFD_CLOEXEC = 1030,
+    STINTI_SIG_BLOCK = 0,
+    STINTI_SIG_SETMASK = 2,
+    STINTI_SIGPIPE = 13,
+    STINTI_SIGXFSZ = 25
+};
+
+typedef struct {
+    long seconds, nanoseconds;
+} stinti_timespec;
+
+typedef struct {
+    uint64_t device, inode;
+#ifdef __x86_64__
+    uint64_t links;
+    uint32_t mode, rest[29];
+#else
+    uint32_t mode, rest[27];
+#endif
+} stinti_stat;
+
+/* Gives the result, or an errno value negated. */
+STINTI_NEVER_INLINE long stinti_syscall(long number, long a, long b, long c, long d, long e) {
+#ifdef __x86_64__
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8)
+                     : "rcx", "r11", "memory");
+    return number;
+#else
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c,
+                     x3 __asm__("x3") = d, x4 __asm__("x4") = e;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4) : "memory");
+    return x0;
+#endif
+}
+
+#define STINTI_SYSCALL(...) STINTI_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define STINTI_SYSCALL_PADDED(number, a, b, c, d, e, ...) \
+    stinti_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e))
+
+STINTI_INLINE int stinti_error_of(long result) { return result < 0 ? (int)-result : 0; }
+
+STINTI_INLINE uint64_t stinti_signal_bit(int signal) { return UINT64_C(1) << (signal - 1); }
+
+STINTI_INLINE stinti_timespec stinti_timespec_of(int64_t nanoseconds) {
+    stinti_timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return time;
+}
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+int stinti_libc_clock_gettime(int clock, void *time) __asm__("clock_gettime");
+int stinti_libc_sigaction(int signal, const void *action, void *previous) __asm__("sigaction");
+int stinti_libc_dl_iterate_phdr(int (*visit)(void *, size_t, void *), void *) __asm__("dl_iterate_phdr");
+int stinti_libc_ftrylockfile(void *stream) __asm__("ftrylockfile");
+void stinti_libc_funlockfile(void *stream) __asm__("funlockfile");
+unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,116 @@
+/* Mapping memory on Linux, and asking how much the process has. */
+#ifndef STINTI_OS_LINUX_MEMORY_H
+#define STINTI_OS_LINUX_MEMORY_H
+
+#include "proc.h"
+
+#include <sys/mman.h>
+
+enum {
+    STINTI_MAP_ANONYMOUS = 0x20,
+    STINTI_AT_PAGESZ = 6,
+    STINTI_CLONE_VM_VFORK = 0x4100,
+    STINTI_WALL = 0x40000000
+};
+
+static struct {
+    stinti_kept_file statm, status;
+    int64_t page_size;
+    stinti_os_sizes last;
+} stinti_memory_files STINTI_UNUSED;
+
+/* These two go through libc, because sanitizers must see them. */
+STINTI_LOCAL void *stinti_os_map(size_t size) {
+    int saved = errno;
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | STINTI_MAP_ANONYMOUS, -1, 0);
+    errno = saved;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size) {
+    int saved = errno;
+    munmap(memory, size);
+    errno = saved;
+}
+
+STINTI_LOCAL bool stinti_parse_statm(const char *text, void *result) {
+    stinti_os_sizes *sizes = (stinti_os_sizes *)result;
+    int64_t mapped = stinti_take_number(&text), resident = stinti_take_number(&text);
+    int64_t page_size = STINTI_PEEK(stinti_memory_files.page_size);
+    return mapped > 0 && resident >= 0 && !__builtin_mul_overflow(mapped, page_size, &sizes->mapped) &&
+           !__builtin_mul_overflow(resident, page_size, &sizes->resident);
+}
+
+STINTI_LOCAL int stinti_os_read_sizes(stinti_os_sizes *sizes) {
+    static const char *const paths[] = {"/proc/self/statm", "/proc/thread-self/statm"};
+    stinti_kept_file file = STINTI_LOAD(stinti_memory_files.statm);
+    char text[128];
+    if (!file) STINTI_POKE(stinti_memory_files.page_size, (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ));
+    bool parsed = file && stinti_read_start(stinti_kept_descriptor(file), text, sizeof text) > 0 &&
+                  stinti_parse_statm(text, sizes);
+    /* No other file would repeat the last reading, so only a new one needs its descriptor checked. */
+    if (parsed && sizes->resident == STINTI_PEEK(stinti_memory_files.last.resident) &&
+        sizes->mapped == STINTI_PEEK(stinti_memory_files.last.mapped))
+        return 0;
+    if (!parsed || !stinti_is_still_kept(file)) {
+        int error = stinti_read_kept(&stinti_memory_files.statm, paths, stinti_parse_statm, sizes);
+        if (error) return error;
+    }
+    STINTI_POKE(stinti_memory_files.last.resident, sizes->resident);
+    STINTI_POKE(stinti_memory_files.last.mapped, sizes->mapped);
+    return 0;
+}
+
+STINTI_LOCAL bool stinti_parse_status(const char *text, void *result) {
+    stinti_os_residency *residency = (stinti_os_residency *)result;
+    residency->peak = stinti_number_after(text, "\nVmHWM:", 1024);
+    residency->resident = stinti_number_after(text, "\nVmRSS:", 1024);
+    residency->anonymous = stinti_number_after(text, "\nRssAnon:", 1024);
+    residency->file_backed = stinti_number_after(text, "\nRssFile:", 1024);
+    residency->shared = stinti_number_after(text, "\nRssShmem:", 1024);
+    return residency->peak >= 0 && residency->resident >= 0;
+}
+
+STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency) {
+    static const char *const paths[] = {"/proc/self/status", "/proc/thread-self/status"};
+    return stinti_read_kept(&stinti_memory_files.status, paths, stinti_parse_status, residency);
+}
+
+STINTI_LOCAL int stinti_os_reset_peak(void) {
+    long descriptor = stinti_open_path("/proc/thread-self/clear_refs", STINTI_O_WRONLY);
+    if (descriptor < 0) return (int)-descriptor;
+    long written = stinti_count_io(STINTI_SYSCALL(SYS_write, descriptor, "5", 1), true);
+    stinti_os_close((int)descriptor);
+    return stinti_error_of(written);
+}
+
+/* A child that shares the address space takes its high-water mark along when it exits. Reaping the child puts
+ * that among the children's usage, which wait4 reports to our parent where it is higher than our own. The
+ * child touches no stack and sends no SIGCHLD, and the program's own wait calls cannot see it. */
+STINTI_LOCAL int stinti_os_bequeath_peak(void) {
+#ifdef __x86_64__
+    long child = SYS_clone;
+    __asm__ volatile("syscall\n test %%rax, %%rax\n jnz 1f\n mov %[exit], %%eax\n syscall\n1:"
+                     : "+a"(child)
+                     : "D"((long)STINTI_CLONE_VM_VFORK), "S"(0L), [exit] "i"(SYS_exit)
+                     : "rcx", "r11", "cc", "memory");
+#else
+    register long x8 __asm__("x8") = SYS_clone, x0 __asm__("x0") = STINTI_CLONE_VM_VFORK,
+                     x1 __asm__("x1") = 0;
+    __asm__ volatile("svc 0\n cbnz x0, 1f\n mov x8, %[exit]\n svc 0\n1:"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), [exit] "i"(SYS_exit)
+                     : "memory");
+    long child = x0;
+#endif
+    if (child > 0)
+        while (STINTI_SYSCALL(SYS_wait4, child, NULL, STINTI_WALL) == -EINTR) continue;
+    return stinti_error_of(child);
+}
+
+STINTI_LOCAL void stinti_os_after_fork(void) {
+    stinti_forget_kept(&stinti_memory_files.statm, stinti_memory_files.statm);
+    stinti_forget_kept(&stinti_memory_files.status, stinti_memory_files.status);
+}
+
+#endif

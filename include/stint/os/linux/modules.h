@@ -1,0 +1,95 @@
+/* The ELF modules of the process: the program, its libraries and its plugins. */
+#ifndef STINTI_OS_LINUX_MODULES_H
+#define STINTI_OS_LINUX_MODULES_H
+
+#include "kernel.h"
+
+enum { STINTI_PT_LOAD = 1, STINTI_PT_NOTE = 4, STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
+
+typedef struct {
+    uint32_t type, flags;
+    uint64_t offset, address, physical_address, file_size, memory_size, alignment;
+} stinti_elf_segment;
+
+/* The start of dl_phdr_info. */
+typedef struct {
+    uintptr_t base;
+    const char *path;
+    const stinti_elf_segment *segments;
+    uint16_t segment_count;
+} stinti_elf_module;
+
+typedef struct {
+    uint32_t name_size, description_size, type;
+    char name[8];
+    int32_t distance; /* from this field to the anchor */
+    uint32_t flags;
+} stinti_anchor_note;
+
+typedef struct {
+    stinti_os_anchor_visitor visit;
+    void *context;
+} stinti_anchor_search;
+
+STINTI_LOCAL int stinti_search_notes(void *info, size_t size STINTI_UNUSED, void *context) {
+    const stinti_elf_module *module = (const stinti_elf_module *)info;
+    const stinti_anchor_search *search = (const stinti_anchor_search *)context;
+    for (unsigned i = 0; i < module->segment_count; i++) {
+        const stinti_elf_segment *segment = &module->segments[i];
+        if (segment->type != STINTI_PT_NOTE) continue;
+        uintptr_t at = module->base + segment->address, end = at + segment->memory_size;
+        uintptr_t padding = segment->alignment == 8 ? 7 : 3;
+        while (at + sizeof(stinti_anchor_note) <= end) {
+            const stinti_anchor_note *note = (const stinti_anchor_note *)at;
+            if (note->name_size == 6 && !memcmp(note->name, "stint", 6))
+                search->visit((void *)((uintptr_t)&note->distance + (uintptr_t)(intptr_t)note->distance),
+                              note->type, note->flags, search->context);
+            at = (at + offsetof(stinti_anchor_note, name) + note->name_size + padding) & ~padding;
+            at = (at + note->description_size + padding) & ~padding;
+        }
+    }
+    return 0;
+}
+
+STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *context) {
+    stinti_anchor_search search = {visit, context};
+    stinti_libc_dl_iterate_phdr(stinti_search_notes, &search);
+}
+
+#if defined(__PIC__) && !defined(__PIE__)
+
+/* Weak, so that no program needs -ldl: one that can unload a module has dlopen already. */
+static void *stinti_libc_dlopen(const char *path, int flags) __attribute__((weakref("dlopen")));
+
+/* `context` points at an address, which is replaced by the path of its module. */
+STINTI_LOCAL int stinti_search_address(void *info, size_t size STINTI_UNUSED, void *context) {
+    const stinti_elf_module *module = (const stinti_elf_module *)info;
+    const void **subject = (const void **)context;
+    for (unsigned i = 0; i < module->segment_count; i++) {
+        const stinti_elf_segment *segment = &module->segments[i];
+        if (segment->type != STINTI_PT_LOAD ||
+            (uintptr_t)*subject - module->base - segment->address >= segment->memory_size)
+            continue;
+        *subject = module->path;
+        return 1;
+    }
+    return 0;
+}
+
+STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version STINTI_UNUSED) {
+    const void *address = anchor;
+    int saved = errno;
+    if (stinti_libc_dlopen && stinti_libc_dl_iterate_phdr(stinti_search_address, (void *)&address) &&
+        address && *(const char *)address)
+        stinti_libc_dlopen((const char *)address, STINTI_RTLD_LAZY_NOLOAD_NODELETE);
+    errno = saved;
+}
+
+#else
+
+/* Code that is not position-independent is in the program itself. */
+STINTI_LOCAL void stinti_os_pin_anchor(void *anchor STINTI_UNUSED, uint32_t version STINTI_UNUSED) {}
+
+#endif
+
+#endif

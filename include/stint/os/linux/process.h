@@ -1,0 +1,119 @@
+/* Clocks, usage and identity of a Linux process. */
+#ifndef STINTI_OS_LINUX_PROCESS_H
+#define STINTI_OS_LINUX_PROCESS_H
+
+#include "proc.h"
+
+enum {
+    STINTI_CLOCK_MONOTONIC = 1,
+    STINTI_CLOCK_THREAD_CPUTIME_ID = 3,
+    STINTI_RUSAGE_THREAD = 1,
+    STINTI_PR_GET_TSC = 25,
+    STINTI_PR_TSC_SIGSEGV = 2,
+    STINTI_AT_SECURE = 23,
+    STINTI_FUTEX_WAIT_PRIVATE = 128,
+    STINTI_FUTEX_WAKE_PRIVATE = 129
+};
+
+typedef struct {
+    long user_seconds, user_microseconds, system_seconds, system_microseconds, max_resident, unused[3];
+    long minor_faults, major_faults, unused_too[6], voluntary_switches, involuntary_switches;
+} stinti_rusage;
+
+static bool stinti_counter_was_readable STINTI_UNUSED;
+
+/* A sandbox can forbid the counter on x86-64. */
+STINTI_LOCAL bool stinti_os_counter_is_readable(void) {
+    int answer = 0;
+    STINTI_SYSCALL(SYS_prctl, STINTI_PR_GET_TSC, &answer);
+    STINTI_POKE(stinti_counter_was_readable, answer != STINTI_PR_TSC_SIGSEGV);
+    return answer != STINTI_PR_TSC_SIGSEGV;
+}
+
+/* The kernel keeps time by the counter only while it is steady and agrees between processors. */
+STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted) {
+#ifdef __x86_64__
+    const char *counter = "tsc\n";
+#else
+    const char *counter = "arch_sys_counter\n";
+#endif
+    char source[32] = "";
+    long length = stinti_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+                                   sizeof source);
+    *is_trusted = !strcmp(source, counter);
+    return stinti_error_of(length);
+}
+
+STINTI_NEVER_INLINE int64_t stinti_os_now(void) {
+    stinti_timespec time = {0, 0};
+    /* libc's way is faster, but reads the counter. */
+    if (STINTI_PEEK(stinti_counter_was_readable))
+        stinti_libc_clock_gettime(STINTI_CLOCK_MONOTONIC, &time);
+    else
+        STINTI_SYSCALL(SYS_clock_gettime, STINTI_CLOCK_MONOTONIC, &time);
+    return time.seconds * 1000000000 + time.nanoseconds;
+}
+
+STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
+    stinti_timespec time = {0, 0};
+    if (STINTI_SYSCALL(SYS_clock_gettime, STINTI_CLOCK_THREAD_CPUTIME_ID, &time) < 0)
+        return STINT_UNAVAILABLE;
+    return time.seconds * 1000000000 + time.nanoseconds;
+}
+
+STINTI_NEVER_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
+    stinti_rusage raw = STINTI_ZERO;
+    long result = STINTI_SYSCALL(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0, &raw);
+    usage->user = (raw.user_seconds * 1000000 + raw.user_microseconds) * 1000;
+    usage->system = (raw.system_seconds * 1000000 + raw.system_microseconds) * 1000;
+    usage->minor_faults = raw.minor_faults;
+    usage->major_faults = raw.major_faults;
+    usage->voluntary_switches = raw.voluntary_switches;
+    usage->involuntary_switches = raw.involuntary_switches;
+    usage->max_resident = raw.max_resident * 1024;
+    return stinti_error_of(result);
+}
+
+/* The file is not kept open: one descriptor for each thread could leave the program with none. */
+STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io) {
+    char text[320];
+    long length = stinti_read_file("/proc/thread-self/io", text, sizeof text);
+    if (length < 0) return (int)-length;
+    io->read_chars = stinti_number_after(text, "rchar:", 1);
+    io->written_chars = stinti_number_after(text, "\nwchar:", 1);
+    io->read_bytes = stinti_number_after(text, "\nread_bytes:", 1);
+    io->written_bytes = stinti_number_after(text, "\nwrite_bytes:", 1);
+    return io->read_chars < 0 || io->written_chars < 0 ? EINVAL : 0;
+}
+
+STINTI_LOCAL int64_t stinti_os_pid(void) { return STINTI_SYSCALL(SYS_getpid, 0); }
+
+STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out) {
+    char names[6][65] = {"", ""};
+    STINTI_SYSCALL(SYS_uname, names);
+    stinti_put(out, names[1]);
+}
+
+STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out) {
+    long length =
+        stinti_read_file("/proc/self/cmdline", out->bytes + out->size, out->capacity - out->size + 1);
+    if (length > 0) out->size += (size_t)length;
+}
+
+STINTI_LOCAL bool stinti_os_is_privileged(void) {
+    int saved = errno;
+    bool is_secure = stinti_libc_getauxval(STINTI_AT_SECURE) != 0;
+    errno = saved;
+    return is_secure;
+}
+
+STINTI_LOCAL void stinti_os_wait(uint32_t *word, uint32_t value, int64_t nanoseconds) {
+    stinti_timespec time = stinti_timespec_of(nanoseconds);
+    STINTI_SYSCALL(SYS_futex, word, STINTI_FUTEX_WAIT_PRIVATE, value, &time);
+}
+
+STINTI_LOCAL void stinti_os_wake(uint32_t *word) {
+    STINTI_SYSCALL(SYS_futex, word, STINTI_FUTEX_WAKE_PRIVATE, INT32_MAX);
+}
+
+#endif

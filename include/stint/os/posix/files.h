@@ -1,0 +1,120 @@
+/* Files, on any POSIX system. */
+#ifndef STINTI_OS_POSIX_FILES_H
+#define STINTI_OS_POSIX_FILES_H
+
+#include "call.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+STINTI_LOCAL int stinti_os_close(int descriptor) {
+    stinti_call call = stinti_call_begin();
+    return stinti_call_end(call, close(descriptor));
+}
+
+STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor) {
+    if (opening == STINTI_OS_UNNAMED) return ENOSYS;
+    stinti_call call = stinti_call_begin();
+    int flags = opening == STINTI_OS_CREATE ? O_CREAT | O_EXCL : O_APPEND | O_NONBLOCK;
+    *descriptor = open(path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0666);
+    int moved = *descriptor < 0 ? -1 : fcntl(*descriptor, F_DUPFD_CLOEXEC, 200);
+    if (moved >= 0) {
+        close(*descriptor);
+        *descriptor = moved;
+    }
+    return stinti_call_end(call, *descriptor);
+}
+
+STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size) {
+    stinti_call call = stinti_call_begin();
+    sigset_t raised, mask, before, after;
+    struct pollfd writable = {descriptor, POLLOUT, 0};
+    int error = 0;
+    sigemptyset(&raised);
+    sigaddset(&raised, SIGPIPE);
+    sigaddset(&raised, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &raised, &mask);
+    sigpending(&before);
+    while (size && !error) {
+        ssize_t written = write(descriptor, bytes, size);
+        int cause = written < 0 ? errno : EIO;
+        if (written > 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (cause != EINTR && !(cause == EAGAIN && poll(&writable, 1, 5000) != 0)) {
+            error = cause;
+        }
+    }
+    int signal = error == EPIPE ? SIGPIPE : SIGXFSZ;
+    if (error && !sigpending(&after) && sigismember(&after, signal) && !sigismember(&before, signal)) {
+        sigemptyset(&raised);
+        sigaddset(&raised, signal);
+        sigwait(&raised, &signal);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    stinti_call_end(call, 0);
+    return error;
+}
+
+STINTI_LOCAL bool stinti_os_is_open(int descriptor) {
+    stinti_call call = stinti_call_begin();
+    return stinti_call_end(call, fcntl(descriptor, F_GETFD)) != EBADF;
+}
+
+STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {
+    stinti_call call = stinti_call_begin();
+    stinti_call_end(call, fchmod(descriptor, (mode_t)permissions));
+}
+
+STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *permissions) {
+    stinti_call call = stinti_call_begin();
+    struct stat status;
+    if (stinti_call_end(call, lstat(path, &status))) return STINTI_OS_MISSING;
+    *permissions = status.st_mode & 0777;
+    return S_ISREG(status.st_mode)   ? STINTI_OS_REGULAR
+           : S_ISLNK(status.st_mode) ? STINTI_OS_LINK
+                                     : STINTI_OS_SPECIAL;
+}
+
+STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size) {
+    stinti_call call = stinti_call_begin();
+    ssize_t length = readlink(path, target, size);
+    int error = stinti_call_end(call, length);
+    if (length >= (ssize_t)size) return ENAMETOOLONG;
+    if (length >= 0) target[length] = '\0';
+    return error;
+}
+
+STINTI_LOCAL int stinti_os_link(int descriptor STINTI_UNUSED, const char *path STINTI_UNUSED) {
+    return ENOSYS;
+}
+
+STINTI_LOCAL int stinti_os_rename(const char *from, const char *to) {
+    stinti_call call = stinti_call_begin();
+    return stinti_call_end(call, rename(from, to));
+}
+
+STINTI_LOCAL void stinti_os_remove(const char *path) {
+    stinti_call call = stinti_call_begin();
+    stinti_call_end(call, unlink(path));
+}
+
+STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
+    stinti_call call = stinti_call_begin();
+    return stinti_call_end(call, getcwd(path, size) ? 0 : -1);
+}
+
+STINTI_LOCAL void stinti_os_flush_streams(void) {
+    stinti_call call = stinti_call_begin();
+    if (!ftrylockfile(stdout)) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+    stinti_call_end(call, 0);
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* Signals, on any POSIX system. */
+#ifndef STINTI_OS_POSIX_SIGNALS_H
+#define STINTI_OS_POSIX_SIGNALS_H
+
+#include "call.h"
+
+#include <signal.h>
+
+typedef void (*stinti_signal_handler)(int signal, void *info, void *context);
+typedef struct sigaction stinti_sigaction;
+
+STINTI_STATIC_ASSERT(sizeof(sigset_t) <= sizeof(stinti_os_signal_mask), "a signal mask must fit");
+
+STINTI_LOCAL void stinti_os_hold_signals(stinti_os_signal_mask *previous) {
+    static const int faults[] = {SIGILL, SIGTRAP, SIGBUS, SIGFPE, SIGSEGV, SIGSYS};
+    sigset_t held, mask;
+    sigfillset(&held);
+    for (size_t i = 0; i < STINTI_COUNT_OF(faults); i++) sigdelset(&held, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &held, &mask);
+    memcpy(previous, &mask, sizeof mask);
+}
+
+STINTI_LOCAL void stinti_os_restore_signals(const stinti_os_signal_mask *previous) {
+    sigset_t mask;
+    memcpy(&mask, previous, sizeof mask);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+/* What ../chain.h asks of a back end. */
+
+static const int stinti_fatal_signals[] STINTI_UNUSED = {SIGHUP, SIGINT, SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
+                                                         SIGBUS, SIGFPE, SIGSEGV, SIGPIPE, SIGTERM, SIGXCPU};
+
+STINTI_INLINE bool stinti_exchange_action(int signal, const stinti_sigaction *action,
+                                          stinti_sigaction *previous) {
+    return sigaction(signal, action, previous) == 0;
+}
+
+STINTI_INLINE uintptr_t stinti_handler_of(const stinti_sigaction *action) {
+    return (uintptr_t)action->sa_handler;
+}
+
+STINTI_INLINE bool stinti_runs_once(const stinti_sigaction *action) {
+    return (unsigned)action->sa_flags & (unsigned)SA_RESETHAND;
+}
+
+STINTI_INLINE void stinti_set_handler(stinti_sigaction *action, int signal, stinti_signal_handler handler) {
+    action->sa_sigaction = (void (*)(int, siginfo_t *, void *))(void (*)(void))handler;
+    action->sa_flags = (int)((unsigned)action->sa_flags & ~(unsigned)SA_RESETHAND) | SA_SIGINFO;
+    if (signal == SIGSEGV || signal == SIGBUS) action->sa_flags |= SA_ONSTACK;
+}
+
+STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signal, void *info,
+                                       void *context) {
+    if (action->sa_flags & SA_SIGINFO)
+        action->sa_sigaction(signal, (siginfo_t *)info, context);
+    else
+        action->sa_handler(signal);
+}
+
+STINTI_INLINE void stinti_raise_again(int signal, void *info STINTI_UNUSED) { raise(signal); }
+
+STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size) {
+    stinti_call call = stinti_call_begin();
+    stack_t offered, present;
+    offered.ss_sp = stack;
+    offered.ss_size = size;
+    offered.ss_flags = 0;
+    if (!sigaltstack(NULL, &present) && present.ss_flags & SS_DISABLE) sigaltstack(&offered, NULL);
+    stinti_call_end(call, 0);
+}
+
+STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack) {
+    stinti_call call = stinti_call_begin();
+    stack_t present;
+    int result = sigaltstack(NULL, &present);
+    present.ss_flags = SS_DISABLE;
+    if (!result && present.ss_sp == stack) result = sigaltstack(&present, NULL);
+    return !stinti_call_end(call, result);
+}
+
+#endif
