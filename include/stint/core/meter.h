@@ -1,0 +1,86 @@
+/* A meter holds what one component has measured. */
+#ifndef STINTI_CORE_METER_H
+#define STINTI_CORE_METER_H
+
+#include "../base/quantity.h"
+
+typedef struct {
+    int64_t value, accum, peak;
+    uint64_t laps, samples;
+    uint64_t stinti_state : 8;
+    uint64_t stinti_epoch : 56; /* where a peak that needs no sampling is counted from */
+} stint_meter;
+
+#define STINTI_EPOCH_MASK ((UINT64_C(1) << 56) - 1)
+
+/* clang-format off */
+#define STINT_METER_INIT {0, 0, 0, 0, 0, 0, 0}
+/* clang-format on */
+
+enum {
+    STINTI_RUNNING = 1,
+    STINTI_CUSTOM_RUNNING = 2, /* apart, because a custom component may be built on another */
+    STINTI_WAS_STARTED = 4,
+    STINTI_HAS_PEAK = 8,
+    STINTI_NO_VALUE = 16 /* a reading was unavailable, or the region was not measured */
+};
+
+STINTI_ALWAYS_INLINE void stinti_meter_flag(stint_meter *meter, unsigned raised, unsigned lowered) {
+    meter->stinti_state = (uint8_t)((meter->stinti_state | raised) & ~lowered);
+}
+
+STINTI_ALWAYS_INLINE void stinti_meter_note(stint_meter *meter, stint_kind kind, int64_t reading) {
+    if (reading == STINT_UNAVAILABLE) {
+        stinti_meter_flag(meter, STINTI_NO_VALUE, 0);
+    } else if (kind == STINT_GAUGE) {
+        if (reading > meter->peak || !(meter->stinti_state & STINTI_HAS_PEAK)) meter->peak = reading;
+        stinti_meter_flag(meter, STINTI_HAS_PEAK, 0);
+    }
+}
+
+STINTI_ALWAYS_INLINE void stinti_meter_start(stint_meter *meter, stint_kind kind, int64_t reading) {
+    meter->value = reading;
+    stinti_meter_flag(meter, STINTI_RUNNING | STINTI_WAS_STARTED, 0);
+    stinti_meter_note(meter, kind, reading);
+}
+
+STINTI_ALWAYS_INLINE void stinti_meter_add_lap(stint_meter *meter, int64_t lap) {
+    meter->value = lap;
+    meter->accum = (int64_t)((uint64_t)meter->accum + (uint64_t)lap);
+    meter->laps++;
+    stinti_meter_flag(meter, 0, STINTI_RUNNING);
+}
+
+/* A counter that ran backwards, as a cycle counter can between processors, gives a lap of 0. */
+STINTI_ALWAYS_INLINE int64_t stinti_lap_between(stint_kind kind, int64_t start, int64_t stop) {
+    int64_t lap = (int64_t)((uint64_t)stop - (uint64_t)start);
+    return kind == STINT_COUNTER && lap < 0 ? 0 : lap;
+}
+
+STINTI_INLINE void stinti_meter_stop(stint_meter *meter, stint_kind kind, int64_t reading) {
+    stinti_meter_note(meter, kind, reading);
+    if (reading != STINT_UNAVAILABLE && meter->value != STINT_UNAVAILABLE) {
+        stinti_meter_add_lap(meter, stinti_lap_between(kind, meter->value, reading));
+    } else {
+        meter->value = STINT_UNAVAILABLE;
+        stinti_meter_flag(meter, 0, STINTI_RUNNING);
+    }
+}
+
+STINTI_INLINE void stinti_meter_sample(stint_meter *meter, int64_t reading) {
+    bool was_started = meter->stinti_state & STINTI_WAS_STARTED;
+    if (reading == STINT_UNAVAILABLE && was_started) return;
+    stinti_meter_note(meter, STINT_GAUGE, reading);
+    if (reading == STINT_UNAVAILABLE) return;
+    meter->samples++;
+    if (!was_started) meter->accum = meter->value = meter->peak;
+}
+
+/* The meter of a region that is switched off, filtered out or inside itself. */
+STINTI_ALWAYS_INLINE stint_meter stinti_unmeasured(void) {
+    stint_meter meter = STINT_METER_INIT;
+    meter.stinti_state = STINTI_NO_VALUE;
+    return meter;
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* What the files of one module share: the way to the runtime, and to the calling thread's tree. */
+#ifndef STINTI_CORE_MODULE_H
+#define STINTI_CORE_MODULE_H
+
+#include "mode.h"
+#include "services.h"
+
+#ifdef STINTI_DISABLED
+
+/* Named by functions that a disabled build never calls. */
+const stinti_services *stinti_runtime(void);
+int64_t stinti_ticks(void);
+
+#else
+
+/* The layout is in each symbol's name, so that two versions can even be linked into one module. */
+#define STINTI_VERSIONED(name) STINTI_JOIN(name##_v, STINTI_LAYOUT)
+#define stinti_this_module STINTI_VERSIONED(stinti_module)
+#define stinti_this_thread STINTI_VERSIONED(stinti_thread)
+#define stinti_link STINTI_VERSIONED(stinti_link)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every file defines these, and the linker keeps one of each. */
+extern stinti_module stinti_this_module;
+extern __thread stinti_thread *stinti_this_thread;
+__attribute__((weak, used, visibility("hidden"))) stinti_module stinti_this_module;
+__attribute__((weak, visibility("hidden"))) __thread stinti_thread *stinti_this_thread;
+
+/* Finds the runtime of the process, or starts this module's. */
+#if defined(STINT_EXTERN) || defined(STINT_IMPLEMENTATION)
+__attribute__((visibility("default")))
+#else
+__attribute__((visibility("hidden")))
+#endif
+const stinti_services *
+stinti_link(stinti_module *module);
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef STINT_QUIET
+#define STINTI_IS_LOUD 0
+#else
+#define STINTI_IS_LOUD 1
+#endif
+
+STINTI_OS_ANCHOR(STINTI_QUOTE(stinti_this_module), STINTI_QUOTE(STINTI_LAYOUT), STINTI_QUOTE(STINTI_IS_LOUD));
+
+STINTI_LOCAL stinti_thread **stinti_thread_slot(void) { return &stinti_this_thread; }
+
+STINTI_NEVER_INLINE const stinti_services *stinti_link_this_module(void) {
+    STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
+    return stinti_link(&stinti_this_module);
+}
+
+STINTI_ALWAYS_INLINE const stinti_services *stinti_runtime(void) {
+    const stinti_services *services = STINTI_LOAD(stinti_this_module.services);
+    return STINTI_LIKELY(services) ? services : stinti_link_this_module();
+}
+
+/* NULL only when memory has run out. */
+STINTI_ALWAYS_INLINE stinti_thread *stinti_attached_thread(void) {
+    stinti_thread *thread = stinti_this_thread;
+    return STINTI_LIKELY(thread) ? thread : stinti_runtime()->attach(&stinti_this_module);
+}
+
+STINTI_NEVER_INLINE int64_t stinti_ticks_from_runtime(void) {
+    return stinti_runtime()->ticks(&stinti_this_module);
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_ticks(void) {
+    return STINTI_LIKELY(STINTI_PEEK(stinti_this_module.uses_counter)) ? stinti_os_counter()
+                                                                       : stinti_ticks_from_runtime();
+}
+
+/* The last file to leave writes the report. At this priority that is after the program's static destructors,
+ * and its libraries'. */
+static bool stinti_has_joined;
+
+__attribute__((constructor(101))) STINTI_LOCAL void stinti_join_runtime(void) {
+    stinti_has_joined = true;
+    stinti_runtime()->add_file(&stinti_this_module, STINTI_IS_LOUD);
+}
+
+__attribute__((destructor(101))) STINTI_LOCAL void stinti_leave_runtime(void) {
+    if (stinti_has_joined) stinti_runtime()->remove_file(&stinti_this_module);
+}
+
+#endif
+
+#endif

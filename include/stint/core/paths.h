@@ -1,0 +1,74 @@
+/* The paths of the process, in a trie that threads extend without a lock. */
+#ifndef STINTI_CORE_PATHS_H
+#define STINTI_CORE_PATHS_H
+
+#include "../base/hash.h"
+#include "../os/os.h"
+#include "tree.h"
+
+/* For what is never freed. */
+static stinti_arena stinti_lasting STINTI_UNUSED = {&stinti_os_pages, NULL, NULL, false};
+
+static struct {
+    stinti_path *trie;
+    uint32_t next_index;
+    uint32_t first_index; /* those below it were the parent's, before a fork */
+} stinti_paths STINTI_UNUSED;
+
+STINTI_INLINE uint32_t stinti_depth_of(stint_place path) { return path ? path->depth : 0; }
+
+STINTI_INLINE uint32_t stinti_path_count(void) {
+    return STINTI_LOAD(stinti_paths.next_index) - stinti_paths.first_index;
+}
+
+/* Gives NULL for a new path if there is no memory, or no leave to add one. */
+STINTI_NEVER_INLINE stinti_path *stinti_find_path(stint_place parent, const char *label, bool may_add) {
+    size_t length = strlen(label);
+    uint32_t hash = (uint32_t)stinti_hash_text((uintptr_t)parent, label, length);
+    stinti_path **link = &stinti_paths.trie, *fresh = NULL;
+    for (uint32_t bits = hash;; bits = bits >> 1 | bits << 31) {
+        stinti_path *path = STINTI_LOAD(*link);
+        if (!path && !fresh) {
+            fresh =
+                may_add ? (stinti_path *)stinti_allocate(&stinti_lasting, sizeof *fresh + length + 1) : NULL;
+            if (!fresh) return NULL;
+            fresh->parent = parent;
+            fresh->hash = hash;
+            fresh->depth = stinti_depth_of(parent) + 1;
+            fresh->index = STINTI_ADD(stinti_paths.next_index, 1);
+            memcpy(fresh + 1, label, length + 1);
+        }
+        if (!path && STINTI_SWAP_IF(*link, path, fresh)) return fresh;
+        if (path->hash == hash && path->parent == parent && !strcmp(stinti_label_of(path), label))
+            return path;
+        link = &path->branches[bits & 1];
+    }
+}
+
+/* Puts each path whose index is below `count` at that index. `pending` has room for as many. */
+STINTI_LOCAL void stinti_list_paths(stint_place *by_index, stint_place *pending, uint32_t count) {
+    size_t waiting = 0;
+    if (count) pending[waiting] = STINTI_LOAD(stinti_paths.trie);
+    for (waiting = count && pending[0]; waiting;) {
+        stint_place path = pending[--waiting];
+        if (path->index < count) by_index[path->index] = path;
+        for (int i = 0; i < 2; i++) {
+            stint_place branch = STINTI_LOAD(path->branches[i]);
+            if (branch && waiting < count) pending[waiting++] = branch;
+        }
+    }
+}
+
+STINTI_INLINE bool stinti_is_below(stint_place path, stint_place ancestor) {
+    do path = path->parent;
+    while (stinti_depth_of(path) > stinti_depth_of(ancestor));
+    return path == ancestor;
+}
+
+/* Places from before the fork stay valid, and come into the child's profile only if it uses them. */
+STINTI_LOCAL void stinti_paths_after_fork(void) {
+    stinti_paths.trie = NULL;
+    stinti_paths.first_index = stinti_paths.next_index;
+}
+
+#endif

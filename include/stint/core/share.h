@@ -1,0 +1,58 @@
+/* What the threads that run one region have in common for one per-process component. Adding up their laps
+ * would count concurrent work once for each; a share follows the reading while any of them is open. */
+#ifndef STINTI_CORE_SHARE_H
+#define STINTI_CORE_SHARE_H
+
+#include "paths.h"
+
+typedef struct stinti_share {
+    struct stinti_share *next;
+    uint32_t component;
+    bool has_overlapped;
+    bool is_watched; /* by the sampler, for asynchronous laps */
+    struct stinti_share *next_watched;
+    int64_t open, last_reading, change;
+    int64_t peak; /* from readings that no node of the region could take */
+    uint64_t samples;
+} stinti_share;
+
+STINTI_LOCAL stinti_share *stinti_find_share(stinti_share *share, uint32_t component) {
+    while (share && share->component != component) share = share->next;
+    return share;
+}
+
+STINTI_NEVER_INLINE stinti_share *stinti_share_of(stint_place place, uint32_t component) {
+    stinti_path *path = (stinti_path *)(uintptr_t)place;
+    stinti_share *first = STINTI_LOAD(path->shares), *found, *fresh = NULL;
+    while (!(found = stinti_find_share(first, component))) {
+        if (!fresh && !(fresh = STINTI_NEW(&stinti_lasting, stinti_share, 1))) return NULL;
+        fresh->next = first;
+        fresh->component = component;
+        fresh->last_reading = fresh->peak = STINT_UNAVAILABLE;
+        if (STINTI_SWAP_IF(path->shares, first, fresh)) return fresh;
+    }
+    return found;
+}
+
+/* `step` is 1 for a start and -1 for a stop. The reading may be unavailable. */
+STINTI_NEVER_INLINE void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
+    int64_t last = STINTI_LOAD(share->last_reading);
+    bool is_news;
+    /* A counter's readings can arrive out of order, and an old one says nothing. */
+    do is_news = reading != STINT_UNAVAILABLE && (kind == STINT_GAUGE || reading > last);
+    while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
+    if (STINTI_ADD(share->open, step) <= 0) return;
+    if (step > 0) STINTI_POKE(share->has_overlapped, true);
+    if (is_news && last != STINT_UNAVAILABLE)
+        STINTI_ADD(share->change, (int64_t)((uint64_t)reading - (uint64_t)last));
+}
+
+/* Counts a gauge's reading toward `path` and those above it, where they are open on any thread. */
+STINTI_NEVER_INLINE void stinti_raise_shares(stint_place path, uint32_t component, int64_t reading) {
+    for (; path; path = path->parent) {
+        stinti_share *share = stinti_find_share(STINTI_LOAD(path->shares), component);
+        if (share && STINTI_LOAD(share->open) > 0) stinti_raise(&share->peak, reading);
+    }
+}
+
+#endif

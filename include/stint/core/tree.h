@@ -1,0 +1,142 @@
+/* The call tree that each thread keeps for itself. Only that thread writes to it, so the fast path needs no
+ * lock; what a snapshot reads from another thread is written with STINTI_STORE. */
+#ifndef STINTI_CORE_TREE_H
+#define STINTI_CORE_TREE_H
+
+#include "../base/quantity.h"
+
+/* A region's name within the process: its parent and its label, whose text follows the struct. Paths are
+ * shared by all threads and never freed. */
+typedef struct stinti_path {
+    struct stinti_path *branches[2]; /* of the trie that finds it */
+    const struct stinti_path *parent;
+    struct stinti_share *shares;
+    uint32_t hash, index, depth;
+} stinti_path;
+
+/* NULL is the top of the tree. */
+typedef const stinti_path *stint_place;
+
+STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (const char *)(path + 1); }
+
+/* A bundle as the runtime knows it. */
+typedef struct stinti_layout stinti_layout;
+
+/* One component in one node. Laps wait in the queue, because statistics are cheaper sixteen at a time, and a
+ * region with few laps then needs no totals at all. */
+enum { STINTI_QUEUE_LENGTH = 16, STINTI_QUEUE_LIMIT = 1 << 30 };
+
+typedef struct {
+    struct stinti_totals *totals;
+    uint32_t queued;
+    uint32_t queue[STINTI_QUEUE_LENGTH]; /* each below STINTI_QUEUE_LIMIT */
+} stinti_track;
+
+enum {
+    STINTI_PLACED = 1,       /* its path is not under its parent's */
+    STINTI_UNDER_PLACED = 2, /* it or an ancestor is placed */
+    STINTI_ASYNC_NODE = 4,   /* holds the asynchronous laps that ended on this thread */
+    STINTI_REPEAT = 8        /* an ancestor has the same path, and measures the same time */
+};
+
+/* A region on one thread, with one bundle. Its tracks follow the struct, one for each component. */
+typedef struct stinti_node {
+    const stinti_layout *layout;
+    const char *label;
+    struct stinti_node *parent;      /* what was current before it */
+    struct stinti_node *first_guess; /* the child that was entered first, last time */
+    struct stinti_node *next_guess;  /* the sibling that was entered next, last time */
+    stint_place path;                /* NULL for a label that is filtered out */
+    uint64_t count;
+    uint64_t serial; /* of the open lap, or 0 */
+    int64_t started; /* in ticks; STINT_UNAVAILABLE if the open lap is not measured */
+    const void *key; /* for whoever names regions by something other than their label */
+    uint32_t laps_to_skip;
+    uint32_t hash, depth;
+    uint16_t flags, filter_generation;
+    uint64_t stranded; /* laps that were still running when an outer region stopped */
+    struct stinti_node *older;
+} stinti_node;
+
+STINTI_ALWAYS_INLINE stinti_track *stinti_tracks_of(stinti_node *node) { return (stinti_track *)(node + 1); }
+
+/* Reasons to leave the fast path. */
+enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
+
+typedef struct {
+    stinti_node *current; /* the root when no region is open */
+    stinti_node **guess;  /* where the node that will probably be entered next is kept */
+    uint64_t serial; /* of the latest lap; threads count from far apart, so that a lap names its thread */
+    int64_t last_stop;
+    int64_t upkeep_due; /* the first stop after this tick takes the slow path */
+    uint32_t detours;
+    uint32_t samples_to_skip;
+    uint64_t ignored_begins; /* whose stint_end is not stray */
+} stinti_thread;
+
+typedef enum {
+    STINTI_NEVER_STARTED,
+    STINTI_MEASURED,
+    STINTI_MEASURED_FOR_MANY, /* stands for the laps that were skipped before it */
+    STINTI_SKIPPED,           /* counted and current, but not measured */
+    STINTI_NESTED,            /* directly inside itself */
+    STINTI_IN_FLIGHT,         /* asynchronous */
+    STINTI_IGNORED,           /* switched off, filtered out or past a limit */
+    STINTI_STOPPED
+} stinti_lap_state;
+
+/* What a handle knows of its lap. Nothing points back at it, so it may be moved and copied. */
+typedef struct {
+    void *owner; /* a node; a ticket when in flight. A node is gone once its thread has left. */
+    uint64_t serial;
+    stint_place path;
+    stinti_lap_state state;
+} stinti_lap;
+
+STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
+    stinti_lap lap = {NULL, 0, NULL, STINTI_IGNORED};
+    return lap;
+}
+
+/* The node that the last start or stop predicted, if it is a child of the current one with this layout. */
+STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_layout *layout) {
+    stinti_node *node = *thread->guess;
+    /* The parent differs only where a signal handler ran in the middle of a start or stop. */
+    return STINTI_LIKELY(node && node->layout == layout && node->parent == thread->current) ? node : NULL;
+}
+
+STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node *node,
+                                             stinti_lap_state state) {
+    stinti_lap lap = {node, ++thread->serial, node->path, state};
+    STINTI_STORE(node->count, node->count + 1);
+    STINTI_STORE(thread->current, node);
+    thread->guess = &node->first_guess;
+    return lap;
+}
+
+/* Shows the lap as open since `started`. */
+STINTI_ALWAYS_INLINE void stinti_stamp(const stinti_lap *lap, int64_t started) {
+    stinti_node *node = (stinti_node *)lap->owner;
+    STINTI_STORE(node->started, started);
+    STINTI_STORE(node->serial, lap->serial);
+}
+
+STINTI_ALWAYS_INLINE bool stinti_is_innermost(const stinti_thread *thread, const stinti_lap *lap) {
+    return thread->current == lap->owner && thread->current->serial == lap->serial;
+}
+
+STINTI_ALWAYS_INLINE void stinti_leave(stinti_thread *thread, stinti_node *node) {
+    thread->guess = &node->next_guess;
+    STINTI_STORE(thread->current, node->parent);
+}
+
+/* False when the lap has to be spilt into the totals instead. */
+STINTI_ALWAYS_INLINE bool stinti_enqueue(stinti_track *track, int64_t lap) {
+    uint32_t queued = track->queued;
+    if (STINTI_UNLIKELY(queued >= STINTI_QUEUE_LENGTH || (uint64_t)lap >= STINTI_QUEUE_LIMIT)) return false;
+    STINTI_STORE(track->queue[queued], (uint32_t)lap);
+    STINTI_STORE(track->queued, queued + 1);
+    return true;
+}
+
+#endif
