@@ -1,0 +1,85 @@
+/* The size of the process, now and at its largest. */
+#ifndef STINTI_COMPONENTS_MEMORY_H
+#define STINTI_COMPONENTS_MEMORY_H
+
+#include "usage.h"
+
+enum { STINTI_RESIDENT, STINTI_MAPPED, STINTI_LIFETIME_PEAK };
+
+STINTI_READER(stinti_resident, read_memory, STINTI_RESIDENT)
+STINTI_READER(stinti_mapped, read_memory, STINTI_MAPPED)
+STINTI_READER(stinti_lifetime_peak, read_memory, STINTI_LIFETIME_PEAK)
+
+STINT_COMPONENT(page_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_resident, "Resident memory");
+STINT_COMPONENT(virtual_memory, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_mapped, "Mapped memory");
+STINT_COMPONENT(peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_lifetime_peak,
+                "The most resident memory so far");
+
+#define stint_page_rss stint_component_page_rss
+#define stint_virtual_memory stint_component_virtual_memory
+#define stint_peak_rss stint_component_peak_rss
+
+#ifdef STINTI_HAS_RUNTIME
+
+static struct {
+    /* The highest of all readings. The kernel's own mark lags behind them, and region_peak_rss resets it. */
+    int64_t highest;
+    /* What getrusage says if that is the peak of the program that started this one; -1 if it is not. */
+    int64_t inherited;
+    int64_t faults_at_last_look;
+} stinti_peak STINTI_UNUSED;
+
+STINTI_NEVER_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
+    if (stinti_edge_has(sources, STINTI_HAS_SIZES)) {
+        *sizes = sources->sizes;
+        return 0;
+    }
+    int error = stinti_os_read_sizes(sizes);
+    if (error) return error;
+    stinti_raise(&stinti_peak.highest, sizes->resident);
+    if (stinti_edge_keeps(sources, STINTI_HAS_SIZES)) sources->sizes = *sizes;
+    return 0;
+}
+
+/* getrusage is cheap, but its peak survives exec. While it may be inherited, the slower residency is the
+ * truth; and that cannot have risen without a page fault. */
+STINTI_NEVER_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
+    int64_t inherited = STINTI_LOAD(stinti_peak.inherited),
+            faults = usage->minor_faults + usage->major_faults;
+    if (inherited && usage->max_resident > inherited)
+        return stinti_raise(&stinti_peak.highest, usage->max_resident);
+    if (inherited && faults == STINTI_LOAD(stinti_peak.faults_at_last_look))
+        return STINTI_LOAD(stinti_peak.highest);
+    stinti_os_residency residency;
+    int error = stinti_os_read_residency(&residency);
+    /* Where there is no residency to compare with, only a rise proves that the peak is this program's. */
+    if (!inherited)
+        STINTI_STORE(stinti_peak.inherited,
+                     error || usage->max_resident > residency.peak ? usage->max_resident : -1);
+    if (error == ENOSYS) {
+        stinti_make_remark("it may include the peak of the program that started this one", 0, 0);
+        return usage->max_resident;
+    }
+    if (error) return stinti_unavailable("/proc/self/status cannot be read", error);
+    int64_t peak = stinti_raise(&stinti_peak.highest, residency.peak);
+    STINTI_STORE(stinti_peak.faults_at_last_look, faults);
+    return peak;
+}
+
+STINTI_LOCAL int64_t stinti_serve_memory(int which) {
+    stinti_sources *sources = stinti_sources_here();
+    stinti_os_sizes sizes;
+    stinti_os_usage usage;
+    /* The peak needs this reading too, so that it is never below the resident size beside it. */
+    int error = stinti_sizes_now(sources, &sizes);
+    if (which == STINTI_LIFETIME_PEAK) {
+        error = stinti_usage_now(sources, STINT_PROCESS, &usage);
+        return error ? stinti_unavailable("getrusage failed", error) : stinti_peak_given(&usage);
+    }
+    if (error) return stinti_unavailable("/proc/self/statm cannot be read", error);
+    return which == STINTI_RESIDENT ? sizes.resident : sizes.mapped;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,76 @@
+/* The true peak of resident memory inside a region, from resetting the kernel's high-water mark. */
+#ifndef STINTI_COMPONENTS_REGION_PEAK_H
+#define STINTI_COMPONENTS_REGION_PEAK_H
+
+#include "memory.h"
+#include "watermark.h"
+
+STINTI_INLINE void stinti_start_resident(stint_meter *meter) {
+    stinti_runtime()->watch_resident(meter, STINTI_START);
+}
+STINTI_INLINE void stinti_stop_resident(stint_meter *meter) {
+    stinti_runtime()->watch_resident(meter, STINTI_STOP);
+}
+STINTI_INLINE void stinti_sample_resident(stint_meter *meter) {
+    stinti_runtime()->watch_resident(meter, STINTI_SAMPLE);
+}
+
+STINT_COMPONENT_CUSTOM(region_peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_resident,
+                       stinti_start_resident, stinti_stop_resident, stinti_sample_resident,
+                       "Resident memory, with its true peak in the region");
+#define stint_region_peak_rss stint_component_region_peak_rss
+
+#ifdef STINTI_HAS_RUNTIME
+
+static struct {
+    stinti_watermark watermark;
+    int64_t bequeathed; /* the peak that the parent process is sure to see */
+    int64_t stale;      /* the kernel's mark, if it could not be reset */
+    int64_t highest;    /* of the readings since the last reset */
+} stinti_region_peak STINTI_UNUSED;
+
+/* The mark is reset only once its value is safe, for peak_rss and for the parent process. */
+STINTI_LOCAL int stinti_reset_resident_mark(stinti_os_residency *residency) {
+    if (residency->peak <= residency->resident) return 0;
+    if (residency->peak > stinti_region_peak.bequeathed) {
+        int error = stinti_os_bequeath_peak();
+        if (error) return error;
+        stinti_region_peak.bequeathed = residency->peak;
+        /* That took a while, and other threads went on. */
+        stinti_os_residency later;
+        if (!stinti_os_read_residency(&later)) *residency = later;
+    }
+    stinti_raise(&stinti_peak.highest, residency->peak);
+    return stinti_os_reset_peak();
+}
+
+STINTI_LOCAL int64_t stinti_read_resident_mark(bool then_reset, int64_t *mark) {
+    stinti_os_residency residency;
+    int error = stinti_os_read_residency(&residency);
+    if (error) return stinti_unavailable("/proc/self/status cannot be read", error);
+    if (then_reset) error = stinti_reset_resident_mark(&residency);
+    stinti_raise(&stinti_peak.highest, residency.peak);
+    *mark = stinti_max(stinti_region_peak.highest,
+                       residency.peak > stinti_region_peak.stale ? residency.peak : residency.resident);
+    stinti_region_peak.highest = then_reset ? residency.resident : *mark;
+    if (then_reset) stinti_region_peak.stale = error ? residency.peak : 0;
+    if (error)
+        stinti_make_remark("its peak is sampled, because the kernel refused to reset the high-water mark",
+                           error, STINTI_SAMPLED_PEAK);
+    return residency.resident;
+}
+
+STINTI_LOCAL void stinti_watch_resident(stint_meter *meter, stinti_action action) {
+    stinti_watch(&stinti_region_peak.watermark, stinti_read_resident_mark, meter, action);
+}
+
+/* A child's mark starts again from its resident size. */
+STINTI_LOCAL void stinti_peaks_after_fork(void) {
+    memset(&stinti_peak, 0, sizeof stinti_peak);
+    stinti_region_peak.bequeathed = stinti_region_peak.stale = stinti_region_peak.highest = 0;
+    stinti_watermark_after_fork(&stinti_region_peak.watermark);
+}
+
+#endif
+
+#endif

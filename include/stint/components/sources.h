@@ -1,0 +1,75 @@
+/* What the sources of the built-in components keep for each thread. */
+#ifndef STINTI_COMPONENTS_SOURCES_H
+#define STINTI_COMPONENTS_SOURCES_H
+
+#include "../core/component.h"
+
+/* A `record` function that asks the runtime, where the source's descriptors and caches are. */
+#define STINTI_READER(name, source, which) \
+    STINTI_INLINE int64_t name(void) { return stinti_runtime()->source(which); }
+
+#ifdef STINTI_HAS_RUNTIME
+
+#include "../os/lock.h"
+#include "../profile/profile.h"
+
+enum {
+    STINTI_IN_EDGE = 1,
+    STINTI_HAS_PROCESS_USAGE = 2,
+    STINTI_HAS_THREAD_USAGE = 4,
+    STINTI_HAS_SIZES = 8,
+    STINTI_HAS_IO = 16
+};
+
+/* Why a reading is unavailable or less than exact. */
+typedef struct {
+    const char *text;
+    int error;     /* an errno value, or 0 */
+    uint32_t flag; /* for the component's metrics, or 0 */
+} stinti_remark;
+
+typedef struct {
+    stinti_os_event event;
+    stinti_os_event_reading last;
+    int64_t total;
+    int error; /* from opening it, which is tried once */
+} stinti_event_source;
+
+typedef struct stinti_sources {
+    /* The components of a bundle share one reading of each source at each start or stop. */
+    unsigned edge;
+    stinti_os_usage usage[2];
+    stinti_os_sizes sizes;
+    stinti_os_io io;
+    stinti_remark remark; /* on the latest reading */
+    int64_t own_read_chars, own_written_chars;
+    stinti_event_source events[STINTI_OS_EVENT_KINDS];
+} stinti_sources;
+
+STINTI_INLINE stinti_sources *stinti_sources_here(void) { return stinti_runtime()->sources(false); }
+
+STINTI_INLINE bool stinti_edge_has(const stinti_sources *sources, unsigned reading) {
+    return sources && sources->edge & reading;
+}
+
+/* Whether the caller should leave its reading in `sources` for the rest of the edge. */
+STINTI_INLINE bool stinti_edge_keeps(stinti_sources *sources, unsigned reading) {
+    if (!stinti_edge_has(sources, STINTI_IN_EDGE)) return false;
+    sources->edge |= reading;
+    return true;
+}
+
+STINTI_NEVER_INLINE void stinti_make_remark(const char *text, int error, uint32_t flag) {
+    stinti_sources *sources = stinti_sources_here();
+    stinti_remark remark = {text, error, flag};
+    if (sources) sources->remark = remark;
+}
+
+STINTI_INLINE int64_t stinti_unavailable(const char *why, int error) {
+    stinti_make_remark(why, error, 0);
+    return STINT_UNAVAILABLE;
+}
+
+#endif
+
+#endif

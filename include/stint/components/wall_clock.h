@@ -1,0 +1,111 @@
+/* Elapsed time. It is kept in ticks of the cycle counter where the kernel trusts that, and converted late,
+ * against the monotonic clock over the whole run, so that nothing has to be calibrated at the start. */
+#ifndef STINTI_COMPONENTS_WALL_CLOCK_H
+#define STINTI_COMPONENTS_WALL_CLOCK_H
+
+#include "sources.h"
+
+STINTI_INLINE int64_t stinti_read_wall_clock(void) { return stinti_ticks(); }
+
+STINT_COMPONENT(wall_clock, STINT_COUNTER, STINT_THREAD, STINTI_TICKS, stinti_read_wall_clock,
+                "Elapsed time");
+#define stint_wall_clock stint_component_wall_clock
+
+#ifdef STINTI_HAS_RUNTIME
+
+typedef enum { STINTI_CLOCK_AUTO, STINTI_CLOCK_COUNTER, STINTI_CLOCK_SYSTEM } stinti_clock_choice;
+
+typedef struct {
+    int64_t ticks, nanoseconds;
+} stinti_instant;
+
+static struct {
+    stinti_lock lock;
+    int64_t wanted, chosen; /* each a stinti_clock_choice; the first reading chooses */
+    stinti_instant origin;
+    int64_t reading_cost;     /* in ticks */
+    int64_t calibrated_ticks; /* the span that `tick_length` was measured over */
+    double tick_length;
+} stinti_clock STINTI_UNUSED;
+
+/* The closest of a few tries, in case the thread was interrupted between the two clocks. */
+STINTI_NEVER_INLINE stinti_instant stinti_read_both_clocks(void) {
+    stinti_instant best = {0, 0};
+    for (int64_t narrowest = INT64_MAX, attempt = 0; attempt < 4; attempt++) {
+        int64_t before = stinti_os_counter(), nanoseconds = stinti_os_now(),
+                width = stinti_os_counter() - before;
+        if (width >= narrowest) continue;
+        narrowest = width;
+        best.ticks = before + width / 2;
+        best.nanoseconds = nanoseconds;
+    }
+    return best;
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_read_clock_of(int64_t choice) {
+    return choice == STINTI_CLOCK_COUNTER ? stinti_os_counter() : stinti_os_now();
+}
+
+STINTI_NEVER_INLINE int64_t stinti_choose_clock(void) {
+    int64_t choice = STINTI_PEEK(stinti_clock.wanted);
+    bool is_trusted = choice == STINTI_CLOCK_COUNTER, is_readable = stinti_os_counter_is_readable();
+    if (choice == STINTI_CLOCK_AUTO) stinti_os_ask_about_counter(&is_trusted);
+    choice = is_trusted && is_readable ? STINTI_CLOCK_COUNTER : STINTI_CLOCK_SYSTEM;
+    if (!stinti_lock_take(&stinti_clock.lock, STINTI_PATIENTLY)) return choice;
+    if (!stinti_clock.chosen) {
+        stinti_clock.reading_cost = INT64_MAX;
+        for (int batch = 0; batch < 4; batch++) {
+            int64_t first = stinti_read_clock_of(choice), last = first;
+            for (int i = 0; i < 16; i++) last = stinti_read_clock_of(choice);
+            stinti_clock.reading_cost =
+                stinti_min(stinti_clock.reading_cost, stinti_max(last - first, 0) / 16);
+        }
+        if (choice == STINTI_CLOCK_COUNTER) stinti_clock.origin = stinti_read_both_clocks();
+        STINTI_STORE(stinti_clock.chosen, choice);
+    }
+    stinti_lock_release(&stinti_clock.lock);
+    return STINTI_LOAD(stinti_clock.chosen);
+}
+
+STINTI_NEVER_INLINE int64_t stinti_serve_ticks(stinti_module *module) {
+    int64_t choice = STINTI_LOAD(stinti_clock.chosen);
+    if (!choice) choice = stinti_choose_clock();
+    if (choice == STINTI_CLOCK_COUNTER) STINTI_POKE(module->uses_counter, true);
+    return stinti_read_clock_of(choice);
+}
+
+/* Measured again only for more ticks than it was last measured over. That keeps the error of a conversion
+ * within that of one clock reading, and converts the same ticks alike twice running. */
+STINTI_NEVER_INLINE double stinti_tick_length(int64_t ticks) {
+    double length = 1;
+    if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return length;
+    if (ticks < STINTI_LOAD(stinti_clock.calibrated_ticks)) {
+        __atomic_load(&stinti_clock.tick_length, &length, __ATOMIC_RELAXED);
+        return length;
+    }
+    stinti_instant now = stinti_read_both_clocks();
+    int64_t span = now.ticks - stinti_clock.origin.ticks;
+    if (span <= 0) return length;
+    length = (double)(now.nanoseconds - stinti_clock.origin.nanoseconds) / (double)span;
+    __atomic_store(&stinti_clock.tick_length, &length, __ATOMIC_RELAXED);
+    STINTI_STORE(stinti_clock.calibrated_ticks, span);
+    return length;
+}
+
+/* The time by the monotonic clock at which a tick fell. */
+STINTI_LOCAL int64_t stinti_time_of_tick(int64_t tick, double tick_length) {
+    if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return tick;
+    return stinti_clock.origin.nanoseconds +
+           stinti_round((double)(tick - stinti_clock.origin.ticks) * tick_length);
+}
+
+STINTI_LOCAL bool stinti_counter_has_lost_trust(void) {
+    bool is_trusted = true;
+    return STINTI_LOAD(stinti_clock.chosen) == STINTI_CLOCK_COUNTER &&
+           STINTI_PEEK(stinti_clock.wanted) == STINTI_CLOCK_AUTO &&
+           !stinti_os_ask_about_counter(&is_trusted) && !is_trusted;
+}
+
+#endif
+
+#endif
