@@ -1,0 +1,181 @@
+/* Sends a profile to its destinations. */
+#ifndef STINTI_RUNTIME_OUTPUT_H
+#define STINTI_RUNTIME_OUTPUT_H
+
+#include "../format/json.h"
+#include "files.h"
+#include "reserve.h"
+#include "snapshot.h"
+
+typedef enum { STINTI_ON_REQUEST, STINTI_AT_CHECKPOINT, STINTI_ON_SIGNAL, STINTI_AT_EXIT } stinti_occasion;
+enum {
+    STINTI_TO_FILE = -1,
+    STINTI_TO_NOWHERE = 0,
+    STINTI_TO_STDOUT = 1,
+    STINTI_TO_STDERR = 2,
+    STINTI_OUTPUT_BUFFER = 1 << 16
+};
+
+typedef struct {
+    stinti_profile *profile;
+    stinti_occasion occasion;
+    size_t omissions; /* the last notes of the profile, which stderr gets as warnings instead */
+    bool is_json;
+} stinti_delivery;
+
+STINTI_NEVER_INLINE int stinti_kind_of_destination(const char *destination) {
+    if (stinti_text_is(destination, "stderr") || !strcmp(destination, "/dev/stderr")) return STINTI_TO_STDERR;
+    if (stinti_text_is(destination, "stdout") || !strcmp(destination, "/dev/stdout")) return STINTI_TO_STDOUT;
+    return stinti_text_is(destination, "none") ? STINTI_TO_NOWHERE : STINTI_TO_FILE;
+}
+
+STINTI_LOCAL bool stinti_has_output_file(void) {
+    STINTI_EACH_ITEM (destination, stinti_option_list(STINTI_OUTPUT))
+        if (stinti_kind_of_destination(destination) == STINTI_TO_FILE) return true;
+    return false;
+}
+
+/* Fills in %p, %r and %h. A name that processes would share gets what tells them apart, before its extension.
+ */
+STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool is_shared) {
+    const char *name = pattern + stinti_folder_length(pattern), *dot = strrchr(name, '.');
+    const char *extension = dot && dot != name ? dot : name + strlen(name);
+    bool has_pid = strstr(pattern, "%p"), has_rank = has_pid || strstr(pattern, "%r");
+    is_shared = is_shared && strncmp(pattern, "/dev/", 5) != 0;
+    for (const char *at = pattern;; at++) {
+        if (at == extension && is_shared) {
+            if (stinti_identity.rank != STINT_UNAVAILABLE && !has_rank)
+                stinti_put_phrase(path, ".$n", stinti_identity.rank, 0);
+            if (stinti_identity.is_forked && !has_pid) stinti_put_phrase(path, ".$n", stinti_os_pid(), 0);
+            if (stinti_identity.is_second_version) stinti_put(path, ".v" STINTI_QUOTE(STINTI_LAYOUT));
+        }
+        if (!*at) return;
+        char field = *at == '%' && at[1] && strchr("prh%", at[1]) ? *++at : '\0';
+        if (field == 'p' || field == 'r')
+            stinti_put_integer(path, field == 'p' ? stinti_os_pid() : stinti_max(stinti_identity.rank, 0));
+        else if (field == 'h')
+            stinti_os_put_host(path);
+        else
+            stinti_put_char(path, *at);
+    }
+}
+
+STINTI_LOCAL int stinti_send(void *descriptor, const char *bytes, size_t size) {
+    return stinti_write_stream(*(int *)descriptor, bytes, size);
+}
+
+STINTI_NEVER_INLINE int stinti_write_report(int descriptor, const void *context) {
+    const stinti_delivery *delivery = (const stinti_delivery *)context;
+    char small[512], *large = (char *)stinti_os_map(STINTI_OUTPUT_BUFFER);
+    stinti_buffer out = stinti_buffer_on(
+        large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, &descriptor);
+    size_t hidden = descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
+    delivery->profile->run.notes.count -= hidden;
+    if (delivery->is_json)
+        stinti_put_json(&out, delivery->profile);
+    else
+        stinti_put_text(&out, delivery->profile, (unsigned)stinti_option_value(STINTI_VIEW), NULL);
+    delivery->profile->run.notes.count += hidden;
+    int error = stinti_flush(&out);
+    if (large) stinti_os_unmap(large, STINTI_OUTPUT_BUFFER);
+    return error;
+}
+
+STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char *destination,
+                                           bool is_option) {
+    char bytes[STINTI_OS_PATH_SIZE];
+    stinti_buffer path = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    int error = 0, kind = stinti_kind_of_destination(destination);
+    size_t length = strlen(destination);
+    delivery->is_json = length >= 5 && stinti_text_is(destination + length - 5, ".json");
+    if (kind == STINTI_TO_FILE) {
+        const char *folder =
+            is_option && *destination != '/' ? STINTI_LOAD(stinti_options.output_folder) : NULL;
+        if (folder) {
+            stinti_put(&path, folder);
+            stinti_put_char(&path, '/');
+        }
+        stinti_put_path(&path, destination, is_option);
+        stinti_buffer_text(&path);
+        error = path.size == path.capacity
+                    ? ENAMETOOLONG
+                    : stinti_replace_file(bytes, delivery->occasion == STINTI_AT_CHECKPOINT,
+                                          stinti_write_report, delivery);
+        path.size = 0;
+        stinti_put_path(&path, destination, is_option);
+        destination = stinti_buffer_text(&path);
+    } else if (kind != STINTI_TO_NOWHERE && delivery->occasion != STINTI_AT_CHECKPOINT) {
+        /* The program's own output comes first. stint_write may be called from a signal handler, though. */
+        if (delivery->occasion == STINTI_AT_EXIT ||
+            (delivery->occasion == STINTI_ON_REQUEST && kind == STINTI_TO_STDOUT))
+            stinti_os_flush_streams();
+        error = stinti_write_report(kind, delivery);
+    }
+    if (error) stinti_warn_of("cannot write ", destination, "", error);
+    return !error;
+}
+
+/* `destinations` is a split list, or NULL for the `output` option. Files come first, since a stream can
+ * block. */
+STINTI_NEVER_INLINE bool stinti_deliver(stinti_delivery *delivery, const char *destinations) {
+    bool is_option = !destinations, is_delivered = true, is_on_stderr = false;
+    if (is_option && !(destinations = stinti_option_list(STINTI_OUTPUT))) destinations = "stderr\0";
+    for (int files = 1; files >= 0; files--) {
+        STINTI_EACH_ITEM (destination, destinations) {
+            int kind = stinti_kind_of_destination(destination);
+            if ((kind == STINTI_TO_FILE) != files) continue;
+            is_delivered = stinti_deliver_to(delivery, destination, is_option) && is_delivered;
+            is_on_stderr = is_on_stderr || kind == STINTI_TO_STDERR;
+        }
+    }
+    if (!is_delivered && !is_on_stderr && delivery->occasion >= STINTI_ON_SIGNAL)
+        stinti_deliver_to(delivery, "stderr", false);
+    return is_delivered;
+}
+
+STINTI_INLINE bool stinti_is_on(void) { return !(STINTI_LOAD(stinti_seats.detours) & STINTI_OFF); }
+
+/* Takes a snapshot and delivers it. */
+STINTI_NEVER_INLINE bool stinti_report_now(stinti_occasion occasion, const char *destinations, int signal) {
+    static const stinti_ending endings[] = {STINTI_ENDED_RUNNING, STINTI_ENDED_RUNNING, STINTI_ENDED_SIGNAL,
+                                            STINTI_ENDED_EXIT};
+    stinti_profile profile;
+    stinti_delivery delivery = {&profile, occasion, 0, false};
+    bool is_last = occasion >= STINTI_ON_SIGNAL;
+    stinti_profile_init(&profile, is_last ? &stinti_last_pages : &stinti_os_pages);
+    if (is_last) stinti_make_room_for_warnings();
+    if (!stinti_take_snapshot(&profile, endings[occasion], 0)) {
+        stinti_warn("cannot report, because another report is under way and does not end", NULL, "");
+        return false;
+    }
+    if (signal) profile.run.signal = signal;
+    delivery.omissions = stinti_describe_omissions(&profile);
+    for (size_t i = profile.run.notes.count - delivery.omissions; is_last && i < profile.run.notes.count; i++)
+        stinti_warn(profile.run.notes.items[i], NULL, "");
+    if (!is_last) delivery.omissions = 0;
+    if (profile.arena.exhausted)
+        stinti_warn_of(is_last ? "the report lacks some parts" : "cannot take a profile", NULL, "", ENOMEM);
+    /* An older file that is whole is worth more than a newer one that is not. */
+    bool is_delivered = (is_last || !profile.arena.exhausted) && stinti_deliver(&delivery, destinations);
+    stinti_profile_release(&profile);
+    return is_delivered;
+}
+
+/* For stint_write. With a profile, that is written in place of a snapshot. */
+STINTI_NEVER_INLINE int stinti_write_profile(stinti_profile *profile, const char *destination) {
+    if (!stinti_is_on()) return 0;
+    stinti_arena scratch = stinti_arena_on(&stinti_os_pages);
+    stinti_delivery delivery = {profile, STINTI_ON_REQUEST, 0, false};
+    const char *destinations =
+        destination ? stinti_split(&scratch, stinti_trim(destination, strlen(destination))) : NULL;
+    bool is_delivered = false;
+    if (destination && (!destinations || !*destinations))
+        stinti_warn_of("cannot write ", destination, "", destinations ? ENOENT : ENOMEM);
+    else
+        is_delivered = profile ? stinti_deliver(&delivery, destinations)
+                               : stinti_report_now(STINTI_ON_REQUEST, destinations, 0);
+    stinti_arena_release(&scratch);
+    return is_delivered ? 0 : -1;
+}
+
+#endif

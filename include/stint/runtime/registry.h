@@ -1,0 +1,169 @@
+/* The components and bundles of the process. Each file has its own copy of a component, so a label is its
+ * identity; a bundle's is its name and its components. */
+#ifndef STINTI_RUNTIME_REGISTRY_H
+#define STINTI_RUNTIME_REGISTRY_H
+
+#include "../components/all.h"
+#include "membership.h"
+#include "options.h"
+
+enum { STINTI_ENTRY_LIMIT = 128, STINTI_NO_SLOT = 255 };
+
+/* A module that has the component's code. */
+typedef struct stinti_provider {
+    struct stinti_provider *next;
+    const stint_component *component;
+    stinti_membership *membership;
+} stinti_provider;
+
+typedef struct {
+    const char *label, *description;
+    stint_kind kind;
+    stint_scope scope;
+    stint_unit unit;
+    stinti_provider *providers; /* none for one that is built in */
+    bool is_bundled, has_worked, has_failed;
+    stinti_remark remark;
+} stinti_entry;
+
+struct stinti_layout {
+    struct stinti_layout *next;
+    const char *name;
+    uint32_t count;
+    uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
+    uint8_t slots[STINTI_ENTRY_LIMIT];    /* the way back, from an entry to its place in the bundle */
+    bool is_timer;                        /* it has wall_clock and nothing else */
+    /* What starting or stopping the other components took: at best, and the first time, which opens their
+     * sources. Both are 0 until then. */
+    int64_t edge_ticks, first_edge_ticks;
+};
+
+static struct {
+    stinti_lock lock; /* for writers; readers take none */
+    stinti_entry entries[STINTI_ENTRY_LIMIT];
+    uint32_t count;
+    stinti_layout *layouts;
+} stinti_registry STINTI_UNUSED;
+
+STINTI_INLINE bool stinti_is_built_in(uint32_t entry) { return entry < STINTI_COUNT_OF(stinti_built_in); }
+
+STINTI_LOCAL void stinti_add_entry(const stint_component *component, const char *label,
+                                   const char *description) {
+    stinti_entry *entry = &stinti_registry.entries[stinti_registry.count];
+    entry->label = label;
+    entry->description = description;
+    entry->kind = component->kind;
+    entry->scope = component->scope;
+    entry->unit = component->unit;
+    STINTI_STORE(stinti_registry.count, stinti_registry.count + 1);
+}
+
+STINTI_NEVER_INLINE uint32_t stinti_find_entry(stinti_word label, bool in_any_case) {
+    for (uint32_t i = 0, count = STINTI_LOAD(stinti_registry.count); i < count; i++) {
+        const char *known = stinti_registry.entries[i].label;
+        if (stinti_word_is(label, known) && (in_any_case || !memcmp(label.text, known, label.length)))
+            return i;
+    }
+    return STINTI_NO_SLOT;
+}
+
+/* With the lock held. */
+STINTI_NEVER_INLINE uint32_t stinti_register(const stint_component *component,
+                                             stinti_membership *membership) {
+    stinti_word name = {component->label, strlen(component->label)};
+    uint32_t index = stinti_find_entry(name, false);
+    if (index == STINTI_NO_SLOT) {
+        const char *about = component->description ? component->description : "";
+        const char *label = stinti_copy_text(&stinti_lasting, name.text, name.length);
+        bool is_full = stinti_registry.count == STINTI_ENTRY_LIMIT;
+        if (!label || is_full) {
+            stinti_warn_of("component ", name.text,
+                           is_full ? " is left out: a process can have 128" : " is left out",
+                           is_full ? 0 : ENOMEM);
+            return STINTI_NO_SLOT;
+        }
+        index = stinti_registry.count;
+        stinti_add_entry(component, label, stinti_copy_text(&stinti_lasting, about, strlen(about)));
+    }
+    stinti_entry *entry = &stinti_registry.entries[index];
+    if (entry->kind != component->kind || entry->scope != component->scope ||
+        entry->unit != component->unit) {
+        stinti_warn("component ", name.text, " is defined twice, differently; the second is left out");
+        return STINTI_NO_SLOT;
+    }
+    stinti_provider *provider = entry->providers;
+    while (provider && provider->membership != membership) provider = provider->next;
+    if (!provider && !stinti_is_built_in(index) &&
+        (provider = STINTI_NEW(&stinti_lasting, stinti_provider, 1))) {
+        provider->next = entry->providers;
+        provider->component = component;
+        provider->membership = membership;
+        STINTI_STORE(entry->providers, provider);
+    }
+    return index;
+}
+
+STINTI_LOCAL void stinti_announce(stinti_module *module, const stint_component *component) {
+    if (!stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return;
+    stinti_register(component, module->membership);
+    stinti_lock_release(&stinti_registry.lock);
+}
+
+/* The component's code from any module that is still loaded, until stinti_end_visit; or NULL. */
+STINTI_NEVER_INLINE const stint_component *stinti_borrow(uint32_t entry, stinti_membership **membership) {
+    *membership = NULL;
+    if (stinti_is_built_in(entry)) return stinti_built_in[entry];
+    for (stinti_provider *provider = STINTI_LOAD(stinti_registry.entries[entry].providers); provider;
+         provider = provider->next) {
+        if (!stinti_begin_visit(provider->membership)) continue;
+        *membership = provider->membership;
+        return provider->component;
+    }
+    return NULL;
+}
+
+/* With the lock held. */
+STINTI_NEVER_INLINE stinti_layout *stinti_layout_of(const char *name, const uint8_t *entries,
+                                                    uint32_t count) {
+    stinti_layout *layout = STINTI_LOAD(stinti_registry.layouts);
+    for (; layout; layout = layout->next)
+        if (layout->count == count && !memcmp(layout->entries, entries, count) && !strcmp(layout->name, name))
+            return layout;
+    if (!(layout = STINTI_NEW(&stinti_lasting, stinti_layout, 1)) ||
+        !(layout->name = stinti_copy_text(&stinti_lasting, name, strlen(name))))
+        return NULL;
+    layout->count = count;
+    layout->is_timer = count == 1 && entries[0] == STINTI_WALL_ENTRY;
+    memcpy(layout->entries, entries, count);
+    memset(layout->slots, STINTI_NO_SLOT, sizeof layout->slots);
+    for (uint32_t i = 0; i < count; i++) {
+        if (entries[i] == STINTI_NO_SLOT) continue;
+        layout->slots[entries[i]] = (uint8_t)i;
+        STINTI_STORE(stinti_registry.entries[entries[i]].is_bundled, true);
+    }
+    layout->next = stinti_registry.layouts;
+    STINTI_STORE(stinti_registry.layouts, layout);
+    return layout;
+}
+
+STINTI_NEVER_INLINE stinti_layout *stinti_bind(stinti_bundle *bundle) {
+    uint8_t entries[STINTI_BUNDLE_LIMIT];
+    if (!stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return NULL;
+    for (uint32_t i = 0; i < bundle->count; i++)
+        entries[i] = (uint8_t)stinti_register(bundle->components[i], bundle->module->membership);
+    stinti_layout *layout = stinti_layout_of(bundle->name, entries, bundle->count);
+    STINTI_STORE(bundle->layout, layout);
+    stinti_lock_release(&stinti_registry.lock);
+    return layout;
+}
+
+/* A failure's reason replaces any other remark. Threads that race here have the same one to make. */
+STINTI_NEVER_INLINE void stinti_keep_remark(stinti_entry *entry, stinti_remark remark, bool has_failed) {
+    if (remark.flag) __atomic_fetch_or(&entry->remark.flag, remark.flag, __ATOMIC_RELAXED);
+    if (STINTI_PEEK(entry->has_failed)) return;
+    STINTI_POKE(entry->remark.error, remark.error);
+    STINTI_STORE(entry->remark.text, remark.text ? remark.text : "it gave no reading");
+    if (has_failed) STINTI_STORE(entry->has_failed, true);
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* Lines on stderr. A warning is given once, however often its cause recurs. */
+#ifndef STINTI_RUNTIME_WARN_H
+#define STINTI_RUNTIME_WARN_H
+
+#include "../base/hash.h"
+#include "../format/label.h"
+#include "../os/os.h"
+
+enum { STINTI_LINE_SIZE = 1024, STINTI_WARNING_LIMIT = 32, STINTI_SUBJECT_WIDTH = 150 };
+
+static struct {
+    bool is_muted;
+    /* A stream that was closed at the start is now some file of the program's. */
+    bool was_closed[3];
+    uint64_t given[STINTI_WARNING_LIMIT + 1];
+} stinti_warnings STINTI_UNUSED = {true, {false, false, false}, {0}};
+
+STINTI_LOCAL int stinti_write_stream(int descriptor, const char *bytes, size_t size) {
+    if (descriptor <= 2 && stinti_warnings.was_closed[descriptor]) return EBADF;
+    return stinti_os_write(descriptor, bytes, size);
+}
+
+/* In one write, so that lines from several threads do not mix. */
+STINTI_NEVER_INLINE void stinti_say(stinti_buffer *line) {
+    line->bytes[line->size] = '\n';
+    stinti_write_stream(2, line->bytes, line->size + 1);
+}
+
+/* `subject` is the program's or the user's text, and may be NULL. `error` is an errno value, or 0. */
+STINTI_NEVER_INLINE void stinti_warn_of(const char *before, const char *subject, const char *after,
+                                        int error) {
+    char bytes[STINTI_LINE_SIZE];
+    stinti_buffer line = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    if (STINTI_PEEK(stinti_warnings.is_muted)) return;
+    stinti_put(&line, "stint: ");
+    stinti_put(&line, before);
+    if (subject) {
+        stinti_put_char(&line, '"');
+        stinti_put_label_within(&line, subject, STINTI_SUBJECT_WIDTH);
+        stinti_put_char(&line, '"');
+    }
+    stinti_put(&line, after);
+    if (error) {
+        stinti_put(&line, ": ");
+        stinti_put_error(&line, error);
+    }
+    uint64_t hash = stinti_hash_text(0, bytes, line.size) | 1;
+    for (int i = 0; i <= STINTI_WARNING_LIMIT; i++) {
+        uint64_t given = 0;
+        if (STINTI_SWAP_IF(stinti_warnings.given[i], given, hash)) {
+            if (i == STINTI_WARNING_LIMIT) stinti_put(&line, "\nstint: further warnings are left out");
+            stinti_say(&line);
+            return;
+        }
+        if (given == hash) return;
+    }
+}
+
+STINTI_NEVER_INLINE void stinti_warn(const char *before, const char *subject, const char *after) {
+    stinti_warn_of(before, subject, after, 0);
+}
+
+/* What the report at exit says is not lost to an earlier flood of warnings. */
+STINTI_LOCAL void stinti_make_room_for_warnings(void) {
+    if (!STINTI_PEEK(stinti_warnings.given[STINTI_WARNING_LIMIT / 2])) return;
+    for (int i = STINTI_WARNING_LIMIT / 2; i <= STINTI_WARNING_LIMIT; i++)
+        STINTI_POKE(stinti_warnings.given[i], 0);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* stint measures time and memory, and prints a call tree at exit.
+ *
+ *     #include <stint/stint.h>
+ *
+ *     STINT_BUNDLE(perf, wall_clock, cpu_clock, peak_rss, page_rss);
+ *
+ *     static void solve(void) {
+ *         STINT_SCOPE(perf, "solve");
+ *     }
+ *
+ *     int main(void) {
+ *         perf run = perf_start("main");
+ *         solve();
+ *         perf_stop(&run);
+ *     }
+ *
+ * The calls are in core/interface.h, bundles in core/bundle.h, and the built-in components in components/.
+ * Define one of these before including this header:
+ *
+ *     STINT_DISABLE          everything still compiles, and nothing of it is left in the program
+ *     STINT_QUIET            for libraries: dormant unless the program or STINT_ENABLED=1 wants stint
+ *     STINT_EXTERN           only the fast path and declarations, which compile ten times faster
+ *     STINT_IMPLEMENTATION   the one file that holds the runtime for the STINT_EXTERN files
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_STINT_H
+#define STINTI_STINT_H
+
+#include "components/all.h"
+#include "core/interface.h"
+
+#ifdef STINTI_HAS_RUNTIME
+#include "runtime/runtime.h"
+#endif
+
+/* From here on a component makes itself known, so that the `components` option can name it. */
+#undef STINTI_ANNOUNCE
+#define STINTI_ANNOUNCE(name, suffix)                                                   \
+    __attribute__((constructor(101))) STINTI_LOCAL void stinti_announce##suffix(void) { \
+        stinti_runtime()->announce(&stinti_this_module, &(name));                       \
+    }                                                                                   \
+    struct stinti_takes_a_semicolon
+
+#endif
