@@ -9,6 +9,15 @@ add_library(stint::stint ALIAS stint)
 target_include_directories(stint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(stint INTERFACE Threads::Threads)
 
+# The runtime compiled once, for the files that get STINT_EXTERN by linking this.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/runtime.c
+     CONTENT "#define STINT_IMPLEMENTATION\n#define STINT_QUIET\n#include <stint/stint.h>\n")
+add_library(stint_compiled STATIC ${PROJECT_BINARY_DIR}/runtime.c)
+add_library(stint::compiled ALIAS stint_compiled)
+set_target_properties(stint_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(stint_compiled INTERFACE STINT_EXTERN)
+target_link_libraries(stint_compiled PUBLIC stint)
+
 if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   return()
 endif()
