@@ -6,31 +6,20 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { WINDOW_SIZE = 64 << 10 };
+enum { WINDOW_SIZE = 64 << 10, NARROW_DIGITS = 19 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-__attribute__((format(printf, 3, 0))) static void fail(json_reader *json, json_place place,
-                                                       const char *format, va_list arguments) {
+void json_fail_at(json_reader *json, json_place place, const char *format, ...) {
     if (json->failed) return;
+    va_list arguments;
+    va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): clang 14 misses the va_start above */
     vsnprintf(json->error, sizeof json->error, format, arguments);
+    va_end(arguments);
     json->failed = true;
     json->place = place;
     json->next = json->end;
-}
-
-void json_fail(json_reader *json, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fail(json, json->place, format, arguments);
-    va_end(arguments);
-}
-
-void json_fail_at(json_reader *json, json_place place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fail(json, place, format, arguments);
-    va_end(arguments);
 }
 
 static void check_size(json_reader *json, uint64_t size) {
@@ -304,8 +293,18 @@ typedef struct {
 
 /* Reads a run of digits, and gives how many of them were too many for `*value`. */
 static inline int read_digits(json_reader *json, stinti_wide *value, int *count) {
+    /* Nearly every number fits in 64 bits and lies within the window. */
+    const char *at = json->next, *stop = *value                           ? at
+                                         : json->end - at > NARROW_DIGITS ? at + NARROW_DIGITS
+                                                                          : json->end;
+    uint64_t narrow = 0;
+    while (at < stop && *at >= '0' && *at <= '9') narrow = narrow * 10 + (uint64_t)(*at++ - '0');
+    *value += narrow;
+    *count = (int)(at - json->next);
+    json->next = at;
+
     int dropped = 0, byte;
-    for (*count = 0; (byte = current(json)) >= '0' && byte <= '9' && *count <= JSON_MAX_NUMBER; ++*count) {
+    for (; (byte = current(json)) >= '0' && byte <= '9' && *count <= JSON_MAX_NUMBER; ++*count) {
         unsigned digit = (unsigned)(byte - '0');
         json->next++;
         if (!dropped && (*value < WIDE_MAX / 10 || (*value == WIDE_MAX / 10 && digit <= WIDE_MAX % 10)))

@@ -52,9 +52,9 @@ bool json_from_start(json_reader *json, const json_reader *first);
 void json_release(json_reader *json);
 
 /* Stops the reading, with a cause that belongs to `place`. */
-__attribute__((format(printf, 2, 3))) void json_fail(json_reader *json, const char *format, ...);
 __attribute__((format(printf, 3, 4))) void json_fail_at(json_reader *json, json_place place,
                                                         const char *format, ...);
+#define json_fail(json, ...) json_fail_at(json, (json)->place, __VA_ARGS__)
 
 /* The first byte of what comes next, or EOF. */
 int json_peek(json_reader *json);

@@ -56,8 +56,8 @@ void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *
         if (series->values[i] < lowest) lowest = series->values[i];
         if (series->values[i] > highest) highest = series->values[i];
     }
-    /* What does not drift is drawn low, and its jitter is not magnified. */
-    double range = highest - lowest, least = series->is_level ? least_change * highest : 2 * found->early;
+    /* Jitter is not magnified, and a constant cost lies in the middle of a bar's range. */
+    double range = highest - lowest, least = series->is_level ? least_change * highest : 2.15 * found->early;
     if (!found->direction && range < least) range = least;
     for (size_t i = 0; i < series->count; i++) {
         double height = range > 0 ? (series->values[i] - lowest) / range * (BARS - 1) + 0.25 : 0;

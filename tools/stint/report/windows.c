@@ -20,7 +20,7 @@ typedef struct {
     bool *listed;  /* it or a descendant has entries */
     double least_change;
     uint32_t columns[STEP_COLUMNS];
-    char titles[STEP_COLUMNS][8 * TITLE_WIDTH];
+    char titles[STEP_COLUMNS][16 * TITLE_WIDTH];
     size_t column_count;
 } windows_view;
 
@@ -208,9 +208,22 @@ static void choose_columns(windows_view *view) {
         weights[at] = weight;
         view->columns[at] = i;
     }
+}
+
+/* Columns with the same label are told apart by their parents'. */
+static void name_columns(windows_view *view) {
+    const stinti_region *regions = view->report->profile->regions.items;
     for (size_t i = 0; i < view->column_count; i++) {
+        const stinti_region *region = &regions[view->columns[i]];
         stinti_buffer title = stinti_buffer_on(view->titles[i], sizeof view->titles[i], NULL, NULL);
-        stinti_put_label_within(&title, profile->regions.items[view->columns[i]].label, TITLE_WIDTH);
+        size_t alike = 0;
+        for (size_t k = 0; k < view->column_count; k++)
+            alike += !strcmp(regions[view->columns[k]].label, region->label);
+        if (alike > 1 && region->parent != STINTI_NO_REGION) {
+            stinti_put_label_within(&title, regions[region->parent].label, TITLE_WIDTH);
+            stinti_put_char(&title, '/');
+        }
+        stinti_put_label_within(&title, region->label, TITLE_WIDTH);
     }
 }
 
@@ -289,6 +302,7 @@ void put_windows(stinti_report *report, bool chosen) {
     gather_process(&view);
     bool has_regions = gather_regions(&view, report->weight);
     if (has_regions) choose_columns(&view);
+    name_columns(&view);
 
     stinti_report_table(report, "step", put_steps, &view);
     if (profile->windows.items[0].steps > 1 || profile->windows.items[view.stepped - 1].steps > 1)
