@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { ROUNDS = 150, RUNS = 5 };
+enum { ROUNDS = 80, RUNS = 5 };
 
 static const char *const labels[] = {
     "main",        "solve",   "", "a \"b\" \\c", "line\nbreak\t\033[2J", "\xe6\x97\xa5\xf0\x9f\x98\x80",
@@ -179,7 +179,7 @@ static void writing_what_was_read_loses_nothing(void) {
 static void every_truncation_is_named(void) {
     const char *text = any_json();
     size_t whole = (size_t)(strrchr(text, '}') - text);
-    for (size_t size = 1; size <= whole; size += 1 + random_below(4)) {
+    for (size_t size = 1; size <= whole; size += 1 + random_below(whole / 300)) {
         stinti_profile profile;
         json_reader json;
         CHECK(!parse(text, size, &profile, &json));

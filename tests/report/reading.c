@@ -48,6 +48,28 @@ static void a_minimal_file_gives_what_it_can(void) {
     CHECK_EQUAL(metric_at(profile, "main/caf\xc3\xa9 \xf0\x9f\x98\x80", "wall_clock")->self, 600);
 }
 
+/* A real program wrote this file with the first release. Never regenerate it: users keep such files too. */
+static void version_1_is_read_for_ever(void) {
+    write_file("again.json", converted(read_file(FIXTURES "/version1.json")));
+    const stinti_profile *profile = load_profile("again.json");
+    const stinti_metric *solve = metric_at(profile, "main/solve", "wall_clock");
+    CHECK_EQUAL(solve->sum, 26506173);
+    CHECK_EQUAL(stinti_standard_deviation(&solve->statistics), 1723064);
+    CHECK_EQUAL(stinti_percentile(&solve->histogram, &solve->statistics, 50), 3833856);
+    CHECK_EQUAL(metric_at(profile, "main/solve", "page_rss")->peak, 8028160);
+    CHECK_EQUAL(metric_at(profile, "main/parallel/worker", "wall_clock")->threads.highest, 2119044);
+    CHECK_EQUAL(metric_at(profile, "main/hot", "wall_clock")->flags, STINTI_ESTIMATE);
+    CHECK_EQUAL(metric_at(profile, "main/request \"\xe6\x97\xa5\"\n\xff", "queue_depth")->sum, 7);
+    CHECK_EQUAL(region_at(profile, "main/try/thrown")->unfinished, 1);
+    CHECK_EQUAL(region_at(profile, "main/left open")->open, 1);
+    CHECK(!component_named(profile, "cycles")->available);
+    CHECK_EQUAL(profile->series.count, 4);
+    CHECK_EQUAL(profile->timeline.count, 7);
+    const char *windows = RUN(STINT, "report", "--view", "windows", "again.json").out;
+    CHECK_CONTAINS(windows, "2.1x slower");
+    CHECK_CONTAINS(windows, "grows 1.00 MiB a step");
+}
+
 static void rewritten_files_read_the_same(void) {
     static const char *const changes[][2] = {
         {"\n", "\r\n"},
@@ -173,6 +195,7 @@ static void profiles_that_disagree_are_not_merged(void) {
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_minimal_file_gives_what_it_can),
+                                           NAMED(version_1_is_read_for_ever),
                                            NAMED(rewritten_files_read_the_same),
                                            NAMED(keys_may_come_in_any_order),
                                            NAMED(faults_are_named_with_their_place),
