@@ -70,7 +70,7 @@ function legible(text, longest = LONGEST_LABEL) {
 const commandLine = words =>
     words.map(word => legible(/\S\s|\s\S/.test(word) ? `'${word}'` : word, Infinity)).join(" ");
 
-const HUES = [222, 28, 168, 268, 46, 196, 342, 104, 8, 246, 142, 306];
+const HUES = [222, 28, 168, 268, 46, 342, 198, 140, 8, 246, 96, 306];
 /** @type {Map<string, number>} */
 const huesGiven = new Map();
 

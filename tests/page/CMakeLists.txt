@@ -1,0 +1,18 @@
+foreach(program heat labels)
+  add_executable(page_${program} ${program}.c)
+  target_link_libraries(page_${program} PRIVATE stint::stint)
+endforeach()
+
+find_program(STINT_NODE NAMES node nodejs)
+find_program(STINT_CHROMIUM NAMES chromium chromium-browser google-chrome)
+if(STINT_NODE)
+  execute_process(COMMAND ${STINT_NODE} -p "process.versions.node" OUTPUT_VARIABLE node_version
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
+if(STINT_CHROMIUM AND node_version VERSION_GREATER_EQUAL 18.19)
+  stint_add_test(page ${STINT_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/all.js ${STINT_CHROMIUM}
+                 $<TARGET_FILE:stint_command> $<TARGET_FILE:page_heat> $<TARGET_FILE:page_labels>)
+else()
+  stint_skip_test(page "chromium and nodejs 18.19 or later")
+endif()

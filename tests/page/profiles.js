@@ -1,0 +1,129 @@
+// Profile files with figures that the tests know, for what a real run cannot give exactly.
+"use strict";
+
+const MS = 1e6, MIB = 1 << 20;
+
+const WALL = {
+    label: "wall_clock",
+    unit: "ns",
+    kind: "counter",
+    scope: "thread",
+    available: true
+};
+const CPU = {
+    ...WALL,
+    label: "cpu_clock",
+    scope: "process"
+};
+const PEAK = {
+    label: "peak_rss",
+    unit: "bytes",
+    kind: "gauge",
+    scope: "process",
+    available: true
+};
+
+/** A metric of laps that are all the same. */
+const laps = (count, sum, more) => ({laps: count, sum, min: sum / count, max: sum / count, ...more});
+const timed = (count, sum, self = sum, more = {}) => laps(count, sum * MS, {self: self * MS, ...more});
+const raised = (count, sum, peak, more) => laps(count, sum * MIB, {peak: peak * MIB, ...more});
+
+/** Each row is a region's parent, label, metrics and other keys. */
+function profileOf(components, rows, {run, ...more} = {}) {
+    const regions = rows.map(([parent, label, metrics, other], id) => ({
+                                 id,
+                                 parent,
+                                 label,
+                                 count: metrics.wall_clock?.laps ?? 1,
+                                 threads: 1,
+                                 open: 0,
+                                 unfinished: 0,
+                                 metrics,
+                                 ...other,
+                             }));
+    const total = {wall: 1000 * MS, user: 1200 * MS, system: 100 * MS};
+    return {
+        format: "stint",
+        version: 1,
+        run: {command: ["./app", "--fast"], ended: "exit", total, ...run},
+        components,
+        regions,
+        ...more
+    };
+}
+
+/** Eight steps, in which `solve` slows from 50 to 100 ms and memory grows. */
+function ordinary() {
+    const spread = {min: 50 * MS, max: 100 * MS, stddev: 25 * MS, histogram: [[49283072, 4], [98566144, 4]]};
+    const rows = [
+        [null, "main", {wall_clock: timed(1, 1000, 10), peak_rss: raised(1, 200, 210)}],
+        [0, "load", {wall_clock: timed(1, 150, 30), peak_rss: raised(1, 160, 170)}],
+        [1, "parse", {wall_clock: timed(3, 120), peak_rss: raised(3, 150, 160)}],
+        [0, "step", {wall_clock: timed(8, 840, 80), peak_rss: raised(8, 40, 210)}],
+        [3, "assemble", {wall_clock: timed(8, 160), peak_rss: raised(8, 40, 210)}],
+        [3, "solve", {wall_clock: timed(8, 600, 600, spread), peak_rss: raised(8, 0, 210)}],
+    ];
+    const series =
+        [[0, 10, 0], [100, 160, 2], [150, 170, 1], [400, 180, 5], [700, 210, 4], [1000, 60, undefined]].map(
+            ([time, resident, region]) => ({time: time * MS, resident: resident * MIB, region}));
+    const windows = Array.from(
+        {length: 8}, (_, step) => ({
+                         first_step: step,
+                         steps: 1,
+                         start: step * 125 * MS,
+                         end: (step + 1) * 125 * MS,
+                         resident: (170 + 5 * step) * MIB,
+                         entries: [[4, 20], [5, step < 4 ? 50 : 100]].map(
+                             ([region, sum]) => ({region, component: "wall_clock", count: 1, sum: sum * MS})),
+                     }));
+    const memory = {peak: 210 * MIB, peak_region: 4, peak_region_certainty: "exact"};
+    return profileOf([WALL, PEAK], rows, {series, windows, memory});
+}
+
+/** Every mark that a figure can have. */
+function marked() {
+    const threads = {members: 4, lowest: 100 * MS, highest: 500 * MS, slowest: 3};
+    const cycles =
+        {...WALL, label: "cycles", unit: "events", available: false, reason: "no hardware counters"};
+    const rows = [
+        [null, "serve", {wall_clock: timed(1, 1000, 100)}, {open: 1}],
+        [0, "solve", {wall_clock: timed(1, 500)}],
+        [
+            1, "worker",
+            {wall_clock: timed(4, 1000, 1000, {threads}), cpu_clock: timed(4, 900, 900, {bound: true})},
+            {threads: 4}
+        ],
+        [0, "hot", {wall_clock: timed(10, 400, 400, {estimate: true})}, {count: 1000, overhead: 80 * MS}],
+        [0, "jumped", {peak_rss: {laps: 0, peak: 8 * MIB, sampled: true}}, {unfinished: 1}],
+    ];
+    return profileOf([WALL, CPU, PEAK, cycles], rows,
+                     {run: {ended: "signal", signal: 11, notes: ["A limit was hit."]}});
+}
+
+/** One rank of a job; the higher its number, the slower. */
+const ofRank = rank =>
+    profileOf([WALL], [[null, "exchange", {wall_clock: timed(1, 100 * (rank + 1))}]], {run: {rank}});
+
+/** Siblings under one region; the last is the largest. */
+function wide(count) {
+    const rows = Array.from({length: count - 1},
+                            (_, i) => [0, `item ${i + 1}`, {wall_clock: laps(1, i + 1, {self: i + 1})}]);
+    return profileOf([WALL],
+                     [[null, "main", {wall_clock: laps(1, count * count / 2, {self: count / 2})}], ...rows]);
+}
+
+const deep = depth => profileOf(
+    [WALL],
+    Array.from({length: depth},
+               (_, i) => [i ? i - 1 : null, `level ${i + 1}`, {wall_clock: timed(1, 2 * depth - i, 1)}]));
+
+const empty = () => profileOf([], []);
+
+module.exports = {
+    ordinary,
+    marked,
+    ofRank,
+    wide,
+    deep,
+    empty
+};

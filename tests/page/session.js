@@ -1,0 +1,69 @@
+// What the tests of the page share: one browser, a folder, and the command that writes the pages.
+"use strict";
+
+const assert = require("node:assert/strict");
+const {execFileSync} = require("node:child_process");
+const fs = require("node:fs");
+const os = require("node:os");
+const path = require("node:path");
+const nodeTest = require("node:test");
+const {pathToFileURL} = require("node:url");
+const {Browser} = require("./browser.js");
+
+const [chromium, stint, heat, labels] = process.argv.slice(2);
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stint-page-"));
+const pagePath = path.join(folder, "page.html");
+const started = Browser.start(chromium, path.join(folder, "browser"));
+
+nodeTest.after(async () => {
+    await (await started).close();
+    fs.rmSync(folder, {recursive: true, force: true, maxRetries: 5});
+});
+
+/** Every test also fails if its page had an error, or asked for anything but itself. */
+const test = (name, body) => nodeTest.test(name, async () => {
+    const page = await started;
+    page.problems = [];
+    await body(page);
+    assert.deepEqual(page.problems, []);
+    assert.deepEqual(page.requests.filter(url => !url.startsWith("data:")), [pathToFileURL(pagePath).href]);
+});
+
+/** Takes profiles, or the paths of their files, and gives the path of their page. */
+function pageOf(...profiles) {
+    const files = profiles.map((profile, index) => {
+        if (typeof profile === "string") return profile;
+        const file = path.join(folder, `${index}.json`);
+        fs.writeFileSync(file, JSON.stringify(profile));
+        return file;
+    });
+    execFileSync(stint, ["report", "-o", pagePath, ...files]);
+    return pagePath;
+}
+
+/** Runs an instrumented program with the sampler on, and gives the path of its profile. */
+function recorded(program, ...words) {
+    const file = path.join(folder, "recorded.json");
+    execFileSync(program, words, {env: {...process.env, STINT_OUTPUT: file, STINT_SAMPLE: "2ms"}});
+    return file;
+}
+
+/** The same for any command, under `stint run`. */
+function watched(...command) {
+    const file = path.join(folder, "watched.json");
+    execFileSync(stint, ["run", "-o", file, "--", ...command], {stdio: "ignore"});
+    return file;
+}
+
+const treeLabels = page => page.texts("#tree [role=rowgroup] .label");
+const selectedLabel = page => page.text("#tree [aria-selected=true] .label");
+
+module.exports = {
+    test,
+    pageOf,
+    recorded,
+    watched,
+    treeLabels,
+    selectedLabel,
+    programs : {heat, labels}
+};

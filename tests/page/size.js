@@ -1,0 +1,37 @@
+// Large and deep profiles. The page stays quick because few elements exist, which is what these count.
+"use strict";
+
+const assert = require("node:assert/strict");
+const {wide, deep} = require("./profiles.js");
+const {test, pageOf, treeLabels, selectedLabel} = require("./session.js");
+
+test("100,000 regions can be walked, scrolled, sorted and searched", async page => {
+    await page.open(pageOf(wide(100000)));
+    await page.press("2", "ArrowDown");
+    assert.equal(await selectedLabel(page), "item 99999");
+    await page.press("End");
+    assert.equal(await selectedLabel(page), "item 1");
+    assert.ok(await page.call(() => document.querySelectorAll("*").length) < 1000);
+
+    await page.call(() => document.getElementById("tree").scrollTop = 50000 * 26);
+    await page.settle();
+    assert.equal((await treeLabels(page))[0], "item 50000");
+    await page.press("r", "Home", "ArrowDown", "ArrowDown");
+    assert.equal(await selectedLabel(page), "item 2");
+    await page.press("/", ..."7777");
+    assert.equal(await page.text("#matches"), "19 matches");
+    await page.hover("#flame canvas", 0.5, 32);
+    assert.equal(await page.text("#tip b"), "99,999 small regions");
+});
+
+test("the deepest of 1024 levels can be read in the tree and in the flame graph", async page => {
+    await page.open(pageOf(deep(1024)));
+    await page.press("2", "End");
+    assert.equal(await selectedLabel(page), "level 1024");
+    assert.ok(await page.call(() => {
+        const label = document.querySelector("#tree [aria-selected=true] .label");
+        return label.getBoundingClientRect().right <= label.parentElement.getBoundingClientRect().right;
+    }));
+    await page.hover("#flame canvas", 0.2, 190);
+    assert.equal(await page.text("#tip b"), "level 1024");
+});
