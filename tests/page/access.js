@@ -20,7 +20,7 @@ test("Tab reaches every view, and shows where it is", async page => {
     ]);
     await page.press("?");
     assert.match(await page.text("dialog"), /Collapse, expand/);
-    await page.press("Escape");
+    await page.press("Enter");
     assert.deepEqual([await page.text("dialog"), await page.focused()], ["", "summary-text"]);
 });
 

@@ -23,6 +23,16 @@ test("the memory curve names the regions that were open, and zooms", async page 
     assert.equal(await page.text("#tip b"), "At 1.00 s");
 });
 
+test("the live heap has a curve of its own, and a missing sample is no zero", async page => {
+    const profile = ordinary();
+    for (const point of profile.series.slice(1)) point.heap_live = point.resident / 2;
+    await page.open(pageOf(profile));
+    assert.deepEqual(await page.texts("#memory-legend span"), ["resident", "live heap"]);
+    assert.match(await page.text("#curve-readout"), /resident 210 MiB · live heap 105 MiB/);
+    await page.press("3", "Home");
+    assert.match(await page.text("#curve-readout"), /resident 10.0 MiB · live heap –/);
+});
+
 test("windows put what drifts on top", async page => {
     await page.open(pageOf(ordinary()));
     assert.deepEqual(await page.texts("#steps [role=rowgroup] [role=row]"), [

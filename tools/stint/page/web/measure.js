@@ -130,7 +130,7 @@ function remarksOn(id) {
     add(unfinished, "unfinished", `${counted(unfinished, "lap")} never stopped, and not in these figures.`,
         true);
     add(wall && overhead > wall / 10, "overhead",
-        `About ${amount(overhead, "ns")} of its time is stint's own.`, true);
+        `About ${amount(Math.min(overhead, wall ?? 0), "ns")} of its time is stint's own.`, true);
     add(!count, "not run", "It only holds the place of the regions under it.");
     add(isAsync && !processes.length, "async", "Some laps ran beside its parent instead of inside it.");
     add(ranks > 1, counted(ranks, "rank"), "Their sums are added up.");

@@ -231,10 +231,12 @@ class MemoryChart {
         const {surface, drag} = this, {pen} = surface;
         const peak = series[this.peak], cursor = series[this.cursor];
         if (peak.resident != null && timeAxis.extentOf(peak.time, peak.time)) {
-            const x = timeAxis.xOf(peak.time), isLate = x > (AXIS_LEFT + timeAxis.right) / 2;
-            const where = peak.region == null ? "" : ` in ${legible(regions[peak.region].label, 40)}`;
-            surface.write(`highest sample ${amount(peak.resident, "bytes")}${where}`, x + (isLate ? -8 : 8),
-                          yOf(peak.resident) - 12, "ink", isLate ? "right" : "left");
+            const x = timeAxis.xOf(peak.time), size = `highest sample ${amount(peak.resident, "bytes")}`;
+            const whole = peak.region == null ? size : `${size} in ${labelOf(peak.region)}`;
+            const text = pen.measureText(whole).width < (timeAxis.right - AXIS_LEFT) / 2 ? whole : size;
+            const {width} = pen.measureText(text), fitsRight = x + 8 + width < timeAxis.right;
+            surface.write(text, fitsRight ? x + 8 : Math.max(AXIS_LEFT, x - 8 - width),
+                          yOf(peak.resident) - 12, "ink");
         }
         const x = timeAxis.xOf(cursor.time);
         surface.line([x, 4, x, CURVE_FLOOR], "quiet", [3, 3]);

@@ -31,8 +31,8 @@ function figureColumn(component, field) {
  */
 function labelCell(id) {
     const label = labelOf(id), found = state.query?.pattern.exec(label);
-    const parts = found ? [label.slice(0, found.index), make("mark", found[0]), label.slice(found.index + found[0].length)]
-                        : [label];
+    const start = found?.index ?? 0, end = start + (found?.[0].length ?? 0);
+    const parts = [label.slice(0, start), !!found && make("mark", found[0]), label.slice(end)];
     const name = withAttributes(make("span.label", ...parts), {title: label});
     return [make("span.twist"), makeDot(regions[id].label), name, ...remarksOn(id).map(makeBadge)];
 }

@@ -123,7 +123,8 @@ class Windows {
         });
         watch(["measure"], () => {
             const {component} = state.measure, tracks = regionTracks(component);
-            const what = tracks.length ? "per step, by size of drift" : "was not recorded per step";
+            const perStep = component.kind === "gauge" ? "change per step" : "per step";
+            const what = tracks.length ? `${perStep}, by size of drift` : "was not recorded per step";
             fill(byId("windows-description"), component.available && `${legible(component.label)} ${what}`);
             this.tracks = [...wholeRunTracks(), ...tracks];
             this.show(0, this.cursor);
@@ -153,7 +154,7 @@ class Windows {
         const total = stepWindows.reduce((sum, window) => sum + window.steps, 0);
         const range = steps > 1 ? `${first}–${first + steps - 1}` : String(first);
         fill(this.table.head, makeColumnHead("region"),
-             makeColumnHead(`${counted(total, "step")}, each row to its own scale`),
+             makeColumnHead(make("small", "each row to its own scale"), counted(total, "step")),
              makeColumnHead(make("small", steps > 1 ? "mean of steps" : "step"), make("b", range)),
              makeColumnHead(make("small", "first to last quarter"), make("span", "drift")));
         this.table.show(this.tracks.length, row);
