@@ -34,21 +34,31 @@ STINT_COMPONENT_CUSTOM(heap_live, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stint
 #include "heap_source.h"
 
 static struct {
-    const stinti_heap_source *source;
+    const stinti_heap_source *source; /* one that works */
+    char obstacle[160];               /* of the first that did not: a copy, as its plugin may be unloaded */
     stinti_watermark watermark;
 } stinti_heap_counts STINTI_UNUSED;
 
-/* A source that works is kept over one that does not. */
+/* Called by constructors, which the loader runs one at a time. */
 STINTI_LOCAL void stinti_count_heap(const stinti_heap_source *source) {
-    const stinti_heap_source *present = STINTI_LOAD(stinti_heap_counts.source);
-    if (!present || present->failure) STINTI_STORE(stinti_heap_counts.source, source);
+    if (STINTI_LOAD(stinti_heap_counts.source)) return;
+    const char *obstacle = source->obstacle();
+    char *copy = stinti_heap_counts.obstacle;
+    if (!obstacle) STINTI_STORE(stinti_heap_counts.source, source);
+    if (!obstacle || *copy) return;
+    strncpy(copy + 1, obstacle + 1, sizeof stinti_heap_counts.obstacle - 2);
+    STINTI_STORE(*copy, *obstacle);
+}
+
+STINTI_INLINE const char *stinti_why_heap_is_uncounted(void) {
+    return STINTI_LOAD(*stinti_heap_counts.obstacle) ? stinti_heap_counts.obstacle : NULL;
 }
 
 STINTI_NEVER_INLINE const stinti_heap_source *stinti_working_heap_source(void) {
     const stinti_heap_source *source = STINTI_LOAD(stinti_heap_counts.source);
-    if (source && !source->failure) return source;
-    stinti_unavailable(source ? source->failure : "include <stint/heap.h> in one file of the program", 0);
-    return NULL;
+    const char *why = stinti_why_heap_is_uncounted();
+    if (!source) stinti_unavailable(why ? why : "include <stint/heap.h> in one file of the program", 0);
+    return source;
 }
 
 STINTI_LOCAL int64_t stinti_read_heap_mark(bool then_reset, int64_t *mark) {
@@ -70,7 +80,7 @@ STINTI_LOCAL void stinti_watch_heap(stint_meter *meter, stinti_action action) {
 STINTI_LOCAL void stinti_heap_counts_after_fork(void) {
     const stinti_heap_source *source = stinti_heap_counts.source;
     stinti_watermark_after_fork(&stinti_heap_counts.watermark);
-    if (source && !source->failure) source->after_fork();
+    if (source) source->after_fork();
 }
 
 #endif

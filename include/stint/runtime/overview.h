@@ -26,8 +26,8 @@ STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
 /* Gives the place of the peak. */
 STINTI_LOCAL stint_place stinti_describe_heap(stinti_heap *heap, bool thorough) {
     const stinti_heap_source *source = STINTI_LOAD(stinti_heap_counts.source);
-    heap->reason = source ? source->failure : NULL;
-    heap->counted = source && !source->failure;
+    heap->reason = source ? NULL : stinti_why_heap_is_uncounted();
+    heap->counted = source != NULL;
     return heap->counted ? source->describe(heap, thorough) : NULL;
 }
 

@@ -1,0 +1,83 @@
+/* Finds the allocator that the process would have used without <stint/heap.h>. */
+#ifndef STINTI_HEAP_ALLOCATOR_H
+#define STINTI_HEAP_ALLOCATOR_H
+
+#include "../components/heap_source.h"
+#include "framed.h"
+
+typedef struct {
+    void *(*allocate)(size_t size);
+    void (*release)(void *block);
+    size_t (*usable_size)(void *block);
+    void *(*allocate_zeroed)(size_t count, size_t size);
+    void *(*resize)(void *block, size_t size);
+    void *(*memalign)(size_t alignment, size_t size);
+    void *(*aligned_alloc)(size_t alignment, size_t size);
+    int (*posix_memalign)(void **block, size_t alignment, size_t size);
+} stinti_allocator;
+
+static struct {
+    stinti_allocator next;
+    bool is_found;
+    const char *obstacle; /* why its blocks are passed on without being counted, or NULL */
+    char *first_break;    /* where glibc's main heap begins */
+} stinti_allocation;
+
+/* `function` points at a pointer to a function. */
+STINTI_LOCAL void *stinti_find_next(const char *name, void *function) {
+    void *address = stinti_libc_dlsym((void *)-1L /* RTLD_NEXT */, name);
+    memcpy(function, &address, sizeof address);
+    return address;
+}
+
+STINTI_LOCAL void *stinti_module_base(const void *address) {
+    stinti_address_info info;
+    return stinti_libc_dladdr(address, &info) ? info.base : NULL;
+}
+
+/* Gives the obstacle to counting, if there is one. */
+STINTI_LOCAL const char *stinti_look_up_allocator(stinti_allocator *next) {
+#ifdef __GLIBC__
+    if (stinti_inner_posix_memalign) {
+        stinti_allocator inner = {stinti_inner_malloc,   stinti_inner_free,          NULL,
+                                  stinti_inner_calloc,   stinti_inner_realloc,       stinti_inner_memalign,
+                                  stinti_inner_memalign, stinti_inner_posix_memalign};
+        *next = inner;
+        return "the program is linked statically with glibc, whose malloc cannot be wrapped";
+    }
+    stinti_allocation.first_break = (char *)stinti_libc_sbrk(0);
+#else
+    if (stinti_inner_malloc && stinti_inner_calloc && stinti_inner_free) {
+        stinti_allocator framed = {stinti_framed_malloc,   stinti_framed_free,
+                                   stinti_framed_size,     stinti_framed_calloc,
+                                   stinti_framed_realloc,  stinti_framed_memalign,
+                                   stinti_framed_memalign, stinti_framed_posix_memalign};
+        *next = framed;
+        return NULL;
+    }
+#endif
+    void *allocate = stinti_find_next("malloc", (void *)&next->allocate);
+    void *usable_size = stinti_find_next("malloc_usable_size", (void *)&next->usable_size);
+    stinti_find_next("free", (void *)&next->release);
+    stinti_find_next("calloc", (void *)&next->allocate_zeroed);
+    stinti_find_next("realloc", (void *)&next->resize);
+    stinti_find_next("memalign", (void *)&next->memalign);
+    stinti_find_next("aligned_alloc", (void *)&next->aligned_alloc);
+    stinti_find_next("posix_memalign", (void *)&next->posix_memalign);
+    if (stinti_sanitizer_owns) return STINTI_HEAP_IS_SANITIZED;
+    if (!allocate) return "the program is linked statically, so its malloc cannot be wrapped";
+    /* One allocator's malloc_usable_size would misread another's blocks. */
+    if (stinti_module_base(allocate) != stinti_module_base(usable_size))
+        return "the library that provides malloc has no malloc_usable_size";
+    return NULL;
+}
+
+/* The first call comes before the second thread, at the latest from a constructor. */
+STINTI_LOCAL void stinti_find_allocator(void) {
+    int saved = errno;
+    stinti_allocation.obstacle = stinti_look_up_allocator(&stinti_allocation.next);
+    STINTI_STORE(stinti_allocation.is_found, true);
+    errno = saved;
+}
+
+#endif

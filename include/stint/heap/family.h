@@ -1,0 +1,222 @@
+/* The malloc family. Each function hands its call on unchanged, and counts it if it succeeds. */
+#ifndef STINTI_HEAP_FAMILY_H
+#define STINTI_HEAP_FAMILY_H
+
+#include "../components/heap_source.h"
+#include "ledgers.h"
+
+typedef enum {
+    STINTI_MALLOC,
+    STINTI_CALLOC,
+    STINTI_REALLOC,
+    STINTI_MEMALIGN,
+    STINTI_ALIGNED_ALLOC,
+    STINTI_POSIX_MEMALIGN
+} stinti_heap_function;
+
+typedef struct {
+    stinti_heap_function function;
+    size_t size, alignment;
+    void *old;
+    int error; /* of posix_memalign */
+} stinti_heap_call;
+
+/* An allocator may call the family itself, as musl's calloc does. Such calls are only handed on. */
+STINTI_ALWAYS_INLINE void stinti_enter_allocator(void) {
+    stinti_user.fast = NULL;
+    stinti_user.is_inside = true;
+}
+
+STINTI_ALWAYS_INLINE void stinti_leave_allocator(stinti_ledger *fast) {
+    stinti_user.is_inside = false;
+    stinti_user.fast = fast;
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_usable_size(void *block) {
+    return (int64_t)stinti_allocation.next.usable_size(block);
+}
+
+STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
+    const stinti_allocator *next = &stinti_allocation.next;
+    void *block = NULL;
+    switch (call->function) {
+    case STINTI_MALLOC:
+        return next->allocate(call->size);
+    case STINTI_CALLOC:
+        return next->allocate_zeroed(1, call->size);
+    case STINTI_REALLOC:
+        return next->resize(call->old, call->size);
+    case STINTI_MEMALIGN:
+        return next->memalign(call->alignment, call->size);
+    case STINTI_ALIGNED_ALLOC:
+        return next->aligned_alloc(call->alignment, call->size);
+    default:
+        call->error = next->posix_memalign(&block, call->alignment, call->size);
+        return call->error ? NULL : block;
+    }
+}
+
+/* `fast` is the thread's ledger if it is known to be busy. */
+STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stinti_ledger *fast) {
+    stinti_enter_allocator();
+    int64_t replaced = call->old ? stinti_usable_size(call->old) : 0;
+    void *block = stinti_hand_on(call);
+    if (STINTI_UNLIKELY(!block)) {
+        /* realloc to nothing frees. */
+        if (call->old && !call->size) stinti_count_free(replaced);
+    } else if (fast) {
+        stinti_enter_block(fast, (int64_t)call->size, stinti_usable_size(block), replaced);
+    } else {
+        stinti_count_block((int64_t)call->size, stinti_usable_size(block), replaced);
+    }
+    stinti_leave_allocator(fast);
+    return block;
+}
+
+/* False while this thread is still looking for the allocator, and where there is none. */
+STINTI_NEVER_INLINE bool stinti_has_allocator(void) {
+    if (!STINTI_LOAD(stinti_allocation.is_found)) {
+        if (stinti_user.is_inside) return false;
+        stinti_enter_allocator();
+        stinti_find_allocator();
+        stinti_leave_allocator(NULL);
+    }
+    return stinti_allocation.next.allocate;
+}
+
+STINTI_INLINE bool stinti_counts_calls(void) {
+    stinti_user.nested_calls += stinti_user.is_inside;
+    return !stinti_user.is_inside && !stinti_allocation.obstacle;
+}
+
+STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
+    void *spare = stinti_is_spare(call->old) ? call->old : NULL, *block = NULL;
+    if (spare) call->old = NULL;
+    bool has_allocator = stinti_has_allocator(), counts = has_allocator && stinti_counts_calls();
+    if (!call->old && (!has_allocator || (counts && stinti_user.aside)))
+        block = stinti_framed_block(stinti_take_spare, call->alignment, call->size);
+    if (!block && !has_allocator) return stinti_refuse_block(call->error = ENOMEM);
+    if (!block) block = counts ? stinti_hand_on_and_count(call, NULL) : stinti_hand_on(call);
+    stinti_choose_path();
+    if (!block || !spare) return block;
+    size_t kept = stinti_frame_before(spare)->size;
+    return memcpy(block, spare, kept < call->size ? kept : call->size);
+}
+
+STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, size_t size, void *old) {
+    stinti_ledger *fast = stinti_user.fast;
+    if (STINTI_LIKELY(fast && !(old && stinti_is_spare(old)))) {
+        stinti_heap_call call = {function, size, 0, old, 0};
+        return stinti_hand_on_and_count(&call, fast);
+    }
+    stinti_heap_call call = {function, size, 0, old, 0};
+    return stinti_allocate_slowly(&call);
+}
+
+STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
+    if (!stinti_has_allocator()) return;
+    if (!stinti_counts_calls()) {
+        stinti_allocation.next.release(block);
+        return;
+    }
+    stinti_enter_allocator();
+    stinti_count_free(stinti_usable_size(block));
+    stinti_allocation.next.release(block);
+    stinti_leave_allocator(NULL);
+    stinti_choose_path();
+}
+
+STINTI_LOCAL void *stinti_allocate_aligned(stinti_heap_function function, size_t alignment, size_t size) {
+    stinti_heap_call call = {function, size, alignment, NULL, 0};
+    return stinti_allocate_slowly(&call);
+}
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+__attribute__((no_instrument_function)) void stinti_heap_aside(int change) {
+    stinti_user.aside += change;
+    stinti_choose_path();
+}
+
+STINTI_REPLACES("malloc", void *stinti_malloc(size_t size)) {
+    return stinti_allocate_block(STINTI_MALLOC, size, NULL);
+}
+
+STINTI_REPLACES("calloc", void *stinti_calloc(size_t count, size_t size)) {
+    if (__builtin_mul_overflow(count, size, &size)) return stinti_refuse_block(ENOMEM);
+    return stinti_allocate_block(STINTI_CALLOC, size, NULL);
+}
+
+STINTI_REPLACES("realloc", void *stinti_realloc(void *block, size_t size)) {
+    return stinti_allocate_block(STINTI_REALLOC, size, block);
+}
+
+STINTI_REPLACES("free", void stinti_free(void *block)) {
+    stinti_ledger *fast = stinti_user.fast;
+    if (STINTI_UNLIKELY(!block || stinti_is_spare(block))) return;
+    if (STINTI_UNLIKELY(!fast)) {
+        stinti_free_slowly(block);
+        return;
+    }
+    stinti_enter_allocator();
+    stinti_change_live(fast, -stinti_usable_size(block));
+    stinti_allocation.next.release(block);
+    stinti_leave_allocator(fast);
+}
+
+STINTI_REPLACES("memalign", void *stinti_memalign(size_t alignment, size_t size)) {
+    return stinti_allocate_aligned(STINTI_MEMALIGN, alignment, size);
+}
+
+STINTI_REPLACES("aligned_alloc", void *stinti_aligned_alloc(size_t alignment, size_t size)) {
+    return stinti_allocate_aligned(STINTI_ALIGNED_ALLOC, alignment, size);
+}
+
+STINTI_REPLACES("posix_memalign", int stinti_posix_memalign(void **result, size_t alignment, size_t size)) {
+    stinti_heap_call call = {STINTI_POSIX_MEMALIGN, size, alignment, NULL, 0};
+    void *block = stinti_allocate_slowly(&call);
+    if (!call.error) *result = block;
+    return call.error;
+}
+
+#ifndef __GLIBC__
+STINTI_REPLACES("malloc_usable_size", size_t stinti_malloc_usable_size(void *block)) {
+    if (stinti_is_spare(block)) return stinti_framed_size(block);
+    return block && stinti_has_allocator() ? stinti_allocation.next.usable_size(block) : 0;
+}
+#endif
+
+/* Not every allocator has the rest, so they are made of the above. */
+
+STINTI_REPLACES("reallocarray", void *stinti_reallocarray(void *block, size_t count, size_t size)) {
+    if (__builtin_mul_overflow(count, size, &size)) return stinti_refuse_block(ENOMEM);
+    return stinti_realloc(block, size);
+}
+
+STINTI_REPLACES("valloc", void *stinti_valloc(size_t size)) {
+    return stinti_memalign((size_t)stinti_libc_getpagesize(), size);
+}
+
+STINTI_REPLACES("pvalloc", void *stinti_pvalloc(size_t size)) {
+    size_t page = (size_t)stinti_libc_getpagesize();
+    if (__builtin_add_overflow(size, page - 1, &size)) return stinti_refuse_block(ENOMEM);
+    return stinti_memalign(page, size & ~(page - 1));
+}
+
+STINTI_REPLACES("free_sized", void stinti_free_sized(void *block, size_t size STINTI_UNUSED)) {
+    stinti_free(block);
+}
+
+STINTI_REPLACES("free_aligned_sized",
+                void stinti_free_aligned_sized(void *block, size_t alignment STINTI_UNUSED,
+                                               size_t size STINTI_UNUSED)) {
+    stinti_free(block);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
