@@ -26,12 +26,22 @@
 #ifndef STINTI_STINT_H
 #define STINTI_STINT_H
 
+#include "core/mode.h"
+
+#if defined(__OPTIMIZE__) && !defined(STINT_IMPLEMENTATION)
+#undef STINTI_EFFORT
+#define STINTI_EFFORT STINTI_LEAST_EFFORT
+#endif
+
 #include "components/all.h"
 #include "core/interface.h"
 
 #ifdef STINTI_HAS_RUNTIME
 #include "runtime/runtime.h"
 #endif
+
+#undef STINTI_EFFORT
+#define STINTI_EFFORT
 
 /* From here on a component makes itself known, so that the `components` option can name it. */
 #undef STINTI_ANNOUNCE

@@ -6,7 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Every file that includes stint.h compiles the whole runtime, and optimising all of it would take four times
+ * as long. So stint.h sets this to STINTI_LEAST_EFFORT for a while, and only what is INLINE or HOT is
+ * optimised. */
 #define STINTI_EFFORT
+#ifdef __clang__
+#define STINTI_LEAST_EFFORT __attribute__((optnone))
+#else
+#define STINTI_LEAST_EFFORT __attribute__((optimize("O0")))
+#endif
 
 /* No function of stint is ever instrumented by -finstrument-functions. */
 #define STINTI_LOCAL static __attribute__((unused, no_instrument_function)) STINTI_EFFORT

@@ -74,7 +74,7 @@ STINTI_NEVER_INLINE void stinti_watch(stinti_watermark *watermark, stinti_mark_r
                                  : stinti_unavailable("there is no memory for it", ENOMEM);
         if (level != STINT_UNAVAILABLE && action == STINTI_START) {
             stinti_begin_epoch(watermark, mark);
-            meter->stinti_epoch = watermark->epoch & STINTI_EPOCH_MASK;
+            meter->stinti_epoch = watermark->epoch;
         } else if (level != STINT_UNAVAILABLE && meter->stinti_epoch) {
             peak = stinti_peak_since(watermark, meter->stinti_epoch, mark, action == STINTI_STOP);
         }

@@ -20,43 +20,118 @@ STINTI_ALWAYS_INLINE void stinti_request_start(stinti_bundle *bundle, const char
     stinti_runtime()->start(&request, lap, meters);
 }
 
-STINTI_ALWAYS_INLINE void stinti_bundle_start(stinti_bundle *bundle, bool is_timer, size_t count,
-                                              const char *label, stinti_lap *lap, stint_meter *meters) {
-    stinti_thread *thread = stinti_this_thread;
-    if (is_timer) {
-        int64_t now = stinti_timer_start(thread, bundle, label, lap);
-        stint_meter running = {now, 0, 0, 0, 0, STINTI_RUNNING | STINTI_WAS_STARTED, 0};
-        *meters = lap->state == STINTI_MEASURED ? running : stinti_unmeasured();
-    } else if (stinti_is_off(thread)) {
+STINTI_ALWAYS_INLINE void stinti_bundle_start(stinti_bundle *bundle, size_t count, const char *label,
+                                              stinti_lap *lap, stint_meter *meters) {
+    if (stinti_is_off(stinti_this_thread)) {
         *lap = stinti_ignored_lap();
-        for (size_t i = 0; i < count; i++) meters[i] = stinti_unmeasured();
+        stinti_leave_unmeasured(meters, count);
     } else {
         stinti_request_start(bundle, label, STINTI_HERE, NULL, 0, lap, meters);
     }
 }
 
+/* All the timers of a file share one copy of the fast path. A timer's handle is passed to it in pieces, never
+ * by address, so that the compiler can keep it in registers: copying it in memory would cost as much as the
+ * clock. */
+
+STINTI_HOT int64_t stinti_open_timer(stinti_thread *thread, stinti_bundle *bundle, const char *label,
+                                     stinti_lap *lap) {
+    return stinti_timer_start(thread, bundle, label, lap);
+}
+
+/* Gives the lap, or a negative number if it was not this thread's to end. */
+STINTI_HOT int64_t stinti_close_timer(void *node, uint64_t serial, stint_place path, int64_t started) {
+    int64_t now = stinti_ticks();
+    stinti_lap lap = {node, serial, path, STINTI_MEASURED};
+    return stinti_timer_stop(stinti_this_thread, &lap, started, now)
+               ? stinti_lap_between(STINT_COUNTER, started, now)
+               : -1;
+}
+
+STINTI_ALWAYS_INLINE void stinti_timer_handle_start(stinti_bundle *bundle, const char *label, stinti_lap *lap,
+                                                    stint_meter *wall) {
+    stinti_thread *thread = stinti_this_thread;
+    stinti_lap opened;
+    if (stinti_is_off(thread)) {
+        *lap = stinti_ignored_lap();
+        stinti_leave_unmeasured(wall, 1);
+        return;
+    }
+    int64_t now = stinti_open_timer(thread, bundle, label, &opened);
+    bool is_measured = opened.state == STINTI_MEASURED;
+    lap->owner = STINTI_PEEK(opened.owner);
+    lap->serial = STINTI_PEEK(opened.serial);
+    lap->path = STINTI_PEEK(opened.path);
+    lap->state = opened.state;
+    stinti_meter_reset(wall, is_measured ? now : 0,
+                       is_measured ? STINTI_RUNNING | STINTI_WAS_STARTED : STINTI_NO_VALUE);
+}
+
+STINTI_HOT void stinti_request_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
+    if (!stinti_stop_unmeasured(stinti_this_thread, lap)) stinti_runtime()->stop(bundle, lap, meters);
+}
+
 STINTI_ALWAYS_INLINE void stinti_bundle_stop(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
                                              stint_meter *meters) {
     if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED)) {
-        int64_t now = stinti_ticks();
-        if (stinti_timer_stop(stinti_this_thread, lap, meters->value, now))
-            stinti_meter_add_lap(meters, stinti_lap_between(STINT_COUNTER, meters->value, now));
-    } else if (!stinti_stop_unmeasured(stinti_this_thread, lap)) {
-        stinti_runtime()->stop(bundle, lap, meters);
+        int64_t ticks = stinti_close_timer(lap->owner, lap->serial, lap->path, meters->value);
+        if (STINTI_UNLIKELY(ticks < 0)) return;
+        stinti_meter_add_lap(meters, ticks);
+        lap->state = STINTI_STOPPED;
+    } else if (is_timer && lap->state != STINTI_IGNORED) {
+        stinti_lap lap_copy = *lap;
+        stint_meter wall = *meters;
+        stinti_request_stop(bundle, &lap_copy, &wall);
+        lap->state = lap_copy.state;
+        *meters = wall;
+    } else if (lap->state != STINTI_IGNORED) {
+        stinti_request_stop(bundle, lap, meters);
     }
 }
 
-/* Nobody can see a scope's meters, so those of a lap that is not measured are left unset. */
-STINTI_ALWAYS_INLINE void stinti_bundle_every(stinti_bundle *bundle, const char *label, int64_t every,
-                                              stinti_lap *lap, stint_meter *meters) {
+STINTI_ALWAYS_INLINE void stinti_bundle_sample(stinti_bundle *bundle, bool is_timer, const stinti_lap *lap,
+                                               stint_meter *meters) {
+    stinti_lap lap_copy = *lap;
+    if (lap->state != STINTI_IGNORED) stinti_runtime()->sample(bundle, &lap_copy, is_timer ? NULL : meters);
+}
+
+/* Nobody can see a scope's meters, so a scope is made in place and sets no more of them than it needs. */
+
+STINTI_ALWAYS_INLINE void stinti_open_scope(stinti_bundle *bundle, bool is_timer, const char *label,
+                                            stinti_lap *lap, stint_meter *meters) {
+    stinti_thread *thread = stinti_this_thread;
+    if (stinti_is_off(thread))
+        lap->state = STINTI_IGNORED;
+    else if (is_timer)
+        meters->value = stinti_open_timer(thread, bundle, label, lap);
+    else
+        stinti_request_start(bundle, label, STINTI_HERE, NULL, 0, lap, meters);
+}
+
+STINTI_ALWAYS_INLINE void stinti_close_scope(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
+                                             stint_meter *meters) {
+    if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED))
+        stinti_close_timer(lap->owner, lap->serial, lap->path, meters->value);
+    else if (lap->state != STINTI_IGNORED)
+        stinti_request_stop(bundle, lap, meters);
+}
+
+STINTI_ALWAYS_INLINE void stinti_open_hot_scope(stinti_bundle *bundle, const char *label, int64_t every,
+                                                stinti_lap *lap, stint_meter *meters) {
     stinti_thread *thread = stinti_this_thread;
     stinti_node *node = stinti_expected(thread, bundle, label);
     if (STINTI_LIKELY(node && node->laps_to_skip))
         *lap = stinti_skip(thread, node);
     else if (stinti_is_off(thread))
-        *lap = stinti_ignored_lap();
+        lap->state = STINTI_IGNORED;
     else
         stinti_request_start(bundle, label, STINTI_EVERY, NULL, every, lap, meters);
+}
+
+STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_bundle *bundle, stinti_lap *lap,
+                                                 stint_meter *meters) {
+    if (STINTI_UNLIKELY(!stinti_stop_unmeasured(stinti_this_thread, lap)))
+        stinti_runtime()->stop(bundle, lap, meters);
 }
 
 #endif
@@ -64,7 +139,7 @@ STINTI_ALWAYS_INLINE void stinti_bundle_every(stinti_bundle *bundle, const char 
 #define STINTI_METER_FIELD(label) stint_meter label;
 #define STINTI_COMPONENT_ADDRESS(label) &stint_component_##label,
 /* The meters come first in a handle, and the runtime takes them as an array. */
-#define STINTI_METERS(handle) ((stint_meter *)(void *)(handle))
+#define STINTI_PARTS(handle) &(handle)->stinti_its_lap, (stint_meter *)(void *)(handle)
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a type */
@@ -84,35 +159,46 @@ STINTI_ALWAYS_INLINE void stinti_bundle_every(stinti_bundle *bundle, const char 
 #define STINTI_BUNDLE_FUNCTIONS(name, bundle, components, count)                                             \
     static stinti_bundle bundle STINTI_UNUSED = {NULL, &stinti_this_module, #name, components, count};       \
     STINTI_INLINE name name##_start(const char *stinti_label) {                                              \
-        name stinti_handle;                                                                                  \
-        stinti_bundle_start(&bundle, stinti_is_timer(components, count), count, stinti_label,                \
-                            &stinti_handle.stinti_its_lap, STINTI_METERS(&stinti_handle));                   \
+        name stinti_handle, stinti_timer;                                                                    \
+        if (stinti_is_timer(components, count)) {                                                            \
+            stinti_timer_handle_start(&bundle, stinti_label, STINTI_PARTS(&stinti_timer));                   \
+            return stinti_timer;                                                                             \
+        }                                                                                                    \
+        stinti_bundle_start(&bundle, count, stinti_label, STINTI_PARTS(&stinti_handle));                     \
         return stinti_handle;                                                                                \
     }                                                                                                        \
     STINTI_INLINE name name##_start_at(stint_place stinti_place, const char *stinti_label) {                 \
         name stinti_handle;                                                                                  \
         stinti_request_start(&bundle, stinti_label, STINTI_AT_PLACE, stinti_place, 0,                        \
-                             &stinti_handle.stinti_its_lap, STINTI_METERS(&stinti_handle));                  \
+                             STINTI_PARTS(&stinti_handle));                                                  \
         return stinti_handle;                                                                                \
     }                                                                                                        \
     STINTI_INLINE name name##_start_async(const char *stinti_label) {                                        \
         name stinti_handle;                                                                                  \
-        stinti_request_start(&bundle, stinti_label, STINTI_ASYNC, NULL, 0, &stinti_handle.stinti_its_lap,    \
-                             STINTI_METERS(&stinti_handle));                                                 \
+        stinti_request_start(&bundle, stinti_label, STINTI_ASYNC, NULL, 0, STINTI_PARTS(&stinti_handle));    \
         return stinti_handle;                                                                                \
     }                                                                                                        \
     STINTI_INLINE void name##_sample(name *stinti_handle) {                                                  \
-        if (stinti_handle->stinti_its_lap.state != STINTI_IGNORED)                                           \
-            stinti_runtime()->sample(&bundle, &stinti_handle->stinti_its_lap, STINTI_METERS(stinti_handle)); \
+        stinti_bundle_sample(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));      \
     }                                                                                                        \
     STINTI_INLINE void name##_stop(name *stinti_handle) {                                                    \
-        stinti_bundle_stop(&bundle, stinti_is_timer(components, count), &stinti_handle->stinti_its_lap,      \
-                           STINTI_METERS(stinti_handle));                                                    \
+        stinti_bundle_stop(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));        \
     }                                                                                                        \
-    STINTI_ALWAYS_INLINE void stinti_every_of_##name(name *stinti_handle, const char *stinti_label,          \
-                                                     int64_t stinti_every) {                                 \
-        stinti_bundle_every(&bundle, stinti_label, stinti_every, &stinti_handle->stinti_its_lap,             \
-                            STINTI_METERS(stinti_handle));                                                   \
+    STINTI_ALWAYS_INLINE name *stinti_scope_of_##name(name *stinti_handle, const char *stinti_label) {       \
+        stinti_open_scope(&bundle, stinti_is_timer(components, count), stinti_label,                         \
+                          STINTI_PARTS(stinti_handle));                                                      \
+        return stinti_handle;                                                                                \
+    }                                                                                                        \
+    STINTI_ALWAYS_INLINE void stinti_scope_end_of_##name(name *stinti_handle) {                              \
+        stinti_close_scope(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));        \
+    }                                                                                                        \
+    STINTI_ALWAYS_INLINE name *stinti_hot_scope_of_##name(name *stinti_handle, const char *stinti_label,     \
+                                                          int64_t stinti_every) {                            \
+        stinti_open_hot_scope(&bundle, stinti_label, stinti_every, STINTI_PARTS(stinti_handle));             \
+        return stinti_handle;                                                                                \
+    }                                                                                                        \
+    STINTI_ALWAYS_INLINE void stinti_hot_scope_end_of_##name(name *stinti_handle) {                          \
+        stinti_close_hot_scope(&bundle, STINTI_PARTS(stinti_handle));                                        \
     }
 #else
 #define STINTI_BUNDLE_FUNCTIONS(name, bundle, components, count)                                             \

@@ -7,11 +7,9 @@
 typedef struct {
     int64_t value, accum, peak;
     uint64_t laps, samples;
-    uint64_t stinti_state : 8;
-    uint64_t stinti_epoch : 56; /* where a peak that needs no sampling is counted from */
+    uint64_t stinti_state;
+    uint64_t stinti_epoch; /* where a peak that needs no sampling is counted from */
 } stint_meter;
-
-#define STINTI_EPOCH_MASK ((UINT64_C(1) << 56) - 1)
 
 /* clang-format off */
 #define STINT_METER_INIT {0, 0, 0, 0, 0, 0, 0}
@@ -26,7 +24,7 @@ enum {
 };
 
 STINTI_ALWAYS_INLINE void stinti_meter_flag(stint_meter *meter, unsigned raised, unsigned lowered) {
-    meter->stinti_state = (uint8_t)((meter->stinti_state | raised) & ~lowered);
+    meter->stinti_state = (meter->stinti_state | raised) & ~lowered;
 }
 
 STINTI_ALWAYS_INLINE void stinti_meter_note(stint_meter *meter, stint_kind kind, int64_t reading) {
@@ -76,11 +74,17 @@ STINTI_INLINE void stinti_meter_sample(stint_meter *meter, int64_t reading) {
     if (!was_started) meter->accum = meter->value = meter->peak;
 }
 
-/* The meter of a region that is switched off, filtered out or inside itself. */
-STINTI_ALWAYS_INLINE stint_meter stinti_unmeasured(void) {
-    stint_meter meter = STINT_METER_INIT;
-    meter.stinti_state = STINTI_NO_VALUE;
-    return meter;
+/* Field by field: a struct that is built apart and copied stalls the loads that follow. */
+STINTI_ALWAYS_INLINE void stinti_meter_reset(stint_meter *meter, int64_t value, unsigned state) {
+    meter->value = value;
+    meter->accum = meter->peak = 0;
+    meter->laps = meter->samples = meter->stinti_epoch = 0;
+    meter->stinti_state = state;
+}
+
+/* For a region that is switched off, filtered out or inside itself. */
+STINTI_ALWAYS_INLINE void stinti_leave_unmeasured(stint_meter *meters, size_t count) {
+    for (size_t i = 0; i < count; i++) stinti_meter_reset(&meters[i], 0, STINTI_NO_VALUE);
 }
 
 #endif

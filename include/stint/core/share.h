@@ -41,6 +41,8 @@ STINTI_NEVER_INLINE void stinti_share_edge(stinti_share *share, stint_kind kind,
     /* A counter's readings can arrive out of order, and an old one says nothing. */
     do is_news = reading != STINT_UNAVAILABLE && (kind == STINT_GAUGE || reading > last);
     while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
+    /* This lap began before the last one ended, but was held up on its way here. */
+    if (step > 0 && kind == STINT_COUNTER && reading < last) STINTI_POKE(share->has_overlapped, true);
     if (STINTI_ADD(share->open, step) <= 0) return;
     if (step > 0) STINTI_POKE(share->has_overlapped, true);
     if (is_news && last != STINT_UNAVAILABLE)

@@ -14,8 +14,19 @@ STINTI_ALWAYS_INLINE bool stinti_is_off(const stinti_thread *thread) {
     return thread && STINTI_PEEK(thread->detours) & STINTI_OFF;
 }
 
+STINTI_ALWAYS_INLINE bool stinti_word_matches(const char *kept, const char *literal, size_t at) {
+    size_t size = __builtin_strlen(literal) + 1;
+    return at >= size || !__builtin_memcmp(kept + at, literal + at, size - at < 8 ? size - at : 8);
+}
+
 STINTI_ALWAYS_INLINE bool stinti_has_label(const stinti_node *node, const char *label) {
-    return STINTI_LIKELY(label && !__builtin_strcmp(node->label, label));
+    if (STINTI_UNLIKELY(!label)) return false;
+    /* A literal is compared without a call, and never past the word in which the kept label ends. */
+    if (__builtin_constant_p(__builtin_strlen(label)) && __builtin_strlen(label) < 24)
+        return STINTI_LIKELY(stinti_word_matches(node->label, label, 0) &&
+                             stinti_word_matches(node->label, label, 8) &&
+                             stinti_word_matches(node->label, label, 16));
+    return STINTI_LIKELY(!__builtin_strcmp(node->label, label));
 }
 
 STINTI_ALWAYS_INLINE stinti_node *stinti_expected(stinti_thread *thread, stinti_bundle *bundle,

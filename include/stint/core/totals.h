@@ -5,12 +5,8 @@
 #include "../profile/histogram.h"
 #include "share.h"
 
-enum { STINTI_STATISTICS_WORDS = sizeof(stinti_statistics) / sizeof(uint64_t) };
-
 typedef struct stinti_totals {
-    uint64_t version; /* odd while the queue is being moved into the statistics */
-    uint64_t statistics[STINTI_STATISTICS_WORDS];
-    uint64_t **octaves; /* of the histogram; each appears with its first lap */
+    stinti_moments moments;
     /* For STINT_SCOPE_EVERY: the laps skipped before measured ones, and what they are taken to add. */
     int64_t skipped, extrapolated;
     int64_t skipped_before,
@@ -32,56 +28,59 @@ STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_
     return totals;
 }
 
-STINTI_NEVER_INLINE uint64_t *stinti_add_octave(stinti_arena *arena, stinti_totals *totals, uint32_t octave) {
-    uint64_t *buckets = STINTI_NEW(arena, uint64_t, STINTI_OCTAVE);
-    STINTI_STORE(totals->octaves[octave], buckets);
-    return buckets;
-}
-
-STINTI_ALWAYS_INLINE void stinti_count_lap(stinti_arena *arena, stinti_totals *totals, uint64_t **octaves,
-                                           int64_t lap) {
+STINTI_LOCAL void stinti_count_lap(stinti_arena *arena, uint64_t **octaves, int64_t lap) {
     uint32_t bucket = stinti_bucket_of(lap), octave = bucket / STINTI_OCTAVE;
+    if (!octaves[octave]) STINTI_STORE(octaves[octave], STINTI_NEW(arena, uint64_t, STINTI_OCTAVE));
     uint64_t *buckets = octaves[octave];
-    if (STINTI_UNLIKELY(!buckets) && !(buckets = stinti_add_octave(arena, totals, octave))) return;
-    STINTI_POKE(buckets[bucket % STINTI_OCTAVE], buckets[bucket % STINTI_OCTAVE] + 1);
+    if (buckets) STINTI_POKE(buckets[bucket % STINTI_OCTAVE], buckets[bucket % STINTI_OCTAVE] + 1);
 }
 
-/* Sixteen queued laps are small enough for their squares to add up in 64 bits. */
-STINTI_ALWAYS_INLINE stinti_statistics stinti_queue_statistics(const uint32_t *queue, uint32_t count) {
-    uint64_t sum = 0, squares = 0;
-    uint32_t min = UINT32_MAX, max = 0;
+STINTI_LOCAL void stinti_add_queue(stinti_statistics *statistics, const uint32_t *queue, uint32_t count) {
+    stinti_statistics queued = {count, 0, INT64_MAX, 0, 0};
     for (uint32_t i = 0; i < count; i++) {
-        sum += queue[i];
-        squares += (uint64_t)queue[i] * queue[i];
-        min = queue[i] < min ? queue[i] : min;
-        max = queue[i] > max ? queue[i] : max;
+        queued.sum += queue[i];
+        queued.squares += (uint64_t)queue[i] * queue[i];
+        queued.min = stinti_min(queued.min, queue[i]);
+        queued.max = stinti_max(queued.max, queue[i]);
     }
-    stinti_statistics statistics = {count, (int64_t)sum, min, max, squares};
-    return statistics;
+    stinti_statistics_merge(statistics, &queued);
 }
 
-/* Moves the queue, and one lap that did not fit in it, into the totals. Without memory that lap is lost. */
-STINTI_ALWAYS_INLINE void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t lap,
-                                       stint_kind kind) {
-    stinti_totals *totals = track->totals ? track->totals : stinti_totals_of(arena, track);
+STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uint64_t version,
+                                              stinti_statistics *statistics) {
+    statistics->laps = version / 2;
+    statistics->sum = STINTI_LOAD(moments->sum);
+    statistics->min = STINTI_LOAD(moments->min);
+    statistics->max = STINTI_LOAD(moments->max);
+    statistics->squares =
+        (stinti_wide)STINTI_LOAD(moments->squares_high) << 64 | STINTI_LOAD(moments->squares_low);
+}
+
+/* Empties the queue into the totals, and adds a lap that stinti_enqueue refused. Without memory it is lost.
+ */
+STINTI_LOCAL void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t lap, stint_kind kind) {
+    stinti_totals *totals = stinti_totals_of(arena, track);
     if (!totals) return;
-    if (kind == STINT_COUNTER && !totals->octaves)
-        STINTI_STORE(totals->octaves, STINTI_NEW(arena, uint64_t *, STINTI_OCTAVES));
-    uint32_t queued = track->queued;
-    uint64_t words[STINTI_STATISTICS_WORDS], version = totals->version | 1, **octaves = totals->octaves;
-    stinti_statistics all, last = stinti_statistics_of(lap),
-                           waiting = stinti_queue_statistics(track->queue, queued);
-    memcpy(&all, totals->statistics, sizeof all);
-    stinti_statistics_merge(&all, &waiting);
-    stinti_statistics_merge(&all, &last);
-    memcpy(words, &all, sizeof all);
-    STINTI_STORE(totals->version, version);
-    for (int i = 0; i < STINTI_STATISTICS_WORDS; i++) STINTI_STORE(totals->statistics[i], words[i]);
-    STINTI_STORE(track->queued, 0);
-    STINTI_STORE(totals->version, version + 1);
-    if (!octaves) return;
-    for (uint32_t i = 0; i < queued; i++) stinti_count_lap(arena, totals, octaves, track->queue[i]);
-    stinti_count_lap(arena, totals, octaves, lap);
+    stinti_moments *moments = &totals->moments;
+    if (kind == STINT_COUNTER && !moments->octaves)
+        STINTI_STORE(moments->octaves, STINTI_NEW(arena, uint64_t *, STINTI_OCTAVES));
+    bool is_queued = (uint64_t)lap < STINTI_QUEUE_LIMIT;
+    stinti_statistics all, last = stinti_statistics_of(lap);
+    stinti_load_moments(moments, moments->version, &all);
+    stinti_add_queue(&all, track->queue, track->queued);
+    if (!is_queued) stinti_statistics_merge(&all, &last);
+    for (uint32_t i = 0; moments->octaves && i < track->queued + !is_queued; i++)
+        stinti_count_lap(arena, moments->octaves, i < track->queued ? track->queue[i] : lap);
+    STINTI_STORE(moments->version, moments->version | 1);
+    STINTI_STORE(moments->sum, all.sum);
+    STINTI_STORE(moments->min, all.min);
+    STINTI_STORE(moments->max, all.max);
+    STINTI_STORE(moments->squares_low, (uint64_t)all.squares);
+    STINTI_STORE(moments->squares_high, (uint64_t)(all.squares >> 64));
+    STINTI_STORE(track->queue[0], (uint32_t)lap);
+    STINTI_STORE(track->queued, is_queued);
+    STINTI_STORE(moments->version, 2 * all.laps);
+    track->is_streaming = is_queued && moments->octaves;
 }
 
 /* A track as it was at one moment. */
@@ -91,30 +90,30 @@ typedef struct {
     uint32_t queued, queue[STINTI_QUEUE_LENGTH];
 } stinti_track_copy;
 
-/* Waits only so long for a drain: the thread may be stopped, or be this one, interrupted by a signal. */
-STINTI_NEVER_INLINE void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
-    for (uint32_t attempt = 0, never_woken = 0; attempt < 200; attempt++) {
-        uint64_t words[STINTI_STATISTICS_WORDS] = {0};
+/* A thread that stops this region all the time leaves few gaps to read in, so the reading is short and is
+ * tried often. It is not tried for ever: the thread may be stopped, or be this one, interrupted by a signal.
+ */
+STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
+    enum { quick_tries = 20000, slow_tries = 100 };
+    for (uint32_t attempt = 0, never_woken = 0; attempt < quick_tries + slow_tries; attempt++) {
         const stinti_totals *totals = copy->totals = STINTI_LOAD(track->totals);
-        uint64_t version = totals ? STINTI_LOAD(totals->version) : 0;
-        for (int i = 0; totals && i < STINTI_STATISTICS_WORDS; i++)
-            words[i] = STINTI_LOAD(totals->statistics[i]);
-        memcpy(&copy->statistics, words, sizeof words);
+        uint64_t version = totals ? STINTI_LOAD(totals->moments.version) : 0;
+        memset(&copy->statistics, 0, sizeof copy->statistics);
+        if (totals) stinti_load_moments(&totals->moments, version, &copy->statistics);
         copy->queued = STINTI_LOAD(track->queued);
         for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(track->queue[i]);
-        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->version)
+        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
                    : !STINTI_LOAD(track->totals))
             break;
-        if (attempt >= 100) stinti_os_wait(&never_woken, 0, 200000);
+        if (attempt >= quick_tries) stinti_os_wait(&never_woken, 0, 200000);
     }
-    stinti_statistics waiting = stinti_queue_statistics(copy->queue, copy->queued);
-    stinti_statistics_merge(&copy->statistics, &waiting);
+    stinti_add_queue(&copy->statistics, copy->queue, copy->queued);
 }
 
 /* Adds a counter's laps, multiplied by `scale`, to a histogram. */
 STINTI_NEVER_INLINE void stinti_copy_histogram(const stinti_track_copy *copy, double scale,
                                                stinti_arena *arena, stinti_histogram *histogram) {
-    uint64_t **octaves = copy->totals ? STINTI_LOAD(copy->totals->octaves) : NULL;
+    uint64_t **octaves = copy->totals ? STINTI_LOAD(copy->totals->moments.octaves) : NULL;
     for (uint32_t octave = 0; octaves && octave < STINTI_OCTAVES; octave++) {
         const uint64_t *buckets = STINTI_LOAD(octaves[octave]);
         for (uint32_t i = 0; buckets && i < STINTI_OCTAVE; i++) {

@@ -3,7 +3,7 @@
 #ifndef STINTI_CORE_TREE_H
 #define STINTI_CORE_TREE_H
 
-#include "../base/quantity.h"
+#include "track.h"
 
 /* A region's name within the process: its parent and its label, whose text follows the struct. Paths are
  * shared by all threads and never freed. */
@@ -21,16 +21,6 @@ STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (con
 
 /* A bundle as the runtime knows it. */
 typedef struct stinti_layout stinti_layout;
-
-/* One component in one node. Laps wait in the queue, because statistics are cheaper sixteen at a time, and a
- * region with few laps then needs no totals at all. */
-enum { STINTI_QUEUE_LENGTH = 16, STINTI_QUEUE_LIMIT = 1 << 30 };
-
-typedef struct {
-    struct stinti_totals *totals;
-    uint32_t queued;
-    uint32_t queue[STINTI_QUEUE_LENGTH]; /* each below STINTI_QUEUE_LIMIT */
-} stinti_track;
 
 enum {
     STINTI_PLACED = 1,       /* its path is not under its parent's */
@@ -128,15 +118,6 @@ STINTI_ALWAYS_INLINE bool stinti_is_innermost(const stinti_thread *thread, const
 STINTI_ALWAYS_INLINE void stinti_leave(stinti_thread *thread, stinti_node *node) {
     thread->guess = &node->next_guess;
     STINTI_STORE(thread->current, node->parent);
-}
-
-/* False when the lap has to be spilt into the totals instead. */
-STINTI_ALWAYS_INLINE bool stinti_enqueue(stinti_track *track, int64_t lap) {
-    uint32_t queued = track->queued;
-    if (STINTI_UNLIKELY(queued >= STINTI_QUEUE_LENGTH || (uint64_t)lap >= STINTI_QUEUE_LIMIT)) return false;
-    STINTI_STORE(track->queue[queued], (uint32_t)lap);
-    STINTI_STORE(track->queued, queued + 1);
-    return true;
 }
 
 #endif

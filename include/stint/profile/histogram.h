@@ -1,12 +1,10 @@
-/* The distribution of a counter's laps, in bounded memory. Values below 64 have a bucket each; above that,
- * each power of two has 32, so the middle of a bucket is within 1.6% of any value in it. */
+/* The distribution of a counter's laps, in bounded memory. */
 #ifndef STINTI_PROFILE_HISTOGRAM_H
 #define STINTI_PROFILE_HISTOGRAM_H
 
 #include "../base/arena.h"
+#include "../base/buckets.h"
 #include "statistics.h"
-
-enum { STINTI_OCTAVE_BITS = 5, STINTI_OCTAVE = 1 << STINTI_OCTAVE_BITS, STINTI_OCTAVES = 59 };
 
 typedef struct {
     uint32_t bucket; /* below STINTI_OCTAVES * STINTI_OCTAVE */
@@ -15,25 +13,6 @@ typedef struct {
 
 /* The buckets in use, lowest first. It may be empty when every lap is the same. */
 typedef STINTI_LIST(stinti_bin) stinti_histogram;
-
-STINTI_ALWAYS_INLINE uint32_t stinti_bucket_of(int64_t value) {
-    uint64_t magnitude = value > 0 ? (uint64_t)value : 0;
-    uint32_t shift = (uint32_t)(63 - STINTI_OCTAVE_BITS - __builtin_clzll(magnitude | STINTI_OCTAVE));
-    return shift * STINTI_OCTAVE + (uint32_t)(magnitude >> shift);
-}
-
-STINTI_INLINE uint32_t stinti_bucket_shift(uint32_t bucket) {
-    return bucket < STINTI_OCTAVE ? 0 : bucket / STINTI_OCTAVE - 1;
-}
-
-STINTI_INLINE int64_t stinti_bucket_floor(uint32_t bucket) {
-    uint32_t shift = stinti_bucket_shift(bucket);
-    return (int64_t)(bucket - shift * STINTI_OCTAVE) << shift;
-}
-
-STINTI_INLINE int64_t stinti_bucket_middle(uint32_t bucket) {
-    return stinti_bucket_floor(bucket) + ((INT64_C(1) << stinti_bucket_shift(bucket)) >> 1);
-}
 
 STINTI_LOCAL void stinti_histogram_add(stinti_arena *arena, stinti_histogram *histogram, uint32_t bucket,
                                        uint64_t laps) {

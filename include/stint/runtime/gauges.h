@@ -37,7 +37,7 @@ STINTI_NEVER_INLINE int64_t stinti_read_gauge(uint32_t entry, uint64_t epoch) {
     const stint_component *component = stinti_borrow(entry, &membership);
     stint_meter meter = STINT_METER_INIT;
     meter.peak = STINT_UNAVAILABLE;
-    meter.stinti_epoch = epoch & STINTI_EPOCH_MASK;
+    meter.stinti_epoch = epoch;
     if (component) component->sample(&meter);
     stinti_end_visit(membership);
     return meter.peak;

@@ -88,7 +88,7 @@ STINTI_LOCAL void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uin
     stinti_totals *totals = edge->node ? stinti_tracks_of(edge->node)[slot].totals : NULL;
     if (totals) {
         STINTI_STORE(totals->lap_peak, STINT_UNAVAILABLE);
-        STINTI_STORE(totals->epoch, (uint64_t)meter->stinti_epoch);
+        STINTI_STORE(totals->epoch, meter->stinti_epoch);
     }
     if (!stinti_has_value(meter)) return;
     if (about->scope == STINT_PROCESS) {
@@ -105,7 +105,7 @@ STINTI_LOCAL void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uin
 STINTI_LOCAL void stinti_stop_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry) {
     const stinti_entry *about = &stinti_registry.entries[entry];
     stint_meter *meter = &edge->meters[slot];
-    if (edge->has_moved && about->scope == STINT_THREAD) *meter = stinti_unmeasured();
+    if (edge->has_moved && about->scope == STINT_THREAD) stinti_leave_unmeasured(meter, 1);
     if (!stinti_has_value(meter)) return;
     bool is_watermark = meter->stinti_epoch;
     int64_t first = meter->value, reading = stinti_act(edge, slot, STINTI_STOP);
@@ -148,7 +148,7 @@ STINTI_NEVER_INLINE int64_t stinti_start_meters(const stinti_edge *edge) {
     memset(edge->meters, 0, layout->count * sizeof *edge->meters);
     edge->seat->sources.edge = STINTI_IN_EDGE;
     for (uint32_t slot = 0; slot < layout->count; slot++) {
-        if (layout->entries[slot] == STINTI_NO_SLOT) edge->meters[slot] = stinti_unmeasured();
+        if (layout->entries[slot] == STINTI_NO_SLOT) stinti_leave_unmeasured(&edge->meters[slot], 1);
         if (stinti_is_other_than_wall(layout->entries[slot]))
             stinti_start_meter(edge, slot, layout->entries[slot]);
     }

@@ -157,7 +157,7 @@ STINTI_NEVER_INLINE void stinti_start(const stinti_request *request, stinti_lap 
     stinti_seat *seat = stinti_seat_for(request->bundle->module);
     *lap = stinti_open_lap(seat, request);
     if (!stinti_is_measured(lap)) {
-        for (uint32_t i = 0; i < request->bundle->count; i++) meters[i] = stinti_unmeasured();
+        stinti_leave_unmeasured(meters, request->bundle->count);
         return;
     }
     bool is_async = lap->state == STINTI_IN_FLIGHT;
