@@ -91,7 +91,8 @@ class Build:
                 words = member["command"]
                 if "-o" in words[:-1]:
                     output = words[words.index("-o") + 1]
-                    peaks[output] = max(peaks.get(output, 0), process["peak_rss"] or 0)
+                    peak = max(process["peak_rss"] or 0, process.get("family_peak", 0))
+                    peaks[output] = max(peaks.get(output, 0), peak)
                 member = processes[member["parent"]]
         return peaks
 
@@ -124,7 +125,7 @@ def measure(build: Build) -> None:
           f"{min(expected.values()) >> 20} to {max(expected.values()) >> 20} MiB, "
           f"{statistics.median(plain):.1f} s, {build.options.rounds} rounds")
     print(f"  peak against GNU time  worst {max(errors):.2f}%, median {statistics.median(errors):.2f}% "
-          f"(target: under {PEAK_TARGET:.0f}%)")
+          f"({sum(error >= PEAK_TARGET for error in errors)} of {len(errors)} are off by {PEAK_TARGET:.0f}% or more)")
     print(f"  slowdown               {describe(slowdowns)} (target: under {SLOWDOWN_TARGET:.0f}%)")
     print(f"  plain against plain    {describe(noise)}")
     print(f"  stint's own CPU time   {statistics.median(shares):.2f}% of the build's", flush=True)

@@ -116,6 +116,16 @@ static void what_polling_misses_is_owned_up_to(void) {
     CHECK_CONTAINS(report, "--watch trace");
 }
 
+static void a_job_has_the_peak_of_a_child_that_polling_missed(void) {
+    link_workload();
+    const struct stinti_processes *seen = WATCH("--interval", "100s", "./workload", "delegate", "30", "200");
+    CHECK_BETWEEN(seen->jobs.list.items[0].peak_rss, MIB(29), MIB(35));
+    seen =
+        WATCH("--interval", "300ms", "sh", "-c", "./workload hold 60 700 & ./workload delegate 30 700; wait");
+    CHECK_EQUAL(seen->jobs.list.count, 2);
+    CHECK_BETWEEN(seen->jobs.list.items[1].peak_rss, MIB(29), MIB(35));
+}
+
 static void tracing_sees_every_process(void) {
     link_workload();
     const struct stinti_processes *seen =
@@ -210,6 +220,7 @@ int main(int argc, char **argv) {
                                            NAMED(shared_pages_count_once_in_pss),
                                            NAMED(a_spike_just_before_exit_is_in_the_peak),
                                            NAMED(what_polling_misses_is_owned_up_to),
+                                           NAMED(a_job_has_the_peak_of_a_child_that_polling_missed),
                                            NAMED(tracing_sees_every_process),
                                            NAMED(one_program_has_the_peak_that_wait_gives),
                                            NAMED(a_parents_memory_is_not_its_childs),

@@ -52,6 +52,13 @@ static void spike(void) {
     _exit(0);
 }
 
+static void delegate(void) {
+    linger();
+    milliseconds = 0;
+    if (!fork()) spike();
+    wait_for_children();
+}
+
 static void share(void) {
     touch();
     for (int i = 0; i < 4; i++) {
@@ -122,6 +129,7 @@ int main(int argc, char **argv) {
         void (*run)(void);
     } workloads[] = {{"hold", hold},
                      {"spike", spike},
+                     {"delegate", delegate},
                      {"share", share},
                      {"borrow", borrow},
                      {"spawn_small", spawn_small},

@@ -112,16 +112,18 @@ int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t cou
 typedef struct {
     const process_record *largest, *compiler;
     uint32_t run;
-    int64_t run_peak;
+    int64_t run_peak, family_peak;
 } members;
 
 static void gather_members(const process_record *list, size_t count, members *all) {
     for (uint32_t i = 0; i < count; i++) {
         const process_record *process = &list[i];
         all[i].run = process->parent == NO_PROCESS ? i : all[process->parent].run;
-        all[all[i].run].run_peak = stinti_max(all[all[i].run].run_peak, process->peak_rss);
+        int64_t peak = stinti_max(process->peak_rss, process->job == NO_PROCESS ? 0 : process->family_peak);
+        all[all[i].run].run_peak = stinti_max(all[all[i].run].run_peak, peak);
         if (process->job == NO_PROCESS) continue;
         members *job = &all[process->job];
+        job->family_peak = stinti_max(job->family_peak, process->family_peak);
         if (!job->largest || process->peak_rss > job->largest->peak_rss) job->largest = process;
         if (!job->compiler && role_of_command(&process->command) == ROLE_COMPILER) job->compiler = process;
     }
@@ -141,9 +143,9 @@ static void list_jobs(stinti_profile *profile, const members *all, const overlap
         int64_t surely_reached = first->family_peak > 0 ? first->family_peak / 20 * 19 - STINTI_MIB : 0;
         if (first->job == i && largest) {
             const char *name = (all[i].compiler ? all[i].compiler : largest)->name;
-            int64_t peak = stinti_max(overlaps[i].heaviest, first->family_peak);
-            add_job(profile, (job_record){name, i, peak, largest->exact || first->family_peak > 0});
-        } else if (surely_reached > all[i].run_peak) {
+            int64_t peak = stinti_max(overlaps[i].heaviest, all[i].family_peak);
+            add_job(profile, (job_record){name, i, peak, largest->exact || all[i].family_peak > 0});
+        } else if (first->parent == NO_PROCESS && surely_reached > all[i].run_peak) {
             add_job(profile, (job_record){"(missed by polling)", i, first->family_peak, true});
             processes->jobs.unseen = true;
         }

@@ -25,7 +25,7 @@ typedef struct {
     int64_t start, end;
     int64_t cpu, peak_rss; /* its own, without its children's */
     int64_t rss_at_peak;   /* its part of the concurrent peak, if it was sampled then */
-    int64_t family_peak;   /* for the command: the kernel's highest peak of it or any one descendant */
+    int64_t family_peak;   /* the kernel's highest peak of it or any one descendant, where known */
     uint32_t parent;       /* an earlier process, or NO_PROCESS */
     uint32_t job;          /* the first process of its job; NO_PROCESS for make and its like */
     bool exact;            /* measured as it ended; otherwise end, cpu and peak_rss are lower bounds */

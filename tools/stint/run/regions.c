@@ -77,7 +77,7 @@ static void gather(const struct stinti_processes *processes, contribution *parts
         parts[i].lap = is_go_between(&list[i]) ? parts[list[i].parent].lap : i;
         parts[i].cpu = stinti_max(list[i].cpu, 0) + (i ? 0 : processes->watch.unseen_cpu);
         parts[parts[i].lap].own_cpu += parts[i].cpu;
-        parts[i].peak = list[i].peak_rss;
+        parts[i].peak = stinti_max(list[i].peak_rss, list[i].family_peak);
         parts[i].inexact = !list[i].exact;
     }
     for (size_t i = processes->list.count; --i;) {

@@ -17,6 +17,9 @@ enum {
     POLL_COST_SHARE = 250, /* polling takes one part in this many of one core, */
     SPARE_COST_SHARE = 20, /* or in this many while it keeps nobody waiting */
     SUM_COST_SHARE = 500,
+    HURRIED_INTERVAL = 3 * MILLISECOND,
+    HURRY_ALLOWANCE = 20 * MILLISECOND,
+    HURRY_COST_SHARE = 70, /* no hurry once all of our work takes more than this */
     BLOCK_SIZE = 512
 };
 
@@ -24,11 +27,12 @@ typedef struct {
     process_tracker tracker;
     launch child;
     watch_result *result;
-    int io; /* the command's /proc/PID/io, which cannot be opened once it has ended */
+    int io;           /* the command's /proc/PID/io, which cannot be opened once it has ended */
+    int64_t interval; /* that the user fixed, or 0 */
     int stop_signal;
     bool ended;
     int64_t cores, polls, last_poll, next_poll, poll_cost, cpu_after_poll;
-    int64_t next_sum, sum_cost;
+    int64_t next_sum, sum_cost, last_exit;
 } command_watcher;
 
 static int64_t nanoseconds(struct timeval time) {
@@ -57,6 +61,17 @@ static void note_command_end(command_watcher *watcher) {
     watcher->ended = true;
 }
 
+static bool exceeds_parent(const process_tracker *tracker, const process_record *record, int64_t peak) {
+    const process_record *parent = &tracker->processes->list.items[record->parent];
+    return parent->pid == record->ppid && parent->peak_rss > 0 && peak / 2 > parent->peak_rss;
+}
+
+/* When a process has ended, the next is about to start, and may be short. */
+static bool may_hurry(const command_watcher *watcher) {
+    return !watcher->interval &&
+           watcher->cpu_after_poll < HURRY_ALLOWANCE + watcher->last_poll / HURRY_COST_SHARE;
+}
+
 /* `pid` has ended, and is our child, or traced, or both. Its last figures can be read until it is waited for.
  */
 static void reap(command_watcher *watcher, pid_t pid) {
@@ -83,7 +98,11 @@ static void reap(command_watcher *watcher, pid_t pid) {
         record->peak_rss = stinti_max(record->peak_rss, (int64_t)usage.ru_maxrss * 1024);
         record->exact = true;
     }
-    if (is_command) record->family_peak = (int64_t)usage.ru_maxrss * 1024;
+    if (is_command || (stat.has_waited && exceeds_parent(tracker, record, (int64_t)usage.ru_maxrss * 1024)))
+        record->family_peak = (int64_t)usage.ru_maxrss * 1024;
+    watcher->last_exit = time_now(tracker);
+    if (may_hurry(watcher))
+        watcher->next_poll = stinti_min(watcher->next_poll, watcher->last_exit + HURRIED_INTERVAL);
     drop_process(tracker, process);
 }
 
@@ -128,10 +147,10 @@ static void add_up(command_watcher *watcher, int64_t now) {
 }
 
 /* A traced process will tell its own peak, so it is read only for the sums, which can be taken less often. */
-static void poll_processes(command_watcher *watcher, int64_t interval) {
+static void poll_processes(command_watcher *watcher) {
     process_tracker *tracker = &watcher->tracker;
     struct stinti_processes *processes = tracker->processes;
-    int64_t now = time_now(tracker);
+    int64_t now = time_now(tracker), interval = watcher->interval;
     proc_load load = read_load();
     sample_processes(tracker, UNTRACED_PROCESSES);
     find_new_processes(tracker, load.newest);
@@ -148,18 +167,20 @@ static void poll_processes(command_watcher *watcher, int64_t interval) {
     if (!interval)
         interval =
             choose_pause(now, watcher->poll_cost * (has_core_to_spare ? SPARE_COST_SHARE : POLL_COST_SHARE));
+    if (may_hurry(watcher))
+        interval = stinti_min(interval, HURRIED_INTERVAL + (now - watcher->last_exit) / 2);
     /* However many processes there are, polling never takes a whole core. */
     watcher->next_poll = stinti_max(now + interval, time_now(tracker) + 4 * watcher->poll_cost);
 }
 
-static void watch_until_end(command_watcher *watcher, int64_t interval) {
+static void watch_until_end(command_watcher *watcher) {
     cpu_set_t allowed;
     watcher->cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
     watcher->cpu_after_poll = read_clock(CLOCK_THREAD_CPUTIME_ID);
     watcher->next_poll = MILLISECOND;
     while (!watcher->ended) {
         int64_t remaining = watcher->next_poll - time_now(&watcher->tracker);
-        if (remaining <= 0) poll_processes(watcher, interval);
+        if (remaining <= 0) poll_processes(watcher);
         if (handle_event(watcher)) continue;
         if (watcher->stop_signal) follow_stop(&watcher->child, watcher->stop_signal);
         watcher->stop_signal = 0;
@@ -212,12 +233,13 @@ bool watch_command(const watch_request *request, stinti_profile *profile, watch_
     static command_watcher watcher;
     *result = (watch_result){.status = STATUS_CANNOT_EXECUTE};
     watcher.result = result;
+    watcher.interval = request->interval;
     if (!start_tracker(&watcher.tracker, profile) || !prepare_launch(&watcher.child, request->command)) {
         complain("cannot start %s: %s", request->command[0], strerror(errno));
         return false;
     }
     start_watching(&watcher, request);
-    watch_until_end(&watcher, request->interval);
+    watch_until_end(&watcher);
     finish_watching(&watcher);
     if (watcher.io >= 0) close(watcher.io);
     int error = launch_error(&watcher.child);
