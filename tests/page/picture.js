@@ -6,6 +6,8 @@ const path = require("node:path");
 const {test, pageOf, recorded, programs} = require("./session.js");
 
 test("picture", async page => {
+    // A browser that is still starting would slow the run down.
+    await new Promise(done => setTimeout(done, 3000));
     const profile = JSON.parse(fs.readFileSync(recorded(programs.heat), "utf8"));
     Object.assign(profile.run, {command: ["./heat"], host: null});
     await page.open(pageOf(profile), {height: 2400});
