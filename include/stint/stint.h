@@ -28,7 +28,7 @@
 
 #include "core/mode.h"
 
-#if defined(__OPTIMIZE__) && !defined(STINT_IMPLEMENTATION)
+#ifndef STINT_IMPLEMENTATION
 #undef STINTI_EFFORT
 #define STINTI_EFFORT STINTI_LEAST_EFFORT
 #endif
@@ -41,7 +41,7 @@
 #endif
 
 #undef STINTI_EFFORT
-#define STINTI_EFFORT
+#define STINTI_EFFORT STINTI_FULL_EFFORT
 
 /* From here on a component makes itself known, so that the `components` option can name it. */
 #undef STINTI_ANNOUNCE

@@ -7,20 +7,21 @@
 #include <stdint.h>
 
 /* Every file that includes stint.h compiles the whole runtime, and optimising all of it would take four times
- * as long. So stint.h sets this to STINTI_LEAST_EFFORT for a while, and only what is INLINE or HOT is
+ * as long. So stint.h makes this STINTI_LEAST_EFFORT for a while, and only what is INLINE or HOT is
  * optimised. */
-#define STINTI_EFFORT
+#define STINTI_EFFORT STINTI_FULL_EFFORT
+#define STINTI_FULL_EFFORT(inlining) __attribute__((inlining))
 #ifdef __clang__
-#define STINTI_LEAST_EFFORT __attribute__((optnone))
+#define STINTI_LEAST_EFFORT(inlining) __attribute__((optnone))
 #else
-#define STINTI_LEAST_EFFORT __attribute__((optimize("O0")))
+#define STINTI_LEAST_EFFORT(inlining) inline __attribute__((optimize("O0"))) /* inline: dropped if unused */
 #endif
 
 /* No function of stint is ever instrumented by -finstrument-functions. */
-#define STINTI_LOCAL static __attribute__((unused, no_instrument_function)) STINTI_EFFORT
+#define STINTI_LOCAL static STINTI_EFFORT(unused) __attribute__((unused, no_instrument_function))
+#define STINTI_NEVER_INLINE static STINTI_EFFORT(noinline) __attribute__((unused, no_instrument_function))
 #define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
 #define STINTI_ALWAYS_INLINE static inline __attribute__((always_inline, unused, no_instrument_function))
-#define STINTI_NEVER_INLINE static __attribute__((noinline, unused, no_instrument_function)) STINTI_EFFORT
 #define STINTI_HOT static __attribute__((noinline, unused, no_instrument_function))
 #define STINTI_UNUSED __attribute__((unused))
 

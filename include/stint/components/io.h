@@ -26,7 +26,7 @@ STINT_COMPONENT(written_bytes, STINT_COUNTER, STINT_THREAD, STINT_BYTES, stinti_
 
 #ifdef STINTI_HAS_RUNTIME
 
-STINTI_LOCAL void stinti_count_own_io(int64_t read, int64_t written) {
+STINTI_HOT void stinti_count_own_io(int64_t read, int64_t written) {
     stinti_sources *sources = stinti_sources_here();
     if (!sources) return;
     sources->own_read_chars += read;

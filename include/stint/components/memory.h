@@ -29,7 +29,7 @@ static struct {
     int64_t faults_at_last_look;
 } stinti_peak STINTI_UNUSED;
 
-STINTI_NEVER_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
+STINTI_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
     if (stinti_edge_has(sources, STINTI_HAS_SIZES)) {
         *sizes = sources->sizes;
         return 0;
@@ -41,15 +41,8 @@ STINTI_NEVER_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_size
     return 0;
 }
 
-/* getrusage is cheap, but its peak survives exec. While it may be inherited, the slower residency is the
- * truth; and that cannot have risen without a page fault. */
-STINTI_NEVER_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
-    int64_t inherited = STINTI_LOAD(stinti_peak.inherited),
-            faults = usage->minor_faults + usage->major_faults;
-    if (inherited && usage->max_resident > inherited)
-        return stinti_raise(&stinti_peak.highest, usage->max_resident);
-    if (inherited && faults == STINTI_LOAD(stinti_peak.faults_at_last_look))
-        return STINTI_LOAD(stinti_peak.highest);
+STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, int64_t inherited,
+                                                int64_t faults) {
     stinti_os_residency residency;
     int error = stinti_os_read_residency(&residency);
     /* Where there is no residency to compare with, only a rise proves that the peak is this program's. */
@@ -66,7 +59,19 @@ STINTI_NEVER_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
     return peak;
 }
 
-STINTI_LOCAL int64_t stinti_serve_memory(int which) {
+/* getrusage is cheap, but its peak survives exec. While it may be inherited, the slower residency is the
+ * truth; and that cannot have risen without a page fault. */
+STINTI_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
+    int64_t inherited = STINTI_LOAD(stinti_peak.inherited),
+            faults = usage->minor_faults + usage->major_faults;
+    if (inherited && usage->max_resident > inherited)
+        return stinti_raise(&stinti_peak.highest, usage->max_resident);
+    if (inherited && faults == STINTI_LOAD(stinti_peak.faults_at_last_look))
+        return STINTI_LOAD(stinti_peak.highest);
+    return stinti_look_at_peak(usage, inherited, faults);
+}
+
+STINTI_HOT int64_t stinti_serve_memory(int which) {
     stinti_sources *sources = stinti_sources_here();
     stinti_os_sizes sizes;
     stinti_os_usage usage;

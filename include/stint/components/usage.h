@@ -52,7 +52,7 @@ STINT_COMPONENT(involuntary_switches, STINT_COUNTER, STINT_THREAD, STINT_EVENTS,
 
 #ifdef STINTI_HAS_RUNTIME
 
-STINTI_NEVER_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope, stinti_os_usage *usage) {
+STINTI_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope, stinti_os_usage *usage) {
     unsigned reading = scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE;
     if (stinti_edge_has(sources, reading)) {
         *usage = sources->usage[scope];
@@ -63,7 +63,7 @@ STINTI_NEVER_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope sc
     return error;
 }
 
-STINTI_LOCAL int64_t stinti_serve_usage(int which) {
+STINTI_HOT int64_t stinti_serve_usage(int which) {
     if (which == STINTI_THREAD_TIME) return stinti_os_thread_cpu_time();
     stinti_os_usage usage;
     int error = stinti_usage_now(stinti_sources_here(),

@@ -35,7 +35,7 @@ STINTI_NEVER_INLINE stinti_share *stinti_share_of(stint_place place, uint32_t co
 }
 
 /* `step` is 1 for a start and -1 for a stop. The reading may be unavailable. */
-STINTI_NEVER_INLINE void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
+STINTI_HOT void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
     int64_t last = STINTI_LOAD(share->last_reading);
     bool is_news;
     /* A counter's readings can arrive out of order, and an old one says nothing. */

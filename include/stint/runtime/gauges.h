@@ -13,7 +13,7 @@ STINTI_LOCAL void stinti_watch_share(stinti_share *share) {
     while (!STINTI_SWAP_IF(stinti_watched_shares, share->next_watched, share)) continue;
 }
 
-STINTI_NEVER_INLINE void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool is_sample) {
+STINTI_HOT void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool is_sample) {
     if (!totals || reading == STINT_UNAVAILABLE) return;
     stinti_raise(&totals->peak, reading);
     stinti_raise(&totals->lap_peak, reading);
@@ -21,7 +21,7 @@ STINTI_NEVER_INLINE void stinti_raise_peaks(stinti_totals *totals, int64_t readi
 }
 
 /* Counts a reading toward `node`, if it is open, and the open regions around it. */
-STINTI_NEVER_INLINE void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading,
+STINTI_HOT void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading,
                                                bool is_sample) {
     bool is_shared = stinti_registry.entries[entry].scope == STINT_PROCESS;
     for (; node->parent; node = node->parent) {

@@ -30,7 +30,7 @@ STINTI_INLINE bool stinti_has_value(const stint_meter *meter) {
 }
 
 /* Gives the highest reading of this one action, apart from the meter's earlier ones. */
-STINTI_LOCAL int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
+STINTI_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
     stinti_entry *entry = &stinti_registry.entries[edge->layout->entries[slot]];
     stinti_remark *remark = &edge->seat->sources.remark, none = {NULL, 0, 0};
     stinti_membership *membership = NULL;
@@ -59,8 +59,8 @@ STINTI_LOCAL int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_a
     return highest;
 }
 
-STINTI_LOCAL void stinti_pass_on_reading(const stinti_edge *edge, uint32_t entry, int64_t reading,
-                                         bool is_sample, bool is_watermark) {
+STINTI_HOT void stinti_pass_on_reading(const stinti_edge *edge, uint32_t entry, int64_t reading,
+                                       bool is_sample, bool is_watermark) {
     if (edge->node) stinti_raise_peaks(stinti_totals_in(edge->node, entry), reading, is_sample);
     if (edge->in_flight && stinti_registry.entries[entry].scope == STINT_PROCESS) {
         stinti_share *share = stinti_share_of(edge->in_flight, entry);
@@ -75,13 +75,13 @@ STINTI_LOCAL void stinti_pass_on_reading(const stinti_edge *edge, uint32_t entry
     stinti_spread_reading(edge->node->parent, entry, reading, false);
 }
 
-STINTI_LOCAL void stinti_leave_share(stinti_totals *totals, stint_kind kind, int64_t reading) {
+STINTI_INLINE void stinti_leave_share(stinti_totals *totals, stint_kind kind, int64_t reading) {
     if (!totals || !totals->is_in_share) return;
     totals->is_in_share = false;
     stinti_share_edge(totals->share, kind, reading, -1);
 }
 
-STINTI_LOCAL void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry) {
+STINTI_INLINE void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry) {
     const stinti_entry *about = &stinti_registry.entries[entry];
     const stint_meter *meter = &edge->meters[slot];
     int64_t reading = stinti_act(edge, slot, STINTI_START);
@@ -102,7 +102,7 @@ STINTI_LOCAL void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uin
     if (about->kind == STINT_GAUGE) stinti_pass_on_reading(edge, entry, reading, false, false);
 }
 
-STINTI_LOCAL void stinti_stop_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry) {
+STINTI_INLINE void stinti_stop_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry) {
     const stinti_entry *about = &stinti_registry.entries[entry];
     stint_meter *meter = &edge->meters[slot];
     if (edge->has_moved && about->scope == STINT_THREAD) stinti_leave_unmeasured(meter, 1);
@@ -127,13 +127,26 @@ STINTI_INLINE bool stinti_is_other_than_wall(uint32_t entry) {
     return entry != STINTI_WALL_ENTRY && entry != STINTI_NO_SLOT;
 }
 
+/* Takes the readings that the usual components share, from as few calls deep as can be. CPU time is read next
+ * to the region, so that it holds as little of the other's cost as the wall clock does. */
+STINTI_HOT void stinti_begin_edge(const stinti_edge *edge, bool is_start) {
+    stinti_sources *sources = &edge->seat->sources;
+    sources->edge = STINTI_IN_EDGE;
+    for (int turn = 0; turn < 2; turn++) {
+        stinti_os_usage usage;
+        stinti_os_sizes sizes;
+        if (turn == is_start && edge->layout->reads_usage) stinti_usage_now(sources, STINT_PROCESS, &usage);
+        if (turn != is_start && edge->layout->reads_sizes) stinti_sizes_now(sources, &sizes);
+    }
+}
+
 /* The first laps of each region are timed, and a few after that, for the estimate of stint's own cost. */
 STINTI_INLINE bool stinti_times_edge(const stinti_edge *edge) {
     return !edge->layout->is_timer &&
            (edge->seat->thread.serial % 64 == 0 || (edge->node && edge->node->count < 4));
 }
 
-STINTI_LOCAL void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) {
+STINTI_INLINE void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) {
     stinti_layout *layout = (stinti_layout *)(uintptr_t)edge->layout;
     int64_t least = STINTI_PEEK(layout->edge_ticks);
     if (!least) STINTI_POKE(layout->first_edge_ticks, ticks);
@@ -141,12 +154,12 @@ STINTI_LOCAL void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) 
 }
 
 /* The wall clock starts last, so that the others' cost stays out of it. Gives its reading. */
-STINTI_NEVER_INLINE int64_t stinti_start_meters(const stinti_edge *edge) {
+STINTI_HOT int64_t stinti_start_meters(const stinti_edge *edge) {
     const stinti_layout *layout = edge->layout;
     bool is_timed = stinti_times_edge(edge);
     int64_t before = is_timed ? stinti_ticks() : 0;
     memset(edge->meters, 0, layout->count * sizeof *edge->meters);
-    edge->seat->sources.edge = STINTI_IN_EDGE;
+    stinti_begin_edge(edge, true);
     for (uint32_t slot = 0; slot < layout->count; slot++) {
         if (layout->entries[slot] == STINTI_NO_SLOT) stinti_leave_unmeasured(&edge->meters[slot], 1);
         if (stinti_is_other_than_wall(layout->entries[slot]))
@@ -175,9 +188,9 @@ STINTI_NEVER_INLINE void stinti_sample_meters(const stinti_edge *edge) {
 
 /* `now` was read before anything else. The lap also stands for `skipped` others. Gives the resident size, if
  * that was read. */
-STINTI_NEVER_INLINE int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
+STINTI_HOT int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
     stinti_sources *sources = &edge->seat->sources;
-    sources->edge = STINTI_IN_EDGE;
+    stinti_begin_edge(edge, false);
     for (uint32_t slot = edge->layout->count; slot--;) {
         uint32_t entry = edge->layout->entries[slot];
         stint_meter *meter = &edge->meters[slot];

@@ -32,7 +32,8 @@ struct stinti_layout {
     uint32_t count;
     uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
     uint8_t slots[STINTI_ENTRY_LIMIT];    /* the way back, from an entry to its place in the bundle */
-    bool is_timer;                        /* it has wall_clock and nothing else */
+    bool reads_usage, reads_sizes;
+    bool is_timer; /* it has wall_clock and nothing else */
     /* What starting or stopping the other components took: at best, and the first time, which opens their
      * sources. Both are 0 until then. */
     int64_t edge_ticks, first_edge_ticks;
@@ -139,6 +140,10 @@ STINTI_NEVER_INLINE stinti_layout *stinti_layout_of(const char *name, const uint
     for (uint32_t i = 0; i < count; i++) {
         if (entries[i] == STINTI_NO_SLOT) continue;
         layout->slots[entries[i]] = (uint8_t)i;
+        layout->reads_usage |= (entries[i] >= STINTI_CPU_ENTRY && entries[i] <= STINTI_SYSTEM_ENTRY) ||
+                               entries[i] == STINTI_PEAK_ENTRY;
+        layout->reads_sizes |= entries[i] == STINTI_PEAK_ENTRY || entries[i] == STINTI_PAGE_ENTRY ||
+                               entries[i] == STINTI_MAPPED_ENTRY;
         STINTI_STORE(stinti_registry.entries[entries[i]].is_bundled, true);
     }
     layout->next = stinti_registry.layouts;

@@ -119,7 +119,7 @@ STINTI_INLINE stinti_seat *stinti_seat_for(stinti_module *module) {
 }
 
 /* Enters the region. A lap that is to be measured is not stamped yet. */
-STINTI_NEVER_INLINE stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_request *request) {
+STINTI_HOT stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_request *request) {
     if (!seat) return stinti_is_on() ? stinti_omit(STINTI_NO_MEMORY) : stinti_ignored_lap();
     if (stinti_is_off(&seat->thread)) return stinti_ignored_lap();
     const stinti_layout *layout = STINTI_LOAD(request->bundle->layout);
@@ -143,7 +143,7 @@ STINTI_NEVER_INLINE stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_r
     return lap;
 }
 
-STINTI_LOCAL stinti_lap stinti_open(stinti_bundle *bundle, const char *label) {
+STINTI_HOT stinti_lap stinti_open(stinti_bundle *bundle, const char *label) {
     stinti_request request = {bundle, label, STINTI_HERE, NULL, 0};
     return stinti_open_lap(stinti_seat_for(bundle->module), &request);
 }
@@ -153,7 +153,7 @@ STINTI_INLINE bool stinti_is_measured(const stinti_lap *lap) {
            lap->state == STINTI_IN_FLIGHT;
 }
 
-STINTI_NEVER_INLINE void stinti_start(const stinti_request *request, stinti_lap *lap, stint_meter *meters) {
+STINTI_HOT void stinti_start(const stinti_request *request, stinti_lap *lap, stint_meter *meters) {
     stinti_seat *seat = stinti_seat_for(request->bundle->module);
     *lap = stinti_open_lap(seat, request);
     if (!stinti_is_measured(lap)) {

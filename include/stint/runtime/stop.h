@@ -18,7 +18,7 @@ STINTI_INLINE bool stinti_started_here(const stinti_seat *seat, const stinti_lap
 }
 
 /* The lap's node is looked at only once it is known to be this thread's. */
-STINTI_NEVER_INLINE stinti_standing stinti_standing_of(const stinti_seat *seat, const stinti_lap *lap) {
+STINTI_HOT stinti_standing stinti_standing_of(const stinti_seat *seat, const stinti_lap *lap) {
     if (lap->state == STINTI_NEVER_STARTED || lap->state >= STINTI_IGNORED) return STINTI_IS_OVER;
     if (lap->state == STINTI_IN_FLIGHT) {
         const stinti_ticket *ticket = (const stinti_ticket *)lap->owner;
@@ -45,7 +45,7 @@ STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standi
 }
 
 /* Takes the ticket, and finds this thread's node for such laps. */
-STINTI_LOCAL bool stinti_land(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
+STINTI_INLINE bool stinti_land(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
     stinti_ticket *ticket = (stinti_ticket *)lap->owner;
     stinti_seat *seat = edge->seat;
     uint64_t serial = lap->serial;
@@ -64,7 +64,7 @@ STINTI_LOCAL bool stinti_land(stinti_edge *edge, const stinti_lap *lap, int64_t 
 }
 
 /* Everything that follows a stop, apart from the tree. */
-STINTI_LOCAL void stinti_after_stop(const stinti_edge *edge, stinti_moment *moment) {
+STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, stinti_moment *moment) {
     stinti_seat *seat = edge->seat;
     int64_t length = stinti_option_value(STINTI_TIMELINE);
     STINTI_POKE(seat->thread.last_stop, moment->end);
@@ -79,8 +79,8 @@ STINTI_LOCAL void stinti_after_stop(const stinti_edge *edge, stinti_moment *mome
 }
 
 /* Says whether the lap was there to be stopped. */
-STINTI_NEVER_INLINE bool stinti_finish(stinti_seat *seat, const stinti_bundle *bundle, const stinti_lap *lap,
-                                       stint_meter *meters, int64_t now) {
+STINTI_HOT bool stinti_finish(stinti_seat *seat, const stinti_bundle *bundle, const stinti_lap *lap,
+                              stint_meter *meters, int64_t now) {
     stinti_standing standing = stinti_standing_of(seat, lap);
     if (standing == STINTI_IS_INHERITED || lap->state == STINTI_IGNORED ||
         (!seat && standing == STINTI_IS_IN_FLIGHT))
@@ -124,7 +124,7 @@ STINTI_LOCAL bool stinti_close(stinti_module *module, stinti_lap lap, int64_t st
     return stinti_finish(stinti_seat_for(module), NULL, &lap, &wall, now);
 }
 
-STINTI_LOCAL void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
+STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
     int64_t now = stinti_ticks();
     if (stinti_finish(stinti_seat_for(bundle->module), bundle, lap, meters, now)) lap->state = STINTI_STOPPED;
 }

@@ -1,0 +1,52 @@
+/* Times every case in turn, round after round, and prints the best batch of each beside its baseline's.
+ * Usage: bench_regions [ROUNDS] */
+#include "cases.h"
+
+#include <stint/stint.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { CASE_LIMIT = 64, LONG_BATCH = 1000000 };
+
+char numbered_labels[MANY_SIBLINGS][LABEL_SIZE];
+
+static double nanoseconds_a_lap(const bench_case *work) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    work->run(work->laps);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / (double)work->laps;
+}
+
+int main(int argc, char **argv) {
+    const bench_case *cases[CASE_LIMIT];
+    double best[CASE_LIMIT] = {0};
+    size_t count = 0;
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 300;
+    stint_set("output", "none");
+    for (int i = 0; i < MANY_SIBLINGS; i++) snprintf(numbered_labels[i], LABEL_SIZE, "region %d", i);
+    for (const bench_case *work = own_cases; work->name; work++) cases[count++] = work;
+    for (const bench_case *work = peer_cases(); work->name; work++) cases[count++] = work;
+
+    for (long round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < count; i++) {
+            if (cases[i]->laps > LONG_BATCH && round % 30) continue;
+            double time = nanoseconds_a_lap(cases[i]);
+            if (!round || time < best[i]) best[i] = time;
+        }
+    }
+
+    printf("%-36s %10s %8s %8s\n", "One start and stop", "ns", "ratio", "target");
+    for (size_t i = 0; i < count; i++) {
+        printf("%-36s %10.1f", cases[i]->name, best[i]);
+        for (size_t base = 0; base < count; base++) {
+            if (cases[base]->run != cases[i]->baseline) continue;
+            double ratio = best[i] / best[base];
+            printf(" %8.2f", ratio);
+            if (cases[i]->target > 0) printf(" %8.2f%s", cases[i]->target, ratio > cases[i]->target ? "  missed" : "");
+        }
+        printf("\n");
+    }
+}
