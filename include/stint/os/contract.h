@@ -43,8 +43,8 @@ typedef struct {
     int64_t read_chars, written_chars, read_bytes, written_bytes;
 } stinti_os_io;
 
-STINTI_LOCAL int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage);
-STINTI_LOCAL int stinti_os_read_sizes(stinti_os_sizes *sizes);
+STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage);
+STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes);
 STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency); /* slower than the sizes */
 STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io);                      /* of the calling thread */
 /* Lowers residency.peak to the resident size. */
@@ -92,7 +92,9 @@ typedef enum { STINTI_OS_MISSING, STINTI_OS_REGULAR, STINTI_OS_LINK, STINTI_OS_S
 STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor);
 STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size); /* all; raises no signal */
 STINTI_LOCAL int stinti_os_close(int descriptor);
-STINTI_LOCAL bool stinti_os_is_open(int descriptor);
+STINTI_LOCAL bool stinti_os_becomes_writable(int descriptor, int seconds);
+/* Tells what a descriptor leads to from whatever takes its number later. 0 if it is closed. */
+STINTI_LOCAL uint64_t stinti_os_identify(int descriptor);
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions);
 STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *permissions);
 STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size);
@@ -124,6 +126,8 @@ STINTI_LOCAL void stinti_os_notice_signals(void (*notice)(int signal, bool is_fa
 /* Offers this thread a stack on which to handle the overflow of its own, or withdraws the offer. */
 STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size);
 STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack); /* false while it is in use */
+/* For a handler, which cannot know how little is left of the stack that it was given. */
+STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack, size_t size);
 
 /* Sleeps for at most this long. It may return early, and does so soon after a change of `*word` and a wake.
  */

@@ -4,6 +4,11 @@
 
 #include "../base/compiler.h"
 
+/* Where libc says what it will declare. */
+#if defined(__linux__) && defined(__LP64__)
+#include <features.h>
+#endif
+
 #if !defined(__LP64__) || !defined(__SIZEOF_INT128__)
 #define STINTI_OS_NONE
 #elif defined(__linux__) && !defined(__ANDROID__) && !defined(STINT_POSIX) && \

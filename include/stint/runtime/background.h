@@ -9,12 +9,26 @@
 enum { STINTI_LONGEST_SLEEP = 250000000 };
 
 static bool stinti_has_background STINTI_UNUSED;
+/* It outlasts the thread, which among short-lived ones may never live for a whole interval. */
+static int64_t stinti_last_checkpoint STINTI_UNUSED;
 
 STINTI_LOCAL bool stinti_needs_background(void) {
     return (stinti_option_value(STINTI_SAMPLE_INTERVAL) || stinti_option_value(STINTI_CHECKPOINT)) &&
            stinti_is_on() && __atomic_load_n(&stinti_seats.seated, __ATOMIC_SEQ_CST) &&
            !STINTI_LOAD(stinti_files.is_closed) &&
            (!stinti_identity.is_forked || STINTI_LOAD(stinti_phases.has_begun));
+}
+
+/* Outside its regions a gauge of the program's may not be set up yet, or any more. */
+STINTI_LOCAL bool stinti_is_gauge_in_use(uint32_t entry) {
+    bool is_in_use = false;
+    for (stinti_share *share = STINTI_LOAD(stinti_watched_shares); share; share = share->next_watched)
+        if (share->component == entry && STINTI_LOAD(share->open) > 0) return true;
+    if (!stinti_lock_take(&stinti_seats.lock, STINTI_PATIENTLY)) return false;
+    STINTI_EACH_SEAT (seat, STINTI_SEATED)
+        STINTI_EACH_OPEN_NODE (node, seat) is_in_use = is_in_use || stinti_totals_in(node, entry);
+    stinti_lock_release(&stinti_seats.lock);
+    return is_in_use;
 }
 
 /* The program's own gauges are read before the lock is taken, because they may take locks of their own. */
@@ -24,8 +38,9 @@ STINTI_LOCAL void stinti_take_sample(void) {
                                 stinti_serve_heap(STINTI_HEAP_LIVE), NULL};
     uint32_t count = STINTI_LOAD(stinti_registry.count);
     for (uint32_t entry = 0; entry < count; entry++) {
-        bool is_wanted =
-            stinti_is_bundled_gauge(entry) && stinti_registry.entries[entry].scope == STINT_PROCESS;
+        bool is_wanted = stinti_is_bundled_gauge(entry) &&
+                         stinti_registry.entries[entry].scope == STINT_PROCESS &&
+                         (stinti_is_built_in(entry) || stinti_is_gauge_in_use(entry));
         bool is_resident = entry == STINTI_PAGE_ENTRY || entry == STINTI_REGION_PEAK_ENTRY;
         readings[entry] = !is_wanted    ? STINT_UNAVAILABLE
                           : is_resident ? sighting.resident
@@ -50,19 +65,20 @@ STINTI_NEVER_INLINE bool stinti_is_due(int64_t *last, int64_t interval, int64_t 
 }
 
 STINTI_LOCAL void stinti_work_in_background(void) {
-    int64_t last_sample = 0, last_checkpoint = stinti_os_now();
+    int64_t last_sample = 0;
+    if (!stinti_last_checkpoint) stinti_last_checkpoint = stinti_os_now();
     for (uint32_t seen = STINTI_LOAD(stinti_growth.alerts); stinti_needs_background();) {
         int64_t sleep = STINTI_LONGEST_SLEEP, interval = stinti_option_value(STINTI_CHECKPOINT);
         if (stinti_is_due(&last_sample, stinti_option_value(STINTI_SAMPLE_INTERVAL), &sleep))
             stinti_take_sample();
         uint32_t alerts = STINTI_LOAD(stinti_growth.alerts);
-        if ((stinti_is_due(&last_checkpoint, interval, &sleep) || (interval && alerts != seen)) &&
+        if ((stinti_is_due(&stinti_last_checkpoint, interval, &sleep) || (interval && alerts != seen)) &&
             stinti_has_output_file()) {
             int64_t start = stinti_os_now();
             stinti_report_now(STINTI_AT_CHECKPOINT, NULL, 0);
             /* However large the tree, checkpoints leave the lock free half of the time. */
             int64_t end = stinti_os_now();
-            last_checkpoint = stinti_max(last_checkpoint, end + (end - start) - interval);
+            stinti_last_checkpoint = stinti_max(stinti_last_checkpoint, end + (end - start) - interval);
         }
         seen = alerts;
         if (sleep) stinti_os_wait(&stinti_growth.alerts, seen, sleep);
@@ -83,7 +99,9 @@ STINTI_NEVER_INLINE void stinti_start_background(void) {
     stinti_os_signal_mask signals;
     int saved = errno;
     stinti_os_hold_signals(&signals);
+    stinti_set_heap_aside(1);
     int error = pthread_create(&thread, NULL, stinti_background_thread, NULL);
+    stinti_set_heap_aside(-1);
     stinti_os_restore_signals(&signals);
     if (error)
         stinti_warn_of("cannot start the thread for samples and checkpoints", NULL, "", error);

@@ -21,6 +21,7 @@ STINTI_NEVER_INLINE void stinti_empty_departed_seats(void) {
     STINTI_EACH_SEAT (seat, STINTI_DEPARTED) {
         if (!stinti_merge_seat(seat, &stinti_departed.profile, &stinti_departed.tally)) return;
         stinti_retire_timeline(seat->ring);
+        stinti_note_shortage(&seat->nodes.arena);
         stinti_arena_release(&seat->nodes.arena);
         memset(seat, 0, offsetof(stinti_seat, next));
         STINTI_STORE(seat->state, STINTI_VACANT);

@@ -4,12 +4,21 @@
 
 #include "../format/number.h"
 #include "../os/lock.h"
+#include "warn.h"
 
-/* Writes the whole report to a descriptor, and gives 0 or an errno value. */
-typedef int (*stinti_author)(int descriptor, const void *context);
+/* Another thread may close all descriptors and use their numbers again, so one of ours is checked before each
+ * use. */
+typedef struct {
+    int descriptor;
+    uint64_t identity; /* 0 for a standard stream, which is whatever the program has made it */
+    bool is_draft, is_checkpoint;
+} stinti_outlet;
+
+/* Writes the whole report with stinti_send, and gives 0 or an errno value. */
+typedef int (*stinti_author)(stinti_outlet *outlet, const void *context);
 
 static struct {
-    stinti_lock lock; /* so that a checkpoint that was under way cannot replace the last report */
+    stinti_lock lock; /* held by a checkpoint, which must not replace the last report or be cut off by exit */
     bool is_closed;
     uint32_t drafts;
 } stinti_files STINTI_UNUSED;
@@ -19,12 +28,16 @@ STINTI_INLINE size_t stinti_folder_length(const char *path) {
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
+/* Such as /dev/null, or /dev/fd/3, which a new file would not reach. */
+STINTI_LOCAL bool stinti_is_system_path(const char *path) {
+    return (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/shm/", 9) != 0) || !strncmp(path, "/proc/", 6);
+}
+
 /* Follows symbolic links, so that it is their target that gets replaced. */
 STINTI_LOCAL int stinti_follow_links(char *path, char *scratch, stinti_os_file_kind *kind,
                                      unsigned *permissions) {
     for (int links = 0; (*kind = stinti_os_look_at(path, permissions)) == STINTI_OS_LINK; links++) {
-        /* These stand for open descriptors, which a new file would not reach. */
-        if (!strncmp(path, "/dev/", 5) || !strncmp(path, "/proc/", 6)) return 0;
+        if (stinti_is_system_path(path)) return 0;
         int error = links < 40 ? stinti_os_read_link(path, scratch, STINTI_OS_PATH_SIZE) : ELOOP;
         if (error) return error;
         size_t folder = scratch[0] == '/' ? 0 : stinti_folder_length(path), length = strlen(scratch) + 1;
@@ -34,8 +47,26 @@ STINTI_LOCAL int stinti_follow_links(char *path, char *scratch, stinti_os_file_k
     return 0;
 }
 
-STINTI_LOCAL int stinti_close_after(int descriptor, int error) {
-    int closing = stinti_os_close(descriptor);
+STINTI_NEVER_INLINE int stinti_open_outlet(stinti_outlet *outlet, const char *path,
+                                           stinti_os_opening opening) {
+    int error = stinti_os_open(path, opening, &outlet->descriptor);
+    outlet->is_draft = opening != STINTI_OS_APPEND;
+    return error || (outlet->identity = stinti_os_identify(outlet->descriptor)) ? error : EBADF;
+}
+
+STINTI_INLINE bool stinti_is_still_ours(const stinti_outlet *outlet) {
+    return !outlet->identity || stinti_os_identify(outlet->descriptor) == outlet->identity;
+}
+
+STINTI_LOCAL int stinti_send(void *context, const char *bytes, size_t size) {
+    const stinti_outlet *outlet = (const stinti_outlet *)context;
+    if (outlet->is_checkpoint && STINTI_LOAD(stinti_files.is_closed)) return ECANCELED;
+    if (!stinti_is_still_ours(outlet)) return EBADF;
+    return (outlet->is_draft ? stinti_os_write : stinti_write_stream)(outlet->descriptor, bytes, size);
+}
+
+STINTI_NEVER_INLINE int stinti_close_after(const stinti_outlet *outlet, int error) {
+    int closing = stinti_is_still_ours(outlet) ? stinti_os_close(outlet->descriptor) : EBADF;
     return error ? error : closing;
 }
 
@@ -44,34 +75,39 @@ STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stin
                                             const void *context) {
     char bytes[STINTI_OS_PATH_SIZE + 64];
     stinti_buffer draft = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_outlet outlet = {-1, 0, false, is_checkpoint};
     stinti_os_file_kind kind;
     unsigned permissions = 0;
-    int descriptor, error = stinti_follow_links(path, bytes, &kind, &permissions);
+    int error = stinti_follow_links(path, bytes, &kind, &permissions);
     if (error) return error;
     if (kind == STINTI_OS_LINK || kind == STINTI_OS_SPECIAL) {
-        if (is_checkpoint || (error = stinti_os_open(path, STINTI_OS_APPEND, &descriptor))) return error;
-        return stinti_close_after(descriptor, author(descriptor, context));
+        if (is_checkpoint || (error = stinti_open_outlet(&outlet, path, STINTI_OS_APPEND))) return error;
+        return stinti_close_after(&outlet, author(&outlet, context));
     }
     stinti_put_bytes(&draft, path, stinti_folder_length(path));
     stinti_put_char(&draft, '.');
     /* Where it can, the draft gets a name only when it is whole. */
-    bool is_unnamed = !stinti_os_open(stinti_buffer_text(&draft), STINTI_OS_UNNAMED, &descriptor);
+    bool is_unnamed = !stinti_open_outlet(&outlet, stinti_buffer_text(&draft), STINTI_OS_UNNAMED);
     stinti_put_phrase(&draft, "stint-$n-", stinti_os_pid(), 0);
     stinti_put_phrase(&draft, "$n-$n.tmp", stinti_os_now() % 1000000000, STINTI_ADD(stinti_files.drafts, 1));
     const char *name = stinti_buffer_text(&draft);
     for (;; is_unnamed = false) {
-        if (!is_unnamed && (error = stinti_os_open(name, STINTI_OS_CREATE, &descriptor))) return error;
-        if (kind == STINTI_OS_REGULAR) stinti_os_set_permissions(descriptor, permissions);
-        error = author(descriptor, context);
-        bool is_locked = is_checkpoint && stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY);
-        bool is_wanted = !error && (!is_checkpoint || (is_locked && !STINTI_LOAD(stinti_files.is_closed)));
-        bool is_named = !is_unnamed || (is_wanted && !stinti_os_link(descriptor, name));
-        error = stinti_close_after(descriptor, error);
-        if (is_named && is_wanted && !error) error = stinti_os_rename(name, path);
-        if (is_named && (!is_wanted || error)) stinti_os_remove(name);
-        if (is_locked) stinti_lock_release(&stinti_files.lock);
-        if (is_named || !is_wanted) return error;
+        if (!is_unnamed && (error = stinti_open_outlet(&outlet, name, STINTI_OS_CREATE))) return error;
+        if (kind == STINTI_OS_REGULAR) stinti_os_set_permissions(outlet.descriptor, permissions);
+        error = author(&outlet, context);
+        bool is_named = !is_unnamed || (!error && !stinti_os_link(outlet.descriptor, name));
+        error = stinti_close_after(&outlet, error);
+        if (is_named && !error) error = stinti_os_rename(name, path);
+        if (is_named && error) stinti_os_remove(name);
+        if (is_named || error) return error;
     }
+}
+
+STINTI_LOCAL int stinti_replace_checkpoint(char *path, stinti_author author, const void *context) {
+    if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return 0;
+    int error = STINTI_LOAD(stinti_files.is_closed) ? 0 : stinti_replace_file(path, true, author, context);
+    stinti_lock_release(&stinti_files.lock);
+    return error == ECANCELED ? 0 : error;
 }
 
 /* No checkpoint replaces a file after this. */

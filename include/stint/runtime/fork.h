@@ -13,6 +13,7 @@ STINTI_LOCAL void stinti_keep_only_own_seat(void) {
     stinti_seats.first = own;
     stinti_seats.seated = own != NULL;
     memset(stinti_seats.omitted, 0, sizeof stinti_seats.omitted);
+    stinti_seats.has_run_short = false;
     if (!own) return;
     stinti_plant_tree(own);
     own->next = NULL;
@@ -42,7 +43,10 @@ STINTI_LOCAL void stinti_after_fork(void) {
     memset(&stinti_windows, 0, sizeof stinti_windows);
     stinti_watched_shares = NULL;
     stinti_has_background = stinti_files.is_closed = stinti_signals.has_reported_death = false;
+    stinti_signals.is_dying = stinti_warnings.is_hurried = false;
     stinti_signals.handled = 0;
+    stinti_last_checkpoint = 0;
+    stinti_memberships_after_fork();
 }
 
 #endif

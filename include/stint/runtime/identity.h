@@ -7,7 +7,7 @@
 static struct {
     int64_t pid, rank;
     bool is_forked;
-    bool is_second_version; /* another version of stint was running first, and has the plain file names */
+    bool is_second_version; /* another version of stint was loaded first, and has the plain file names */
     const char *command;    /* each argument ends in a NUL */
     size_t command_size;
 } stinti_identity STINTI_UNUSED = {0, STINT_UNAVAILABLE, false, false, NULL, 0};

@@ -46,7 +46,7 @@ STINTI_LOCAL void stinti_start_runtime(void) {
     stinti_os_counter_is_readable();
     stinti_reset_phases();
     for (int stream = 1; stream <= 2; stream++)
-        stinti_warnings.was_closed[stream] = !stinti_os_is_open(stream);
+        stinti_warnings.was_closed[stream] = !stinti_os_identify(stream);
     for (size_t i = 0; i < STINTI_COUNT_OF(stinti_built_in); i++)
         stinti_add_entry(stinti_built_in[i], stinti_built_in[i]->label, stinti_built_in[i]->description);
     stinti_reset_options();
@@ -73,6 +73,7 @@ STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
     if (module->membership && STINTI_ADD(module->membership->files, (uint32_t)-1) == 1)
         stinti_end_membership(module->membership);
     if (STINTI_ADD(stinti_lifecycle.files, (uint32_t)-1) != 1) return;
+    stinti_wait_if_dying();
     stinti_end_checkpoints();
     if (!stinti_has_something_to_report() || STINTI_EXCHANGE(stinti_lifecycle.has_reported, true)) return;
     const char *components = STINTI_LOAD(stinti_latest_choice)
@@ -80,6 +81,7 @@ STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
                                  : stinti_environment(stinti_option_rules[STINTI_COMPONENTS].variable);
     if (components) stinti_are_components(stinti_trim(components, strlen(components)));
     stinti_report_now(STINTI_AT_EXIT, NULL, 0);
+    stinti_wait_if_dying();
 }
 
 STINTI_LOCAL int stinti_set(const char *name, const char *text) {

@@ -35,13 +35,19 @@ STINTI_LOCAL bool stinti_has_output_file(void) {
     return false;
 }
 
+STINTI_NEVER_INLINE bool stinti_has_field(const char *pattern, char field) {
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == field) return true;
+    return false;
+}
+
 /* Fills in %p, %r and %h. A name that processes would share gets what tells them apart, before its extension.
  */
 STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool is_shared) {
     const char *name = pattern + stinti_folder_length(pattern), *dot = strrchr(name, '.');
     const char *extension = dot && dot != name ? dot : name + strlen(name);
-    bool has_pid = strstr(pattern, "%p"), has_rank = has_pid || strstr(pattern, "%r");
-    is_shared = is_shared && strncmp(pattern, "/dev/", 5) != 0;
+    bool has_pid = stinti_has_field(pattern, 'p'), has_rank = has_pid || stinti_has_field(pattern, 'r');
+    is_shared = is_shared && !stinti_is_system_path(pattern);
     for (const char *at = pattern;; at++) {
         if (at == extension && is_shared) {
             if (stinti_identity.rank != STINT_UNAVAILABLE && !has_rank)
@@ -60,16 +66,12 @@ STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool
     }
 }
 
-STINTI_LOCAL int stinti_send(void *descriptor, const char *bytes, size_t size) {
-    return stinti_write_stream(*(int *)descriptor, bytes, size);
-}
-
-STINTI_NEVER_INLINE int stinti_write_report(int descriptor, const void *context) {
+STINTI_NEVER_INLINE int stinti_write_report(stinti_outlet *outlet, const void *context) {
     const stinti_delivery *delivery = (const stinti_delivery *)context;
     char small[512], *large = (char *)stinti_os_map(STINTI_OUTPUT_BUFFER);
     stinti_buffer out = stinti_buffer_on(
-        large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, &descriptor);
-    size_t hidden = descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
+        large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, outlet);
+    size_t hidden = outlet->descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
     delivery->profile->run.notes.count -= hidden;
     if (delivery->is_json)
         stinti_put_json(&out, delivery->profile);
@@ -97,10 +99,12 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
         }
         stinti_put_path(&path, destination, is_option);
         stinti_buffer_text(&path);
-        error = path.size == path.capacity
-                    ? ENAMETOOLONG
-                    : stinti_replace_file(bytes, delivery->occasion == STINTI_AT_CHECKPOINT,
-                                          stinti_write_report, delivery);
+        if (path.size == path.capacity)
+            error = ENAMETOOLONG;
+        else if (delivery->occasion == STINTI_AT_CHECKPOINT)
+            error = stinti_replace_checkpoint(bytes, stinti_write_report, delivery);
+        else
+            error = stinti_replace_file(bytes, false, stinti_write_report, delivery);
         path.size = 0;
         stinti_put_path(&path, destination, is_option);
         destination = stinti_buffer_text(&path);
@@ -109,7 +113,8 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
         if (delivery->occasion == STINTI_AT_EXIT ||
             (delivery->occasion == STINTI_ON_REQUEST && kind == STINTI_TO_STDOUT))
             stinti_os_flush_streams();
-        error = stinti_write_report(kind, delivery);
+        stinti_outlet stream = {kind, 0, false, false};
+        error = stinti_write_report(&stream, delivery);
     }
     if (error) stinti_warn_of("cannot write ", destination, "", error);
     return !error;
@@ -149,6 +154,8 @@ STINTI_NEVER_INLINE bool stinti_report_now(stinti_occasion occasion, const char 
         return false;
     }
     if (signal) profile.run.signal = signal;
+    if (profile.arena.exhausted)
+        stinti_profile_add_text(&profile, &profile.run.notes, "out of memory: this report lacks some parts");
     delivery.omissions = stinti_describe_omissions(&profile);
     for (size_t i = profile.run.notes.count - delivery.omissions; is_last && i < profile.run.notes.count; i++)
         stinti_warn(profile.run.notes.items[i], NULL, "");

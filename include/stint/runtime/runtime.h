@@ -21,17 +21,15 @@ static const stinti_services stinti_own_services = {
 
 typedef struct {
     const stinti_services *services;
-    bool is_loud, has_other_version;
+    bool is_loud;
+    uint32_t first_version; /* the program's own, if it has stint */
 } stinti_survey;
 
 STINTI_LOCAL void stinti_survey_module(void *anchor, uint32_t version, uint32_t is_loud, void *context) {
     stinti_survey *survey = (stinti_survey *)context;
     const stinti_services *services = STINTI_LOAD(((stinti_module *)anchor)->services);
-    if (version != STINTI_LAYOUT) {
-        survey->has_other_version = survey->has_other_version || services;
-        return;
-    }
-    if (services) survey->services = services;
+    if (!survey->first_version) survey->first_version = version;
+    if (services && version == STINTI_LAYOUT) survey->services = services;
     survey->is_loud = survey->is_loud || is_loud;
 }
 
@@ -39,22 +37,24 @@ STINTI_LOCAL void stinti_survey_module(void *anchor, uint32_t version, uint32_t 
 __attribute__((weak, noinline, no_instrument_function)) const stinti_services *
 stinti_link(stinti_module *module) {
     static stinti_lock lock;
-    stinti_survey survey = {STINTI_LOAD(stinti_this_module.services), false, false};
+    stinti_survey survey = {STINTI_LOAD(stinti_this_module.services), false, 0};
     int saved = errno;
     stinti_os_each_anchor(stinti_survey_module, &survey);
     if (!survey.services) {
         bool is_locked = stinti_lock_take(&lock, STINTI_PATIENTLY), is_first = !stinti_this_module.services;
         if (is_first) {
             stinti_start_runtime();
-            stinti_identity.is_second_version = survey.has_other_version;
+            stinti_identity.is_second_version = survey.first_version && survey.first_version != STINTI_LAYOUT;
             STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
             STINTI_STORE(stinti_this_module.services, &stinti_own_services);
             stinti_os_on_io = stinti_count_own_io;
         }
         if (is_locked) stinti_lock_release(&lock);
         /* These two can call malloc, which can call stint. */
+        stinti_set_heap_aside(1);
         if (is_first) pthread_atfork(NULL, NULL, stinti_after_fork);
         if (is_first) stinti_os_pin_anchor(&stinti_this_module, STINTI_LAYOUT);
+        stinti_set_heap_aside(-1);
         survey.services = &stinti_own_services;
     }
     survey.services->admit(module, survey.is_loud);

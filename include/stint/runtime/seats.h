@@ -26,6 +26,7 @@ typedef struct stinti_seat {
     uint32_t number;
     uint64_t random;
     int64_t untimed_ticks; /* in top-level regions without wall_clock */
+    int64_t faults_at_last_peak;
     int64_t last_sample, last_sample_check;
     uint32_t tight_checks;
     struct stinti_begun *begun, *spare_begun;
@@ -47,6 +48,7 @@ static struct {
     stinti_seat *first;
     pthread_key_t key;
     bool has_key;
+    bool has_run_short; /* of memory, at some time */
     uint32_t arrivals, seated, detours;
     uint64_t omitted[STINTI_OMISSIONS]; /* starts that were left out */
 } stinti_seats STINTI_UNUSED;
@@ -83,6 +85,10 @@ STINTI_INLINE stinti_totals *stinti_totals_in(stinti_node *node, uint32_t entry)
 STINTI_NEVER_INLINE stinti_lap stinti_omit(stinti_omission why) {
     STINTI_ADD(stinti_seats.omitted[why], 1);
     return stinti_ignored_lap();
+}
+
+STINTI_INLINE void stinti_note_shortage(const stinti_arena *arena) {
+    if (STINTI_PEEK(arena->exhausted)) STINTI_POKE(stinti_seats.has_run_short, true);
 }
 
 STINTI_LOCAL stint_place stinti_here(void) {

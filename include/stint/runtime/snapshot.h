@@ -32,6 +32,7 @@ STINTI_LOCAL void stinti_harvest_threads(stinti_rows *rows, stinti_tally *tally)
     bool is_first = true;
     for (stinti_seat *seat = STINTI_LOAD(stinti_seats.first); seat; seat = seat->next) {
         if (STINTI_LOAD(seat->state) < STINTI_SEATED || !STINTI_LOAD(seat->nodes.newest)) continue;
+        stinti_note_shortage(&seat->nodes.arena);
         if (is_first)
             stinti_harvest_seat(seat, rows, tally);
         else if (!stinti_merge_seat(seat, profile, tally))
@@ -39,7 +40,8 @@ STINTI_LOCAL void stinti_harvest_threads(stinti_rows *rows, stinti_tally *tally)
         is_first = false;
     }
     stinti_merge_thread(profile, &stinti_departed.profile, 0);
-    if (stinti_departed.profile.arena.exhausted) profile->arena.exhausted = true;
+    stinti_note_shortage(&stinti_departed.profile.arena);
+    stinti_note_shortage(&stinti_lasting);
 }
 
 /* Before the snapshot's own memory can show in them. Gives the place of the heap's peak. */
@@ -49,7 +51,7 @@ STINTI_LOCAL stint_place stinti_take_last_readings(stinti_profile *profile, bool
         if (stinti_is_bundled_gauge(entry))
             stinti_raise_everywhere(entry, stinti_read_gauge(entry, 0), tick, false);
     stinti_describe_memory(&profile->memory);
-    return stinti_describe_heap(&profile->heap, thorough);
+    return stinti_describe_heap(profile, thorough);
 }
 
 /* The rows of all threads, in the order in which the process first met them. With the seats' lock held. */
@@ -118,6 +120,8 @@ STINTI_NEVER_INLINE size_t stinti_describe_omissions(stinti_profile *profile) {
                           omitted, 0);
         stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
     }
+    if (STINTI_PEEK(stinti_seats.has_run_short) && !STINTI_LOAD(stinti_seats.omitted[STINTI_NO_MEMORY]))
+        stinti_profile_add_text(profile, &profile->run.notes, "out of memory: some laps may be missing");
     return profile->run.notes.count - before;
 }
 

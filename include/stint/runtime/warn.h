@@ -7,17 +7,26 @@
 #include "../os/os.h"
 
 enum { STINTI_LINE_SIZE = 1024, STINTI_WARNING_LIMIT = 32, STINTI_SUBJECT_WIDTH = 150 };
+enum { STINTI_PIPE_ROOM = 512 }; /* what any writable pipe takes without blocking */
 
 static struct {
     bool is_muted;
+    bool is_hurried; /* a signal is being held up, so a stream that nobody reads must not be waited for */
     /* A stream that was closed at the start is now some file of the program's. */
     bool was_closed[3];
     uint64_t given[STINTI_WARNING_LIMIT + 1];
-} stinti_warnings STINTI_UNUSED = {true, {false, false, false}, {0}};
+} stinti_warnings STINTI_UNUSED = {true, false, {false, false, false}, {0}};
 
 STINTI_LOCAL int stinti_write_stream(int descriptor, const char *bytes, size_t size) {
     if (descriptor <= 2 && stinti_warnings.was_closed[descriptor]) return EBADF;
-    return stinti_os_write(descriptor, bytes, size);
+    if (!STINTI_PEEK(stinti_warnings.is_hurried)) return stinti_os_write(descriptor, bytes, size);
+    int error = 0;
+    for (size_t done = 0; done < size && !error; done += STINTI_PIPE_ROOM) {
+        size_t part = (size_t)stinti_min((int64_t)(size - done), STINTI_PIPE_ROOM);
+        error = stinti_os_becomes_writable(descriptor, 1) ? stinti_os_write(descriptor, bytes + done, part)
+                                                          : EAGAIN;
+    }
+    return error;
 }
 
 /* In one write, so that lines from several threads do not mix. */

@@ -2,8 +2,10 @@
 #ifndef STINTI_OS_LINUX_FILES_H
 #define STINTI_OS_LINUX_FILES_H
 
+#include "../../base/hash.h"
 #include "kernel.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 STINTI_INLINE long stinti_count_io(long result, bool is_write) {
@@ -32,8 +34,8 @@ STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
 }
 
 /* Reads the start of a file as a string; gives its length or an errno value negated. */
-STINTI_NEVER_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
-    long length = stinti_count_io(STINTI_SYSCALL(SYS_pread64, descriptor, text, size - 1, 0), false);
+STINTI_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
+    long length = stinti_count_io(stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0), false);
     text[length > 0 ? length : 0] = '\0';
     return length;
 }
@@ -57,12 +59,12 @@ STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int
     return stinti_error_of(result);
 }
 
-STINTI_LOCAL bool stinti_becomes_writable(int descriptor) {
+STINTI_LOCAL bool stinti_os_becomes_writable(int descriptor, int seconds) {
     struct {
         int descriptor;
         short events, returned;
-    } wanted = {descriptor, 4 /* POLLOUT */, 0};
-    stinti_timespec patience = {5, 0};
+    } wanted = {descriptor, STINTI_POLLOUT, 0};
+    stinti_timespec patience = {seconds, 0};
     return STINTI_SYSCALL(SYS_ppoll, &wanted, 1, &patience) != 0;
 }
 
@@ -77,7 +79,7 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
         if (written > 0) {
             bytes += written;
             size -= (size_t)written;
-        } else if (written != -EINTR && !(written == -EAGAIN && stinti_becomes_writable(descriptor))) {
+        } else if (written != -EINTR && !(written == -EAGAIN && stinti_os_becomes_writable(descriptor, 5))) {
             error = written ? (int)-written : EIO;
         }
     }
@@ -91,8 +93,16 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
     return error;
 }
 
-STINTI_LOCAL bool stinti_os_is_open(int descriptor) {
-    return STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_GETFD) != -EBADF;
+STINTI_NEVER_INLINE uint64_t stinti_identify_inode(long descriptor) {
+    stinti_stat status = STINTI_ZERO;
+    if (STINTI_SYSCALL(SYS_fstat, descriptor, &status) < 0) return 0;
+    return stinti_hash_word(stinti_hash_word(0, status.device), status.inode) | 1;
+}
+
+/* The inode of an unnamed file goes to the next new one, but its flags do not. */
+STINTI_LOCAL uint64_t stinti_os_identify(int descriptor) {
+    long flags = STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_GETFL);
+    return flags == -EBADF ? 0 : stinti_hash_word(stinti_identify_inode(descriptor), (uint64_t)flags) | 1;
 }
 
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {
@@ -140,12 +150,14 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
 
 STINTI_LOCAL void stinti_os_flush_streams(void) {
     FILE *streams[] = {stdout, stderr};
-    int saved = errno;
+    int saved = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     for (size_t i = 0; i < STINTI_COUNT_OF(streams); i++) {
         if (stinti_libc_ftrylockfile(streams[i])) continue;
         fflush(streams[i]);
         stinti_libc_funlockfile(streams[i]);
     }
+    pthread_setcancelstate(cancel_state, &cancel_state);
     errno = saved;
 }
 

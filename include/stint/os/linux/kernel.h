@@ -24,9 +24,10 @@ enum {
 #else
     STINTI_O_TMPFILE = 020040000,
 #endif
-    STINTI_F_GETFD = 1,
+    STINTI_F_GETFL = 3,
     STINTI_F_SETFL = 4,
     STINTI_F_DUPFD_CLOEXEC = 1030,
+    STINTI_POLLOUT = 4,
     STINTI_SIG_BLOCK = 0,
     STINTI_SIG_SETMASK = 2,
     STINTI_SIGPIPE = 13,
@@ -48,7 +49,7 @@ typedef struct {
 } stinti_stat;
 
 /* Gives the result, or an errno value negated. */
-STINTI_NEVER_INLINE long stinti_syscall(long number, long a, long b, long c, long d, long e) {
+STINTI_ALWAYS_INLINE long stinti_syscall_in_place(long number, long a, long b, long c, long d, long e) {
 #ifdef __x86_64__
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e;
     __asm__ volatile("syscall"
@@ -62,6 +63,12 @@ STINTI_NEVER_INLINE long stinti_syscall(long number, long a, long b, long c, lon
     __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4) : "memory");
     return x0;
 #endif
+}
+
+/* The kernel's defences make every return after a system call a mispredicted one, so the calls that regions
+ * make are in place. The rest share this. */
+STINTI_HOT long stinti_syscall(long number, long a, long b, long c, long d, long e) {
+    return stinti_syscall_in_place(number, a, b, c, d, e);
 }
 
 #define STINTI_SYSCALL(...) STINTI_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0)

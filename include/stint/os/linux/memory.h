@@ -33,7 +33,7 @@ STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size) {
     errno = saved;
 }
 
-STINTI_LOCAL bool stinti_parse_statm(const char *text, void *result) {
+STINTI_INLINE bool stinti_parse_statm(const char *text, void *result) {
     stinti_os_sizes *sizes = (stinti_os_sizes *)result;
     int64_t mapped = stinti_take_number(&text), resident = stinti_take_number(&text);
     int64_t page_size = STINTI_PEEK(stinti_memory_files.page_size);
@@ -41,7 +41,7 @@ STINTI_LOCAL bool stinti_parse_statm(const char *text, void *result) {
            !__builtin_mul_overflow(resident, page_size, &sizes->resident);
 }
 
-STINTI_LOCAL int stinti_os_read_sizes(stinti_os_sizes *sizes) {
+STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes) {
     static const char *const paths[] = {"/proc/self/statm", "/proc/thread-self/statm"};
     stinti_kept_file file = STINTI_LOAD(stinti_memory_files.statm);
     char text[128];

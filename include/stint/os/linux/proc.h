@@ -3,7 +3,6 @@
 #ifndef STINTI_OS_LINUX_PROC_H
 #define STINTI_OS_LINUX_PROC_H
 
-#include "../../base/hash.h"
 #include "files.h"
 
 /* A descriptor in the low half and its file's identity in the high half, so that threads swap both at once.
@@ -12,11 +11,9 @@ typedef uint64_t stinti_kept_file;
 
 STINTI_INLINE int stinti_kept_descriptor(stinti_kept_file file) { return (int)(uint32_t)file; }
 
-STINTI_NEVER_INLINE stinti_kept_file stinti_identify(long descriptor) {
-    stinti_stat status = STINTI_ZERO;
-    if (STINTI_SYSCALL(SYS_fstat, descriptor, &status) < 0) return 0;
-    return (stinti_hash_word(stinti_hash_word(0, status.device), status.inode) | 1) << 32 |
-           (uint32_t)descriptor;
+STINTI_INLINE stinti_kept_file stinti_identify(long descriptor) {
+    uint64_t inode = stinti_identify_inode(descriptor);
+    return inode ? inode << 32 | (uint32_t)descriptor : 0;
 }
 
 STINTI_INLINE bool stinti_is_still_kept(stinti_kept_file file) {
@@ -53,7 +50,7 @@ STINTI_NEVER_INLINE int stinti_read_kept(stinti_kept_file *kept, const char *con
 }
 
 /* Reads a decimal number after any blanks and moves past it; gives -1 where there is none. */
-STINTI_NEVER_INLINE int64_t stinti_take_number(const char **cursor) {
+STINTI_INLINE int64_t stinti_take_number(const char **cursor) {
     const char *at = *cursor, *first;
     uint64_t value = 0;
     while (*at == ' ' || *at == '\t') at++;

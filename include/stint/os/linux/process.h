@@ -61,9 +61,9 @@ STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
     return time.seconds * 1000000000 + time.nanoseconds;
 }
 
-STINTI_NEVER_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
+STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
     stinti_rusage raw = STINTI_ZERO;
-    long result = STINTI_SYSCALL(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0, &raw);
+    long result = stinti_syscall_in_place(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0, (long)&raw, 0, 0, 0);
     usage->user = (raw.user_seconds * 1000000 + raw.user_microseconds) * 1000;
     usage->system = (raw.system_seconds * 1000000 + raw.system_microseconds) * 1000;
     usage->minor_faults = raw.minor_faults;

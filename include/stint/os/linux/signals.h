@@ -4,10 +4,16 @@
 
 #include "kernel.h"
 
-/* SIGILL, SIGTRAP, SIGBUS, SIGFPE, SIGSEGV and SIGSYS kill when they are blocked; 32 to 34 are libc's. */
+/* SIGILL, SIGTRAP, SIGBUS, SIGFPE, SIGSEGV and SIGSYS kill when they are blocked. Those from 32 up to
+ * SIGRTMIN are libc's. */
+#ifdef __GLIBC__
+#define STINTI_NEVER_HELD UINT64_C(0x1c00004d8)
+#else
 #define STINTI_NEVER_HELD UINT64_C(0x3c00004d8)
+#endif
 
 enum {
+    STINTI_SIGTRAP = 5,
     STINTI_SIGBUS = 7,
     STINTI_SIGSEGV = 11,
     STINTI_SA_SIGINFO = 4,
@@ -40,6 +46,27 @@ STINTI_NEVER_INLINE void stinti_os_hold_signals(stinti_os_signal_mask *previous)
 
 STINTI_NEVER_INLINE void stinti_os_restore_signals(const stinti_os_signal_mask *previous) {
     STINTI_SYSCALL(SYS_rt_sigprocmask, STINTI_SIG_SETMASK, previous->words, NULL, sizeof(uint64_t));
+}
+
+STINTI_NEVER_INLINE void stinti_switch_stack(void (*function)(int), int argument, void *top) {
+#ifdef __x86_64__
+    __asm__ volatile("mov %%rsp, %%rbx\n mov %2, %%rsp\n call *%1\n mov %%rbx, %%rsp"
+                     : "+D"(argument), "+a"(function), "+S"(top)
+                     :
+                     : "rbx", "cc", "memory");
+#else
+    register long x0 __asm__("x0") = argument;
+    __asm__ volatile("mov x20, sp\n mov sp, %2\n blr %1\n mov sp, x20"
+                     : "+r"(x0), "+r"(function), "+r"(top)
+                     :
+                     : "x20", "x30", "cc", "memory");
+#endif
+}
+
+STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack, size_t size) {
+    /* Through a pointer, so that the compiler expects every scratch register to change. */
+    void (*volatile call)(void (*)(int), int, void *) = stinti_switch_stack;
+    call(function, argument, (char *)stack + size);
 }
 
 /* What ../chain.h asks of a back end. */

@@ -2,6 +2,7 @@
 #ifndef STINTI_OS_POSIX_FILES_H
 #define STINTI_OS_POSIX_FILES_H
 
+#include "../../base/hash.h"
 #include "call.h"
 
 #include <fcntl.h>
@@ -29,10 +30,17 @@ STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int
     return stinti_call_end(call, *descriptor);
 }
 
+STINTI_LOCAL bool stinti_os_becomes_writable(int descriptor, int seconds) {
+    stinti_call call = stinti_call_begin();
+    struct pollfd wanted = {descriptor, POLLOUT, 0};
+    int ready = poll(&wanted, 1, seconds * 1000);
+    stinti_call_end(call, 0);
+    return ready != 0;
+}
+
 STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size) {
     stinti_call call = stinti_call_begin();
     sigset_t raised, mask, before, after;
-    struct pollfd writable = {descriptor, POLLOUT, 0};
     int error = 0;
     sigemptyset(&raised);
     sigaddset(&raised, SIGPIPE);
@@ -45,7 +53,7 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
         if (written > 0) {
             bytes += written;
             size -= (size_t)written;
-        } else if (cause != EINTR && !(cause == EAGAIN && poll(&writable, 1, 5000) != 0)) {
+        } else if (cause != EINTR && !(cause == EAGAIN && stinti_os_becomes_writable(descriptor, 5))) {
             error = cause;
         }
     }
@@ -60,9 +68,11 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
     return error;
 }
 
-STINTI_LOCAL bool stinti_os_is_open(int descriptor) {
+STINTI_LOCAL uint64_t stinti_os_identify(int descriptor) {
     stinti_call call = stinti_call_begin();
-    return stinti_call_end(call, fcntl(descriptor, F_GETFD)) != EBADF;
+    struct stat status;
+    if (stinti_call_end(call, fstat(descriptor, &status))) return 0;
+    return stinti_hash_word(stinti_hash_word(0, (uint64_t)status.st_dev), (uint64_t)status.st_ino) | 1;
 }
 
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {
@@ -110,9 +120,11 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
 
 STINTI_LOCAL void stinti_os_flush_streams(void) {
     stinti_call call = stinti_call_begin();
-    if (!ftrylockfile(stdout)) {
-        fflush(stdout);
-        funlockfile(stdout);
+    FILE *streams[] = {stdout, stderr};
+    for (size_t i = 0; i < STINTI_COUNT_OF(streams); i++) {
+        if (ftrylockfile(streams[i])) continue;
+        fflush(streams[i]);
+        funlockfile(streams[i]);
     }
     stinti_call_end(call, 0);
 }

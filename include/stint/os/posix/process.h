@@ -41,7 +41,7 @@ STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) { return stinti_read_clock(
 STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted STINTI_UNUSED) { return ENOSYS; }
 STINTI_LOCAL bool stinti_os_counter_is_readable(void) { return false; }
 
-STINTI_LOCAL int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
+STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
     struct rusage raw;
     if (scope == STINT_THREAD) return ENOSYS;
     stinti_call call = stinti_call_begin();
@@ -54,7 +54,7 @@ STINTI_LOCAL int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage)
     return 0;
 }
 
-STINTI_LOCAL int stinti_os_read_sizes(stinti_os_sizes *sizes STINTI_UNUSED) { return ENOSYS; }
+STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes STINTI_UNUSED) { return ENOSYS; }
 STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency STINTI_UNUSED) { return ENOSYS; }
 STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io STINTI_UNUSED) { return ENOSYS; }
 STINTI_LOCAL int stinti_os_reset_peak(void) { return ENOSYS; }

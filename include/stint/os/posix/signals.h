@@ -6,6 +6,8 @@
 
 #include <signal.h>
 
+enum { STINTI_SIGTRAP = SIGTRAP, STINTI_SIGBUS = SIGBUS };
+
 typedef void (*stinti_signal_handler)(int signal, void *info, void *context);
 typedef struct sigaction stinti_sigaction;
 
@@ -24,6 +26,12 @@ STINTI_LOCAL void stinti_os_restore_signals(const stinti_os_signal_mask *previou
     sigset_t mask;
     memcpy(&mask, previous, sizeof mask);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+/* POSIX has no way to change stacks. */
+STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack STINTI_UNUSED,
+                                          size_t size STINTI_UNUSED) {
+    function(argument);
 }
 
 /* What ../chain.h asks of a back end. */
