@@ -230,7 +230,7 @@ TEST(the_summary_explains_the_gap_between_live_and_resident) {
     assert_says("\n allocation rate 200 MiB/s exact");
     assert_says("\n maximum live 99.0 MiB exact the most in use at one time\n exact in main > fill\n");
     assert_says("\n kept by allocator 90.0 MiB exact");
-    assert_says("\n other 1.00 MiB exact");
+    assert_says("\n other 1.00 MiB estimate");
     assert_says("\n total 1.00 s n/a n/a");
 }
 

@@ -27,15 +27,30 @@ static struct {
     /* What getrusage says if that is the peak of the program that started this one; -1 if it is not. */
     int64_t inherited;
     int64_t faults_at_last_look;
+    int64_t recent; /* the highest reading since region_peak_rss last reset the mark */
+    uint32_t resets;
 } stinti_peak STINTI_UNUSED;
+
+/* The kernel counts resident pages in batches, so two readings of one peak can differ by this much. */
+enum { STINTI_PEAK_SLACK = STINTI_MIB / 2 };
+
+/* A region that adds a few pages to another's peak is not where the peak came from. */
+STINTI_INLINE bool stinti_is_well_above(int64_t peak, int64_t earlier) {
+    return peak > earlier + stinti_max(STINTI_PEAK_SLACK, earlier / 200);
+}
 
 STINTI_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
     if (stinti_edge_has(sources, STINTI_HAS_SIZES)) {
         *sizes = sources->sizes;
         return 0;
     }
-    int error = stinti_os_read_sizes(sizes);
-    if (error) return error;
+    uint32_t resets;
+    do {
+        resets = STINTI_LOAD(stinti_peak.resets);
+        int error = stinti_os_read_sizes(sizes);
+        if (error) return error;
+    } while (resets != STINTI_LOAD(stinti_peak.resets)); /* the reading may be from before that */
+    stinti_raise(&stinti_peak.recent, sizes->resident);
     stinti_raise(&stinti_peak.highest, sizes->resident);
     if (stinti_edge_keeps(sources, STINTI_HAS_SIZES)) sources->sizes = *sizes;
     return 0;

@@ -26,7 +26,8 @@ static struct {
     stinti_watermark watermark;
     int64_t bequeathed; /* the peak that the parent process is sure to see */
     int64_t stale;      /* the kernel's mark, if it could not be reset */
-    int64_t highest;    /* of the readings since the last reset */
+    int64_t record;     /* the mark when it had last risen by much */
+    stint_place record_place;
 } stinti_region_peak STINTI_UNUSED;
 
 /* The mark is reset only once its value is safe, for peak_rss and for the parent process. */
@@ -50,9 +51,18 @@ STINTI_LOCAL int64_t stinti_read_resident_mark(bool then_reset, int64_t *mark) {
     if (error) return stinti_unavailable("/proc/self/status cannot be read", error);
     if (then_reset) error = stinti_reset_resident_mark(&residency);
     stinti_raise(&stinti_peak.highest, residency.peak);
-    *mark = stinti_max(stinti_region_peak.highest,
-                       residency.peak > stinti_region_peak.stale ? residency.peak : residency.resident);
-    stinti_region_peak.highest = then_reset ? residency.resident : *mark;
+    *mark = stinti_raise(&stinti_peak.recent,
+                         residency.peak > stinti_region_peak.stale ? residency.peak : residency.resident);
+    if (then_reset) {
+        STINTI_ADD(stinti_peak.resets, 1);
+        *mark = STINTI_EXCHANGE(stinti_peak.recent, residency.resident);
+    }
+    if (stinti_is_well_above(*mark, stinti_region_peak.record)) {
+        /* A region that is only now starting had no part in it. */
+        stint_place here = stinti_runtime()->here();
+        STINTI_STORE(stinti_region_peak.record_place, then_reset && here ? here->parent : here);
+        STINTI_STORE(stinti_region_peak.record, *mark);
+    }
     if (then_reset) stinti_region_peak.stale = error ? residency.peak : 0;
     if (error)
         stinti_make_remark("its peak is sampled, because the kernel refused to reset the high-water mark",
@@ -61,13 +71,19 @@ STINTI_LOCAL int64_t stinti_read_resident_mark(bool then_reset, int64_t *mark) {
 }
 
 STINTI_LOCAL void stinti_watch_resident(stint_meter *meter, stinti_action action) {
+    stinti_sources *sources = stinti_sources_here();
+    stinti_os_sizes sizes;
+    /* The bundle's page_rss shares this reading, so its peak is never the higher one. */
+    if (stinti_edge_has(sources, STINTI_IN_EDGE) && !stinti_sizes_now(sources, &sizes))
+        stinti_meter_note(meter, STINT_GAUGE, sizes.resident);
     stinti_watch(&stinti_region_peak.watermark, stinti_read_resident_mark, meter, action);
 }
 
 /* A child's mark starts again from its resident size. */
 STINTI_LOCAL void stinti_peaks_after_fork(void) {
     memset(&stinti_peak, 0, sizeof stinti_peak);
-    stinti_region_peak.bequeathed = stinti_region_peak.stale = stinti_region_peak.highest = 0;
+    stinti_region_peak.bequeathed = stinti_region_peak.stale = stinti_region_peak.record = 0;
+    stinti_region_peak.record_place = NULL;
     stinti_watermark_after_fork(&stinti_region_peak.watermark);
 }
 

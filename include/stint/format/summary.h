@@ -92,7 +92,7 @@ STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
     stinti_summary_line(out, "  allocation rate", "$b/s", rate, "exact", "the same, over the run's wall time",
                         0);
     stinti_summary_line(out, "  slop", "$b", heap->slop, "exact",
-                        "usable less requested, over all those calls", 0);
+                        "rounding up: usable less requested, in all those calls", 0);
     stinti_summary_line(out, "  maximum live", "$b", heap->peak_live, loose ? "bounded" : "exact",
                         loose ? "the most in use at one time, to within $b" : "the most in use at one time",
                         heap->peak_tolerance);
@@ -100,7 +100,7 @@ STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
     stinti_summary_line(out, "  live now", "$b", heap->live, "exact", "allocated and not yet freed", 0);
     stinti_summary_line(out, "  kept by allocator", "$b", stinti_excess(heap->held, heap->live),
                         heap->held_is_estimate ? "estimate" : "exact",
-                        "held from the system now, but not in use", 0);
+                        "freed or overhead, and not given back to the system", 0);
 }
 
 STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
@@ -115,16 +115,20 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
                              memory->peak_region_certainty == STINTI_EXACT ? "exact" : "sampled");
     if (memory->peak_region_certainty != STINTI_EXACT && memory->peak != STINT_UNAVAILABLE) {
         stinti_pad(out, 0, STINTI_SUMMARY_WORDS);
-        stinti_put_phrase(out,
-                          !memory->peak_region_certainty ? "(it is not known in which region)\n"
-                          : run->sample_interval > 0     ? "(going by a sample every $t, $e in all)\n"
-                                                     : "(going by readings at regions' edges and samples)\n",
-                          run->sample_interval, (int64_t)run->samples);
+        bool has_sampler = memory->peak_region_certainty && run->sample_interval > 0;
+        if (has_sampler) {
+            stinti_put_phrase(out, "(going by a sample every $t, $e in all,\n", run->sample_interval,
+                              (int64_t)run->samples);
+            stinti_pad(out, 0, STINTI_SUMMARY_WORDS);
+        }
+        stinti_put(out, !memory->peak_region_certainty ? "(region_peak_rss would tell in which region)\n"
+                        : has_sampler                  ? " and readings at stops, about one a millisecond)\n"
+                                      : "(going by readings at stops, about one a millisecond)\n");
     }
     stinti_summary_line(out, "  now", "$b", memory->resident, "exact",
                         "in RAM when the profile was taken, made up of:", 0);
     bool split = heap->counted && heap->resident >= 0 && memory->anonymous >= 0;
-    const char *certainty = split && heap->held_is_estimate ? "estimate" : "exact";
+    const char *certainty = split ? "estimate" : "exact";
     int64_t first = split ? stinti_min(heap->resident, memory->anonymous) : memory->anonymous;
     stinti_summary_line(
         out, split ? "    heap" : "    anonymous", "$b", first, certainty,
@@ -134,6 +138,10 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
     stinti_summary_line(out, "    other", "$b",
                         stinti_excess(stinti_excess(memory->resident, first), memory->file_backed), certainty,
                         split ? "stacks, static data, own mappings, shared memory" : "shared memory", 0);
+    int64_t kept = split ? stinti_excess(first, heap->live) : 0;
+    if (kept < STINTI_MIB || kept < memory->resident / 10) return;
+    stinti_put_phrase(out, "  The process has $b in RAM for $b of live data: ", memory->resident, heap->live);
+    stinti_put_phrase(out, "the allocator keeps about $b.\n", stinti_excess(heap->held, heap->live), 0);
 }
 
 STINTI_LOCAL void stinti_summarise_time(const stinti_report *report) {

@@ -20,6 +20,7 @@ static struct {
     stinti_allocator next;
     bool is_found;
     const char *obstacle; /* why its blocks are passed on without being counted, or NULL */
+    void *base;           /* of its library */
     char *first_break;    /* where glibc's main heap begins */
 } stinti_allocation;
 
@@ -33,6 +34,24 @@ STINTI_LOCAL void *stinti_find_next(const char *name, void *function) {
 STINTI_LOCAL void *stinti_module_base(const void *address) {
     stinti_address_info info;
     return stinti_libc_dladdr(address, &info) ? info.base : NULL;
+}
+
+STINTI_INLINE bool stinti_allocator_is_libc(void) {
+    return stinti_allocation.next.allocate == stinti_inner_malloc;
+}
+
+/* For a function that only some allocators have. Leaves `function` alone if this one does not. */
+STINTI_LOCAL bool stinti_find_in_allocator(const char *name, void *function) {
+    void *address;
+    if (!stinti_allocation.base || stinti_allocator_is_libc()) return false;
+    if (!stinti_find_next(name, (void *)&address)) {
+        /* The first call takes the message, and the second frees it. */
+        stinti_libc_dlerror();
+        stinti_libc_dlerror();
+    }
+    if (!address || stinti_module_base(address) != stinti_allocation.base) return false;
+    memcpy(function, (void *)&address, sizeof address);
+    return true;
 }
 
 /* Gives the obstacle to counting, if there is one. */
@@ -66,8 +85,9 @@ STINTI_LOCAL const char *stinti_look_up_allocator(stinti_allocator *next) {
     stinti_find_next("posix_memalign", (void *)&next->posix_memalign);
     if (stinti_sanitizer_owns) return STINTI_HEAP_IS_SANITIZED;
     if (!allocate) return "the program is linked statically, so its malloc cannot be wrapped";
+    stinti_allocation.base = stinti_module_base(allocate);
     /* One allocator's malloc_usable_size would misread another's blocks. */
-    if (stinti_module_base(allocate) != stinti_module_base(usable_size))
+    if (stinti_module_base(usable_size) != stinti_allocation.base)
         return "the library that provides malloc has no malloc_usable_size";
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "../components/heap_source.h"
 #include "ledgers.h"
+#include "sizes.h"
 
 typedef enum {
     STINTI_MALLOC,
@@ -30,10 +31,6 @@ STINTI_ALWAYS_INLINE void stinti_enter_allocator(void) {
 STINTI_ALWAYS_INLINE void stinti_leave_allocator(stinti_ledger *fast) {
     stinti_user.is_inside = false;
     stinti_user.fast = fast;
-}
-
-STINTI_ALWAYS_INLINE int64_t stinti_usable_size(void *block) {
-    return (int64_t)stinti_allocation.next.usable_size(block);
 }
 
 STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
@@ -65,7 +62,9 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stin
         /* realloc to nothing frees. */
         if (call->old && !call->size) stinti_count_free(replaced);
     } else if (fast) {
-        stinti_enter_block(fast, (int64_t)call->size, stinti_usable_size(block), replaced);
+        int64_t usable = call->function == STINTI_MALLOC ? stinti_usable_size_given(block, call->size)
+                                                         : stinti_usable_size(block);
+        stinti_enter_block(fast, (int64_t)call->size, usable, replaced);
     } else {
         stinti_count_block((int64_t)call->size, stinti_usable_size(block), replaced);
     }
@@ -161,8 +160,9 @@ STINTI_REPLACES("free", void stinti_free(void *block)) {
         return;
     }
     stinti_enter_allocator();
-    stinti_change_live(fast, -stinti_usable_size(block));
-    stinti_allocation.next.release(block);
+    int64_t usable = stinti_usable_size(block);
+    stinti_change_live(fast, -usable);
+    stinti_release_given(block, (size_t)usable);
     stinti_leave_allocator(fast);
 }
 

@@ -9,15 +9,8 @@
 static int (*stinti_jemalloc_control)(const char *name, void *old, size_t *old_size, void *value,
                                       size_t size);
 
-STINTI_INLINE bool stinti_allocator_is_libc(void) {
-    return stinti_allocation.next.allocate == stinti_inner_malloc;
-}
-
 STINTI_LOCAL void stinti_find_allocator_controls(void) {
-    if (stinti_allocator_is_libc() || stinti_find_next("mallctl", (void *)&stinti_jemalloc_control)) return;
-    /* The first call takes the message, and the second frees it. */
-    stinti_libc_dlerror();
-    stinti_libc_dlerror();
+    stinti_find_in_allocator("mallctl", (void *)&stinti_jemalloc_control);
 }
 
 STINTI_LOCAL void stinti_ask_jemalloc(stinti_heap *heap) {
@@ -27,8 +20,6 @@ STINTI_LOCAL void stinti_ask_jemalloc(stinti_heap *heap) {
         stinti_jemalloc_control("stats.resident", &resident, &size, NULL, 0))
         return;
     heap->resident = (int64_t)resident;
-    heap->held = stinti_max(heap->resident, heap->live);
-    heap->held_is_estimate = true;
 }
 
 #ifdef __GLIBC__
@@ -50,11 +41,11 @@ STINTI_LOCAL void stinti_ask_glibc(stinti_heap *heap) {
     if (!stinti_libc_mallinfo2) return;
     stinti_mallinfo info = stinti_libc_mallinfo2();
     int64_t absent = stinti_absent_from_main_heap();
-    heap->held = (int64_t)(info.arena + info.mapped);
-    heap->resident = stinti_max(heap->held - absent, 0);
+    int64_t held = (int64_t)(info.arena + info.mapped);
+    if (held < heap->live) return; /* something else, such as valgrind, does the allocating */
+    heap->resident = stinti_max(held - absent, 0);
     /* glibc still counts the pages that it has trimmed. Untouched pages of live blocks look the same. */
-    heap->held_is_estimate = absent > STINTI_MIB;
-    if (heap->held_is_estimate) heap->held = stinti_max(heap->resident, heap->live);
+    if (absent <= STINTI_MIB) heap->held = held;
 }
 
 #endif

@@ -26,6 +26,7 @@ STINTI_LOCAL const char *stinti_heap_obstacle(void) {
     bool calls_arrive = stinti_calls_arrive();
     if (calls_arrive) {
         stinti_find_allocator_controls();
+        stinti_find_shortcuts();
         STINTI_STORE(stinti_ledgers.has_key, !pthread_key_create(&stinti_ledgers.key, stinti_return_ledger));
     }
     stinti_leave_allocator(NULL);

@@ -7,9 +7,6 @@
 #include "harvest.h"
 #include "phases.h"
 
-/* The kernel counts resident pages in batches, so two readings of one peak can differ by this much. */
-enum { STINTI_PEAK_SLACK = STINTI_MIB / 2 };
-
 STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
     stinti_os_residency residency;
     if (stinti_os_read_residency(&residency)) {
@@ -24,11 +21,19 @@ STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
 }
 
 /* Gives the place of the peak. */
-STINTI_LOCAL stint_place stinti_describe_heap(stinti_heap *heap, bool thorough) {
+STINTI_LOCAL stint_place stinti_describe_heap(stinti_profile *profile, bool thorough) {
     const stinti_heap_source *source = STINTI_LOAD(stinti_heap_counts.source);
+    stinti_heap *heap = &profile->heap;
     heap->reason = source ? NULL : stinti_why_heap_is_uncounted();
     heap->counted = source != NULL;
-    return heap->counted ? source->describe(heap, thorough) : NULL;
+    stint_place place = source ? source->describe(heap, thorough) : NULL;
+    if (!source || profile->memory.anonymous < 0) return place;
+    /* Where the allocator has not said, private memory is taken to be its own, up to what it once needed. */
+    if (heap->resident == STINT_UNAVAILABLE) heap->resident = heap->peak_live + heap->peak_live / 8;
+    heap->resident = stinti_min(heap->resident, profile->memory.anonymous);
+    heap->held_is_estimate = heap->held == STINT_UNAVAILABLE;
+    if (heap->held_is_estimate) heap->held = stinti_max(heap->resident, heap->live);
+    return place;
 }
 
 STINTI_LOCAL void stinti_describe_times(stinti_run *run, const stinti_tally *tally, double tick_length) {
@@ -101,50 +106,68 @@ STINTI_LOCAL void stinti_describe_components(stinti_profile *profile) {
         }
         if (index >= STINTI_PEAK_ENTRY && index <= STINTI_REGION_PEAK_ENTRY)
             profile->memory.peak = column->total;
+        if (index == STINTI_HEAP_LIVE_ENTRY) profile->heap.peak_live = column->total;
     }
 }
 
-/* The innermost row in which this gauge was highest, if that was at least `lowest`. */
-STINTI_NEVER_INLINE uint32_t stinti_row_of_peak(const stinti_profile *profile, uint32_t entry,
-                                                int64_t lowest) {
-    uint32_t component = stinti_find_component(profile, stinti_built_in[entry]->label),
-             best = STINTI_NO_REGION;
-    for (uint32_t row = 0; component != STINTI_NO_COMPONENT && row < profile->regions.count; row++) {
-        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[row], component);
-        if (!metric || metric->peak < lowest || metric->flags & STINTI_SAMPLED_PEAK) continue;
+/* Every row is within STINTI_NO_REGION. */
+STINTI_NEVER_INLINE bool stinti_is_within(const stinti_profile *profile, uint32_t row, uint32_t outer) {
+    while (row != STINTI_NO_REGION && row > outer) row = profile->regions.items[row].parent;
+    return row == outer || outer == STINTI_NO_REGION;
+}
+
+/* This gauge's metric in the row, if its peak is exact and at least `lowest`. */
+STINTI_NEVER_INLINE const stinti_metric *stinti_high_metric(const stinti_profile *profile, uint32_t row,
+                                                            uint32_t entry, int64_t lowest) {
+    const stinti_metric *metric = stinti_find_metric(
+        &profile->regions.items[row], stinti_find_component(profile, stinti_built_in[entry]->label));
+    return metric && metric->peak >= lowest && !(metric->flags & STINTI_SAMPLED_PEAK) ? metric : NULL;
+}
+
+/* The innermost row within `outer` that a component shows to have taken the resident size to `lowest`. */
+STINTI_LOCAL uint32_t stinti_row_of_peak(stinti_rows *rows, int64_t lowest, uint32_t outer) {
+    const stinti_profile *profile = rows->profile;
+    uint32_t best = stinti_row_of(rows, STINTI_LOAD(stinti_region_peak.record_place));
+    while (best != STINTI_NO_REGION && !stinti_high_metric(profile, best, STINTI_REGION_PEAK_ENTRY, lowest))
+        best = profile->regions.items[best].parent;
+    if (!stinti_is_within(profile, best, outer)) best = STINTI_NO_REGION;
+    bool saw_rise = best != STINTI_NO_REGION;
+    for (uint32_t row = 0; row < profile->regions.count; row++) {
+        const stinti_metric *metric = stinti_high_metric(profile, row, STINTI_PEAK_ENTRY, lowest);
         /* Every region after the peak has the same peak_rss, but only those around it raised that. */
-        if (entry == STINTI_PEAK_ENTRY && (!metric->statistics.laps || metric->statistics.max < STINTI_MIB))
-            continue;
-        uint32_t above = row;
-        while (above != STINTI_NO_REGION && above > best) above = profile->regions.items[above].parent;
-        if (best != STINTI_NO_REGION && above != best && metric->peak <= lowest + STINTI_PEAK_SLACK) continue;
-        lowest = stinti_max(lowest, metric->peak - STINTI_PEAK_SLACK);
-        best = row;
+        bool has_raised = metric && metric->statistics.laps && metric->statistics.max >= STINTI_MIB;
+        if ((has_raised ||
+             (!saw_rise && stinti_high_metric(profile, row, STINTI_REGION_PEAK_ENTRY, lowest))) &&
+            stinti_is_within(profile, row, best == STINTI_NO_REGION ? outer : best))
+            best = row;
     }
     return best;
 }
 
-/* By the best evidence there is: a component that knows, the sampler, or getrusage at the stops. */
+/* The calls of getrusage at the stops know which thread raised the peak, but may name only a region around
+ * the right one. A component that knows, or else the sampler, narrows that down. */
 STINTI_LOCAL void stinti_locate_peak(stinti_rows *rows) {
     stinti_profile *profile = rows->profile;
     stinti_memory *memory = &profile->memory;
     if (memory->peak == STINT_UNAVAILABLE) return;
-    int64_t slack = stinti_max(2 * STINTI_PEAK_SLACK, memory->peak / 100), lowest = memory->peak - slack;
-    memory->peak_region = stinti_row_of_peak(profile, STINTI_REGION_PEAK_ENTRY, lowest);
-    if (memory->peak_region == STINTI_NO_REGION)
-        memory->peak_region = stinti_row_of_peak(profile, STINTI_PEAK_ENTRY, lowest);
-    memory->peak_region_certainty = STINTI_EXACT;
-    if (memory->peak_region != STINTI_NO_REGION) return;
-    memory->peak_region_certainty = STINTI_SAMPLED;
-    for (size_t i = 0; i < profile->series.count; i++) {
-        memory->peak_region = profile->series.items[i].region;
-        if (profile->series.items[i].resident >= lowest) return;
-    }
+    int64_t slack = stinti_max(3 * STINTI_PEAK_SLACK, memory->peak / 100), lowest = memory->peak - slack;
     int64_t seen = STINTI_LOAD(stinti_phases.peak);
     bool was_seen = seen >= lowest && seen <= memory->peak + slack;
-    memory->peak_region =
-        was_seen ? stinti_row_of(rows, STINTI_LOAD(stinti_phases.peak_place)) : STINTI_NO_REGION;
-    if (!was_seen) memory->peak_region_certainty = STINTI_UNKNOWN;
+    uint32_t outer = was_seen ? stinti_row_of(rows, STINTI_LOAD(stinti_phases.peak_place)) : STINTI_NO_REGION;
+    memory->peak_region = stinti_row_of_peak(rows, lowest, outer);
+    memory->peak_region_certainty = STINTI_EXACT;
+    if (memory->peak_region != STINTI_NO_REGION) return;
+    /* getrusage is blind below the peak of the program that started this one. */
+    if (!was_seen && (was_seen = STINTI_LOAD(stinti_region_peak.record) >= lowest))
+        outer = stinti_row_of(rows, STINTI_LOAD(stinti_region_peak.record_place));
+    const stinti_point *point = profile->series.items, *end = point ? point + profile->series.count : NULL;
+    while (point != end && point->resident < lowest) point++;
+    /* A region in which the sampler did not see the rise may only have followed it. */
+    bool narrows =
+        point != end && (!was_seen || (point != profile->series.items && point[-1].region == point->region &&
+                                       stinti_is_within(profile, point->region, outer)));
+    memory->peak_region = narrows ? point->region : outer;
+    memory->peak_region_certainty = narrows || was_seen ? STINTI_SAMPLED : STINTI_UNKNOWN;
 }
 
 #endif

@@ -1,0 +1,27 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(memory "Linux")
+  return()
+endif()
+
+foreach(subject peaks history)
+  add_executable(memory_${subject} ${subject}.c)
+  target_compile_definitions(memory_${subject} PRIVATE _GNU_SOURCE)
+  target_link_libraries(memory_${subject} PRIVATE stint_test_support stint::compiled)
+  stint_add_test(memory_${subject} memory_${subject})
+endforeach()
+
+# The heap cannot be counted under a sanitizer, so these have a runtime of their own without one.
+add_library(memory_parts STATIC heap/subject.c ${PROJECT_BINARY_DIR}/runtime.c)
+set_source_files_properties(${PROJECT_BINARY_DIR}/runtime.c PROPERTIES GENERATED ON COMPILE_OPTIONS -O0)
+set_target_properties(memory_parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(memory_parts PUBLIC STINT_EXTERN _GNU_SOURCE)
+target_compile_options(memory_parts PUBLIC -fno-sanitize=all -gdwarf-4) # older valgrinds misread DWARF 5
+target_link_libraries(memory_parts PUBLIC stint::stint ${CMAKE_DL_LIBS} -fno-sanitize=all)
+
+add_executable(memory_subject heap/counter.c)
+target_link_libraries(memory_subject PRIVATE memory_parts)
+
+foreach(way libc linking jemalloc musl operators sanitizers valgrind)
+  stint_add_test(heap_${way} sh ${CMAKE_CURRENT_SOURCE_DIR}/heap.sh ${way} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER}
+                 $<TARGET_FILE:memory_parts> $<TARGET_FILE:memory_subject> $<TARGET_FILE:stint_command>)
+endforeach()

@@ -1,0 +1,167 @@
+#!/bin/sh
+# Builds the programs of heap/ in many ways, and runs them.
+# usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT
+# The archive holds the runtime and subject.c, and the subject is those with <stint/heap.h>.
+way=$1 root=$2 cc=$3 archive=$4 subject=$5 stint=$6
+here=$root/tests/memory/heap
+. "$root/tests/support/check.sh"
+export STINT_VIEW=tree,summary STINT_OUTPUT=stderr,p.json
+
+# compile COMPILER ARGUMENT...
+compile() { "$@" -I"$root/include" -D_GNU_SOURCE -DSTINT_EXTERN -pthread || fail "cannot compile: $*"; }
+
+# figure KEY [FILE]: a figure of the profile's heap
+figure() { tr -d '\n ' <"${2:-p.json}" | sed -n 's/.*"heap":{\([^}]*\)}.*/,\1/p' | sed -n "s/.*,\"$1\":\([0-9]*\).*/\1/p"; }
+
+expect_counted() {
+    expect_status 0 "$@"
+    expect_text err "all that was ever requested"
+}
+
+# expect_uncounted REASON COMMAND...
+expect_uncounted() {
+    reason=$1
+    shift
+    expect_status 0 "$@"
+    tr -s '\n ' ' ' <err >words
+    expect_text words "heap_live is unavailable: $reason"
+    expect_text words "not counted: $reason"
+    expect_no_text p.json '"heap":'
+}
+
+# expect_mib FILE NAME LOWEST HIGHEST: of a line of the summary
+expect_mib() {
+    found=$(sed -n "s/^ *$2  *\([0-9]*\)[.0-9]* MiB.*/\1/p" "$1")
+    [ "${found:-0}" -ge "$3" ] && [ "$found" -le "$4" ] || fail "$2 is not $3 to $4 MiB: $(cat "$1")"
+}
+
+# What holds with every allocator.
+check_allocator() {
+    for scenario in family short_threads peaks_beside_busy threads; do expect_counted "$@" $scenario; done
+    expect_text err "to within 512 KiB"
+    expect_counted "$@" peaks
+    expect_equal "$(figure peak_live)" "$(cat out)"
+    expect_no_text err "to within"
+    expect_counted "$@" fragments
+    "$stint" report --view summary p.json >saved
+    for report in err saved; do
+        expect_mib $report "live now" 9 11
+        expect_mib $report "kept by allocator" 70 110
+        expect_text $report "exact     in main > load"
+        expect_text $report "of live data: the allocator keeps about"
+    done
+}
+
+# link_subject COMPILER ARGUMENT...: the archive gives main
+link_subject() { compile "$@" "$archive" -o program; }
+
+find_jemalloc() {
+    jemalloc=$("$cc" -print-file-name=libjemalloc.so.2)
+    [ -f "$jemalloc" ] || needs libjemalloc.so.2 libjemalloc2
+}
+
+case $way in
+libc)
+    check_allocator "$subject"
+    expect_mib err "kept by allocator" 88 92
+
+    # stint's own thread is not in the counts, and both early blocks are.
+    expect_counted "$subject" plain
+    alone="$(figure allocated) $(figure allocations) $(figure live)"
+    expect_counted env STINT_SAMPLE=1ms STINT_CHECKPOINT=1ms "$subject" plain
+    expect_equal "$(figure allocated) $(figure allocations) $(figure live)" "$alone"
+    expect_equal "${alone% *}" "$((333 + 1003699 + 3000 * 24)) 3014"
+
+    expect_counted "$subject" forks
+    set -- p.[0-9]*.json
+    expect_equal $# 20
+    expect_equal "$(figure allocations "$1")" 3000
+    [ "$(figure peak_live "$1")" -lt 1000000 ] || fail "a child has its parent's peak"
+    ;;
+linking)
+    compile "$cc" -std=c11 -c -fPIC -fvisibility=hidden -finstrument-functions "$here/counter.c"
+    link_subject "$cc" counter.o counter.o
+    expect_counted ./program family
+    link_subject "$cc" counter.o counter.o -no-pie
+    expect_counted ./program plain
+    expect_equal "$(figure allocations)" 3014
+
+    compile "$cc" -shared -fPIC "$here/hungry_dlsym.c" -o hungry.so
+    expect_counted env LD_PRELOAD=./hungry.so "$subject" plain
+    expect_equal "$(figure allocations)" 3014
+
+    # A library that is there from the start comes before libc. A plugin does not.
+    compile "$cc" -shared counter.o "$archive" -o libcounter.so
+    link_subject "$cc" -Wl,--no-as-needed ./libcounter.so
+    expect_counted ./program plain
+    expect_equal "$(figure allocations)" 3014
+    link_subject "$cc" counter.o -Wl,--no-as-needed ./libcounter.so
+    expect_counted ./program family
+    compile "$cc" "$here/host.c" "$archive" -ldl -o host
+    compile "$cc" -shared -Wl,-Bsymbolic counter.o "$archive" -o symbolic.so
+    for plugin in ./libcounter.so ./symbolic.so; do
+        expect_uncounted "calls of malloc do not reach" ./host $plugin
+    done
+
+    compile "$cc" -O1 -DSTINT_DISABLE -c "$here/counter.c" -o disabled.o
+    link_subject "$cc" disabled.o
+    expect_uncounted "include <stint/heap.h>" ./program plain
+
+    [ -f "$("$cc" -print-file-name=libc.a)" ] || needs libc.a libc6-dev
+    link_subject "$cc" -static counter.o
+    expect_uncounted "the program is linked statically" env STINT_SAMPLE=1ms ./program family
+    ;;
+jemalloc)
+    find_jemalloc
+    check_allocator env LD_PRELOAD="$jemalloc" "$subject"
+    link_subject "$cc" "$here/counter.c" -Wl,--as-needed "$jemalloc"
+    expect_counted ./program family
+    ldd program >libraries
+    expect_text libraries libjemalloc
+    ;;
+musl)
+    needs musl-gcc musl-tools
+    compile musl-gcc -c -DSTINT_IMPLEMENTATION "$here/counter.c"
+    compile musl-gcc -c "$here/subject.c"
+    for linkage in "" -static; do
+        compile musl-gcc $linkage subject.o counter.o -o program
+        check_allocator ./program
+    done
+    ;;
+operators)
+    needs c++ g++
+    find_jemalloc
+    compile c++ -std=c++17 -c "$here/operators.cpp"
+    compile c++ -std=c++17 -c -DREPLACES_NEW "$here/operators.cpp" -o replacing.o
+    compile "$cc" -c "$here/counter.c" -o from_c.o
+    compile c++ -std=c++11 -x c++ -c "$here/counter.c" -o from_cpp.o
+    for objects in "from_c.o operators.o" "from_cpp.o operators.o" "from_c.o replacing.o" \
+        "from_cpp.o operators.o -static-libstdc++"; do
+        link_subject c++ $objects
+        expect_status 0 ./program
+        expect_status 0 env LD_PRELOAD="$jemalloc" ./program
+    done
+    ;;
+sanitizers)
+    needs gcc gcc
+    needs clang clang
+    compile "$cc" -c "$here/counter.c"
+    for build in "gcc -fsanitize=address $here/counter.c" "clang -fsanitize=address $here/counter.c" \
+        "gcc -fsanitize=address counter.o" "gcc -fsanitize=leak counter.o" "clang -fsanitize=address counter.o"; do
+        link_subject $build
+        expect_uncounted "a sanitizer has replaced malloc" ./program plain
+    done
+    ;;
+valgrind)
+    needs valgrind valgrind
+    expect_counted "$subject" plain
+    ours="$(figure allocations) $(figure allocated)"
+    # Whether valgrind replaces a weak malloc is up to its version.
+    expect_status 0 valgrind --error-exitcode=9 "$subject" plain
+    grep -q "calls of malloc do not reach" err || expect_equal "$(figure allocations) $(figure allocated)" "$ours"
+    link_subject "$cc"
+    expect_status 0 valgrind ./program plain
+    expect_equal "$ours" "$(tr -d , <err | sed -n 's/.*heap usage: \([0-9]*\) allocs.* \([0-9]*\) bytes.*/\1 \2/p')"
+    ;;
+*) fail "no such way: $way" ;;
+esac

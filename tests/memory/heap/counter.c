@@ -1,0 +1,1 @@
+#include <stint/heap.h>
