@@ -52,3 +52,12 @@
     struct stinti_takes_a_semicolon
 
 #endif
+
+/* <gptl.h> includes this header as a quiet file would. A file that then includes it too wants the report. */
+#if !defined(STINTI_DISABLED) && !STINTI_IS_LOUD && !defined(STINT_QUIET)
+#undef STINTI_IS_LOUD
+#define STINTI_IS_LOUD 1
+__attribute__((constructor(101))) STINTI_LOCAL void stinti_turn_loud(void) {
+    stinti_runtime()->admit(&stinti_this_module, true);
+}
+#endif

@@ -128,15 +128,18 @@ STINTI_LOCAL void stinti_estimate_overhead(const stinti_harvest *harvest, uint32
         regions[regions[row].parent].overhead += all - inside;
 }
 
+/* The laps that were skipped since the last measured one. */
+STINTI_LOCAL int64_t stinti_pending_skips(stinti_node *node) {
+    const stinti_totals *first = STINTI_LOAD(stinti_tracks_of(node)->totals);
+    return first ? stinti_max(STINTI_LOAD(first->skipping) - STINTI_PEEK(node->laps_to_skip), 0) : 0;
+}
+
 /* Gives the node's wall time. */
 STINTI_LOCAL int64_t stinti_harvest_node(const stinti_harvest *harvest, stinti_node *node) {
     stinti_profile *profile = harvest->rows->profile;
     uint32_t row = stinti_row_of(harvest->rows, node->path);
     if (row == STINTI_NO_REGION) return 0;
-    const stinti_totals *first = STINTI_LOAD(stinti_tracks_of(node)->totals);
-    int64_t pending =
-        first ? stinti_max(STINTI_LOAD(first->skipping) - STINTI_PEEK(node->laps_to_skip), 0) : 0;
-    int64_t wall = 0, skipped = 0;
+    int64_t pending = stinti_pending_skips(node), wall = 0, skipped = 0;
     bool is_repeat = node->flags & STINTI_REPEAT;
     /* Laps are read first and the count last, so that a lap that ends meanwhile is never there twice. */
     for (uint32_t slot = 0; slot < node->layout->count && !is_repeat; slot++) {

@@ -1,0 +1,26 @@
+/* What <gptl.h> needs of the runtime to answer questions about one thread's regions. */
+#ifndef STINTI_RUNTIME_GUESTS_H
+#define STINTI_RUNTIME_GUESTS_H
+
+#include "harvest.h"
+
+static void *stinti_guest_state STINTI_UNUSED;
+
+STINTI_LOCAL stinti_node *stinti_newest_node(stinti_thread *thread) {
+    return STINTI_LOAD(stinti_seat_of(thread)->nodes.newest);
+}
+
+STINTI_LOCAL int64_t stinti_sum_in_node(stinti_node *node, const char *component) {
+    stinti_word label = {component, strlen(component)};
+    uint32_t entry = stinti_find_entry(label, false);
+    if (entry == STINTI_NO_SLOT || node->layout->slots[entry] == STINTI_NO_SLOT) return STINT_UNAVAILABLE;
+    stinti_track_copy copy;
+    int64_t skipped;
+    stinti_copy_track(&stinti_tracks_of(node)[node->layout->slots[entry]], &copy);
+    if (!copy.statistics.laps) return 0;
+    return stinti_saturating_add(
+        copy.statistics.sum,
+        stinti_extrapolate(&copy, stinti_pending_skips(node), entry == STINTI_WALL_ENTRY, 1, &skipped));
+}
+
+#endif
