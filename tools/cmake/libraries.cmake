@@ -1,0 +1,26 @@
+# The targets that a project links: stint::stint, stint::compiled and stint::calls.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+add_library(stint INTERFACE)
+add_library(stint::stint ALIAS stint)
+target_include_directories(stint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(stint INTERFACE Threads::Threads)
+
+# It is optimised in a debug build too, since its cost would be charged to the program's regions.
+function(stint_add_library name source)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${name}.c CONTENT "${source}")
+  add_library(stint_${name} STATIC ${on_demand} ${PROJECT_BINARY_DIR}/${name}.c)
+  add_library(stint::${name} ALIAS stint_${name})
+  set_target_properties(stint_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name})
+  target_compile_options(stint_${name} PRIVATE -O2)
+  target_link_libraries(stint_${name} PUBLIC stint)
+endfunction()
+
+# It is quiet, so that the files that use it decide whether the process reports.
+stint_add_library(compiled "#define STINT_IMPLEMENTATION\n#define STINT_QUIET\n#include <stint/stint.h>\n")
+target_compile_definitions(stint_compiled INTERFACE STINT_EXTERN)
+
+stint_add_library(calls "#include <stint/calls.h>\n")
+target_compile_options(stint_calls INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-finstrument-functions>)
+target_link_libraries(stint_calls PRIVATE stint_compiled)
