@@ -2,6 +2,7 @@
 #ifndef STINTI_RUNTIME_START_H
 #define STINTI_RUNTIME_START_H
 
+#include "../core/timer.h"
 #include "threads.h"
 
 STINTI_NEVER_INLINE void stinti_begin_measuring(void) {
@@ -46,8 +47,9 @@ STINTI_NEVER_INLINE stinti_node *stinti_add_node(stinti_seat *seat, const stinti
     return node;
 }
 
-STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_seat *seat, const stinti_node_name *name) {
-    if (name->filter_generation && stinti_is_filtered_out(name->label))
+STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_seat *seat, const stinti_node_name *name,
+                                                    bool is_call) {
+    if (name->filter_generation && !is_call && stinti_is_filtered_out(name->label))
         return seat->nodes.count < stinti_option_value(STINTI_MAX_REGIONS) ? stinti_add_node(seat, name, NULL)
                                                                            : NULL;
     stint_place path = stinti_admit(name->place, name->label, name->parent->depth, seat->nodes.count);
@@ -69,7 +71,7 @@ STINTI_NEVER_INLINE void stinti_plan_skips(stinti_seat *seat, stinti_node *node,
 }
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_seat *seat, const stinti_layout *layout,
-                                                 const char *label, stint_place place) {
+                                                 const char *label, stint_place place, bool is_call) {
     stinti_thread *thread = &seat->thread;
     stinti_node *current = thread->current, *node;
     stinti_node_name name = {current,
@@ -87,7 +89,8 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_seat *seat, const stinti
         return nested;
     }
     if (!(node = stinti_guess(thread, layout)) || !stinti_is_named(node, &name)) {
-        if (!(node = stinti_find_node(&seat->nodes, &name)) && !(node = stinti_first_visit(seat, &name)))
+        if (!(node = stinti_find_node(&seat->nodes, &name)) &&
+            !(node = stinti_first_visit(seat, &name, is_call)))
             return stinti_ignored_lap();
         if (!name.flags && node->path) *thread->guess = node;
     }
@@ -126,10 +129,12 @@ STINTI_HOT stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_request *r
     if (!layout && !(layout = stinti_bind(request->bundle))) return stinti_omit(STINTI_NO_MEMORY);
     if (!STINTI_PEEK(stinti_phases.has_begun)) stinti_begin_measuring();
     const char *label = stinti_label_or_stand_in(request->label);
+    bool is_call = request->manner == STINTI_CALL;
+    if (seat->thread.before_region && !is_call) seat->thread.before_region(&seat->thread);
     stint_place place = request->manner == STINTI_AT_PLACE ? request->place : seat->thread.current->path;
     stinti_lap lap = request->manner == STINTI_ASYNC ? stinti_open_ticket(seat, layout, label)
-                                                     : stinti_open_node(seat, layout, label, place);
-    if (lap.state == STINTI_MEASURED && request->manner == STINTI_EVERY) {
+                                                     : stinti_open_node(seat, layout, label, place, is_call);
+    if (lap.state == STINTI_MEASURED && (request->manner == STINTI_EVERY || request->every)) {
         stinti_node *node = (stinti_node *)lap.owner;
         lap.state = node->laps_to_skip ? STINTI_SKIPPED : STINTI_MEASURED_FOR_MANY;
         if (lap.state == STINTI_SKIPPED) {

@@ -1,0 +1,6 @@
+set(compiling sh ${CMAKE_CURRENT_SOURCE_DIR}/compiling.sh ${PROJECT_SOURCE_DIR})
+stint_add_test(headers_gcc ${compiling} gcc gcc -std=c11)
+stint_add_test(headers_g++ ${compiling} g++ g++ -x c++ -std=c++11)
+stint_add_test(headers_clang ${compiling} clang clang -std=c11)
+stint_add_test(headers_clang++ ${compiling} clang++ clang -x c++ -std=c++11)
+stint_add_test(headers_structure sh ${CMAKE_CURRENT_SOURCE_DIR}/structure.sh ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})

@@ -1,0 +1,44 @@
+# What a compiler makes of stint.h: no warning for good use, a readable error for bad, and nothing when disabled.
+# Usage: compiling.sh SOURCE_FOLDER COMPILER PACKAGE LANGUAGE_FLAG...
+source=$1 compiler=$2 package=$3
+shift 3
+. "$source/tests/support/check.sh"
+needs "$compiler" "$package"
+language="$*" everything=$source/tests/headers/everything.c
+
+compile() { "$compiler" $language -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I"$source/include" "$@"; }
+
+expect_status 0 compile -O2 "$everything" -pthread -o everything
+expect_status 0 ./everything
+grep -q '^  caught ' err || fail "a scope outlived its block: $(cat err)"
+expect_no_text err 'stint: ignored'
+expect_status 0 compile -DSTINT_EXTERN -c "$everything"
+
+# expect_error MESSAGE DECLARATION
+expect_error() {
+    printf '#define STINT_EXTERN\n#include <stint/stint.h>\n%s\n' "$2" >bad.c
+    expect_status 1 compile -fsyntax-only bad.c
+    grep -m1 error err | grep -qE "$1" || fail "the first error is not about $1: $(cat err)"
+}
+expect_error 'wal_clock' 'STINT_BUNDLE(perf, cpu_clock, wal_clock);'
+expect_error '(duplicate member|redeclaration of).*page_rss' 'STINT_BUNDLE(perf, page_rss, cpu_clock, page_rss);'
+expect_error 'at most 16 components' 'STINT_BUNDLE(perf, wall_clock, cpu_clock, user_clock, system_clock, thread_cpu_clock,
+    page_rss, virtual_memory, peak_rss, minor_faults, major_faults, read_chars, written_chars, read_bytes,
+    written_bytes, cycles, instructions, task_clock);'
+
+expect_status 0 compile -O2 -DSTINT_DISABLE "$everything" -o disabled
+expect_status 0 ./disabled
+expect_no_text out evaluated
+expect_equal "$(cat err)" ''
+expect_status 0 compile -O2 -DSTINT_DISABLE -S "$everything" -o disabled.s
+expect_no_text disabled.s stinti
+expect_no_text disabled.s stint_
+expect_status 0 compile -DSTINT_DISABLE "$everything" -o unoptimised
+
+# Local labels are numbered by how many functions the compiler has seen.
+instructions() { compile -O2 -S -o - "$@" | grep '^[[:space:]][a-z]' | sed 's/\.L[A-Z]*[0-9_]*/.L/g; s/#.*//'; }
+sed 's/calloc/(double *)&/' "$source/examples/first.c" >instrumented.c
+grep -v -e STINT_ -e stint.h instrumented.c >plain.c
+instructions -DSTINT_DISABLE instrumented.c >instrumented.txt
+instructions plain.c >plain.txt
+[ -s plain.txt ] && cmp instrumented.txt plain.txt || fail 'STINT_DISABLE changed the instructions'

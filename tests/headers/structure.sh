@@ -1,0 +1,37 @@
+# Folders include only downward, each header compiles alone, and every name has one of stint's prefixes.
+# Usage: structure.sh SOURCE_FOLDER COMPILER
+source=$1 compiler=$2
+. "$source/tests/support/check.sh"
+root=$source/include/stint
+
+layer_of() {
+    case $1 in
+    base/*) echo 1 ;; os/*) echo 2 ;; profile/*) echo 3 ;; format/*) echo 4 ;; core/*) echo 5 ;;
+    components/*) echo 6 ;; runtime/*) echo 7 ;; stint.h) echo 8 ;; *) echo 9 ;;
+    esac
+}
+
+(cd "$root" && find . -name '*.h' | sed 's|^\./||') >headers
+expect_text headers core/bundle.h
+while read -r header; do
+    for name in $(sed -n 's/^#include "\(.*\)".*/\1/p; s|^#include <stint/\(.*\)>|/\1|p' "$root/$header"); do
+        included=$(echo "/$(dirname "$header")/$name" | sed 's|.*//|/|; s|/\./|/|; :up
+            s|/[a-z]*/\.\./|/|; t up
+            s|^/||')
+        [ -f "$root/$included" ] || fail "$header includes $name, which is missing"
+        [ "$(layer_of "$included")" -le "$(layer_of "$header")" ] || fail "$header includes $included, above it"
+    done
+done <headers
+
+# Those that need <mpi.h> are compiled alone by the tests of MPI.
+while read -r header; do
+    case $header in
+    os/posix/*) flag=-DSTINT_POSIX ;; *) flag=-std=c11 ;;
+    esac
+    printf '#include <stint/%s>\ntypedef int not_empty;\n' "$header" >alone.c
+    "$compiler" $flag -I"$source/include" -M alone.c 2>&1 | grep -q ' mpi.h\|[^t]/mpi\.h' && continue
+    expect_status 0 "$compiler" $flag -Wall -Wextra -Wpedantic -Werror -I"$source/include" -fsyntax-only alone.c
+done <headers
+
+grep -rhoE '^#define [A-Za-z_0-9]+' "$root" --exclude-dir=compat | grep -viE ' stinti?_' >foreign || true
+expect_equal "$(cat foreign)" ''
