@@ -29,7 +29,9 @@ static footprint create_and_write(int regions) {
     for (int i = 0; i < regions; i++) {
         char label[32];
         snprintf(label, sizeof label, "region %d", i);
-        for (int lap = 0; lap < FEW_LAPS; lap++) { STINT_SCOPE(timer, label); }
+        for (int lap = 0; lap < FEW_LAPS; lap++) {
+            STINT_SCOPE(timer, label);
+        }
     }
     footprint result = {0, (double)(stint_page_rss.record() - resident) / regions};
     if (stint_write(path)) _exit(1);
@@ -61,5 +63,6 @@ int main(void) {
     footprint few = best_footprint(10000), many = best_footprint(100000);
     printf("Memory for a wall_clock region with few laps  %6.0f bytes  (target 300)\n", many.bytes_a_region);
     printf("Creating 100,000 regions and writing them     %6.3f s      (target 0.3)\n", many.seconds);
-    printf("  against 10,000                              %6.1f times  (linear is 10)\n", many.seconds / few.seconds);
+    printf("  against 10,000                              %6.1f times  (linear is 10)\n",
+           many.seconds / few.seconds);
 }

@@ -17,7 +17,8 @@ static double nanoseconds_a_lap(const bench_case *work) {
     clock_gettime(CLOCK_MONOTONIC, &start);
     work->run(work->laps);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) / (double)work->laps;
+    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
+           (double)work->laps;
 }
 
 int main(int argc, char **argv) {
@@ -45,7 +46,8 @@ int main(int argc, char **argv) {
             if (cases[base]->run != cases[i]->baseline) continue;
             double ratio = best[i] / best[base];
             printf(" %8.2f", ratio);
-            if (cases[i]->target > 0) printf(" %8.2f%s", cases[i]->target, ratio > cases[i]->target ? "  missed" : "");
+            if (cases[i]->target > 0)
+                printf(" %8.2f%s", cases[i]->target, ratio > cases[i]->target ? "  missed" : "");
         }
         printf("\n");
     }

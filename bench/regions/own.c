@@ -110,9 +110,9 @@ static void four_components(size_t laps) {
     REPEAT(laps) { STINT_SCOPE(perf, "four"); }
 }
 
-#define ALONE(component)                                     \
-    STINT_BUNDLE(only_##component, component);               \
-    static void component##_alone(size_t laps) {             \
+#define ALONE(component)                                            \
+    STINT_BUNDLE(only_##component, component);                      \
+    static void component##_alone(size_t laps) {                    \
         REPEAT(laps) { STINT_SCOPE(only_##component, #component); } \
     }
 
