@@ -64,9 +64,9 @@ STINTI_NEVER_INLINE const char *stinti_split(stinti_arena *arena, stinti_word li
     return items;
 }
 
-#define STINTI_EACH_ITEM(item, items)             \
-    for (const char *item = items; item && *item; \
-         item += strlen(item) + 1) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define STINTI_EACH_ITEM(item, items) for (const char *item = items; item && *item; item += strlen(item) + 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A number and one of `units`. strtod would not do: its decimal point is the locale's. */
 STINTI_NEVER_INLINE int64_t stinti_read_amount(stinti_word word, const stinti_meaning *units) {
