@@ -13,6 +13,8 @@ enum {
 };
 #define STINTI_PERF_EVENT_IOC_ID 0x80082407L
 
+static const uint8_t stinti_perf_configs[STINTI_OS_EVENT_KINDS] STINTI_UNUSED = {0, 1, 3, 5, 1};
+
 /* The first version of perf_event_attr, which every kernel accepts. */
 typedef struct {
     uint32_t type, size;
@@ -28,11 +30,10 @@ STINTI_LOCAL uint64_t stinti_event_identity(int descriptor) {
 }
 
 STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event) {
-    static const uint8_t configs[STINTI_OS_EVENT_KINDS] = {0, 1, 3, 5, 1};
     stinti_perf_attributes attributes = STINTI_ZERO;
     attributes.type = kind == STINTI_OS_TASK_CLOCK ? STINTI_PERF_TYPE_SOFTWARE : STINTI_PERF_TYPE_HARDWARE;
     attributes.size = sizeof attributes;
-    attributes.config = configs[kind];
+    attributes.config = stinti_perf_configs[kind];
     attributes.read_format = STINTI_PERF_FORMAT_TIMES;
     /* This is all that most systems allow an ordinary user, and root should get the same numbers. */
     attributes.flags = STINTI_PERF_EXCLUDE_KERNEL_AND_HYPERVISOR;

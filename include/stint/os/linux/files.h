@@ -35,7 +35,8 @@ STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
 
 /* Reads the start of a file as a string; gives its length or an errno value negated. */
 STINTI_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
-    long length = stinti_count_io(stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0), false);
+    long length = stinti_count_io(
+        stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0), false);
     text[length > 0 ? length : 0] = '\0';
     return length;
 }
@@ -60,10 +61,7 @@ STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int
 }
 
 STINTI_LOCAL bool stinti_os_becomes_writable(int descriptor, int seconds) {
-    struct {
-        int descriptor;
-        short events, returned;
-    } wanted = {descriptor, STINTI_POLLOUT, 0};
+    stinti_pollfd wanted = {descriptor, STINTI_POLLOUT, 0};
     stinti_timespec patience = {seconds, 0};
     return STINTI_SYSCALL(SYS_ppoll, &wanted, 1, &patience) != 0;
 }
@@ -114,8 +112,10 @@ STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *p
     if (STINTI_SYSCALL(SYS_newfstatat, STINTI_AT_FDCWD, path, &status, STINTI_AT_SYMLINK_NOFOLLOW) < 0)
         return STINTI_OS_MISSING;
     *permissions = status.mode & 0777;
-    unsigned type = status.mode & 0170000;
-    return type == 0100000 ? STINTI_OS_REGULAR : type == 0120000 ? STINTI_OS_LINK : STINTI_OS_SPECIAL;
+    unsigned type = status.mode & STINTI_S_IFMT;
+    return type == STINTI_S_IFREG   ? STINTI_OS_REGULAR
+           : type == STINTI_S_IFLNK ? STINTI_OS_LINK
+                                    : STINTI_OS_SPECIAL;
 }
 
 STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size) {

@@ -27,6 +27,9 @@ enum {
     STINTI_F_GETFL = 3,
     STINTI_F_SETFL = 4,
     STINTI_F_DUPFD_CLOEXEC = 1030,
+    STINTI_S_IFMT = 0170000,
+    STINTI_S_IFREG = 0100000,
+    STINTI_S_IFLNK = 0120000,
     STINTI_POLLOUT = 4,
     STINTI_SIG_BLOCK = 0,
     STINTI_SIG_SETMASK = 2,
@@ -37,6 +40,11 @@ enum {
 typedef struct {
     long seconds, nanoseconds;
 } stinti_timespec;
+
+typedef struct {
+    int descriptor;
+    short events, returned;
+} stinti_pollfd;
 
 typedef struct {
     uint64_t device, inode;

@@ -20,6 +20,10 @@ typedef struct {
     long minor_faults, major_faults, unused_too[6], voluntary_switches, involuntary_switches;
 } stinti_rusage;
 
+typedef struct {
+    char system[65], host[65], rest[4][65];
+} stinti_utsname;
+
 static bool stinti_counter_was_readable STINTI_UNUSED;
 
 /* A sandbox can forbid the counter on x86-64. */
@@ -63,7 +67,8 @@ STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
 
 STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
     stinti_rusage raw = STINTI_ZERO;
-    long result = stinti_syscall_in_place(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0, (long)&raw, 0, 0, 0);
+    long result = stinti_syscall_in_place(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0,
+                                          (long)&raw, 0, 0, 0);
     usage->user = (raw.user_seconds * 1000000 + raw.user_microseconds) * 1000;
     usage->system = (raw.system_seconds * 1000000 + raw.system_microseconds) * 1000;
     usage->minor_faults = raw.minor_faults;
@@ -89,9 +94,9 @@ STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io) {
 STINTI_LOCAL int64_t stinti_os_pid(void) { return STINTI_SYSCALL(SYS_getpid, 0); }
 
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out) {
-    char names[6][65] = {"", ""};
-    STINTI_SYSCALL(SYS_uname, names);
-    stinti_put(out, names[1]);
+    stinti_utsname names = {"", "", {""}};
+    STINTI_SYSCALL(SYS_uname, &names);
+    stinti_put(out, names.host);
 }
 
 STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out) {

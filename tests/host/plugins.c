@@ -1,0 +1,68 @@
+/* Plugins that come and go, in hosts with and without stint. */
+#include "host.h"
+
+#include "programs/module.h"
+
+#include <dlfcn.h>
+
+#define PLUGIN PROGRAMS "/libhost_plugin.so"
+
+enum { LOADS = 30 };
+
+static module_function plugin_work;
+static pthread_barrier_t turn;
+
+/* glibc frees this thread's storage for the plugin before the thread exits. */
+static void *outlive_the_plugin(void *unused) {
+    plugin_work("on a thread");
+    pthread_barrier_wait(&turn);
+    pthread_barrier_wait(&turn);
+    one_lap("afterwards");
+    return unused;
+}
+
+static void reloads(void) {
+    STINT_SCOPE(timer, "main");
+    CHECK(!pthread_barrier_init(&turn, NULL, 2));
+    for (int i = 0; i < LOADS; i++) {
+        void *plugin = dlopen(PLUGIN, RTLD_NOW | RTLD_LOCAL);
+        if (!plugin) FAIL("%s", dlerror());
+        plugin_work = __extension__(module_function) dlsym(plugin, "module_work");
+        pthread_t thread = start_thread(outlive_the_plugin, NULL);
+        plugin_work("plugin");
+        pthread_barrier_wait(&turn);
+        if (i % 2) pthread_barrier_wait(&turn);
+        CHECK(!dlclose(plugin));
+#ifdef __GLIBC__
+        CHECK(!dlopen(PLUGIN, RTLD_NOW | RTLD_NOLOAD));
+#endif
+        if (i % 2 == 0) pthread_barrier_wait(&turn);
+        join_thread(thread);
+    }
+}
+
+static void a_plugin_is_reloaded_under_the_sampler(void) {
+    const stinti_profile *profile =
+        quiet_profile(RUN(TO_FILE, "STINT_SAMPLE=100us", "STINT_CHECKPOINT=2ms", SCENARIO(reloads)));
+    CHECK_ROW(profile, "main/plugin/part", LOADS, 0, 0);
+    CHECK_ROW(profile, "on a thread/part", LOADS, 0, 0);
+    CHECK_ROW(profile, "afterwards", LOADS, 0, 0);
+    CHECK_EQUAL(metric_at(profile, "main/plugin", "backlog")->peak, 9);
+    CHECK_TEXT(component_named(profile, "backlog")->description, "Work that waits");
+}
+
+static void a_host_without_stint_gets_one_report(void) {
+    const char *emulator = getenv("TEST_EMULATOR");
+    CHECK_EQUAL(RUN("cp", PLUGIN, "copy.so").status, 0);
+    outcome run = RUN(TO_FILE ",stdout", "STINT_SAMPLE=1ms", "sh", "-c", "exec $0 \"$@\"",
+                      emulator ? emulator : "", PROGRAMS "/host_bare", PLUGIN, "./copy.so", PLUGIN);
+    const stinti_profile *profile = quiet_profile(run);
+    CHECK_ROW(profile, "plugin/part", 3, 0, 0);
+    CHECK_ROW(profile, "unload", 2, 0, 0);
+    CHECK_OCCURS(run.out, ", pid ", 1);
+}
+
+static const named_function tests[] = {NAMED(a_plugin_is_reloaded_under_the_sampler),
+                                       NAMED(a_host_without_stint_gets_one_report), NO_MORE};
+static const named_function scenarios[] = {NAMED(reloads), NO_MORE};
+const suite plugins_suite = {"plugins", tests, scenarios};

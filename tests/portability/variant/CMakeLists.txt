@@ -1,0 +1,21 @@
+# The host tests alone, for variant.sh to build with another compiler, libc or back end.
+cmake_minimum_required(VERSION 3.16)
+project(stint_variant LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+function(stint_add_test)
+endfunction()
+
+get_filename_component(PROJECT_SOURCE_DIR ../../.. ABSOLUTE)
+add_subdirectory(${PROJECT_SOURCE_DIR} stint)
+add_subdirectory(${PROJECT_SOURCE_DIR}/tests/support support)
+target_compile_options(stint_compiled PRIVATE -Werror)
+include(${PROJECT_SOURCE_DIR}/tests/host/programs.cmake)
+
+add_executable(host_tests_static)
+target_link_libraries(host_tests_static PRIVATE host_suites -static)
+
+add_executable(abi ../abi.c)
+target_link_libraries(abi PRIVATE stint_test_support)
