@@ -116,22 +116,35 @@ STINTI_ALWAYS_INLINE void stinti_close_scope(stinti_bundle *bundle, bool is_time
         stinti_request_stop(bundle, lap, meters);
 }
 
-STINTI_ALWAYS_INLINE void stinti_open_hot_scope(stinti_bundle *bundle, const char *label, int64_t every,
-                                                stinti_lap *lap, stint_meter *meters) {
+/* A skipped lap stays in registers, and only a measured one uses the handle. */
+typedef struct {
+    stinti_lap skipped;
+    stinti_bundle *bundle;
+    stinti_lap *lap;
+    stint_meter *meters;
+} stinti_hot_scope;
+
+STINTI_ALWAYS_INLINE stinti_hot_scope stinti_open_hot_scope(stinti_bundle *bundle, const char *label,
+                                                            int64_t every, stinti_lap *lap,
+                                                            stint_meter *meters) {
     stinti_thread *thread = stinti_this_thread;
     stinti_node *node = stinti_expected(thread, bundle, label);
+    stinti_hot_scope scope = {stinti_ignored_lap(), bundle, lap, meters};
     if (STINTI_LIKELY(node && node->laps_to_skip))
-        *lap = stinti_skip(thread, node);
+        scope.skipped = stinti_skip(thread, node);
     else if (stinti_is_off(thread))
         lap->state = STINTI_IGNORED;
     else
         stinti_request_start(bundle, label, STINTI_EVERY, NULL, every, lap, meters);
+    return scope;
 }
 
-STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_bundle *bundle, stinti_lap *lap,
-                                                 stint_meter *meters) {
-    if (STINTI_UNLIKELY(!stinti_stop_unmeasured(stinti_this_thread, lap)))
-        stinti_runtime()->stop(bundle, lap, meters);
+STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
+    if (STINTI_LIKELY(scope->skipped.state == STINTI_SKIPPED)) {
+        if (STINTI_LIKELY(stinti_stop_unmeasured(stinti_this_thread, &scope->skipped))) return;
+        *scope->lap = scope->skipped;
+    }
+    if (scope->lap->state != STINTI_IGNORED) stinti_request_stop(scope->bundle, scope->lap, scope->meters);
 }
 
 #endif
@@ -192,13 +205,9 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_bundle *bundle, stinti_l
     STINTI_ALWAYS_INLINE void stinti_scope_end_of_##name(name *stinti_handle) {                              \
         stinti_close_scope(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));        \
     }                                                                                                        \
-    STINTI_ALWAYS_INLINE name *stinti_hot_scope_of_##name(name *stinti_handle, const char *stinti_label,     \
-                                                          int64_t stinti_every) {                            \
-        stinti_open_hot_scope(&bundle, stinti_label, stinti_every, STINTI_PARTS(stinti_handle));             \
-        return stinti_handle;                                                                                \
-    }                                                                                                        \
-    STINTI_ALWAYS_INLINE void stinti_hot_scope_end_of_##name(name *stinti_handle) {                          \
-        stinti_close_hot_scope(&bundle, STINTI_PARTS(stinti_handle));                                        \
+    STINTI_ALWAYS_INLINE stinti_hot_scope stinti_hot_scope_of_##name(                                        \
+        name *stinti_handle, const char *stinti_label, int64_t stinti_every) {                               \
+        return stinti_open_hot_scope(&bundle, stinti_label, stinti_every, STINTI_PARTS(stinti_handle));      \
     }
 #else
 #define STINTI_BUNDLE_FUNCTIONS(name, bundle, components, count)                                             \

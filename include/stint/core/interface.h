@@ -10,23 +10,23 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a type */
 #define STINTI_SCOPE_VARIABLE STINTI_JOIN(stinti_scope_, __COUNTER__)
-/* One declaration, whose second variable is only there to open the first. */
-#define STINTI_SCOPE(name, variable, open, close, ...) \
-    name variable __attribute__((cleanup(close))),     \
-        *STINTI_JOIN(variable, _opened) STINTI_UNUSED = open(&variable, __VA_ARGS__)
 
 /* A region that lasts until the block is left. */
-#define STINT_SCOPE(name, label) \
-    STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, stinti_scope_of_##name, stinti_scope_end_of_##name, label)
+#define STINT_SCOPE(name, label) STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, label)
+#define STINTI_SCOPE(name, handle, label)                             \
+    name handle __attribute__((cleanup(stinti_scope_end_of_##name))), \
+        *STINTI_JOIN(handle, _opened) STINTI_UNUSED = stinti_scope_of_##name(&handle, label)
 
 /* The same under a place from stint_here, which may be another thread's. */
 #define STINT_SCOPE_AT(name, place, label) \
     name STINTI_SCOPE_VARIABLE __attribute__((cleanup(name##_stop), unused)) = name##_start_at(place, label)
 
 /* Counts every lap, measures about one in `n`, and marks its totals as estimates. */
-#define STINT_SCOPE_EVERY(name, label, n)                                                                 \
-    STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, stinti_hot_scope_of_##name, stinti_hot_scope_end_of_##name, \
-                 label, (int64_t)(n))
+#define STINT_SCOPE_EVERY(name, label, n) STINTI_SCOPE_EVERY(name, STINTI_SCOPE_VARIABLE, label, n)
+#define STINTI_SCOPE_EVERY(name, handle, label, n)                                                           \
+    name handle;                                                                                             \
+    stinti_hot_scope STINTI_JOIN(handle, _opened) __attribute__((cleanup(stinti_close_hot_scope), unused)) = \
+        stinti_hot_scope_of_##name(&handle, label, (int64_t)(n))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The current region. It stays valid for the life of the process, on any thread. */

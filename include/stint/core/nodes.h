@@ -60,7 +60,8 @@ STINTI_LOCAL void stinti_file_node(stinti_node_table *table, stinti_node *node) 
 
 STINTI_LOCAL bool stinti_make_room_for_node(stinti_nodes *nodes) {
     size_t slots = nodes->table ? nodes->table->mask + 1 : 32;
-    if (nodes->table && nodes->count < slots / 5 * 4) return true;
+    /* A sparse table is faster, and a full one smaller. */
+    if (nodes->table && nodes->count < (slots <= 8192 ? slots / 4 : slots / 5 * 4)) return true;
     stinti_node_table *table =
         (stinti_node_table *)stinti_allocate(&nodes->arena, sizeof *table + 2 * slots * sizeof(uintptr_t));
     if (!table) return false;

@@ -84,8 +84,9 @@ STINTI_ALWAYS_INLINE bool stinti_stop_unmeasured(stinti_thread *thread, stinti_l
         !stinti_is_innermost(thread, lap))
         return false;
     if (lap->state == STINTI_SKIPPED) {
-        STINTI_STORE(thread->current->serial, 0);
-        stinti_leave(thread, thread->current);
+        stinti_node *node = (stinti_node *)lap->owner;
+        STINTI_STORE(node->serial, 0);
+        stinti_leave(thread, node);
     }
     lap->state = STINTI_STOPPED;
     return true;

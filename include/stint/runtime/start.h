@@ -58,12 +58,14 @@ STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_seat *seat, const sti
 
 /* Laps are skipped in runs of random length, so that a cost with a period is not always met in the same
  * phase. The runs start short, so that a region with few laps is not judged by its first, cold one. */
-STINTI_NEVER_INLINE void stinti_plan_skips(stinti_seat *seat, stinti_node *node, int64_t every) {
+STINTI_HOT void stinti_plan_skips(stinti_seat *seat, stinti_node *node, int64_t every) {
     for (uint32_t slot = 0; slot < node->layout->count; slot++)
-        if (!stinti_totals_of(&seat->nodes.arena, &stinti_tracks_of(node)[slot])) return;
+        if (!stinti_tracks_of(node)[slot].totals &&
+            !stinti_totals_of(&seat->nodes.arena, &stinti_tracks_of(node)[slot]))
+            return;
     seat->random = stinti_hash_word(seat->random, seat->thread.serial);
     int64_t mean = stinti_max(stinti_min(stinti_min(every, INT32_MAX) - 1, (int64_t)node->count / 2), 0);
-    int64_t skips = (int64_t)(seat->random % (uint64_t)(2 * mean + 1));
+    int64_t skips = (int64_t)((seat->random >> 32) * (uint64_t)(2 * mean + 1) >> 32);
     stinti_totals *first = stinti_tracks_of(node)->totals;
     first->skipped_before = first->skipping;
     STINTI_STORE(first->skipping, skips);

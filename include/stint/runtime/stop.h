@@ -95,7 +95,7 @@ STINTI_HOT bool stinti_finish(stinti_seat *seat, const stinti_bundle *bundle, co
     } else {
         stinti_node *node = edge.node = (stinti_node *)lap->owner;
         uint32_t wall = (edge.layout = node->layout)->slots[STINTI_WALL_ENTRY];
-        if (edge.is_open) stinti_unwind(seat, node);
+        if (edge.is_open && seat->thread.current != node) stinti_unwind(seat, node);
         if (lap->state == STINTI_NESTED) {
             stinti_check_growth("End ", lap->path);
             return true;
