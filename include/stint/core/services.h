@@ -30,17 +30,29 @@ typedef struct {
     uint32_t count;
 } stinti_bundle;
 
-typedef enum { STINTI_HERE, STINTI_AT_PLACE, STINTI_ASYNC, STINTI_EVERY } stinti_manner;
+/* A STINTI_CALL is a function's, and has been through the filters already. */
+typedef enum { STINTI_HERE, STINTI_AT_PLACE, STINTI_ASYNC, STINTI_EVERY, STINTI_CALL } stinti_manner;
 
 typedef struct {
     stinti_bundle *bundle;
     const char *label;
     stinti_manner manner;
     stint_place place; /* for STINTI_AT_PLACE */
-    int64_t every;     /* for STINTI_EVERY */
+    int64_t every;     /* for STINTI_EVERY, and a STINTI_CALL that is throttled */
 } stinti_request;
 
+/* The options, as they bear on <stint/calls.h>. */
+typedef struct {
+    uint32_t *generation; /* rises whenever they may have changed */
+    stinti_bundle *bundle;
+    uint32_t wall_slot; /* past the bundle's end if it has no wall_clock */
+    bool is_timer, throttles;
+} stinti_call_rules;
+
 typedef enum { STINTI_START, STINTI_STOP, STINTI_SAMPLE } stinti_action;
+
+/* How a destination is read. The `output` option's paths get no rank where the profile is the whole job's. */
+enum { STINTI_AS_A_LIST = 0, STINTI_AS_ONE_PATH = 1, STINTI_FOR_WHOLE_JOB = 2 };
 
 typedef struct stinti_services {
     /* Files and modules. A `loud` file was compiled without STINT_QUIET. */
@@ -64,7 +76,13 @@ typedef struct stinti_services {
     void (*sample_if_due)(stinti_thread *thread, double seconds);
     stint_place (*here)(void);             /* safe inside malloc */
     stinti_bundle *(*chosen_bundle)(void); /* of the `components` option; NULL without memory */
-    bool (*is_filtered_out)(const char *label);
+
+    /* Functions. The filters match a function by its label or its bare name. */
+    bool (*call_rules)(stinti_call_rules *rules); /* false without memory */
+    bool (*excludes_function)(const char *label, const char *name);
+    bool (*is_own_work)(bool is_called_by_program);        /* in a component, or on the background thread */
+    void *(*allocate)(stinti_thread *thread, size_t size); /* zeroed, until the thread leaves or forks */
+    void (*abandon)(stinti_thread *thread, const stinti_node *open_node);
 
     /* The sources of the built-in components. Each has its own numbers for `which`. */
     int64_t (*ticks)(stinti_module *module);
@@ -84,10 +102,16 @@ typedef struct stinti_services {
     void (*warn)(const char *before, const char *subject, const char *after); /* each text once */
     void (*mark)(void);
     int (*write)(const char *destination);
-    /* Fills an empty profile, or says that stint is off. After the `last` one, nothing is reported at exit.
-     */
+    /* Fills an empty profile, or says that stint is off. If it fails, the profile's arena is exhausted. */
     bool (*snapshot)(struct stinti_profile *profile, bool is_last);
-    int (*write_profile)(struct stinti_profile *profile, const char *destination);
+    int (*write_profile)(struct stinti_profile *profile, const char *destination, unsigned naming);
+    void (*waive_report)(void); /* at exit */
+
+    /* For <gptl.h>. */
+    void **guest_state;
+    void (*wake)(void); /* measures from now on, but reports at exit only if something else wants that */
+    stinti_node *(*newest_node)(stinti_thread *thread);
+    int64_t (*sum_in_node)(stinti_node *node, const char *component); /* of finished laps, in its own unit */
 } stinti_services;
 
 #endif

@@ -53,7 +53,7 @@ STINTI_ALWAYS_INLINE stinti_track *stinti_tracks_of(stinti_node *node) { return 
 /* Reasons to leave the fast path. */
 enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
 
-typedef struct {
+typedef struct stinti_thread {
     stinti_node *current; /* the root when no region is open */
     stinti_node **guess;  /* where the node that will probably be entered next is kept */
     uint64_t serial; /* of the latest lap; threads count from far apart, so that a lap names its thread */
@@ -62,6 +62,10 @@ typedef struct {
     uint32_t detours;
     uint32_t samples_to_skip;
     uint64_t ignored_begins; /* whose stint_end is not stray */
+    void *guest; /* <gptl.h>'s. A thread that has one leaves its tree as it is, to be asked about. */
+    /* For <stint/calls.h>, which gets to drop the functions that a jump has left. */
+    struct stinti_calls *calls;
+    void (*before_region)(struct stinti_thread *thread);
 } stinti_thread;
 
 typedef enum {
@@ -112,7 +116,7 @@ STINTI_ALWAYS_INLINE void stinti_stamp(const stinti_lap *lap, int64_t started) {
 }
 
 STINTI_ALWAYS_INLINE bool stinti_is_innermost(const stinti_thread *thread, const stinti_lap *lap) {
-    return thread->current == lap->owner && thread->current->serial == lap->serial;
+    return STINTI_LIKELY(thread->current == lap->owner && thread->current->serial == lap->serial);
 }
 
 STINTI_ALWAYS_INLINE void stinti_leave(stinti_thread *thread, stinti_node *node) {

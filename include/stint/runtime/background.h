@@ -9,6 +9,7 @@
 enum { STINTI_LONGEST_SLEEP = 250000000 };
 
 static bool stinti_has_background STINTI_UNUSED;
+static __thread bool stinti_is_background STINTI_UNUSED;
 /* It outlasts the thread, which among short-lived ones may never live for a whole interval. */
 static int64_t stinti_last_checkpoint STINTI_UNUSED;
 
@@ -86,6 +87,7 @@ STINTI_LOCAL void stinti_work_in_background(void) {
 }
 
 STINTI_LOCAL void *stinti_background_thread(void *unused) {
+    stinti_is_background = true;
     do {
         stinti_work_in_background();
         __atomic_store_n(&stinti_has_background, false, __ATOMIC_SEQ_CST);

@@ -7,7 +7,8 @@
 
 static struct {
     uint32_t files;
-    bool is_awake; /* until then every file is a library's quiet one */
+    bool is_awake;  /* until then every file is a library's quiet one */
+    bool is_wanted; /* it was not only GPTLinitialize that woke it */
     bool has_reported;
 } stinti_lifecycle STINTI_UNUSED;
 
@@ -22,6 +23,7 @@ STINTI_NEVER_INLINE void stinti_apply_options(void) {
         STINTI_EACH_SEAT (seat, STINTI_SEATED) stinti_copy_detours(seat);
         stinti_lock_release(&stinti_seats.lock);
     }
+    STINTI_ADD(stinti_options.generation, 1);
     /* The background thread runs only while some thread has a seat. */
     if (is_on && (stinti_option_value(STINTI_SAMPLE_INTERVAL) || stinti_option_value(STINTI_CHECKPOINT)))
         stinti_seat_here();
@@ -56,11 +58,16 @@ STINTI_LOCAL void stinti_start_runtime(void) {
     stinti_seats.has_key = !pthread_key_create(&stinti_seats.key, stinti_leave_seat);
 }
 
+STINTI_LOCAL void stinti_wake_to_report(void) {
+    STINTI_STORE(stinti_lifecycle.is_wanted, true);
+    stinti_wake();
+}
+
 STINTI_LOCAL void stinti_admit_module(stinti_module *module, bool is_loud) {
     if (module != &stinti_this_module && !module->membership) module->membership = stinti_new_membership();
     if (is_loud ||
         (stinti_options.is_from_environment[STINTI_ENABLED] && stinti_option_value(STINTI_ENABLED)))
-        stinti_wake();
+        stinti_wake_to_report();
 }
 
 STINTI_LOCAL void stinti_add_file(stinti_module *module, bool is_loud) {
@@ -75,6 +82,7 @@ STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
     if (STINTI_ADD(stinti_lifecycle.files, (uint32_t)-1) != 1) return;
     stinti_wait_if_dying();
     stinti_end_checkpoints();
+    if (!STINTI_LOAD(stinti_lifecycle.is_wanted) && !stinti_option_list(STINTI_OUTPUT)) return;
     if (!stinti_has_something_to_report() || STINTI_EXCHANGE(stinti_lifecycle.has_reported, true)) return;
     const char *components = STINTI_LOAD(stinti_latest_choice)
                                  ? NULL
@@ -93,7 +101,7 @@ STINTI_LOCAL int stinti_set(const char *name, const char *text) {
     if (index == STINTI_OPTIONS) {
         stinti_warn("there is no option ", name ? name : "(null)",
                     "; there are enabled, output, view, components, growth, sample, checkpoint, timeline, "
-                    "signals, include, exclude, max_depth, max_regions and clock");
+                    "signals, include, exclude, max_depth, max_regions, throttle and clock");
         return -1;
     }
     stinti_option option = (stinti_option)index;
@@ -101,10 +109,12 @@ STINTI_LOCAL int stinti_set(const char *name, const char *text) {
     int64_t number = text ? stinti_read_option(option, value) : STINTI_NONE;
     if (number == STINTI_NONE) stinti_refuse_option(option, text ? text : "(null)");
     if (number == STINTI_NONE || (option == STINTI_COMPONENTS && !stinti_are_components(value))) return -1;
-    if (stinti_options.is_from_environment[option]) return 0;
-    if (!stinti_store_option(option, value, number)) return -1;
-    if (option == STINTI_ENABLED && number) stinti_wake();
-    stinti_apply_options();
+    if (!stinti_options.is_from_environment[option]) {
+        if (!stinti_store_option(option, value, number)) return -1;
+        if (option == STINTI_ENABLED && number) stinti_wake_to_report();
+        stinti_apply_options();
+    }
+    /* Whoever turned it on, this goes in front of the handlers that the program has set since. */
     if (option == STINTI_SIGNALS && STINTI_LOAD(stinti_phases.has_begun)) stinti_watch_signals();
     return 0;
 }
@@ -119,18 +129,21 @@ STINTI_LOCAL void stinti_mark(void) {
     stinti_profile_release(&profile);
 }
 
-STINTI_LOCAL int stinti_write(const char *destination) { return stinti_write_profile(NULL, destination); }
+STINTI_LOCAL int stinti_write(const char *destination) {
+    return stinti_write_profile(NULL, destination, STINTI_AS_A_LIST);
+}
 
 STINTI_LOCAL bool stinti_snapshot(stinti_profile *profile, bool is_last) {
-    if (!stinti_is_on() ||
-        !stinti_take_snapshot(profile, is_last ? STINTI_ENDED_EXIT : STINTI_ENDED_RUNNING, 0))
-        return false;
+    if (!stinti_is_on()) return false;
+    if (!stinti_take_snapshot(profile, is_last ? STINTI_ENDED_EXIT : STINTI_ENDED_RUNNING, 0))
+        profile->arena.exhausted = true;
     stinti_describe_omissions(profile);
-    if (is_last) {
-        STINTI_STORE(stinti_lifecycle.has_reported, true);
-        stinti_end_checkpoints();
-    }
     return true;
+}
+
+STINTI_LOCAL void stinti_waive_report(void) {
+    STINTI_STORE(stinti_lifecycle.has_reported, true);
+    stinti_end_checkpoints();
 }
 
 #endif

@@ -19,6 +19,7 @@ typedef enum {
     STINTI_CHECKPOINT,
     STINTI_TIMELINE,
     STINTI_SIGNALS,
+    STINTI_THROTTLE,
     STINTI_MAX_DEPTH,
     STINTI_MAX_REGIONS,
     STINTI_OUTPUT, /* from here on they are lists */
@@ -64,6 +65,7 @@ static const stinti_option_rule stinti_option_rules[STINTI_OPTIONS] STINTI_UNUSE
      "an interval from 1ms to 24h, such as 1s, or off"},
     {"timeline", "STINT_TIMELINE", 0, 1, 0, 0, 10000000, stinti_counts, "a number of laps up to 10000000"},
     {"signals", "STINT_SIGNALS", 0, 1, 0, 0, 1, stinti_counts, "1 or 0"},
+    {"throttle", "STINT_THROTTLE", 1, 1, 0, 0, 1, stinti_counts, "1 or 0"},
     {"max_depth", "STINT_MAX_DEPTH", 1024, 1, STINTI_NONE, 1, 65536, stinti_counts,
      "a number from 1 to 65536"},
     {"max_regions", "STINT_MAX_REGIONS", 500000, 1, STINTI_NONE, 1, 10000000, stinti_counts,
@@ -80,6 +82,7 @@ static struct {
     const char *output_folder;         /* where the program was when `output` was set */
     bool is_from_environment[STINTI_OPTIONS];
     uint16_t filter_generation; /* 0 until a filter is set */
+    uint32_t generation;        /* rises with every change */
 } stinti_options STINTI_UNUSED;
 
 STINTI_INLINE int64_t stinti_option_value(stinti_option option) {
@@ -166,18 +169,22 @@ STINTI_NEVER_INLINE void stinti_take_from_environment(stinti_option option) {
         stinti_options.is_from_environment[option] = stinti_store_option(option, value, number);
 }
 
-STINTI_NEVER_INLINE bool stinti_matches_any(const char *patterns, const char *label) {
+STINTI_NEVER_INLINE bool stinti_matches_any(const char *patterns, const char *label, const char *name) {
     int saved = errno;
     bool matches = false;
-    STINTI_EACH_ITEM (pattern, patterns) matches = matches || !fnmatch(pattern, label, 0);
+    STINTI_EACH_ITEM (pattern, patterns)
+        matches = matches || !fnmatch(pattern, label, 0) || (name != label && !fnmatch(pattern, name, 0));
     errno = saved;
     return matches;
 }
 
-STINTI_NEVER_INLINE bool stinti_is_filtered_out(const char *label) {
+/* A pattern may match either. */
+STINTI_NEVER_INLINE bool stinti_are_filtered_out(const char *label, const char *name) {
     const char *wanted = stinti_option_list(STINTI_INCLUDE);
-    return (wanted && *wanted && !stinti_matches_any(wanted, label)) ||
-           stinti_matches_any(stinti_option_list(STINTI_EXCLUDE), label);
+    return (wanted && *wanted && !stinti_matches_any(wanted, label, name)) ||
+           stinti_matches_any(stinti_option_list(STINTI_EXCLUDE), label, name);
 }
+
+STINTI_INLINE bool stinti_is_filtered_out(const char *label) { return stinti_are_filtered_out(label, label); }
 
 #endif

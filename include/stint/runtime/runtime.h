@@ -3,6 +3,8 @@
 #define STINTI_RUNTIME_RUNTIME_H
 
 #include "begun.h"
+#include "functions.h"
+#include "guests.h"
 #include "lifecycle.h"
 
 /* clang-format off */
@@ -10,13 +12,17 @@ static const stinti_services stinti_own_services = {
     stinti_admit_module, stinti_add_file, stinti_remove_file, stinti_announce, stinti_attach,
 
     stinti_open, stinti_close, stinti_spill, stinti_start, stinti_stop, stinti_sample, stinti_begin, stinti_end,
-    stinti_sample_all, stinti_sample_if_due, stinti_here, stinti_chosen_bundle, stinti_is_filtered_out,
+    stinti_sample_all, stinti_sample_if_due, stinti_here, stinti_chosen_bundle,
+
+    stinti_serve_call_rules, stinti_are_filtered_out, stinti_is_own_work, stinti_allocate_for, stinti_abandon,
 
     stinti_serve_ticks, stinti_tick_length, stinti_serve_usage, stinti_serve_memory, stinti_serve_io,
     stinti_serve_event, stinti_serve_heap, stinti_watch_resident, stinti_watch_heap, stinti_count_heap,
     stinti_serve_sources,
 
-    stinti_set, stinti_warn, stinti_mark, stinti_write, stinti_snapshot, stinti_write_profile};
+    stinti_set, stinti_warn, stinti_mark, stinti_write, stinti_snapshot, stinti_write_profile, stinti_waive_report,
+
+    &stinti_guest_state, stinti_wake, stinti_newest_node, stinti_sum_in_node};
 /* clang-format on */
 
 typedef struct {

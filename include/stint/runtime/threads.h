@@ -20,6 +20,7 @@ STINTI_LOCAL void stinti_plant_tree(stinti_seat *seat) {
     seat->nodes.arena = stinti_arena_on(&stinti_os_pages);
     seat->thread.current = &seat->root;
     seat->thread.guess = &seat->root.first_guess;
+    seat->thread.calls = NULL;
 }
 
 STINTI_LOCAL stinti_seat *stinti_claim_seat(void) {
@@ -126,7 +127,7 @@ STINTI_LOCAL void stinti_leave_seat(void *value) {
     stinti_lock_release(&stinti_seats.lock);
 }
 
-STINTI_LOCAL stinti_sources *stinti_serve_sources(bool create) {
+STINTI_HOT stinti_sources *stinti_serve_sources(bool create) {
     stinti_seat *seat = create ? stinti_seat_here() : stinti_own_seat();
     return seat ? &seat->sources : NULL;
 }

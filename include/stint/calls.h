@@ -1,0 +1,63 @@
+/* Makes a region of every function that is compiled with -finstrument-functions. Include it in one file:
+ *
+ *     echo '#include <stint/calls.h>' > calls.c
+ *     cc -O2 -finstrument-functions -Iinclude app.c calls.c
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_CALLS_H
+#define STINTI_CALLS_H
+
+#include "stint.h"
+
+#if !defined(STINTI_DISABLED) && !defined(__ELF__)
+#pragma message("<stint/calls.h> needs a system with ELF files, and measures nothing")
+#elif !defined(STINTI_DISABLED)
+#define STINTI_MEASURES_CALLS
+#include "calls/hooks.h"
+#endif
+
+/* Libraries and plugins must find these, and link-time optimisation must not drop or inline them. */
+#define STINTI_HOOK __attribute__((used, noinline, no_instrument_function, visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+STINTI_HOOK void __cyg_profile_func_enter(void *function, void *call_site);
+STINTI_HOOK void __cyg_profile_func_exit(void *function, void *call_site);
+
+#ifdef STINTI_MEASURES_CALLS
+
+void __cyg_profile_func_enter(void *function, void *call_site) {
+    stinti_on_entry((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0),
+                    STINTI_CALLERS_STACK());
+}
+
+void __cyg_profile_func_exit(void *function, void *call_site) {
+    stinti_on_exit((uintptr_t)function, (uintptr_t)call_site, __builtin_return_address(0) == call_site,
+                   STINTI_CALLERS_STACK());
+}
+
+#ifdef STINTI_OS_UNLOADS
+/* Nothing else tells that an address may now belong to another function. */
+__attribute__((weak)) STINTI_HOOK int stinti_dlclose(void *handle) __asm__("dlclose");
+int stinti_dlclose(void *handle) {
+    int status = stinti_os_unload(handle);
+    stinti_forget_addresses();
+    return status;
+}
+#endif
+
+#else
+
+/* Not every libc has these, so a disabled build would not link without them. */
+void __cyg_profile_func_enter(void *function STINTI_UNUSED, void *call_site STINTI_UNUSED) {}
+void __cyg_profile_func_exit(void *function STINTI_UNUSED, void *call_site STINTI_UNUSED) {}
+
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,138 @@
+/* Finds the frames whose exit hooks will never run, because longjmp or an exception passed them by.
+ *
+ * Stacks grow down, so a function is gone once a later one keeps its return address at or above that one's
+ * position. The exceptions are inlined functions, which share a position, and other stacks: a signal
+ * handler's or a coroutine's. */
+#ifndef STINTI_CALLS_REPAIR_H
+#define STINTI_CALLS_REPAIR_H
+
+#include "binaries.h"
+#include "state.h"
+
+enum {
+    STINTI_SAME_STACK = 4096,    /* addresses this close are taken to be on one stack */
+    STINTI_RUNTIME_STACK = 1024, /* more than lies between a program's function and stinti_before_region */
+    STINTI_CALLER_SEARCH = 64
+};
+
+/* The high bits may be a signature. */
+__attribute__((no_sanitize("address"))) STINTI_LOCAL bool stinti_slot_holds(uintptr_t slot,
+                                                                            uintptr_t call_site) {
+    return !((*(const volatile uintptr_t *)slot ^ call_site) << 16);
+}
+
+STINTI_INLINE uintptr_t stinti_slot_of(const stinti_frame *frame) {
+    return frame->position + frame->route->extent;
+}
+
+/* The search can stop early, at a copy among the function's variables; too few frames are then dropped. */
+STINTI_LOCAL uintptr_t stinti_find_slot(const stinti_frame *top, const stinti_entry_point *call) {
+    uintptr_t slot = top->position - sizeof slot;
+    if (top->call_site == call->call_site && top->position == call->position) return stinti_slot_of(top);
+    if (slot - call->position < STINTI_SAME_STACK && stinti_slot_holds(slot, call->call_site)) return slot;
+    for (slot = call->position; !stinti_slot_holds(slot, call->call_site);) slot += sizeof slot;
+    return slot;
+}
+
+/* Its size, if this is the function's own code and not a copy inlined in another. */
+STINTI_LOCAL uintptr_t stinti_own_code_size(const stinti_entry_point *call) {
+    const stinti_symbol *symbol = stinti_function_in(stinti_known_binary(call->function), call->function);
+    return symbol && call->site - call->function <= symbol->size ? symbol->size : 0;
+}
+
+/* An inlined function has the return address of the one that it is in. */
+STINTI_INLINE bool stinti_shares_frame(const stinti_frame *frame, const stinti_entry_point *call) {
+    return frame->call_site == call->call_site && frame->position >= call->position &&
+           frame->position <= call->slot;
+}
+
+/* The frame that the call is inlined in. NULL if it has only taken the place of one that is gone. */
+STINTI_LOCAL stinti_frame *stinti_find_host(stinti_frame *innermost, const stinti_entry_point *call) {
+    bool is_recursive = false;
+    for (stinti_frame *frame = innermost; stinti_shares_frame(frame, call); frame = frame->outer) {
+        if (frame->route->function != call->function) continue;
+        if (frame->route->site == call->site) return frame->route->is_inlined ? frame->outer : NULL;
+        is_recursive = true;
+    }
+    return is_recursive || !stinti_own_code_size(call) ? innermost : NULL;
+}
+
+/* The live frame that is closest above the call; the top one if the call is on a stack of its own. */
+STINTI_LOCAL stinti_frame *stinti_caller_by_position(stinti_frame *top, const stinti_entry_point *call) {
+    stinti_frame *closest = NULL, *replaced = NULL, *host;
+    for (stinti_frame *frame = top; frame->outer; frame = frame->outer) {
+        uintptr_t slot = stinti_slot_of(frame);
+        if (frame->position > call->slot) {
+            if (frame->position - call->slot <= STINTI_SAME_STACK) return frame;
+            if (!closest || frame->position < closest->position) closest = frame;
+        } else if (stinti_shares_frame(frame, call) && (host = stinti_find_host(frame, call))) {
+            return host;
+        } else if (frame->position < call->position && slot > call->slot &&
+                   stinti_slot_holds(slot, frame->call_site)) {
+            return closest ? closest : top; /* the call's stack is an array in this frame */
+        } else if (slot + STINTI_SAME_STACK >= call->slot) {
+            replaced = frame;
+        }
+    }
+    return replaced ? replaced->outer : closest ? closest : top;
+}
+
+/* The same, checked against the code that the call returns to. It is direct if no function without hooks lies
+ * between the two. */
+STINTI_LOCAL stinti_frame *stinti_find_caller(stinti_frame *top, const stinti_entry_point *call,
+                                              bool *is_direct) {
+    stinti_frame *caller = stinti_caller_by_position(top, call), *frame = caller;
+    *is_direct = caller->position == call->slot + sizeof call->slot || stinti_shares_frame(caller, call);
+    bool is_further_out = false;
+    for (int i = 0; !*is_direct && frame->outer && i < STINTI_CALLER_SEARCH; i++, frame = frame->outer) {
+        *is_direct = call->call_site - frame->route->function - 1 < frame->route->code_size;
+        if (*is_direct && is_further_out) caller = frame;
+        is_further_out = is_further_out || !frame->route->is_inlined;
+    }
+    /* A function that calls setjmp is never inlined, so a jump has also left those inlined in it. */
+    while (caller != top && *is_direct && caller->route->is_inlined) caller = caller->outer;
+    return caller;
+}
+
+/* The frame of the function that is returning, or NULL if its entry was not seen. After a tail call to the
+ * hook, the stack pointer is the caller's again. */
+STINTI_LOCAL stinti_frame *stinti_find_returning(stinti_frame *frame, uintptr_t function, uintptr_t call_site,
+                                                 bool is_tail_call, uintptr_t position) {
+    for (; frame->outer; frame = frame->outer) {
+        uintptr_t outer = frame->outer->position;
+        if (frame->route->function == function && frame->call_site == call_site &&
+            (is_tail_call ? outer >= position || outer < frame->position : frame->position >= position))
+            return frame;
+    }
+    return NULL;
+}
+
+/* Makes `survivor` the top. The laps inside it are unfinished. */
+STINTI_LOCAL void stinti_drop_frames(stinti_thread *thread, stinti_calls *calls,
+                                     const stinti_frame *survivor) {
+    for (const stinti_frame *frame; (frame = calls->top) != survivor && frame->outer;) {
+        if (frame->treatment <= STINTI_THROTTLED && frame->node->serial == frame->serial)
+            stinti_runtime()->abandon(thread, frame->node);
+        stinti_pop_frame(calls, frame);
+    }
+}
+
+/* For a hand-written region that comes next after a jump. The runtime's own calls have by now overwritten the
+ * return address of the outermost function that is gone, which shows where its place is known for sure. */
+STINTI_LOCAL void stinti_before_region(stinti_thread *thread) {
+    uintptr_t here = STINTI_CALLERS_STACK();
+    stinti_calls *calls = thread->calls;
+    if (!calls) return;
+    const stinti_frame *survivor = calls->top;
+    for (const stinti_frame *frame = survivor; frame->position < here + STINTI_RUNTIME_STACK;
+         frame = frame->outer) {
+        uintptr_t slot = stinti_slot_of(frame);
+        if (slot + sizeof slot == frame->outer->position && slot - here < STINTI_RUNTIME_STACK &&
+            !stinti_slot_holds(slot, frame->call_site))
+            survivor = frame->outer;
+    }
+    while (survivor != calls->top && survivor->route->is_inlined) survivor = survivor->outer;
+    stinti_drop_frames(thread, calls, survivor);
+}
+
+#endif

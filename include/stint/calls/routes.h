@@ -1,0 +1,138 @@
+/* Learns a route: the function's label, whether it is filtered out, and room for its calls. */
+#ifndef STINTI_CALLS_ROUTES_H
+#define STINTI_CALLS_ROUTES_H
+
+#include "repair.h"
+#include "throttle.h"
+
+#define STINTI_THREAD_NEW(thread, type, count) \
+    ((type *)stinti_runtime()->allocate(thread, sizeof(type) * (count)))
+
+/* With room for four times the routes that there are, so that the first in a bucket is nearly always it. */
+STINTI_LOCAL bool stinti_grow_routes(stinti_thread *thread, stinti_calls *calls) {
+    stinti_route_table *old = calls->table;
+    size_t old_size = old ? old->mask + 1 : 0, size = old ? 4 * old_size : 256;
+    if (calls->route_count < old_size / 2) return true;
+    stinti_route_table *table = STINTI_THREAD_NEW(thread, stinti_route_table, size + 1);
+    if (!table) return false;
+    table->mask = size - 1;
+    for (size_t i = 0; i < old_size; i++) {
+        for (stinti_route *route = ((stinti_route **)(old + 1))[i], *next; route; route = next) {
+            stinti_route **bucket = stinti_bucket_for(table, route->parent, route->outer_site, route->site);
+            next = route->next;
+            route->next = *bucket;
+            *bucket = route;
+        }
+    }
+    calls->table = table;
+    return true;
+}
+
+STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
+    stinti_calls *calls = STINTI_THREAD_NEW(thread, stinti_calls, 1);
+    if (!calls || !stinti_grow_routes(thread, calls) || !stinti_runtime()->call_rules(&calls->rules))
+        return NULL;
+    calls->generation = STINTI_LOAD(*calls->rules.generation) - 1;
+    calls->root.route = &calls->no_route;
+    calls->root.position = UINTPTR_MAX;
+    calls->top = &calls->root;
+    stinti_os_pin_anchor(&stinti_this_module, STINTI_LAYOUT); /* the runtime is about to point into it */
+    thread->before_region = stinti_before_region;
+    return calls;
+}
+
+STINTI_LOCAL stinti_route *stinti_add_route(stinti_thread *thread, stinti_calls *calls,
+                                            const stinti_entry_point *call) {
+    stinti_route *route =
+        stinti_grow_routes(thread, calls) ? STINTI_THREAD_NEW(thread, stinti_route, 1) : NULL;
+    if (!route) return NULL;
+    route->function = call->function;
+    route->site = call->site;
+    route->outer_site = calls->top->route->site;
+    route->parent = thread->current;
+    route->generation = calls->generation - 1;
+    stinti_route **bucket = stinti_bucket_for(calls->table, route->parent, route->outer_site, route->site);
+    route->next = *bucket;
+    *bucket = route;
+    calls->route_count++;
+    return route;
+}
+
+/* Gives the name that filters also match, or NULL without memory. */
+STINTI_LOCAL const char *stinti_label_route(stinti_thread *thread, stinti_route *route) {
+    const stinti_binary *binary = stinti_find_binary(route->function);
+    const stinti_symbol *symbol = stinti_function_in(binary, route->function);
+    if (symbol) {
+        route->label = symbol->label;
+        return symbol->name;
+    }
+    char text[300];
+    snprintf(text, sizeof text, "%.255s%s0x%lx", binary ? binary->name : "", binary ? "+" : "",
+             (unsigned long)(route->function - (binary ? binary->base : 0)));
+    if (route->label && !strcmp(route->label, text)) return route->label;
+    char *copy = STINTI_THREAD_NEW(thread, char, strlen(text) + 1);
+    return route->label = copy ? (const char *)memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+/* The route of a call under the top frame, as the options and modules now are. NULL without memory. */
+STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_calls *calls,
+                                              const stinti_entry_point *call) {
+    uint32_t generation = STINTI_LOAD(*calls->rules.generation);
+    if (calls->generation != generation && !stinti_runtime()->call_rules(&calls->rules)) return NULL;
+    calls->generation = generation;
+    stinti_route *route = stinti_find_route(calls, thread->current, call->function, call->site);
+    if (!route && !(route = stinti_add_route(thread, calls, call))) return NULL;
+    const char *name = stinti_label_route(thread, route);
+    if (!name) return NULL;
+    bool is_excluded = stinti_runtime()->excludes_function(route->label, name);
+    uint32_t meter_count = is_excluded || calls->rules.is_timer ? 0 : calls->rules.bundle->count;
+    if (meter_count > route->meter_count) {
+        stint_meter *meters = STINTI_THREAD_NEW(thread, stint_meter, meter_count);
+        if (!meters) return NULL;
+        route->meters = meters;
+        route->meter_count = meter_count;
+    }
+    route->treatment = is_excluded ? STINTI_EXCLUDED : STINTI_BY_RUNTIME;
+    route->node = NULL;
+    route->credit = route->unjudged_ticks = 0;
+    route->laps_to_judge = STINTI_JUDGED_TOGETHER;
+    route->is_inlined = stinti_shares_frame(calls->top, call);
+    route->code_size = route->is_inlined ? 0 : stinti_own_code_size(call);
+    route->extent = call->slot - call->position;
+    route->nearest = UINTPTR_MAX / 2;
+    route->spread = 0;
+    route->generation = generation;
+    return route;
+}
+
+/* Lets the fast path take calls at this distance from the top frame, unless that is on another stack. */
+STINTI_LOCAL void stinti_allow_distance(stinti_route *route, const stinti_frame *top, uintptr_t position) {
+    const uintptr_t widest = 16 * (uintptr_t)STINTI_SAME_STACK;
+    uintptr_t distance = top->position - position, farthest = route->nearest + route->spread;
+    if (position > top->position) return;
+    uintptr_t low = distance < route->nearest ? distance : route->nearest;
+    uintptr_t high = distance > farthest ? distance : farthest;
+    route->spread = high - low <= widest ? high - low : 0;
+    route->nearest = high - low <= widest ? low : distance;
+}
+
+STINTI_LOCAL stinti_frame *stinti_inner_frame(stinti_thread *thread, stinti_calls *calls) {
+    stinti_frame *top = calls->top, *frame = top->inner ? NULL : STINTI_THREAD_NEW(thread, stinti_frame, 1);
+    if (frame) {
+        frame->outer = top;
+        frame->route = &calls->no_route;
+        STINTI_STORE(top->inner, frame);
+    }
+    return top->inner;
+}
+
+/* After a module is unloaded. */
+STINTI_LOCAL void stinti_forget_addresses(void) {
+    stinti_call_rules rules;
+    STINTI_ADD(stinti_binaries.unloads, 1);
+    if (!STINTI_LOAD(stinti_binaries.newest)) return;
+    stinti_runtime()->call_rules(&rules);
+    STINTI_ADD(*rules.generation, 1);
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* What a thread keeps of its calls: a shadow of its stack, and what it has learnt about each way into a
+ * function. All of it is in the thread's arena and never moves, so a signal handler finds it whole. */
+#ifndef STINTI_CALLS_STATE_H
+#define STINTI_CALLS_STATE_H
+
+#include "../core/interface.h"
+
+/* In a hook: the stack pointer of the function that called it. Clang's CFA is off on AArch64. */
+#if defined(__clang__) && defined(__aarch64__)
+#define STINTI_CALLERS_STACK() ((uintptr_t)__builtin_sponentry())
+#else
+#define STINTI_CALLERS_STACK() ((uintptr_t)__builtin_dwarf_cfa())
+#endif
+
+typedef enum {
+    STINTI_BY_RUNTIME, /* the first call, other components than wall_clock, or past a limit */
+    STINTI_TIMED,
+    STINTI_THROTTLED,
+    STINTI_RECURSIVE,
+    STINTI_EXCLUDED
+} stinti_treatment;
+
+/* One function, entered from one other, under one region. */
+typedef struct stinti_route {
+    uintptr_t function;
+    uintptr_t site, outer_site; /* where it and the function around it call the entry hook */
+    stinti_node *parent, *node;
+    /* It has been seen from `nearest` to `nearest + spread` bytes below the function around it. Any other
+     * distance may mean that that one was left by a jump. */
+    uintptr_t nearest, spread;
+    uint32_t generation;
+    stinti_treatment treatment;
+    int64_t laps_to_judge, unjudged_ticks;
+    struct stinti_route *next;
+    const char *label;
+    stint_meter *meters;
+    uint32_t meter_count;
+    bool is_inlined, was_interrupted;
+    uintptr_t extent;              /* from its position up to its return address */
+    uintptr_t code_size;           /* 0 if it is inlined or has no symbol */
+    int64_t credit, last_measured; /* for throttling */
+} stinti_route;
+
+typedef struct stinti_frame {
+    struct stinti_frame *outer, *inner;
+    stinti_route *route;
+    uintptr_t position; /* the function's stack pointer at its entry hook */
+    uintptr_t call_site;
+    stinti_node *node;
+    uint64_t serial;
+    int64_t started; /* in ticks; by the coarse clock if the lap is skipped */
+    stinti_treatment
+        treatment; /* STINTI_THROTTLED if this lap is skipped; STINTI_EXCLUDED if there is none */
+    /* Only for STINTI_BY_RUNTIME. */
+    stinti_lap_state state;
+    bool has_meters;
+} stinti_frame;
+
+/* Its buckets follow it. */
+typedef struct {
+    size_t mask;
+} stinti_route_table;
+
+typedef struct stinti_calls {
+    stinti_frame *top;
+    stinti_route_table *table;
+    stinti_call_rules rules;
+    uint32_t generation; /* of the rules */
+    size_t route_count;
+    int64_t microsecond; /* in ticks; 0 until it is needed */
+    stinti_frame root;
+    stinti_route no_route; /* the root's */
+} stinti_calls;
+
+/* What an entry hook is told. */
+typedef struct {
+    uintptr_t function, call_site, site, position;
+    uintptr_t slot; /* where the return address is kept */
+} stinti_entry_point;
+
+STINTI_ALWAYS_INLINE stinti_route **stinti_bucket_for(stinti_route_table *table, const stinti_node *parent,
+                                                      uintptr_t outer_site, uintptr_t site) {
+    uint64_t hash = ((uintptr_t)parent + site + 8 * outer_site) * UINT64_C(0x9e3779b97f4a7c15);
+    return (stinti_route **)(table + 1) + (hash >> 32 & table->mask);
+}
+
+STINTI_ALWAYS_INLINE stinti_route *stinti_find_route(const stinti_calls *calls, const stinti_node *parent,
+                                                     uintptr_t function, uintptr_t site) {
+    uintptr_t outer_site = calls->top->route->site;
+    stinti_route *route = *stinti_bucket_for(calls->table, parent, outer_site, site);
+    while (route && STINTI_UNLIKELY(route->site != site || route->parent != parent ||
+                                    route->outer_site != outer_site || route->function != function))
+        route = route->next;
+    return route;
+}
+
+/* A signal handler may use the frame until it is the top, and looks at its position from then on. */
+STINTI_ALWAYS_INLINE void stinti_push_frame(stinti_calls *calls, stinti_frame *frame, stinti_route *route,
+                                            uintptr_t position, uintptr_t call_site) {
+    frame->position = position;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    calls->top = frame;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    frame->position = position;
+    frame->route = route;
+    frame->call_site = call_site;
+}
+
+STINTI_ALWAYS_INLINE void stinti_pop_frame(stinti_calls *calls, const stinti_frame *frame) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    calls->top = frame->outer;
+}
+
+STINTI_ALWAYS_INLINE void stinti_keep_lap(stinti_frame *frame, const stinti_lap *lap,
+                                          stinti_treatment treatment) {
+    frame->node = (stinti_node *)lap->owner;
+    frame->serial = lap->serial;
+    frame->treatment = treatment;
+}
+
+STINTI_ALWAYS_INLINE stinti_lap stinti_lap_of(const stinti_frame *frame) {
+    stinti_lap lap = {frame->node, frame->serial, frame->node->path,
+                      frame->treatment == STINTI_TIMED       ? STINTI_MEASURED
+                      : frame->treatment == STINTI_THROTTLED ? STINTI_SKIPPED
+                                                             : frame->state};
+    return lap;
+}
+
+#endif
