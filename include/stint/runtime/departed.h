@@ -19,8 +19,10 @@ STINTI_LOCAL void stinti_forget_departed(void) {
 /* With the seats' lock held. Without memory for that, a seat stays as it is and snapshots read it there. */
 STINTI_NEVER_INLINE void stinti_empty_departed_seats(void) {
     STINTI_EACH_SEAT (seat, STINTI_DEPARTED) {
-        if (!stinti_merge_seat(seat, &stinti_departed.profile, &stinti_departed.tally)) return;
-        stinti_retire_timeline(seat->ring);
+        bool stays = seat->thread.guest;
+        if (!stays && !stinti_merge_seat(seat, &stinti_departed.profile, &stinti_departed.tally)) return;
+        stinti_retire_timeline(STINTI_EXCHANGE(seat->ring, NULL));
+        if (stays) continue;
         stinti_note_shortage(&seat->nodes.arena);
         stinti_arena_release(&seat->nodes.arena);
         memset(seat, 0, offsetof(stinti_seat, next));

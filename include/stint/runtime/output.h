@@ -20,7 +20,7 @@ typedef struct {
     stinti_profile *profile;
     stinti_occasion occasion;
     size_t omissions; /* the last notes of the profile, which stderr gets as warnings instead */
-    bool is_json;
+    bool is_json, is_whole_job;
 } stinti_delivery;
 
 STINTI_NEVER_INLINE int stinti_kind_of_destination(const char *destination) {
@@ -97,7 +97,7 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
             stinti_put(&path, folder);
             stinti_put_char(&path, '/');
         }
-        stinti_put_path(&path, destination, is_option);
+        stinti_put_path(&path, destination, is_option && !delivery->is_whole_job);
         stinti_buffer_text(&path);
         if (path.size == path.capacity)
             error = ENAMETOOLONG;
@@ -106,7 +106,7 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
         else
             error = stinti_replace_file(bytes, false, stinti_write_report, delivery);
         path.size = 0;
-        stinti_put_path(&path, destination, is_option);
+        stinti_put_path(&path, destination, is_option && !delivery->is_whole_job);
         destination = stinti_buffer_text(&path);
     } else if (kind != STINTI_TO_NOWHERE && delivery->occasion != STINTI_AT_CHECKPOINT) {
         /* The program's own output comes first. stint_write may be called from a signal handler, though. */
@@ -145,7 +145,7 @@ STINTI_NEVER_INLINE bool stinti_report_now(stinti_occasion occasion, const char 
     static const stinti_ending endings[] = {STINTI_ENDED_RUNNING, STINTI_ENDED_RUNNING, STINTI_ENDED_SIGNAL,
                                             STINTI_ENDED_EXIT};
     stinti_profile profile;
-    stinti_delivery delivery = {&profile, occasion, 0, false};
+    stinti_delivery delivery = {&profile, occasion, 0, false, false};
     bool is_last = occasion >= STINTI_ON_SIGNAL;
     stinti_profile_init(&profile, is_last ? &stinti_last_pages : &stinti_os_pages);
     if (is_last) stinti_make_room_for_warnings();
@@ -169,12 +169,16 @@ STINTI_NEVER_INLINE bool stinti_report_now(stinti_occasion occasion, const char 
 }
 
 /* For stint_write. With a profile, that is written in place of a snapshot. */
-STINTI_NEVER_INLINE int stinti_write_profile(stinti_profile *profile, const char *destination) {
+STINTI_NEVER_INLINE int stinti_write_profile(stinti_profile *profile, const char *destination,
+                                             unsigned naming) {
     if (!stinti_is_on()) return 0;
     stinti_arena scratch = stinti_arena_on(&stinti_os_pages);
-    stinti_delivery delivery = {profile, STINTI_ON_REQUEST, 0, false};
-    const char *destinations =
-        destination ? stinti_split(&scratch, stinti_trim(destination, strlen(destination))) : NULL;
+    stinti_delivery delivery = {profile, STINTI_ON_REQUEST, 0, false, (naming & STINTI_FOR_WHOLE_JOB) != 0};
+    size_t length = destination ? strlen(destination) : 0;
+    const char *destinations = !destination ? NULL
+                               : naming & STINTI_AS_ONE_PATH
+                                   ? stinti_copy_text(&scratch, destination, length + 1)
+                                   : stinti_split(&scratch, stinti_trim(destination, length));
     bool is_delivered = false;
     if (destination && (!destinations || !*destinations))
         stinti_warn_of("cannot write ", destination, "", destinations ? ENOENT : ENOMEM);
