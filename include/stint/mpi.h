@@ -1,0 +1,31 @@
+/* One profile from all the ranks of an MPI job.
+ *
+ *     #include <stint/mpi.h>
+ *
+ *     stint_mpi_write(MPI_COMM_WORLD, "job.json,stderr");
+ *     MPI_Finalize();
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_MPI_H
+#define STINTI_MPI_H
+
+#include "stint.h"
+
+#include "mpi/collective.h"
+
+/* Collective. Rank 0 writes the merged profile, to the `output` option if `destination` is NULL, and no rank
+ * reports at exit. Gives 0 on every rank, or -1 on every rank, and then each still reports by itself. */
+#ifndef STINTI_DISABLED
+STINTI_INLINE int stint_mpi_write(MPI_Comm communicator, const char *destination) {
+    if (!stinti_write_job(communicator, destination, true, STINTI_AS_A_LIST)) return -1;
+    stinti_runtime()->waive_report();
+    return 0;
+}
+#else
+STINTI_INLINE int stint_mpi_write(MPI_Comm communicator STINTI_UNUSED,
+                                  const char *destination STINTI_UNUSED) {
+    return 0;
+}
+#endif
+
+#endif

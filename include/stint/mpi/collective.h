@@ -1,0 +1,106 @@
+/* The calls to MPI. Every rank makes the same ones, whatever state its stint is in. */
+#ifndef STINTI_MPI_COLLECTIVE_H
+#define STINTI_MPI_COLLECTIVE_H
+
+#include <mpi.h>
+
+#ifndef MPI_VERSION
+#error "<mpi.h> found stint's header in place of MPI's: put include, not include/stint, on the include path"
+#endif
+
+#include "../core/module.h"
+
+#ifndef STINTI_DISABLED
+
+#include "../format/number.h"
+#include "../os/os.h"
+#include "reduce.h"
+
+/* Synchronous, so that pieces never pile up at a rank that is still busy with another's. */
+STINTI_LOCAL bool stinti_send_piece(void *communicator, int to, const void *piece, size_t size) {
+    return MPI_Ssend(piece, (int)size, MPI_BYTE, to, 0, *(MPI_Comm *)communicator) == MPI_SUCCESS;
+}
+
+STINTI_LOCAL bool stinti_receive_piece(void *communicator, int from, void *piece, size_t *size) {
+    MPI_Status status;
+    int count = 0;
+    bool has_arrived = MPI_Recv(piece, STINTI_PIECE_SIZE, MPI_BYTE, from, 0, *(MPI_Comm *)communicator,
+                                &status) == MPI_SUCCESS &&
+                       MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS;
+    *size = (size_t)count;
+    return has_arrived;
+}
+
+/* Why MPI would end the program if it were given this communicator now, or NULL. */
+STINTI_LOCAL const char *stinti_objection_to(MPI_Comm communicator) {
+    int has_begun = 0, has_ended = 0, has_two_groups = 0;
+    MPI_Initialized(&has_begun);
+    MPI_Finalized(&has_ended);
+    if (has_ended) return "it is after MPI_Finalize";
+    if (!has_begun) return "it is before MPI_Init";
+    if (communicator == MPI_COMM_NULL) return "the communicator is MPI_COMM_NULL";
+    MPI_Comm_test_inter(communicator, &has_two_groups);
+    return has_two_groups ? "the communicator is an intercommunicator" : NULL;
+}
+
+STINTI_LOCAL bool stinti_cannot_merge(const char *cause) {
+    stinti_runtime()->warn("cannot merge the ranks' profiles: ", NULL, cause);
+    return false;
+}
+
+STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *destination,
+                                       unsigned naming) {
+    stinti_profile *profile = &reduction->profile;
+    int64_t absent = reduction->ranks - (int64_t)profile->run.processes;
+    if (*reduction->failure) return stinti_cannot_merge(reduction->failure);
+    if (absent) {
+        char bytes[100];
+        stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put_phrase(&note, "stint was switched off on $n of $n ranks.", absent, reduction->ranks);
+        stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
+    }
+    return !stinti_runtime()->write_profile(profile, destination, naming);
+}
+
+/* The lowest rank on which stint is on writes the merged profile. Says, on every rank, whether all went well.
+ */
+STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *destination, bool is_last,
+                                          unsigned naming) {
+    const char *objection = stinti_objection_to(communicator);
+    MPI_Comm own; /* whose messages cannot be taken for the program's */
+    if (objection) return stinti_cannot_merge(objection);
+    stinti_reduction reduction = STINTI_ZERO;
+    const stinti_post post = {stinti_send_piece, stinti_receive_piece, &own};
+    int world_rank = 0, world_ranks = 0, is_written = true;
+    reduction.post = post;
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_ranks);
+    MPI_Comm_rank(communicator, &reduction.rank);
+    MPI_Comm_size(communicator, &reduction.ranks);
+    if (reduction.ranks == world_ranks) naming |= STINTI_FOR_WHOLE_JOB;
+
+    /* Before anything collective, so that waiting for other ranks is no part of a region that is still open.
+     */
+    stinti_profile_init(&reduction.profile, &stinti_os_pages);
+    bool is_on = stinti_runtime()->snapshot(&reduction.profile, is_last);
+    if (is_on) reduction.profile.run.rank = world_rank;
+    if (reduction.profile.arena.exhausted) stinti_note_failure(&reduction, reduction.rank, "out of memory");
+    int candidate = is_on ? reduction.rank : reduction.ranks;
+
+    bool is_connected = MPI_Comm_dup(communicator, &own) == MPI_SUCCESS;
+    bool is_agreed =
+        is_connected && MPI_Allreduce(&candidate, &reduction.root, 1, MPI_INT, MPI_MIN, own) == MPI_SUCCESS;
+    if (is_agreed && reduction.root < reduction.ranks) {
+        stinti_reduce(&reduction);
+        if (reduction.rank == reduction.root)
+            is_written = stinti_write_at_root(&reduction, destination, naming);
+        is_agreed = MPI_Bcast(&is_written, 1, MPI_INT, reduction.root, own) == MPI_SUCCESS;
+    }
+    if (is_connected) MPI_Comm_free(&own);
+    stinti_profile_release(&reduction.profile);
+    return is_agreed ? is_written : stinti_cannot_merge("a call to MPI failed");
+}
+
+#endif
+
+#endif
