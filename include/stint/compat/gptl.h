@@ -1,0 +1,24 @@
+/* GPTL's C interface on stint's regions. A program written for GPTL builds with
+ *
+ *     cc -Iinclude/stint/compat app.c
+ *
+ * It prints nothing unless it asks to, includes <stint/stint.h> or is run with STINT_OUTPUT set.
+ * docs/migrating.md lists what differs from GPTL.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_COMPAT_GPTL_H
+#define STINTI_COMPAT_GPTL_H
+
+#include "../core/mode.h"
+#include "gptl/constants.h"
+
+#ifdef STINTI_DISABLED
+#include "gptl/disabled.h"
+#else
+#include "gptl/lifecycle.h"
+#include "gptl/printing.h"
+#include "gptl/queries.h"
+#include "gptl/timers.h"
+#endif
+
+#endif

@@ -1,0 +1,165 @@
+/* GPTL knows a timer by its thread and name, and stint a region by its path. This finds the nodes of one
+ * thread by name. A node that GPTLstart made has its timer as its `key`. */
+#ifndef STINTI_COMPAT_GPTL_NAMES_H
+#define STINTI_COMPAT_GPTL_NAMES_H
+
+#include "state.h"
+
+typedef struct stinti_gptl_site {
+    struct stinti_gptl_site *next;
+    stinti_node *node;
+    uint32_t tracks; /* 0 for a region that GPTLstart did not make */
+} stinti_gptl_site;
+
+/* In place of a timer's latest lap, where that was GPTLstartstop_val's. */
+#define STINTI_GPTL_GIVEN STINT_UNAVAILABLE
+
+typedef struct stinti_gptl_timer {
+    stinti_lap lap;
+    int64_t started, latest; /* in ticks */
+    int64_t depth;           /* starts that have not been stopped; only the first is measured */
+    int handle;
+    const char *name;
+    stinti_node *node;   /* where it ran last */
+    stint_meter *meters; /* for GPTLcpu */
+    stinti_gptl_site *sites;
+    /* What GPTLstartstop_val has added, in nanoseconds too, so that a query gives back what the program gave.
+     */
+    int64_t given_ticks, given, latest_given;
+    struct stinti_gptl_timer *branches[4];
+} stinti_gptl_timer;
+
+/* A thread's `guest`. Only that thread runs its timers. */
+typedef struct stinti_gptl_thread {
+    stinti_gptl_state *state;
+    int64_t room; /* for further nested starts, under GPTLdepthlimit; negative past it */
+    stinti_thread *thread;
+    stinti_lock lock;        /* held to add a timer or a site, and to use what follows the trie */
+    stinti_gptl_timer *trie; /* by handle */
+    STINTI_LIST(stinti_gptl_timer *) timers;
+    stinti_node *newest_seen;
+    stinti_arena arena;
+} stinti_gptl_thread;
+
+/* Never 0, which stands for a handle that is not set yet. */
+STINTI_INLINE int stinti_gptl_handle_of(const char *name) {
+    return (int)(stinti_hash_text(0, name, strlen(name)) >> 34 | 1 << 30);
+}
+
+/* Where the timer is kept, or would be. */
+STINTI_INLINE stinti_gptl_timer **stinti_gptl_link_to(stinti_gptl_thread *own, const char *name, int handle) {
+    stinti_gptl_timer **link = &own->trie, *timer;
+    for (int bits = handle; (timer = STINTI_LOAD(*link)); bits >>= 2) {
+        if (timer->handle == handle && !strcmp(timer->name, name)) break;
+        link = &timer->branches[bits & 3];
+    }
+    return link;
+}
+
+/* With the lock held. NULL when memory has run out. */
+STINTI_NEVER_INLINE stinti_gptl_timer *stinti_gptl_add_timer(stinti_gptl_thread *own, const char *name) {
+    int handle = stinti_gptl_handle_of(name);
+    stinti_gptl_timer **link = stinti_gptl_link_to(own, name, handle), *timer = *link;
+    if (timer) return timer;
+    if (!(timer = STINTI_NEW(&own->arena, stinti_gptl_timer, 1)) ||
+        !(timer->name = stinti_copy_text(&own->arena, name, strlen(name))))
+        return NULL;
+    timer->handle = handle;
+    STINTI_STORE(*link, timer);
+    return timer;
+}
+
+/* With the lock held. A timer gets its number with its first site. */
+STINTI_NEVER_INLINE stinti_gptl_site *stinti_gptl_add_site(stinti_gptl_thread *own, stinti_node *node) {
+    stinti_gptl_timer *timer = stinti_gptl_add_timer(own, node->label), **entry;
+    if (!timer) return NULL;
+    /* A query from another thread may have come between the making of the node and this. */
+    for (stinti_gptl_site *site = timer->sites; site && node == own->newest_seen; site = site->next)
+        if (site->node == node) return site;
+    stinti_gptl_site *site = STINTI_NEW(&own->arena, stinti_gptl_site, 1);
+    if (!site) return NULL;
+    if (!timer->sites) {
+        if (!(entry = STINTI_APPEND(&own->arena, own->timers))) return NULL;
+        *entry = timer;
+    }
+    site->next = timer->sites;
+    site->node = node;
+    return timer->sites = site;
+}
+
+/* Takes the lock, and gives names to the regions that the program has started by other means since. */
+STINTI_NEVER_INLINE bool stinti_gptl_visit(stinti_gptl_thread *own) {
+    if (!stinti_lock_take(&own->lock, STINTI_PATIENTLY)) return false;
+    stinti_node *newest = stinti_runtime()->newest_node(own->thread);
+    for (stinti_node *node = newest; node != own->newest_seen; node = node->older)
+        if (node->path && node->layout != STINTI_LOAD(own->state->layouts[0]) &&
+            node->layout != STINTI_LOAD(own->state->layouts[1]))
+            stinti_gptl_add_site(own, node);
+    own->newest_seen = newest;
+    return true;
+}
+
+/* Parts the timers from their nodes, so that the thread has none until it starts them again. */
+STINTI_LOCAL void stinti_gptl_forget_sites(stinti_gptl_thread *own) {
+    for (size_t i = 0; i < own->timers.count; i++) {
+        stinti_gptl_timer *timer = own->timers.items[i];
+        for (const stinti_gptl_site *site = timer->sites; site; site = site->next)
+            if (site->tracks) site->node->key = NULL;
+        timer->sites = NULL;
+        timer->node = NULL;
+        timer->latest = timer->given = timer->given_ticks = 0;
+    }
+    own->timers.count = 0;
+    own->newest_seen = NULL;
+}
+
+/* Weak, because the program may have OpenMP although this file was compiled without it, or may have none. */
+#ifdef __ELF__
+extern int stinti_omp_thread(void) __asm__(STINTI_SYMBOL("omp_get_thread_num")) __attribute__((weak));
+extern int stinti_omp_threads(void) __asm__(STINTI_SYMBOL("omp_get_max_threads")) __attribute__((weak));
+#define STINTI_ASK_OPENMP(function) (function ? function() : 0)
+#else
+#define STINTI_ASK_OPENMP(function) 0
+#endif
+
+STINTI_INLINE void stinti_gptl_widen_team(stinti_gptl_state *state, int threads) {
+    int team = STINTI_LOAD(state->team);
+    while (team < threads && !STINTI_SWAP_IF(state->team, team, threads)) continue;
+}
+
+STINTI_INLINE int64_t stinti_gptl_room(const stinti_gptl_state *state) {
+    return state->limits_depth ? stinti_max(state->depth_limit, 0) : INT64_MAX;
+}
+
+/* A thread gets its OpenMP number if that is free, and otherwise the next that is. */
+STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *state, stinti_thread *thread) {
+    if (STINTI_LOAD(state->threads[STINTI_GPTL_THREAD_LIMIT - 1])) {
+        stinti_runtime()->warn("GPTL's queries and resets reach only the first 1024 threads", NULL, "");
+        return NULL;
+    }
+    stinti_arena arena = stinti_arena_on(&stinti_os_pages);
+    stinti_gptl_thread *own = STINTI_NEW(&arena, stinti_gptl_thread, 1);
+    if (!own) return NULL;
+    own->state = state;
+    own->room = stinti_gptl_room(state);
+    own->thread = thread;
+    own->arena = arena;
+    for (int number = STINTI_ASK_OPENMP(stinti_omp_thread); number < STINTI_GPTL_THREAD_LIMIT; number++) {
+        stinti_gptl_thread *nobody = NULL;
+        if (!STINTI_SWAP_IF(state->threads[number], nobody, own)) continue;
+        stinti_gptl_widen_team(state, number + 1);
+        STINTI_STORE(thread->guest, (void *)own);
+        return own;
+    }
+    stinti_arena_release(&arena);
+    return NULL;
+}
+
+/* The calling thread's. NULL past the limit on threads, and when memory has run out. */
+STINTI_INLINE stinti_gptl_thread *stinti_gptl_here(stinti_gptl_state *state) {
+    stinti_thread *thread = stinti_attached_thread();
+    if (!thread) return NULL;
+    return thread->guest ? (stinti_gptl_thread *)thread->guest : stinti_gptl_enrol(state, thread);
+}
+
+#endif

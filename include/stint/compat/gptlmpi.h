@@ -1,0 +1,44 @@
+/* The calls of GPTL's C interface that need MPI.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_COMPAT_GPTLMPI_H
+#define STINTI_COMPAT_GPTLMPI_H
+
+#include "gptl.h"
+
+#include "../mpi/collective.h"
+
+#ifndef STINTI_DISABLED
+
+/* A rank that is at fault still takes part, or the others would wait for ever. */
+STINTI_LOCAL int GPTLpr_summary_file(MPI_Comm communicator, const char *name) {
+    char path[STINTI_GPTL_PATH_SIZE];
+    const char *objection = stinti_objection_to(communicator);
+    if (objection) return stinti_gptl_fail(__func__, NULL, objection);
+    bool is_written = stinti_write_job(communicator, stinti_gptl_path(path, name), false, STINTI_AS_ONE_PATH);
+    if (!stinti_gptl_ready(__func__)) return -1;
+    return is_written ? 0 : stinti_gptl_fail(__func__, name, "was not written");
+}
+
+STINTI_LOCAL int GPTLbarrier(MPI_Comm communicator, const char *name) {
+    int start = GPTLstart(name), barrier = MPI_Barrier(communicator), stop = start ? start : GPTLstop(name);
+    return barrier == MPI_SUCCESS ? stop : stinti_gptl_fail(__func__, NULL, "MPI_Barrier failed");
+}
+
+#else
+
+STINTI_INLINE int GPTLpr_summary_file(MPI_Comm communicator STINTI_UNUSED, const char *name STINTI_UNUSED) {
+    return 0;
+}
+
+STINTI_INLINE int GPTLbarrier(MPI_Comm communicator, const char *name STINTI_UNUSED) {
+    return MPI_Barrier(communicator) == MPI_SUCCESS ? 0 : -1;
+}
+
+#endif
+
+STINTI_INLINE int GPTLpr_summary(MPI_Comm communicator) {
+    return GPTLpr_summary_file(communicator, "timing.summary");
+}
+
+#endif

@@ -1,0 +1,10 @@
+foreach(subject timing process)
+  add_executable(gptl_${subject} ${subject}.c)
+  target_include_directories(gptl_${subject} PRIVATE ${PROJECT_SOURCE_DIR}/include/stint/compat)
+  target_link_libraries(gptl_${subject} PRIVATE stint_test_support stint::compiled)
+  stint_add_test(gptl_${subject} gptl_${subject})
+endforeach()
+
+foreach(kind plain cxx_openmp)
+  stint_add_test(gptl_building_${kind} sh ${CMAKE_CURRENT_SOURCE_DIR}/building.sh ${kind} ${CMAKE_C_COMPILER})
+endforeach()
