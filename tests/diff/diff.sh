@@ -187,7 +187,8 @@ a_gate_needs_something_sound_to_compare() {
         compare 0 old cut
         expect_text err "cut: the program was"
     done
-    compare 2 --fail-above 5 --metric wall old old
+    profile both "main - 100000 1024"
+    compare 2 --fail-above 5 --metric wall both both
     expect_text err "it has no wall; choose another with --metric: wall_clock, page_rss"
     compare 2 --fail-above 5 --metric cycles old old
     expect_text err "cycles was unavailable: no PMU"
@@ -204,6 +205,16 @@ estimates_are_marked_and_labels_stay_text() {
     compare 0 old new
     expect_text out '~200 ms    +100 ms  +100.0%  a\x1b[2J\nb'
     expect_text out "~ is an estimate"
+}
+
+what_polling_can_miss_is_no_regression() {
+    profile polled 'sed - 0 - ,"partial":true'
+    sed 's/^]}$/], "watch": {"longest_gap": 20000000}}/' polled >old
+    profile new "sed - 20000"
+    compare 0 --fail-above 5 old new
+    expect_text out ">=0 ns    20.0 ms   +20.0 ms   from 0  within a poll"
+    profile new "sed - 21000"
+    compare 1 --fail-above 5 old new
 }
 
 a_deep_path_keeps_both_ends() {

@@ -2,7 +2,7 @@
 #     npm install --no-save --no-package-lock --prefix BUILD speedscope@1.25.0
 add_executable(export_workload workload.c)
 target_compile_definitions(export_workload PRIVATE _GNU_SOURCE)
-target_link_libraries(export_workload PRIVATE stint::stint)
+target_link_libraries(export_workload PRIVATE stint::compiled)
 
 find_package(Python3 3.8 QUIET COMPONENTS Interpreter)
 foreach(format csv folded pprof trace)

@@ -1,6 +1,6 @@
 foreach(program heat labels)
   add_executable(page_${program} ${program}.c)
-  target_link_libraries(page_${program} PRIVATE stint::stint)
+  target_link_libraries(page_${program} PRIVATE stint::compiled)
 endforeach()
 
 find_program(STINT_NODE NAMES node nodejs)

@@ -1,5 +1,6 @@
 /* A small simulation with something to see in every part of the page: it has threads, a passing spike of
  * memory, a history that grows, and a solver that needs more sweeps at each step. docs/page.png shows it. */
+#include <stint/heap.h>
 #include <stint/stint.h>
 
 #include <pthread.h>

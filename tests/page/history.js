@@ -54,7 +54,11 @@ test("a real program fills every part", async page => {
     assert.deepEqual(await page.texts(".hint"), []);
     assert.ok((await treeLabels(page)).includes("smooth"));
     assert.ok((await page.texts("#memory-overview li .label")).includes("refine_mesh"));
-    assert.match(await page.text("#curve-readout"), /resident [\d.]+ MiB · in main/);
+    assert.match(await page.text("#curve-readout"), /resident [\d.]+ MiB · live heap [\d.]+ MiB · in main/);
+    assert.deepEqual(await page.texts("#memory-legend span"), ["resident", "live heap"]);
+    // Only refine_mesh holds more than 100 MiB, and a sample falls within it.
+    const [, live] = (await page.text("#curve-readout")).match(/live heap ([\d.]+) MiB/);
+    assert.ok(live > 100 && live < 200, `${live} MiB are live at the resident peak`);
     assert.match(await page.text("#steps"), /24 steps.*Resident at its end [\d.]+ MiB \+[\d.]+ MiB/);
 });
 

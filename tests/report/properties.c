@@ -43,7 +43,7 @@ static void add_laps(stinti_profile *profile, uint32_t region, uint32_t componen
         stinti_statistics_merge(&metric->statistics, &one);
         if (!gauge) stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(lap), 1);
     }
-    metric->flags = coin() ? (uint32_t)random_below(8) : 0;
+    metric->flags = coin() ? (uint32_t)random_below(2 * STINTI_PARTIAL) : 0;
     metric->sum = metric->statistics.sum * (metric->flags & STINTI_ESTIMATE ? 2 : 1);
     metric->self = gauge ? 0 : metric->sum / 3;
     metric->peak = gauge ? any_figure() : STINT_UNAVAILABLE;
@@ -100,6 +100,7 @@ static void make_run(stinti_profile *profile, int64_t rank) {
     run->host = coin() ? "node" : NULL;
     run->ended = (stinti_ending)random_below(3);
     run->signal = any_figure();
+    run->status = any_figure();
     run->total = any_times();
     for (int i = 0; i < STINTI_PHASES; i++) run->phases[i] = any_times();
     int64_t *const figures[] = {&run->phase_tolerance, &run->outside, &run->overhead, &run->sample_interval};

@@ -70,6 +70,27 @@ static void version_1_is_read_for_ever(void) {
     CHECK_CONTAINS(windows, "grows 1.00 MiB a step");
 }
 
+/* The same, from a program with <stint/heap.h> that keeps 100,000 bytes in each of eight steps. */
+static void version_1_with_a_heap_is_read_for_ever(void) {
+    write_file("again.json", converted(read_file(FIXTURES "/version1_heap.json")));
+    const stinti_profile *profile = load_profile("again.json");
+    const stinti_heap *heap = &profile->heap;
+    CHECK(heap->counted && !heap->held_is_estimate);
+    CHECK_EQUAL(heap->allocated, 8 * (4 * STINTI_MIB + 100000));
+    CHECK_EQUAL(heap->allocations, 16);
+    CHECK_EQUAL(heap->slop, 4200);
+    CHECK_EQUAL(heap->live, 800064);
+    CHECK_EQUAL(heap->peak_live, 4894368);
+    CHECK_EQUAL(heap->held, 5029888);
+    CHECK_EQUAL(heap->resident, 4898816);
+    CHECK_TEXT(profile->regions.items[heap->peak_region].label, "parse");
+    CHECK_EQUAL(metric_at(profile, "main/cache", "heap_live")->sum, 800064);
+    CHECK_EQUAL(profile->series.items[0].heap_live, 4198384);
+    const char *text = RUN(STINT, "report", "--view", "windows,summary", "again.json").out;
+    CHECK_OCCURS(text, "grows 97.7 KiB a step", 2);
+    CHECK_CONTAINS(text, "kept by allocator   4.03 MiB");
+}
+
 static void rewritten_files_read_the_same(void) {
     static const char *const changes[][2] = {
         {"\n", "\r\n"},
@@ -196,6 +217,7 @@ static void profiles_that_disagree_are_not_merged(void) {
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_minimal_file_gives_what_it_can),
                                            NAMED(version_1_is_read_for_ever),
+                                           NAMED(version_1_with_a_heap_is_read_for_ever),
                                            NAMED(rewritten_files_read_the_same),
                                            NAMED(keys_may_come_in_any_order),
                                            NAMED(faults_are_named_with_their_place),

@@ -60,6 +60,7 @@ static void launcher_profiles_merge_into_the_same_answers(void) {
     const char *text = RUN(STINT, "report", "all.json").out;
     CHECK_CONTAINS(text, "Largest -j that fits in 170 MiB: -j3");
     CHECK_LACKS(text, "left out");
+    CHECK_LACKS(text, "imbalance");
 }
 
 static void a_larger_job_is_a_regression(void) {
@@ -69,6 +70,53 @@ static void a_larger_job_is_a_regression(void) {
         RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "old.json", "new.json").status, 1);
     CHECK_EQUAL(
         RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "new.json", "old.json").status, 0);
+}
+
+static void a_failed_build_cannot_pass_a_gate(void) {
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "good.json", "sh", "-c", "sleep 0.05").status, 0);
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "bad.json", "sh", "-c", "exit 3").status, 3);
+    CHECK_EQUAL(load_profile("good.json")->run.status, 0);
+    outcome gate = RUN(STINT, "diff", "--fail-above", "10", "good.json", "bad.json");
+    CHECK_EQUAL(gate.status, 2);
+    CHECK_CONTAINS(gate.err, "bad.json: the program failed with exit status 3");
+    CHECK_EQUAL(RUN(STINT, "diff", "good.json", "bad.json").status, 0);
+    CHECK_CONTAINS(RUN(STINT, "report", "good.json", "bad.json").out, "failed with exit status 3");
+}
+
+static void the_report_of_a_run_fits_the_page_and_its_subject(void) {
+    WATCH("sh", "-c", "sleep 0.05; true");
+    const char *text = RUN(STINT, "report", "--view", "tree,summary", "p.json").out;
+    for (const char *line = text; *line; line += strcspn(line, "\n") + 1)
+        CHECK_BETWEEN(strcspn(line, "\n"), 0, 100);
+    CHECK_CONTAINS(text, " minor, ");
+    CHECK_LACKS(text, "heap.h");
+    CHECK_LACKS(text, "before regions");
+    CHECK_CONTAINS(RUN(STINT, "report", "--sort", "minor_faults", "p.json").out, "minor_faults");
+}
+
+static void a_polled_time_is_a_lower_bound(void) {
+    WATCH("--watch", "poll", "sh", "-c", "sleep 0.3; true");
+    const stinti_profile *profile = load_profile("p.json");
+    CHECK_EQUAL(metric_at(profile, "sh/sleep", "wall_clock")->flags, STINTI_PARTIAL);
+    CHECK_EQUAL(metric_at(profile, "sh/sleep", "cpu_clock")->flags, STINTI_PARTIAL);
+    CHECK_EQUAL(metric_at(profile, "sh", "wall_clock")->flags, 0);
+    CHECK_EQUAL(metric_at(profile, "sh", "cpu_clock")->flags, 0);
+    CHECK_CONTAINS(RUN(STINT, "report", "--view", "flat", "p.json").out, "measured only in part");
+    WATCH("--watch", "trace", "sh", "-c", "sleep 0.05; true");
+    CHECK_EQUAL(metric_at(load_profile("p.json"), "sh/sleep", "wall_clock")->flags, 0);
+}
+
+static void stints_memory_is_not_the_commands(void) {
+    write_file("tiny.c", "void _start(void) { __builtin_trap(); }");
+    if (RUN("sh", "-c", "cc -static -nostdlib -o tiny tiny.c").status) skip_test("cc that links statically");
+    for (size_t i = 0; i < STINTI_COUNT_OF(methods); i++) {
+        CHECK(RUN("sh", "-c", "ulimit -c 0; PATH=$PATH:. exec \"$0\" run -o p.json --watch $1 tiny", STINT,
+                  methods[i])
+                  .status > 128);
+        const struct stinti_processes *seen = load_processes("p.json");
+        CHECK(seen->peak.rss < MIB(1) / 4 && seen->list.items[0].peak_rss < MIB(1) / 4);
+    }
+    CHECK_BETWEEN(WATCH("sleep", "0.2")->peak.rss, 1, MIB(4));
 }
 
 static void every_format_is_written_as_report_would(void) {
@@ -216,6 +264,10 @@ int main(int argc, char **argv) {
                                            NAMED(serial_jobs_do_not),
                                            NAMED(launcher_profiles_merge_into_the_same_answers),
                                            NAMED(a_larger_job_is_a_regression),
+                                           NAMED(a_failed_build_cannot_pass_a_gate),
+                                           NAMED(the_report_of_a_run_fits_the_page_and_its_subject),
+                                           NAMED(a_polled_time_is_a_lower_bound),
+                                           NAMED(stints_memory_is_not_the_commands),
                                            NAMED(every_format_is_written_as_report_would),
                                            NAMED(shared_pages_count_once_in_pss),
                                            NAMED(a_spike_just_before_exit_is_in_the_peak),

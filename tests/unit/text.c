@@ -64,6 +64,20 @@ TEST(the_tree_is_depth_first_with_shares_and_a_total) {
                                     "stint's own overhead is about 2.00 ms (0.2% of the wall time).\n");
 }
 
+TEST(overhead_of_many_threads_is_no_share_of_the_wall_time) {
+    add_call(&profile, TOP, "main", 900 * MS);
+    profile.run.overhead = 1500 * MS;
+    show(STINTI_VIEW_TREE, NULL);
+    assert_says("about 1.50 s in all threads together (150.0% of one core).");
+}
+
+TEST(a_bound_of_zero_is_zero) {
+    add_lap(&profile, add_call(&profile, TOP, "idle", 900 * MS), CPU, 0)->flags = STINTI_BOUND;
+    show(STINTI_VIEW_TREE, NULL);
+    assert_says("900 ms 0 0%\n");
+    assert_omits("<=");
+}
+
 TEST(four_components_fit_the_page) {
     uint32_t region = add_call(&profile, add_call(&profile, TOP, "main", 900 * MS), "assemble", 800 * MS);
     add_lap(&profile, region, CPU, 400 * MS);
@@ -260,6 +274,8 @@ int test_text(void) {
     const struct CMUnitTest tests[] = {
         WITH_PROFILE(the_tree_is_depth_first_with_shares_and_a_total),
         WITH_PROFILE(four_components_fit_the_page),
+        WITH_PROFILE(overhead_of_many_threads_is_no_share_of_the_wall_time),
+        WITH_PROFILE(a_bound_of_zero_is_zero),
         WITH_PROFILE(recursion_counts_once_in_the_flat_view),
         WITH_PROFILE(workers_cannot_be_mistaken_for_their_parent),
         WITH_PROFILE(merged_runs_name_the_slowest),

@@ -43,7 +43,7 @@ STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_s
         label->marks |= metric->flags & STINTI_SAMPLED_PEAK;
     }
     if (!metric || !metric->statistics.laps) {
-        if (region->count && !gauge) label->marks |= STINTI_MARK_PARTIAL;
+        if (region->count && !gauge) label->marks |= STINTI_PARTIAL;
         return;
     }
     if (!gauge) stinti_accumulate(&label->self, metric->self);

@@ -64,6 +64,7 @@ STINTI_NEVER_INLINE void stinti_json_run(stinti_json *json, const stinti_run *ru
     stinti_json_nullable(json, "rank", run->rank);
     stinti_json_text(json, "ended", endings[run->ended]);
     stinti_json_figure(json, "signal", run->signal);
+    stinti_json_figure(json, "status", run->status);
     if (run->processes > 1) stinti_json_figure(json, "runs", (int64_t)run->processes);
     stinti_json_object(json, "total", &run->total, times);
     stinti_json_spread(json, "ranks", &run->ranks, run->total.wall);
@@ -195,6 +196,7 @@ STINTI_NEVER_INLINE void stinti_json_region(stinti_json *json, const stinti_prof
         if (metric->samples) stinti_json_figure(json, "samples", (int64_t)metric->samples);
         stinti_json_flag(json, "estimate", metric->flags & STINTI_ESTIMATE);
         stinti_json_flag(json, "bound", metric->flags & STINTI_BOUND);
+        stinti_json_flag(json, "partial", metric->flags & STINTI_PARTIAL);
         stinti_json_flag(json, "sampled", metric->flags & STINTI_SAMPLED_PEAK);
         stinti_json_close(json, '}');
     }

@@ -17,13 +17,15 @@ typedef struct {
     void *context;
     size_t page_width; /* 0 for STINTI_PAGE_WIDTH */
     bool colour;
+    /* The rows are the processes of `stint run`. The tree then leaves out what is known of a whole command
+     * only, and the balance among runs. */
+    bool of_processes;
 } stinti_text_options;
 
 enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100 };
 
 /* A figure's marks begin with a metric's flags. The legend explains those that were used. */
 enum {
-    STINTI_MARK_PARTIAL = 1 << 3,
     STINTI_MARK_OVERHEAD = 1 << 4,
     STINTI_MARK_OPEN = 1 << 5,
     STINTI_MARK_UNFINISHED = 1 << 6,
@@ -32,7 +34,7 @@ enum {
     STINTI_MARK_SAMPLES = 1 << 9,
     STINTI_MARK_DEEP = 1 << 10,
     STINTI_MARK_IMBALANCE = 1 << 11,
-    STINTI_METRIC_FLAGS = STINTI_MARK_PARTIAL - 1
+    STINTI_SUM_FLAGS = STINTI_ESTIMATE | STINTI_BOUND | STINTI_PARTIAL
 };
 
 typedef struct {
@@ -89,7 +91,7 @@ STINTI_NEVER_INLINE void stinti_report_table(const stinti_report *report, const 
 }
 
 STINTI_NEVER_INLINE void stinti_put_marks(stinti_report *report, stinti_buffer *cell, unsigned marks) {
-    bool above = marks & STINTI_BOUND, below = marks & (STINTI_SAMPLED_PEAK | STINTI_MARK_PARTIAL);
+    bool above = marks & STINTI_BOUND, below = marks & (STINTI_SAMPLED_PEAK | STINTI_PARTIAL);
     /* A bound on an estimate, or on both sides at once, is no bound. */
     if ((marks & STINTI_ESTIMATE) || (above && below)) marks = STINTI_ESTIMATE;
     stinti_put(cell, marks == STINTI_ESTIMATE ? "~" : above ? "<=" : below ? ">=" : "");
@@ -103,6 +105,7 @@ STINTI_NEVER_INLINE void stinti_put_figure(stinti_report *report, stinti_buffer 
         stinti_put_char(cell, '-');
         return;
     }
+    if (!amount && !change) marks &= ~(unsigned)STINTI_BOUND; /* a counter cannot be less */
     stinti_put_marks(report, cell, marks);
     if (change && amount > 0) stinti_put_char(cell, '+');
     stinti_put_amount(cell, amount, amount ? unit : STINT_EVENTS);
@@ -121,12 +124,12 @@ STINTI_NEVER_INLINE void stinti_put_percent(stinti_buffer *cell, int64_t part, i
 STINTI_NEVER_INLINE unsigned stinti_marks_of(const stinti_report *report, const stinti_region *region,
                                              const stinti_metric *metric) {
     if (!metric) return 0;
-    unsigned marks = metric->flags & (STINTI_ESTIMATE | STINTI_BOUND);
+    unsigned marks = metric->flags & STINTI_SUM_FLAGS;
     if (stinti_is_gauge(report->profile, metric->component)) return marks;
     if (metric->component == report->wall && region->overhead > metric->sum / 10)
         marks |= STINTI_MARK_OVERHEAD;
     for (const stinti_metric *other = region->metrics; other; other = other->next)
-        if (other->statistics.laps > metric->statistics.laps) marks |= STINTI_MARK_PARTIAL;
+        if (other->statistics.laps > metric->statistics.laps) marks |= STINTI_PARTIAL;
     return marks;
 }
 

@@ -14,9 +14,11 @@ STINTI_LOCAL void stinti_put_ending(stinti_buffer *out, const stinti_profile *pr
     static const char signals[16][5] = {"",    "HUP",  "INT", "QUIT", "ILL", "TRAP", "ABRT", "",
                                         "FPE", "KILL", "",    "SEGV", "",    "PIPE", "ALRM", "TERM"};
     const stinti_run *run = &profile->run;
-    if (run->ended == STINTI_ENDED_EXIT) return;
+    if (run->ended == STINTI_ENDED_EXIT && run->status <= 0) return;
     stinti_put(out, run->processes > 1 ? "At least one run " : "The program ");
-    if (run->ended == STINTI_ENDED_RUNNING)
+    if (run->ended == STINTI_ENDED_EXIT)
+        stinti_put_phrase(out, "failed with exit status $n", run->status, 0);
+    else if (run->ended == STINTI_ENDED_RUNNING)
         stinti_put(out, "was still running");
     else
         stinti_put_phrase(out, run->signal > 0 ? "was ended by signal $n" : "was ended by a signal",
@@ -66,7 +68,7 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
         "~           an estimate, scaled up from the laps or the time that was measured\n"
         "<=          at most: work that ran at the same time cannot be told apart\n"
         ">=          at least: this peak is the highest of the samples\n"
-        ">=          at least: some laps did not measure this component\n"
+        ">=          at least: some laps were measured only in part, or not at all\n"
         "*           over a tenth of this time is stint's own overhead\n"
         "open        still running, with the wall time so far\n"
         "unfinished  never stopped, so counted but not measured\n"
@@ -115,27 +117,35 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
     stinti_put(out, gap);
     stinti_put_phrase(out, "stint's own overhead is about $t", run->overhead, 0);
     if (run->total.wall > 0) {
-        stinti_put(out, " (");
+        bool threaded = run->outside_is_bound || run->overhead > run->total.wall;
+        for (size_t i = 0; i < profile->regions.count; i++)
+            threaded = threaded || stinti_is_shared(&profile->regions.items[i]);
+        stinti_put(out, threaded ? " in all threads together (" : " (");
         stinti_put_share(out, run->overhead, run->total.wall);
-        stinti_put(out, " of the wall time)");
+        stinti_put(out, threaded ? " of one core)" : " of the wall time)");
     }
     stinti_put(out, ".\n");
 }
 
-/* `views` is a set of STINTI_VIEW_ bits, and `options` may be NULL. */
+/* `views` is a set of STINTI_VIEW_ bits, of which this puts those that have a row for a region or a label. */
+STINTI_NEVER_INLINE void stinti_put_row_views(stinti_report *report, unsigned views) {
+    if (!report->profile->regions.count && (views & ~(unsigned)STINTI_VIEW_SUMMARY)) {
+        stinti_put(report->out, "No region was measured.\n");
+        return;
+    }
+    if ((views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS)) &&
+        !stinti_put_tree(report, views & STINTI_VIEW_TREE))
+        stinti_put(report->out, "No row has a counter that several threads or ranks share.\n");
+    if (views & STINTI_VIEW_FLAT) stinti_put_flat(report);
+}
+
+/* `options` may be NULL. */
 STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profile *profile, unsigned views,
                                          const stinti_text_options *options) {
     stinti_report report;
     stinti_begin_report(&report, out, profile, options);
     stinti_put_heading(&report);
-    if (!profile->regions.count && (views & ~(unsigned)STINTI_VIEW_SUMMARY)) {
-        stinti_put(out, "No region was measured.\n");
-        views &= STINTI_VIEW_SUMMARY;
-    }
-    if ((views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS)) &&
-        !stinti_put_tree(&report, views & STINTI_VIEW_TREE))
-        stinti_put(out, "No row has a counter that several threads or ranks share.\n");
-    if (views & STINTI_VIEW_FLAT) stinti_put_flat(&report);
+    stinti_put_row_views(&report, views);
     if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);
     stinti_put_remarks(&report);
     stinti_arena_release(&report.scratch);

@@ -18,6 +18,13 @@ typedef struct {
     unsigned marks;
 } stinti_figures;
 
+STINTI_LOCAL bool stinti_has_cells(const stinti_report *report, uint32_t component) {
+    const stinti_column *column = &report->profile->components.items[component];
+    if (!report->options.of_processes || component == report->weight) return column->available;
+    return component == report->wall || !strcmp(column->label, "cpu_clock") ||
+           !strcmp(column->label, "peak_rss");
+}
+
 STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *table,
                                           const stinti_metric *metric, stint_unit unit) {
     static const char titles[][5] = {"mean", "p50", "p99", "max"}, group[] = "per lap";
@@ -28,7 +35,8 @@ STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *t
         int64_t amount = !i       ? stinti_mean(laps)
                          : i == 3 ? laps->max
                                   : stinti_percentile(&metric->histogram, laps, i == 1 ? 50 : 99);
-        stinti_put_figure(report, cell, amount, unit, metric->flags & STINTI_ESTIMATE, false);
+        stinti_put_figure(report, cell, amount, unit, metric->flags & (STINTI_ESTIMATE | STINTI_PARTIAL),
+                          false);
     }
 }
 
@@ -42,7 +50,8 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
     const char *group = column->label;
     bool gauge = column->kind == STINT_GAUGE, known = figures->sum != STINT_UNAVAILABLE;
     stinti_buffer *cell = stinti_table_cell(table, group, gauge ? "change" : "total", STINTI_ESSENTIAL);
-    if (known || region) stinti_put_figure(report, cell, figures->sum, column->unit, figures->marks, gauge);
+    if ((known || region) && !(gauge && report->options.of_processes))
+        stinti_put_figure(report, cell, figures->sum, column->unit, figures->marks, gauge);
     if (gauge) {
         cell = stinti_table_cell(table, group, "peak", STINTI_ESSENTIAL);
         if (figures->peak != STINT_UNAVAILABLE || region)
@@ -56,15 +65,18 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
         cell = stinti_table_cell(table, group, "self", STINTI_IMPORTANT);
         if (region)
             stinti_put_figure(report, cell, known ? metric->self : STINT_UNAVAILABLE, column->unit,
-                              figures->marks & STINTI_METRIC_FLAGS, false);
+                              figures->marks & STINTI_SUM_FLAGS, false);
     }
     if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
         cell = stinti_table_cell(table, group, "util", STINTI_ESSENTIAL);
-        if (known && wall > 0) stinti_put_marks(report, cell, figures->marks);
-        if (known && wall > 0)
-            stinti_put_phrase(cell, "$n%", stinti_round(100 * (double)figures->sum / (double)wall), 0);
-        else if (region)
+        if (known && wall > 0) {
+            int64_t percent = stinti_round(100 * (double)figures->sum / (double)wall);
+            if (figures->sum) stinti_put_marks(report, cell, figures->marks);
+            stinti_put_phrase(cell, "$n%",
+                              percent + (!percent && figures->sum && figures->marks & STINTI_BOUND), 0);
+        } else if (region) {
             stinti_put_char(cell, '-');
+        }
     }
     if (component == report->lead) stinti_lap_cells(report, table, metric, column->unit);
 }
@@ -73,12 +85,13 @@ STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stint
                                              const stinti_region *region) {
     stinti_report *report = view->report;
     const stinti_metric *wall = stinti_measured(region, report->wall);
-    bool distorted = stinti_marks_of(report, region, wall) & STINTI_MARK_OVERHEAD;
+    bool distorted =
+        stinti_marks_of(report, region, wall) & ((unsigned)STINTI_MARK_OVERHEAD | STINTI_PARTIAL);
     uint64_t samples = 0;
     stinti_put_integer(stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL), (int64_t)region->count);
     stinti_tally_cell(table, "threads", stinti_is_shared(region) ? region->threads : 0);
     for (uint32_t i = 0; i < report->profile->components.count; i++) {
-        if (!report->profile->components.items[i].available) continue;
+        if (!stinti_has_cells(report, i)) continue;
         const stinti_metric *metric = stinti_find_metric(region, i);
         uint64_t laps = metric ? metric->statistics.laps : 0;
         stinti_figures figures = {metric, laps ? metric->sum : STINT_UNAVAILABLE,
@@ -102,7 +115,7 @@ STINTI_NEVER_INLINE void stinti_sum_cells(const stinti_tree_view *view, stinti_t
     for (uint32_t i = 0; i < profile->components.count; i++) {
         const stinti_column *column = &profile->components.items[i];
         stinti_figures figures = {NULL, STINT_UNAVAILABLE, STINT_UNAVAILABLE, marks};
-        if (!column->available) continue;
+        if (!stinti_has_cells(view->report, i)) continue;
         if (total && column->scope == STINT_PROCESS)
             *(column->kind == STINT_GAUGE ? &figures.peak : &figures.sum) = column->total;
         if (total && i == view->report->wall) figures.sum = profile->run.total.wall;
@@ -125,7 +138,7 @@ STINTI_LOCAL void stinti_folded_row(const stinti_tree_view *view, stinti_table *
         rows += branches[at].size;
         calls += region->count;
         if (metric) sum = stinti_saturating_add(sum == STINT_UNAVAILABLE ? 0 : sum, metric->sum);
-        marks |= metric ? metric->flags & (STINTI_ESTIMATE | STINTI_BOUND) : (unsigned)STINTI_MARK_PARTIAL;
+        marks |= metric ? metric->flags & STINTI_SUM_FLAGS : (unsigned)STINTI_PARTIAL;
         /* Siblings that ran at once each count what the whole process did. */
         if (metric && report->profile->components.items[report->lead].scope == STINT_PROCESS)
             marks |= STINTI_BOUND;
@@ -227,7 +240,7 @@ STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, bool tree) {
     bool by_thread = view.outline.branches && view.outline.branches[-1].shared;
     for (size_t i = 0; !view.outline.branches && i < view.outline.shown; i++)
         by_thread = by_thread || stinti_is_shared(&profile->regions.items[i]);
-    bool by_rank = profile->run.processes > 1;
+    bool by_rank = profile->run.processes > 1 && !(tree && report->options.of_processes);
     if (report->lead == STINTI_NO_COMPONENT) by_thread = by_rank = false;
     if (!tree && !by_thread && !by_rank) return false;
     if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);

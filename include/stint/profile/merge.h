@@ -164,6 +164,7 @@ STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
     if (ours->host && (!theirs->host || strcmp(ours->host, theirs->host) != 0)) ours->host = NULL;
     if (theirs->ended > ours->ended) ours->ended = theirs->ended;
     ours->signal = stinti_max(ours->signal, theirs->signal);
+    ours->status = stinti_max(ours->status, theirs->status);
     ours->sample_interval = stinti_max(ours->sample_interval, theirs->sample_interval);
     ours->outside_is_bound = ours->outside_is_bound || theirs->outside_is_bound;
     ours->notes_cut = ours->notes_cut || theirs->notes_cut;
@@ -206,7 +207,9 @@ STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stint
 STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
     stinti_profile *into = merger->into;
     const stinti_profile *from = merger->from;
-    if (into->series.count || into->timeline.count || from->series.count || from->timeline.count)
+    /* The series of a `stint run` profile is made anew from its processes. */
+    if ((into->series.count && !into->processes) || (from->series.count && !from->processes) ||
+        into->timeline.count || from->timeline.count)
         stinti_merge_note(
             into, "Memory over time and the timeline are left out of a merge: see each run's own profile.");
     into->series.count = into->timeline.count = 0;

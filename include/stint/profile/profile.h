@@ -16,16 +16,17 @@ typedef struct {
     stint_scope scope;
     stint_unit unit;
     bool available;
-    const char *remark; /* why it is unavailable, estimated or sampled; or NULL */
+    bool partial;       /* available, but not in every merged thread or run */
+    const char *remark; /* why it is unavailable, partial, estimated or sampled; or NULL */
     /* For a per-process component: a counter's reading or a gauge's peak over the whole run. */
     int64_t total;
-    bool partial; /* available, but not in every merged thread or run; `remark` says why */
 } stinti_column;
 
 enum {
-    STINTI_ESTIMATE = 1,    /* sum and self are scaled up from some laps, or from a multiplexed counter */
-    STINTI_BOUND = 2,       /* a per-process component whose laps overlapped: sum is what the process used */
-    STINTI_SAMPLED_PEAK = 4 /* a peak that should be exact comes from readings only */
+    STINTI_ESTIMATE = 1,     /* sum and self are scaled up from some laps, or from a multiplexed counter */
+    STINTI_BOUND = 2,        /* a per-process component whose laps overlapped: sum is what the process used */
+    STINTI_SAMPLED_PEAK = 4, /* a peak that should be exact comes from readings only */
+    STINTI_PARTIAL = 8       /* a counter missed part of some laps: sum is a lower bound */
 };
 
 /* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
@@ -84,7 +85,7 @@ STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_page
     profile->heap = heap;
     run->total = run->phases[STINTI_BEFORE] = run->phases[STINTI_INSIDE] = run->phases[STINTI_AFTER] =
         unknown;
-    run->pid = run->rank = run->signal = run->phase_tolerance = none;
+    run->pid = run->rank = run->signal = run->status = run->phase_tolerance = none;
     run->outside = run->overhead = run->sample_interval = none;
 }
 

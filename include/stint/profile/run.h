@@ -26,8 +26,8 @@ typedef struct {
     int64_t pid, rank;
     uint64_t processes; /* how many runs were merged into this one; 0 in an empty profile */
     stinti_ending ended;
-    int64_t signal;
-    stinti_times total; /* since stint was loaded */
+    int64_t signal, status; /* that ended it, or that it exited with */
+    stinti_times total;     /* since stint was loaded */
     /* Up to the first region's start, from there to the last one's stop, and the rest. The last border's
      * user and system time are read at most `phase_tolerance` of wall time before it. */
     stinti_times phases[STINTI_PHASES];

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t region, flags;
     int64_t value; /* a counter's sum or a gauge's peak; STINT_UNAVAILABLE if the metric did not measure it */
     uint64_t calls;
+    int64_t unseen; /* how much of a process's time polling can have missed */
 } observation;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     bool visited;
     uint32_t runs; /* that measured it; without any, the rest means nothing */
     uint32_t flags;
-    int64_t median, low, high;
+    int64_t median, low, high, unseen;
     uint64_t calls; /* in the median run */
 } summary;
 
@@ -41,6 +42,7 @@ typedef enum {
     CHANGED,
     BELOW_MIN_DELTA,
     WITHIN_SPREAD,
+    WITHIN_POLL,
     REGRESSION,
     ADDED,
     REMOVED,

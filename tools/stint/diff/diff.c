@@ -31,7 +31,7 @@ static const char help[] =
     "  0  no regression, or no --fail-above\n"
     "  1  a regression\n"
     "  2  bad usage, unreadable input or a missing metric; with --fail-above, also no\n"
-    "     common region, or a profile that did not end in exit\n"
+    "     common region, or a run that failed, was killed or was still running\n"
     "\n"
     "Examples:\n"
     "  stint diff old.json new.json\n"

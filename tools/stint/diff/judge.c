@@ -19,7 +19,10 @@ static int64_t distance(int64_t low, int64_t high) { return stinti_saturating_ad
 static summary summarise(const observation *first, const observation *last) {
     summary result = {.visited = true};
     while (first <= last && first->value == STINT_UNAVAILABLE) first++;
-    for (const observation *seen = first; seen <= last; seen++, result.runs++) result.flags |= seen->flags;
+    for (const observation *seen = first; seen <= last; seen++, result.runs++) {
+        result.flags |= seen->flags;
+        result.unseen = stinti_max(result.unseen, seen->unseen);
+    }
     if (!result.runs) return result;
 
     const observation *below = &first[(result.runs - 1) / 2], *above = &first[result.runs / 2];
@@ -64,6 +67,7 @@ static verdict judge(const comparison *diff, const change *row) {
     if (!row->delta) return UNCHANGED;
     if (is_within_spread(row)) return WITHIN_SPREAD;
     if (llabs(row->delta) < diff->min_delta) return BELOW_MIN_DELTA;
+    if (llabs(row->delta) <= (row->delta > 0 ? before : after)->unseen) return WITHIN_POLL;
     /* Multiplied out, so that any growth from zero is above every percentage. */
     bool above = (double)row->delta * 100 > diff->fail_above * (double)llabs(before->median);
     return diff->gated && above ? REGRESSION : CHANGED;

@@ -1,5 +1,6 @@
 /* Reads the runs of one side, one at a time, and keeps only each region's figure. */
 #include "../common/message.h"
+#include "../common/queries.h"
 #include "../read/json.h"
 #include "../read/read.h"
 #include "../run/processes.h"
@@ -27,11 +28,7 @@ static bool has_concurrent_peak(const stinti_profile *run) {
 static void complain_of_metric(const char *path, const stinti_profile *run, const char *metric) {
     char bytes[2048];
     stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    for (size_t i = 0; i < run->components.count; i++) {
-        if (!run->components.items[i].available) continue;
-        stinti_put(&others, others.size ? ", " : "");
-        stinti_put(&others, run->components.items[i].label);
-    }
+    put_measured_components(&others, run);
     if (has_concurrent_peak(run)) stinti_put(&others, others.size ? ", " CONCURRENT_PEAK : CONCURRENT_PEAK);
     if (others.size)
         complain("%s: it has no %s; choose another with --metric: %s", path, metric,
@@ -42,13 +39,10 @@ static void complain_of_metric(const char *path, const stinti_profile *run, cons
 
 /* The user may have typed the metric in another letter case. */
 static void respell_metric(comparison *diff, const stinti_profile *run) {
-    if (stinti_find_component(run, diff->metric) != STINTI_NO_COMPONENT) return;
-    for (size_t i = 0; i < run->components.count; i++) {
-        const char *label = run->components.items[i].label;
-        if (strcasecmp(label, diff->metric) != 0) continue;
-        label = stinti_profile_text(&diff->tree, label);
-        if (label) diff->metric = label;
-    }
+    uint32_t component = find_typed_component(run, diff->metric);
+    if (component == STINTI_NO_COMPONENT) return;
+    const char *label = stinti_profile_text(&diff->tree, run->components.items[component].label);
+    if (label) diff->metric = label;
 }
 
 /* The run's description of the metric, if that agrees with the earlier runs'. Otherwise NULL, and why. */
@@ -81,10 +75,11 @@ static bool check_run(comparison *diff, const char *path, const stinti_profile *
                  run->run.processes, diff->merged_runs);
     diff->merged_runs = run->run.processes;
 
-    if (run->run.ended == STINTI_ENDED_EXIT) return true;
-    complain("%s: the program %s, so its figures %s", path,
-             run->run.ended == STINTI_ENDED_SIGNAL ? "was ended by a signal" : "was still running",
-             diff->gated ? "cannot pass or fail a gate" : "cover only a part of its work");
+    char words[64];
+    const char *shortfall = describe_shortfall(&run->run, words, sizeof words);
+    if (!shortfall) return true;
+    complain("%s: the program %s, so its figures %s", path, shortfall,
+             diff->gated ? "cannot pass or fail a gate" : "may cover only a part of its work");
     return !diff->gated;
 }
 
@@ -96,6 +91,13 @@ static void keep(comparison *diff, side *into, observation seen) {
 static int64_t value_of(const stinti_metric *metric, stint_kind kind) {
     if (metric && kind == STINT_GAUGE) return metric->peak;
     return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
+}
+
+/* A process whose end was not seen went on for up to one gap between polls. */
+static int64_t unseen_in(const stinti_profile *run, const stinti_metric *metric) {
+    if (!metric || !(metric->flags & STINTI_PARTIAL) || !run->processes) return 0;
+    return stinti_round((double)metric->statistics.laps *
+                        (double)stinti_max(run->processes->watch.longest_gap, 0));
 }
 
 /* `stint run` names its one top-level region after the command. Two commands, such as ./old and ./new, are
@@ -121,14 +123,15 @@ static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
         uint32_t region; /* in the comparison's tree */
         bool in_whole;   /* it or an ancestor was counted toward the whole run */
     } *places = STINTI_NEW(&run->arena, struct place, run->regions.count);
-    observation whole = {WHOLE_RUN, 0, STINT_UNAVAILABLE, 1};
+    observation whole = {WHOLE_RUN, 0, STINT_UNAVAILABLE, 1, 0};
     for (size_t i = 0; places && i < run->regions.count; i++) {
         const stinti_region *region = &run->regions.items[i];
         struct place parent = {WHOLE_RUN, false};
         if (region->parent != STINTI_NO_REGION) parent = places[region->parent];
         const stinti_metric *metric = stinti_find_metric(region, component);
         observation seen = {stinti_add_region(&diff->tree, parent.region, region->label),
-                            metric ? metric->flags : 0, value_of(metric, kind), region->count};
+                            metric ? metric->flags : 0, value_of(metric, kind), region->count,
+                            unseen_in(run, metric)};
         if (seen.region == STINTI_NO_REGION) break;
         bool measured = seen.value != STINT_UNAVAILABLE;
         if (measured || region->count) keep(diff, into, seen);
@@ -152,7 +155,7 @@ static bool observe_run(comparison *diff, side *into, const char *path, stinti_p
     into->runs++;
     bool measured = true;
     if (column == &concurrent_peak) {
-        keep(diff, into, (observation){WHOLE_RUN, STINTI_SAMPLED_PEAK, run->processes->peak.rss, 1});
+        keep(diff, into, (observation){WHOLE_RUN, STINTI_SAMPLED_PEAK, run->processes->peak.rss, 1, 0});
     } else {
         align_command(diff, path, run);
         measured = observe_regions(diff, into, run);

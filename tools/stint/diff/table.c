@@ -1,4 +1,5 @@
 /* The text of a comparison: what changed, what came and went, and the verdict. */
+#include "../common/cells.h"
 #include "comparison.h"
 
 #include <stint/format/label.h>
@@ -9,8 +10,10 @@
 enum { AMOUNT_WIDTH = 11, SHARE_WIDTH = 9, LABEL_ROOM = 60, INNER_LABELS = 5 };
 
 static const char *const side_names[SIDES] = {"old", "new"};
-static const char *const verdict_notes[VERDICTS] = {
-    [BELOW_MIN_DELTA] = "small", [WITHIN_SPREAD] = "within spread", [REGRESSION] = "REGRESSION"};
+static const char *const verdict_notes[VERDICTS] = {[BELOW_MIN_DELTA] = "small",
+                                                    [WITHIN_SPREAD] = "within spread",
+                                                    [WITHIN_POLL] = "within a poll",
+                                                    [REGRESSION] = "REGRESSION"};
 
 typedef struct {
     stinti_buffer *out;
@@ -21,24 +24,14 @@ typedef struct {
     uint32_t flags; /* of the figures that were shown */
 } table;
 
-static void put_right(stinti_buffer *out, const char *text, size_t width) {
-    stinti_pad(out, strlen(text), width);
-    stinti_put(out, text);
-}
-
 static void put_amount(table *sheet, const char *prefix, int64_t amount) {
-    char bytes[48];
-    stinti_buffer cell = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_put_char(&cell, ' ');
-    stinti_put(&cell, prefix);
-    stinti_put_amount(&cell, amount, metric_of(sheet->diff)->unit);
-    put_right(sheet->out, stinti_buffer_text(&cell), AMOUNT_WIDTH);
+    put_amount_cell(sheet->out, prefix, amount, metric_of(sheet->diff)->unit, AMOUNT_WIDTH);
 }
 
 static void put_figure(table *sheet, const summary *figure) {
-    uint32_t flags =
-        figure->flags &
-        (metric_of(sheet->diff)->kind == STINT_GAUGE ? STINTI_SAMPLED_PEAK : STINTI_ESTIMATE | STINTI_BOUND);
+    bool gauge = metric_of(sheet->diff)->kind == STINT_GAUGE;
+    uint32_t flags = figure->flags & (gauge ? STINTI_SAMPLED_PEAK : ~(uint32_t)STINTI_SAMPLED_PEAK);
+    if (!figure->median) flags &= ~(uint32_t)STINTI_BOUND;
     sheet->flags |= flags;
     put_amount(sheet,
                flags & STINTI_ESTIMATE ? "~"
@@ -54,12 +47,12 @@ static void put_share(stinti_buffer *out, const change *row) {
     if (before != 0) {
         double percent = 100 * (double)row->delta / (before < 0 ? -before : before);
         snprintf(text, sizeof text,
-                 percent < 1e4   ? " %+.1f%%"
-                 : percent < 1e6 ? " %+.0f%%"
-                                 : " %+.0e%%",
+                 percent < 1e4   ? "%+.1f%%"
+                 : percent < 1e6 ? "%+.0f%%"
+                                 : "%+.0e%%",
                  percent);
     }
-    put_right(out, text, SHARE_WIDTH);
+    put_cell(out, text, SHARE_WIDTH);
 }
 
 /* The outermost label and the innermost few. */
@@ -110,11 +103,11 @@ static void put_note(table *sheet, const char *note) {
 static void put_headings(table *sheet) {
     stinti_put_char(sheet->out, '\n');
     for (int which = OLD; which < SIDES; which++) {
-        put_right(sheet->out, side_names[which], AMOUNT_WIDTH);
-        if (sheet->diff->sides[which].runs > 1) put_right(sheet->out, "spread", AMOUNT_WIDTH);
+        put_cell(sheet->out, side_names[which], AMOUNT_WIDTH);
+        if (sheet->diff->sides[which].runs > 1) put_cell(sheet->out, "spread", AMOUNT_WIDTH);
     }
-    put_right(sheet->out, "change", AMOUNT_WIDTH);
-    put_right(sheet->out, "%", SHARE_WIDTH);
+    put_cell(sheet->out, "change", AMOUNT_WIDTH);
+    put_cell(sheet->out, "%", SHARE_WIDTH);
     put_note(sheet, "");
     stinti_put(sheet->out, "  region\n");
 }
@@ -191,6 +184,8 @@ static void put_title(stinti_buffer *out, const comparison *diff) {
 static void put_legend(const table *sheet) {
     if (sheet->flags & STINTI_ESTIMATE) stinti_put(sheet->out, "~ is an estimate.\n");
     if (sheet->flags & STINTI_BOUND) stinti_put(sheet->out, "<= is an upper bound: laps overlapped.\n");
+    if (sheet->flags & STINTI_PARTIAL)
+        stinti_put(sheet->out, ">= is the last poll of a process whose end was not seen.\n");
     if (sheet->flags & STINTI_SAMPLED_PEAK) stinti_put(sheet->out, ">= is the highest of some samples.\n");
 }
 

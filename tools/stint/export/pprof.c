@@ -1,6 +1,7 @@
 /* pprof's profile.proto: a function for each label, a sample for each region, and a sample type for each
  * component. */
 #include "../common/pages.h"
+#include "../common/queries.h"
 #include "export.h"
 #include "gzip.h"
 #include "stacks.h"
@@ -145,6 +146,7 @@ static void put_component(pprof_writer *writer, uint32_t component) {
     if (column->kind == STINT_GAUGE) put_comment(writer, column->label, "the net change, not the peak");
     if (flags & STINTI_ESTIMATE) put_comment(writer, column->label, "an estimate where tagged 'estimate'");
     if (flags & STINTI_BOUND) put_comment(writer, column->label, "an upper bound where tagged 'bound'");
+    if (flags & STINTI_PARTIAL) put_comment(writer, column->label, "a lower bound where tagged 'partial'");
 }
 
 static void put_sample(pprof_writer *writer, uint32_t index) {
@@ -179,7 +181,9 @@ static void put_profile(pprof_writer *writer, uint32_t shown) {
     if (writer->strings.arena.exhausted) return;
     for (uint32_t i = 0; i < profile->regions.count; i++) put_sample(writer, i);
 
-    if (profile->run.ended != STINTI_ENDED_EXIT) put_comment(writer, "Note", "the program had not finished");
+    char words[64];
+    const char *shortfall = describe_shortfall(&profile->run, words, sizeof words);
+    if (shortfall) put_comment(writer, "The program", shortfall);
     for (size_t i = 0; i < profile->run.notes.count; i++)
         put_comment(writer, "Note", profile->run.notes.items[i]);
     if (profile->run.total.wall > 0)

@@ -60,7 +60,8 @@ bool require_laps(const stinti_profile *profile, uint32_t component) {
 
 const char *caveat_of(const stinti_metric *metric) {
     if (metric && metric->flags & STINTI_ESTIMATE) return "estimate";
-    return metric && metric->flags & STINTI_BOUND ? "bound" : NULL;
+    if (metric && metric->flags & STINTI_BOUND) return "bound";
+    return metric && metric->flags & STINTI_PARTIAL ? "partial" : NULL;
 }
 
 static int count_bytes(void *total, const char *bytes, size_t size) {

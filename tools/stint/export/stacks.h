@@ -25,7 +25,7 @@ uint32_t default_component(const stinti_profile *profile);
 /* Whether it has laps. If not, it prints why. */
 bool require_laps(const stinti_profile *profile, uint32_t component);
 
-/* "estimate" or "bound" for a sum that is one, or NULL. `metric` may be NULL. */
+/* "estimate", "bound" or "partial" for a sum that is not exact, or NULL. `metric` may be NULL. */
 const char *caveat_of(const stinti_metric *metric);
 
 /* The label as a terminal would show it, and never empty; NULL when memory has run out. */

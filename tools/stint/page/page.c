@@ -1,9 +1,8 @@
 /* Fills the embedded page with the profile file and the text summary. Its scripts do the rest. */
 #include "page.h"
 
+#include "../report/views.h"
 #include "../run/processes.h"
-
-#include <stint/format/text.h>
 
 /* Made from web/ by page.cmake. */
 #include "page_template.h"
@@ -28,9 +27,7 @@ static int escape(void *context, const char *bytes, size_t size) {
 }
 
 static void put_summary(stinti_buffer *out, const stinti_profile *profile) {
-    /* The summary view looks inside one process, which `stint run` cannot. */
-    stinti_put_text(out, profile, profile->processes ? 0 : STINTI_VIEW_SUMMARY, NULL);
-    put_processes_text(out, profile);
+    put_views(out, profile, &(view_options){.views = STINTI_VIEW_SUMMARY});
 }
 
 void write_page(stinti_buffer *out, const stinti_profile *profile) {

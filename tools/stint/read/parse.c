@@ -27,6 +27,7 @@ static void read_run(profile_draft *draft, void *member) {
         OPTIONAL(stinti_run, rank, "rank", read_figure_field),
         OPTIONAL(stinti_run, ended, "ended", read_ending),
         OPTIONAL(stinti_run, signal, "signal", read_figure_field),
+        OPTIONAL(stinti_run, status, "status", read_figure_field),
         OPTIONAL(stinti_run, total, "total", read_times),
         OPTIONAL(stinti_run, phases[STINTI_BEFORE], "before", read_times),
         OPTIONAL(stinti_run, phases[STINTI_INSIDE], "inside", read_times),

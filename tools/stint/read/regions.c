@@ -7,7 +7,7 @@
 typedef struct {
     stinti_metric metric;
     int64_t deviation;
-    bool has_squares, estimate, bound, sampled;
+    bool has_squares, estimate, bound, partial, sampled;
 } spelled_metric;
 
 typedef struct {
@@ -72,6 +72,7 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         OPTIONAL(spelled_metric, metric.samples, "samples", read_tally_field),
         OPTIONAL(spelled_metric, estimate, "estimate", read_flag_field),
         OPTIONAL(spelled_metric, bound, "bound", read_flag_field),
+        OPTIONAL(spelled_metric, partial, "partial", read_flag_field),
         OPTIONAL(spelled_metric, sampled, "sampled", read_flag_field),
         OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure_field),
         OPTIONAL(spelled_metric, metric, "squares", read_squares),
@@ -94,7 +95,7 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         metric->sum = metric->self = 0;
     }
     metric->flags = (spelled.estimate ? STINTI_ESTIMATE : 0U) | (spelled.bound ? STINTI_BOUND : 0U) |
-                    (spelled.sampled ? STINTI_SAMPLED_PEAK : 0U);
+                    (spelled.partial ? STINTI_PARTIAL : 0U) | (spelled.sampled ? STINTI_SAMPLED_PEAK : 0U);
     complete_spread(&metric->threads, metric->sum);
     complete_spread(&metric->ranks, metric->sum);
 }

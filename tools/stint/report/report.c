@@ -1,19 +1,16 @@
-/* `stint report`: its options, and the writer for each format. */
+/* `stint report`: its options. */
 #include "report.h"
 
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
-#include "../run/processes.h"
-#include "formats.h"
+#include "../run/jobs.h"
 #include "load.h"
-#include "views.h"
+#include "request.h"
 
 #include <fnmatch.h>
 #include <getopt.h>
 #include <strings.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: stint report [OPTION]... PROFILE...\n"
@@ -54,18 +51,6 @@ static const char help[] =
     "  stint report --view callgraph --label 'solve*' app.json\n"
     "  stint report -o job.json -o job.html rank.*.json\n"
     "  stint report --format folded app.json | flamegraph.pl > app.svg\n";
-
-enum { MAX_OUTPUTS = 16, MAX_PATTERNS = 64, NARROWEST_PAGE = 60 };
-
-typedef struct {
-    const char *paths[MAX_OUTPUTS];
-    output_format formats[MAX_OUTPUTS], format;
-    size_t outputs;
-    view_options view;
-    const char *text_option; /* one that was given, and that only text heeds */
-    const char *patterns[MAX_PATTERNS + 1];
-    jobs_question jobs;
-} report_request;
 
 /* Says what is wrong with the command line, and gives false. */
 #define refuse(...) (complain_of_usage("report", __VA_ARGS__), false)
@@ -137,7 +122,6 @@ static bool set_share(double *share) {
 enum { FORMAT = 256, METRIC, JOBS, MEMORY, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
 
 static bool take_option(report_request *request, int option) {
-    size_t jobs = 0;
     switch (option) {
     case 'o':
         if (request->outputs == MAX_OUTPUTS) return refuse("-o may be given at most %d times", MAX_OUTPUTS);
@@ -163,12 +147,9 @@ static bool take_option(report_request *request, int option) {
     case TOP:
         return set_count(&request->view.text.max_rows, "top");
     case JOBS:
-        if (!set_count(&jobs, "jobs")) return false;
-        request->jobs.jobs = (uint32_t)jobs;
-        return true;
+        return ask_jobs(&request->jobs, "report", optarg);
     default:
-        if (parse_amount(optarg, STINT_BYTES, &request->jobs.memory) && request->jobs.memory) return true;
-        return refuse("--memory takes %s, not '%s'", describe_amount(STINT_BYTES), optarg);
+        return ask_memory(&request->jobs, "report", optarg);
     }
 }
 
@@ -188,78 +169,6 @@ static bool settle_outputs(report_request *request) {
     }
     if (has_text || !request->text_option) return true;
     return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
-}
-
-static bool is_measured(const stinti_profile *profile, uint32_t component) {
-    for (size_t i = 0; i < profile->regions.count; i++)
-        if (stinti_find_metric(&profile->regions.items[i], component)) return true;
-    return false;
-}
-
-/* Gives the component that the user named, in any letter case, or says which there are. */
-static uint32_t find_chosen(const stinti_profile *profile, const char *label) {
-    char bytes[1024];
-    stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    uint32_t found = stinti_find_component(profile, label);
-    for (uint32_t i = 0; i < profile->components.count; i++) {
-        const char *other = profile->components.items[i].label;
-        if (found == STINTI_NO_COMPONENT && !strcasecmp(other, label)) found = i;
-        if (!is_measured(profile, i)) continue;
-        if (found == i) return i;
-        stinti_put(&others, others.size ? ", " : "; it has ");
-        stinti_put(&others, other);
-    }
-    const stinti_column *column = found == STINTI_NO_COMPONENT ? NULL : &profile->components.items[found];
-    if (column && !column->available && column->remark)
-        complain("%s is unavailable in the profile: %s", label, column->remark);
-    else
-        complain("the profile has no measurement of %s%s", label, stinti_buffer_text(&others));
-    return STINTI_NO_COMPONENT;
-}
-
-static bool put_text(output_file *file, const stinti_profile *profile, view_options options) {
-    struct winsize terminal;
-    options.text.colour = output_takes_colour(file);
-    if (!ioctl(file->descriptor, TIOCGWINSZ, &terminal) && terminal.ws_col >= NARROWEST_PAGE)
-        options.text.page_width = terminal.ws_col;
-    return put_views(&file->buffer, profile, &options);
-}
-
-static bool write_output(const report_request *request, size_t index, const stinti_profile *profile,
-                         uint32_t component) {
-    output_format format = request->formats[index];
-    output_file file;
-    if (!open_output(&file, request->paths[index])) return false;
-    bool whole = true;
-    if (format == FORMAT_PPROF && isatty(file.descriptor))
-        whole = refuse("pprof is binary, and not for a terminal: give -o FILE.pprof");
-    else if (format == FORMAT_TEXT)
-        whole = put_text(&file, profile, request->view);
-    else
-        whole = put_in_format(&file.buffer, format, profile, component);
-    if (whole) return close_output(&file);
-    abandon_output(&file);
-    return false;
-}
-
-static bool write_outputs(report_request *request, stinti_profile *profile) {
-    uint32_t component = STINTI_NO_COMPONENT;
-    if (request->view.component) {
-        if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
-        request->view.component = profile->components.items[component].label;
-    }
-    settle_processes(profile, &request->jobs);
-    const char *fault = profile->arena.exhausted ? "out of memory" : NULL;
-    if ((request->jobs.jobs || request->jobs.memory) && !profile->processes)
-        fault = "--jobs and --memory need a profile that 'stint run' wrote";
-    if (fault) {
-        complain("%s", fault);
-        return false;
-    }
-    bool written = true;
-    for (size_t i = 0; i < request->outputs; i++)
-        written = write_output(request, i, profile, component) && written;
-    return written;
 }
 
 int report_command(int argc, char **argv) {

@@ -1,6 +1,8 @@
 /* A job is what a build tool starts and counts against -j: a process with all its descendants. */
 #include "jobs.h"
 
+#include "../common/amount.h"
+#include "../common/message.h"
 #include "../common/pages.h"
 #include "names.h"
 
@@ -18,12 +20,12 @@ static int compare_edges(const void *first, const void *second) {
     return a->time != b->time ? (a->time < b->time ? -1 : 1) : a->change - b->change;
 }
 
-overlap *measure_overlaps(stinti_arena *arena, const span *spans, size_t count, size_t groups) {
+overlap *measure_overlaps(stinti_arena *arena, const weighted_span *spans, size_t count, size_t groups) {
     overlap *overlaps = STINTI_NEW(arena, overlap, groups + 1);
     edge *edges = STINTI_NEW(arena, edge, 2 * count + 1);
     if (!overlaps || !edges) return NULL;
     for (size_t i = 0; i < count; i++) {
-        const span *one = &spans[i];
+        const weighted_span *one = &spans[i];
         int64_t weight = stinti_max(one->weight, 0);
         edges[2 * i] = (edge){one->group, 1, one->start, weight};
         edges[2 * i + 1] =
@@ -156,13 +158,13 @@ static bool measure_jobs(stinti_profile *profile, stinti_arena *scratch) {
     struct stinti_processes *processes = profile->processes;
     const process_record *list = processes->list.items;
     uint32_t count = (uint32_t)processes->list.count, build_tools = count, whole_jobs = count + 1;
-    span *spans = STINTI_NEW(scratch, span, 2 * (size_t)count + 1), *next = spans;
+    weighted_span *spans = STINTI_NEW(scratch, weighted_span, 2 * (size_t)count + 1), *next = spans;
     members *all = STINTI_NEW(scratch, members, (size_t)count + 1);
     if (!spans || !all) return false;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t group = list[i].job == NO_PROCESS ? build_tools : list[i].job;
-        *next++ = (span){group, list[i].start, list[i].end, list[i].peak_rss};
-        if (list[i].job == i) *next++ = (span){whole_jobs, list[i].start, list[i].end, 1};
+        *next++ = (weighted_span){group, list[i].start, list[i].end, list[i].peak_rss};
+        if (list[i].job == i) *next++ = (weighted_span){whole_jobs, list[i].start, list[i].end, 1};
     }
     const overlap *overlaps = measure_overlaps(scratch, spans, (size_t)(next - spans), (size_t)count + 2);
     if (!overlaps) return false;
@@ -190,4 +192,16 @@ void settle_jobs(stinti_profile *profile) {
         needed = stinti_saturating_add(needed, jobs->list.items[i].peak_rss);
         if (needed <= jobs->memory) jobs->largest_j++;
     }
+}
+
+bool ask_jobs(jobs_question *question, const char *command, const char *text) {
+    if (parse_count(text, &question->jobs)) return true;
+    complain_of_usage(command, "--jobs takes a whole number from 1 up, not '%s'", text);
+    return false;
+}
+
+bool ask_memory(jobs_question *question, const char *command, const char *text) {
+    if (parse_amount(text, STINT_BYTES, &question->memory) && question->memory) return true;
+    complain_of_usage(command, "--memory takes %s, not '%s'", describe_amount(STINT_BYTES), text);
+    return false;
 }

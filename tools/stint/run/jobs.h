@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t group;
     int64_t start, end, weight;
-} span;
+} weighted_span;
 
 typedef struct {
     int64_t heaviest; /* the most that its spans weigh at one time */
@@ -16,7 +16,7 @@ typedef struct {
 } overlap;
 
 /* Gives one overlap for each group below `groups`, in `arena`; NULL when memory has run out. */
-overlap *measure_overlaps(stinti_arena *arena, const span *spans, size_t count, size_t groups);
+overlap *measure_overlaps(stinti_arena *arena, const weighted_span *spans, size_t count, size_t groups);
 
 /* Sets `name` and `job` of each process of one run. */
 void assign_jobs(stinti_profile *profile);
@@ -25,5 +25,9 @@ void assign_jobs(stinti_profile *profile);
 void settle_jobs(stinti_profile *profile);
 
 int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t count);
+
+/* The values of --jobs and --memory for the subcommand `command`. False, after a message, for a bad one. */
+bool ask_jobs(jobs_question *question, const char *command, const char *text);
+bool ask_memory(jobs_question *question, const char *command, const char *text);
 
 #endif

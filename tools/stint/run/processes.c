@@ -143,15 +143,6 @@ static void add_to_series(stinti_profile *profile, const memory_step *level) {
     if (point) *point = (stinti_point){level->time, level->rss, NONE, STINTI_NO_REGION};
 }
 
-/* The library's merge says so of any series, but this one is made anew from the steps. */
-static void withdraw_note_on_series(stinti_texts *notes) {
-    static const char opening[] = "Memory over time";
-    size_t kept = 0;
-    for (size_t i = 0; i < notes->count; i++)
-        if (strncmp(notes->items[i], opening, strlen(opening)) != 0) notes->items[kept++] = notes->items[i];
-    notes->count = kept;
-}
-
 /* The series keeps the lowest and the highest level of each stretch of steps. */
 static void follow_steps(stinti_profile *profile) {
     enum { MOST_STRETCHES = 2048 };
@@ -192,12 +183,17 @@ void settle_processes(stinti_profile *profile, const jobs_question *question) {
     if (processes->steps.count) {
         qsort(processes->steps.items, processes->steps.count, sizeof *processes->steps.items, compare_steps);
         follow_steps(profile);
-        withdraw_note_on_series(&profile->run.notes);
     }
     /* Each run knew only its own peak. */
     for (size_t i = 0; processes->watch.runs > 1 && i < processes->list.count; i++)
         processes->list.items[i].rss_at_peak = NONE;
     settle_jobs(profile);
+}
+
+bool is_lone_process(const struct stinti_processes *processes) {
+    const process_record *command = processes->list.items;
+    return processes->list.count == 1 && processes->watch.unseen_cpu <= 0 &&
+           (command->exact || command->family_peak == NONE);
 }
 
 bool is_alive_at_peak(const struct stinti_processes *processes, const process_record *process) {

@@ -101,6 +101,9 @@ void merge_processes(stinti_profile *into, const stinti_profile *from);
  */
 void settle_processes(stinti_profile *profile, const jobs_question *question);
 
+/* Whether the command shows no sign of having started another process. */
+bool is_lone_process(const struct stinti_processes *processes);
+
 bool is_alive_at_peak(const struct stinti_processes *processes, const process_record *process);
 
 /* The members that follow stinti_put_json_members, each with a comma before it. */

@@ -1,4 +1,5 @@
 /* The processes for people: the total, the culprits, the right -j, and how far to trust them. */
+#include "../common/cells.h"
 #include "jobs.h"
 
 #include <stint/format/label.h>
@@ -33,17 +34,8 @@ static void drop_trifles(ranking *top) {
         top->count--;
 }
 
-static void put_cell(stinti_buffer *out, const char *text) {
-    stinti_pad(out, strlen(text), FIGURE_WIDTH);
-    stinti_put(out, text);
-}
-
 static void put_figure(stinti_buffer *out, int64_t amount, stint_unit unit, bool exact) {
-    char bytes[32];
-    stinti_buffer cell = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    if (!exact && amount != STINT_UNAVAILABLE) stinti_put(&cell, ">=");
-    stinti_put_amount(&cell, amount, unit);
-    put_cell(out, stinti_buffer_text(&cell));
+    put_amount_cell(out, exact ? "" : ">=", amount, unit, FIGURE_WIDTH);
 }
 
 static void put_name(stinti_buffer *out, const char *name) {
@@ -55,7 +47,7 @@ static void put_heading(stinti_buffer *out, const char *title, const char *const
     stinti_put_char(out, '\n');
     stinti_put(out, title);
     stinti_pad(out, strlen(title), NAME_WIDTH + 2);
-    for (; *columns; columns++) put_cell(out, *columns);
+    for (; *columns; columns++) put_cell(out, *columns, FIGURE_WIDTH);
     stinti_put_char(out, '\n');
 }
 
@@ -105,7 +97,7 @@ static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processe
         stinti_put_phrase(&pid, "$n", top.items[i]->pid, 0);
         put_name(out, top.items[i]->name);
         put_figure(out, top.weights[i], STINT_BYTES, has_shares || top.items[i]->exact);
-        put_cell(out, stinti_buffer_text(&pid));
+        put_cell(out, stinti_buffer_text(&pid), FIGURE_WIDTH);
         stinti_put_char(out, '\n');
     }
     put_rest(out, top.offered, top.count);
@@ -215,15 +207,18 @@ void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
     const struct stinti_processes *processes = profile->processes;
     if (!processes || !processes->list.count) return;
     bool was_asked = processes->jobs.asked || processes->jobs.memory_source == LIMIT_OPTION;
-    bool alone =
-        processes->list.count == 1 && processes->list.items[0].exact && processes->watch.unseen_cpu <= 0;
+    bool alone = is_lone_process(processes);
     if (!alone) {
         put_largest_processes(out, processes);
         put_concurrent_peak(out, processes);
     }
     if (processes->jobs.list.count > (was_asked ? 0 : 1)) put_jobs(out, processes);
-    if (alone)
+    if (!alone)
+        put_method(out, processes, profile->run.sample_interval);
+    else if (processes->list.items[0].exact)
         stinti_put(out, "\nOne process, measured by the kernel as it ended.\n");
     else
-        put_method(out, processes, profile->run.sample_interval);
+        stinti_put(out,
+                   "\nOne process, too small for the kernel to tell its peak from what it inherited from\n"
+                   "stint. --watch trace measures it.\n");
 }

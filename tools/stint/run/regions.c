@@ -41,17 +41,19 @@ typedef struct {
     uint32_t lap; /* the process whose lap it counts toward: itself, or an ancestor */
     uint32_t region;
     int64_t own_cpu, cpu, peak; /* the last two cover its descendants */
-    bool inexact;
+    bool inexact;               /* the peak comes from a poll */
+    bool cut_short;             /* so does some of the CPU time */
 } contribution;
 
-static void add_lap(stinti_profile *profile, uint32_t region, uint32_t component, int64_t value,
-                    int64_t self) {
+static void add_lap(stinti_profile *profile, uint32_t region, uint32_t component, int64_t value, int64_t self,
+                    bool partial) {
     stinti_metric *metric = stinti_add_metric(profile, region, component);
     if (!metric) return;
     const stinti_statistics lap = stinti_statistics_of(value);
     stinti_statistics_merge(&metric->statistics, &lap);
     metric->sum = metric->statistics.sum;
     if (columns[component].kind == STINT_GAUGE) return;
+    if (partial) metric->flags |= STINTI_PARTIAL;
     metric->self += self;
     stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(value), 1);
 }
@@ -78,14 +80,18 @@ static void gather(const struct stinti_processes *processes, contribution *parts
         parts[i].cpu = stinti_max(list[i].cpu, 0) + (i ? 0 : processes->watch.unseen_cpu);
         parts[parts[i].lap].own_cpu += parts[i].cpu;
         parts[i].peak = stinti_max(list[i].peak_rss, list[i].family_peak);
-        parts[i].inexact = !list[i].exact;
+        parts[i].inexact = parts[i].cut_short = !list[i].exact;
     }
     for (size_t i = processes->list.count; --i;) {
         contribution *parent = &parts[list[i].parent];
         parent->cpu += parts[i].cpu;
+        parent->cut_short |= parts[i].cut_short;
         if (parts[i].peak > parent->peak) parent->inexact = parts[i].inexact;
         parent->peak = stinti_max(parent->peak, parts[i].peak);
     }
+    /* The kernel's total makes up for what polling missed of those that have ended. */
+    parts[0].cut_short = false;
+    for (size_t i = 1; i < processes->list.count; i++) parts[0].cut_short |= list[i].running;
 }
 
 static void add_regions(stinti_profile *profile, contribution *parts, const overlap *children) {
@@ -102,11 +108,12 @@ static void add_regions(stinti_profile *profile, contribution *parts, const over
         region->async |= i && (children[parts[process->parent].lap].heaviest > 1 ||
                                process->end > profile->processes->list.items[process->parent].end);
         int64_t wall = process->end - process->start;
-        add_lap(profile, part->region, WALL, wall, stinti_max(0, wall - children[i].covered));
+        add_lap(profile, part->region, WALL, wall, stinti_max(0, wall - children[i].covered),
+                i && (!process->exact || !wall));
         if (process->cpu != STINT_UNAVAILABLE || !i)
-            add_lap(profile, part->region, CPU, part->cpu, part->own_cpu);
+            add_lap(profile, part->region, CPU, part->cpu, part->own_cpu, part->cut_short);
         if (part->peak == STINT_UNAVAILABLE) continue;
-        add_lap(profile, part->region, PEAK_RSS, part->peak, 0);
+        add_lap(profile, part->region, PEAK_RSS, part->peak, 0, false);
         raise_peak(profile, part->region, PEAK_RSS, part->peak, part->inexact);
     }
 }
@@ -116,7 +123,7 @@ static void grow_tree(stinti_profile *profile, const watch_result *result) {
     size_t count = processes->list.count, laps = 0;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     contribution *parts = STINTI_NEW(&scratch, contribution, count);
-    span *spans = STINTI_NEW(&scratch, span, count);
+    weighted_span *spans = STINTI_NEW(&scratch, weighted_span, count);
     if (parts && spans) {
         gather(processes, parts);
         parts[0].inexact &= parts[0].peak > result->largest_peak;
@@ -124,7 +131,7 @@ static void grow_tree(stinti_profile *profile, const watch_result *result) {
         for (size_t i = 1; i < count; i++) {
             const process_record *process = &processes->list.items[i];
             if (parts[i].lap == i)
-                spans[laps++] = (span){parts[process->parent].lap, process->start, process->end, 1};
+                spans[laps++] = (weighted_span){parts[process->parent].lap, process->start, process->end, 1};
         }
         const overlap *children = measure_overlaps(&scratch, spans, laps, count);
         if (children) add_regions(profile, parts, children);
@@ -158,7 +165,10 @@ static void describe_whole(stinti_profile *profile, const watch_result *result) 
     run->pid = command->pid;
     run->processes = 1;
     run->ended = result->signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT;
-    if (result->signal) run->signal = result->signal;
+    if (result->signal)
+        run->signal = result->signal;
+    else
+        run->status = result->status;
     run->total = (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
 
     for (uint32_t i = 0; i < STINTI_COUNT_OF(columns); i++) {
@@ -183,8 +193,8 @@ void describe_run(stinti_profile *profile, const watch_result *result) {
     components[CPU].total = stinti_find_metric(&profile->regions.items[0], CPU)->sum;
     components[PEAK_RSS].total = profile->memory.peak;
     components[PAGE_RSS].total = processes->peak.rss;
-    add_lap(profile, 0, PAGE_RSS, 0, 0);
+    add_lap(profile, 0, PAGE_RSS, 0, 0, false);
     raise_peak(profile, 0, PAGE_RSS, processes->peak.rss, false);
     for (uint32_t i = FIRST_TOTAL; i < STINTI_COUNT_OF(columns); i++)
-        if (components[i].available) add_lap(profile, 0, i, components[i].total, components[i].total);
+        if (components[i].available) add_lap(profile, 0, i, components[i].total, components[i].total, false);
 }

@@ -6,6 +6,7 @@
 #include "../common/output.h"
 #include "../common/pages.h"
 #include "../report/formats.h"
+#include "jobs.h"
 #include "regions.h"
 #include "summary.h"
 
@@ -68,12 +69,9 @@ static int take_option(run_options *options, int option, char **argv) {
         options->outputs[options->output_count++] = optarg;
         return GO_ON;
     case 'j':
-        if (parse_count(optarg, &options->question.jobs)) return GO_ON;
-        return complain_of_usage("run", "--jobs takes a whole number from 1 up, not '%s'", optarg);
+        return ask_jobs(&options->question, "run", optarg) ? GO_ON : STATUS_TROUBLE;
     case 'm':
-        if (parse_amount(optarg, STINT_BYTES, &options->question.memory) && options->question.memory > 0)
-            return GO_ON;
-        return complain_of_usage("run", "--memory takes %s, not '%s'", describe_amount(STINT_BYTES), optarg);
+        return ask_memory(&options->question, "run", optarg) ? GO_ON : STATUS_TROUBLE;
     case 'w':
         if (parse_method(optarg, &options->watch.method)) return GO_ON;
         return complain_of_usage("run", "--watch takes auto, poll or trace, not '%s'", optarg);
@@ -143,7 +141,7 @@ static const char *path_of(char path[PATH_MAX + 2], const char *output, int64_t 
     return strcmp(output, "stdout") != 0 ? choose_path(path, output, pid) : "-";
 }
 
-static bool write_report(const char *output, const stinti_profile *profile, const watch_result *result) {
+static bool write_report(const char *output, const stinti_profile *profile) {
     static output_file file;
     char path[PATH_MAX + 2];
     if (is_standard_error(output))
@@ -152,7 +150,7 @@ static bool write_report(const char *output, const stinti_profile *profile, cons
         return false;
     output_format format = format_of_path(output);
     bool is_text = format == FORMAT_TEXT || format == NO_FORMAT;
-    if (is_text) put_run_report(&file.buffer, profile, result);
+    if (is_text) put_run_report(&file.buffer, profile);
     if (is_text || put_in_format(&file.buffer, format, profile, STINTI_NO_COMPONENT))
         return close_output(&file);
     abandon_output(&file);
@@ -160,16 +158,15 @@ static bool write_report(const char *output, const stinti_profile *profile, cons
 }
 
 /* A file that fails after all is replaced by stderr. A failed stderr leaves the command's status alone. */
-static int write_reports(const run_options *options, const stinti_profile *profile,
-                         const watch_result *result) {
+static int write_reports(const run_options *options, const stinti_profile *profile, int status) {
     bool lost = false, shown = false;
     for (size_t i = 0; i < options->output_count; i++) {
-        bool written = write_report(options->outputs[i], profile, result);
+        bool written = write_report(options->outputs[i], profile);
         shown |= is_standard_error(options->outputs[i]);
         lost |= !written && !is_standard_error(options->outputs[i]);
     }
-    if (lost && !shown) write_report("stderr", profile, result);
-    return lost && !result->status ? STATUS_TROUBLE : result->status;
+    if (lost && !shown) write_report("stderr", profile);
+    return lost && !status ? STATUS_TROUBLE : status;
 }
 
 static int measure(const run_options *options) {
@@ -189,7 +186,7 @@ static int measure(const run_options *options) {
         describe_run(&profile, &result);
         settle_processes(&profile, &options->question);
         if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
-        result.status = write_reports(options, &profile, &result);
+        result.status = write_reports(options, &profile, result.status);
     }
     stinti_profile_release(&profile);
     return result.status;

@@ -1,8 +1,8 @@
 /* The command as a whole, as `time -v` would give it, and then its processes. */
 #include "summary.h"
 
-#include <stint/format/label.h>
-#include <stint/format/number.h>
+#include <stint/format/flat.h>
+#include <stint/profile/merge_tree.h>
 
 #include <signal.h>
 
@@ -30,34 +30,70 @@ static const char *signal_name(int signal) {
     return (size_t)signal < STINTI_COUNT_OF(names) && names[signal] ? names[signal] : strsignal(signal);
 }
 
-static void put_ending(stinti_buffer *out, const watch_result *result) {
-    stinti_put_phrase(out, result->signal ? ": killed by signal $n (" : ": exit status $n\n",
-                      result->signal ? result->signal : result->status, 0);
-    if (!result->signal) return;
-    stinti_put(out, signal_name(result->signal));
+static void put_ending(stinti_buffer *out, const stinti_run *run) {
+    if (run->ended == STINTI_ENDED_EXIT) {
+        stinti_put_phrase(out, ": exit status $n\n", run->status, 0);
+        return;
+    }
+    stinti_put_phrase(out, ": killed by signal $n (", run->signal, 0);
+    stinti_put(out, signal_name((int)run->signal));
     stinti_put(out, ")\n");
 }
 
-void put_run_report(stinti_buffer *out, const stinti_profile *profile, const watch_result *result) {
-    const int64_t *totals = result->totals;
-    int64_t cpu = totals[TOTAL_USER] + totals[TOTAL_SYSTEM];
-    bool alone = profile->processes->list.count == 1 && profile->processes->list.items[0].exact;
+bool is_of_commands(const stinti_profile *profile) {
+    return profile->processes && profile->processes->watch.runs == profile->run.processes;
+}
+
+/* A counter's sum over the commands, which are the top regions. */
+static int64_t total_of(const stinti_profile *profile, const char *label) {
+    uint32_t component = stinti_find_component(profile, label);
+    int64_t total = STINT_UNAVAILABLE;
+    if (component == STINTI_NO_COMPONENT || profile->components.items[component].partial) return total;
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const stinti_metric *metric = stinti_measured(&profile->regions.items[i], component);
+        if (metric && profile->regions.items[i].parent == STINTI_NO_REGION)
+            stinti_accumulate(&total, metric->sum);
+    }
+    return total;
+}
+
+static void put_peak(stinti_buffer *out, const stinti_profile *profile) {
+    uint32_t component = stinti_find_component(profile, "peak_rss");
+    bool sampled = false;
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
+        if (metric && profile->regions.items[i].parent == STINTI_NO_REGION)
+            sampled |= metric->peak == profile->memory.peak && metric->flags & STINTI_SAMPLED_PEAK;
+    }
+    stinti_put(out, sampled ? "  peak RSS  >=" : "  peak RSS  ");
+    stinti_put_phrase(
+        out, is_lone_process(profile->processes) ? "$b\n" : "$b in one process, $b in all together\n",
+        profile->memory.peak, profile->processes->peak.rss);
+}
+
+void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {
+    static const struct {
+        const char *pattern, *first, *second;
+    } lines[] = {{"  faults    $e minor, $e major\n", "minor_faults", "major_faults"},
+                 {"  switches  $e voluntary, $e involuntary\n", "voluntary_switches", "involuntary_switches"},
+                 {"  read      $b, $b from storage\n", "read_chars", "read_bytes"},
+                 {"  written   $b, $b to storage\n", "written_chars", "written_bytes"}};
+    const stinti_times *times = &profile->run.total;
+    int64_t cpu = stinti_add_figures(times->user, times->system);
+    stinti_put_phrase(out, "  wall      $t\n  cpu       $t, ", times->wall, cpu);
+    stinti_put_share(out, cpu, times->wall);
+    stinti_put_phrase(out, " of wall: $t user, $t system\n", times->user, times->system);
+    put_peak(out, profile);
+    for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++)
+        stinti_put_phrase(out, lines[i].pattern, total_of(profile, lines[i].first),
+                          total_of(profile, lines[i].second));
+}
+
+void put_run_report(stinti_buffer *out, const stinti_profile *profile) {
     stinti_put(out, "stint: ");
     put_command(out, &profile->run.command);
-    put_ending(out, result);
-    stinti_put_phrase(out, "  wall      $t\n  cpu       $t, ", result->wall, cpu);
-    stinti_put_share(out, cpu, result->wall);
-    stinti_put_phrase(out, " of wall: $t user, $t system\n", totals[TOTAL_USER], totals[TOTAL_SYSTEM]);
-    stinti_put_phrase(out, alone ? "  peak RSS  $b\n" : "  peak RSS  $b in one process, $b in all together\n",
-                      profile->memory.peak, profile->processes->peak.rss);
-    stinti_put_phrase(out, "  faults    $e minor, $e major\n", totals[TOTAL_MINOR_FAULTS],
-                      totals[TOTAL_MAJOR_FAULTS]);
-    stinti_put_phrase(out, "  switches  $e voluntary, $e involuntary\n", totals[TOTAL_VOLUNTARY_SWITCHES],
-                      totals[TOTAL_INVOLUNTARY_SWITCHES]);
-    stinti_put_phrase(out, "  read      $b, $b from storage\n", totals[TOTAL_READ_CHARS],
-                      totals[TOTAL_READ_BYTES]);
-    stinti_put_phrase(out, "  written   $b, $b to storage\n", totals[TOTAL_WRITTEN_CHARS],
-                      totals[TOTAL_WRITTEN_BYTES]);
+    put_ending(out, &profile->run);
+    put_command_totals(out, profile);
     put_processes_text(out, profile);
     for (size_t i = 0; i < profile->run.notes.count; i++) {
         stinti_put_label(out, profile->run.notes.items[i]);

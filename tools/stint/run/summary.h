@@ -2,8 +2,14 @@
 #ifndef STINT_RUN_SUMMARY_H
 #define STINT_RUN_SUMMARY_H
 
-#include "watch.h"
+#include "processes.h"
 
-void put_run_report(stinti_buffer *out, const stinti_profile *profile, const watch_result *result);
+/* Whether `stint run` wrote the profile, or each of those that were merged into it. */
+bool is_of_commands(const stinti_profile *profile);
+
+/* Time, memory, faults and I/O in all, for such a profile. */
+void put_command_totals(stinti_buffer *out, const stinti_profile *profile);
+
+void put_run_report(stinti_buffer *out, const stinti_profile *profile);
 
 #endif

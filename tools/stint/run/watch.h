@@ -31,7 +31,7 @@ typedef struct {
     int status;           /* as a shell gives it */
     int signal;           /* that killed the command, or 0 */
     int64_t wall;         /* from its start to its end */
-    int64_t largest_peak; /* of any one process */
+    int64_t largest_peak; /* of any one process, or STINT_UNAVAILABLE */
     int64_t totals[TOTAL_COUNT];
 } watch_result;
 

@@ -82,7 +82,7 @@ function measureRemarks(id) {
         bound && {name: "≤ bound", meaning: "Laps of this per-process component overlapped."},
         sampled && {name: "≥ sampled", meaning: "The peak comes from readings, and may have been higher."},
         missesLaps(id, measure.component) &&
-            {name: "≥ bound", meaning: "Some laps did not measure this component."},
+            {name: "≥ bound", meaning: "Some laps were measured only in part, or not at all."},
         measure.isExceeded(id) && {name: "exceeded", meaning: exceeding},
         partial && {name: "partial", meaning: "Some threads or runs could not measure this component."},
         remark && {name: "note", meaning: legible(remark)},

@@ -7,15 +7,15 @@
 const fieldTitle = ({kind}, field) => field !== "sum" ? field : kind === "gauge" ? "change" : "total";
 
 /**
- * Whether some of the region's laps were measured by other components only.
+ * Whether some of the region's laps were measured in part, or by other components only.
  * @param {number} id
  * @param {Component} component
  * @returns {boolean}
  */
 function missesLaps(id, component) {
-    const own = metricOf(id, component)?.laps;
+    const {laps: own, partial} = metricOf(id, component) ?? {};
     return !!own && component.kind === "counter" &&
-           Object.values(regions[id].metrics).some(({laps}) => laps > own);
+           (partial || Object.values(regions[id].metrics).some(({laps}) => laps > own));
 }
 
 /**
@@ -34,8 +34,9 @@ function markOf(id, component, field) {
     const metric = metricOf(id, component);
     if (metric?.[field] == null) return "";
     if (field === "peak") return metric.sampled ? "≥" : "";
-    if (field !== "sum" && field !== "self") return "";
-    return metric.estimate ? "~" : bothMarks(metric.bound ? "≤" : "", missesLaps(id, component) ? "≥" : "");
+    if (field !== "sum" && field !== "self") return metric.partial && field !== "stddev" ? "≥" : "";
+    const isBound = metric.bound && (metric[field] || component.kind === "gauge");
+    return metric.estimate ? "~" : bothMarks(isBound ? "≤" : "", missesLaps(id, component) ? "≥" : "");
 }
 
 /**

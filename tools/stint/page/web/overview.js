@@ -19,13 +19,14 @@ function showOrigin() {
 }
 
 function showNotices() {
-    const {ended, signal, notes = []} = profile.run;
+    const {ended, signal, status, notes = []} = profile.run;
     /** @type {Map<string, string[]>} */
     const labelsByReason = new Map();
     for (const {label, available, reason = "no reason was recorded"} of profile.components)
         if (!available) labelsByReason.set(reason, [...labelsByReason.get(reason) ?? [], label]);
     const notices = [
         ended === "signal" && `The run was ended by ${signal == null ? "a signal" : `signal ${signal}`}.`,
+        status && `The program failed with exit status ${status}.`,
         ended === "running" && "The program was still running when this profile was written.",
         ...[...labelsByReason].map(([reason, labels]) => `Unavailable: ${labels.join(", ")} (${reason})`),
         profile.heap_reason && `The heap was not counted: ${profile.heap_reason}`,

@@ -7,7 +7,8 @@
  *
  * @typedef {{laps: number, sum?: number, self?: number, min?: number, max?: number, mean?: number,
  *     stddev?: number, p50?: number, p99?: number, peak?: number, estimate?: boolean, bound?: boolean,
- *     sampled?: boolean, histogram?: [number, number][], threads?: Spread, ranks?: Spread}} Metric
+ *     partial?: boolean, sampled?: boolean, histogram?: [number, number][], threads?: Spread,
+ *     ranks?: Spread}} Metric
  *
  * @typedef {{id: number, parent: number | null, label: string, count: number, threads: number, open: number,
  *     unfinished: number, ranks?: number, async?: boolean, overhead?: number,
@@ -18,7 +19,7 @@
  *
  * @typedef {{command?: string[], pid?: Figure, host?: string, rank?: Figure, ended: string, signal?: Figure,
  *     total?: {wall?: Figure, user?: Figure, system?: Figure}, outside?: Figure, overhead?: Figure,
- *     outside_is_bound?: boolean, notes?: string[], runs?: number, by_pid?: boolean}} Run
+ *     status?: Figure, outside_is_bound?: boolean, notes?: string[], runs?: number, by_pid?: boolean}} Run
  *
  * @typedef {{time: number, resident?: Figure, heap_live?: Figure, region?: number}} Point
  *

@@ -5,9 +5,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+/* What the child can still touch between telling its size and exec: a few stretches of libc. */
+enum { LAST_TOUCHES = 320 << 10 };
 
 /* With stderr closed, a new descriptor would take its number, and a message would land in it. */
 static bool open_pipe(int ends[2]) {
@@ -20,34 +27,59 @@ static bool open_pipe(int ends[2]) {
     return ends[0] >= 0 && ends[1] >= 0;
 }
 
+/* execvp's own search would draw more of libc into the child. Gives `name` if it finds nothing. */
+static const char *find_program(const char *name) {
+    static char path[PATH_MAX];
+    struct stat file;
+    const char *folder = strchr(name, '/') ? NULL : getenv("PATH");
+    for (size_t length; folder; folder = folder[length] ? folder + length + 1 : NULL) {
+        length = strcspn(folder, ":");
+        snprintf(path, sizeof path, "%.*s%s/%s", (int)length, folder, length ? "" : ".", name);
+        if (!stat(path, &file) && S_ISREG(file.st_mode) && !access(path, X_OK)) return path;
+    }
+    return name;
+}
+
+__attribute__((noreturn)) static void become_command(const char *program, char **command, int gate,
+                                                     int report, const struct sigaction *on_child,
+                                                     const sigset_t *mask) {
+    struct rusage usage;
+    char go;
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+    sigaction(SIGCHLD, on_child, NULL);
+    getrusage(RUSAGE_SELF, &usage);
+    if (write(report, &usage, sizeof usage) < 0 || read(gate, &go, 1) != 1) _exit(STATUS_CANNOT_EXECUTE);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(program, command);
+    if (program != command[0]) execvp(command[0], command); /* a later one on the PATH may run */
+    int error = errno;
+    _exit(write(report, &error, sizeof error) > 0 && error == ENOENT ? STATUS_NOT_FOUND
+                                                                     : STATUS_CANNOT_EXECUTE);
+}
+
 bool prepare_launch(launch *child, char **command) {
     int gate[2], report[2];
     sigset_t all, mask;
     struct sigaction on_child;
     if (!open_pipe(gate) || !open_pipe(report)) return false;
+    const char *program = find_program(command[0]);
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     /* While SIGCHLD is ignored, there is no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     *child = (launch){.pid = fork(), .gate = gate[1], .report = report[0]};
-    if (child->pid) {
-        int error = errno;
-        close(gate[0]);
-        close(report[1]);
-        errno = error;
-        return child->pid > 0;
+    if (child->pid < 0) return false;
+    if (!child->pid) {
+        close(gate[1]);
+        become_command(program, command, gate[0], report[1], &on_child, &mask);
     }
-    char go;
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
-    close(gate[1]);
-    if (read(gate[0], &go, 1) != 1) _exit(STATUS_CANNOT_EXECUTE);
-    sigaction(SIGCHLD, &on_child, NULL);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-    execvp(command[0], command);
-    int error = errno;
-    _exit(write(report[1], &error, sizeof error) > 0 && error == ENOENT ? STATUS_NOT_FOUND
-                                                                        : STATUS_CANNOT_EXECUTE);
+    close(gate[0]);
+    close(report[1]);
+    struct rusage usage;
+    if (read(child->report, &usage, sizeof usage) == sizeof usage)
+        child->inherited_peak = (int64_t)usage.ru_maxrss * 1024 + LAST_TOUCHES;
+    return true;
 }
 
 void open_gate(launch *child) {

@@ -10,6 +10,9 @@
 typedef struct {
     pid_t pid;
     int gate, report; /* pipes to and from the child */
+    /* A process's ru_maxrss includes what it held before exec, which for the command is a copy of stint. So
+     * a figure up to this one says nothing about the command. */
+    int64_t inherited_peak;
     bool asked_to_stop;
 } launch;
 

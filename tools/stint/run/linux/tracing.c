@@ -68,8 +68,9 @@ static bool is_worth_inspecting(const process_tracker *tracker, const live_proce
     const process_record *record = record_of(tracker, process);
     if (process->tracing != UNTRACED && process->tracing != TRACED) return false;
     if (!process->memory.rss || process->memory.libraries == process->libraries_inspected) return false;
-    /* While the command is alone, waiting for it gives its peak. */
-    return record->parent != NO_PROCESS || tracker->processes->list.count > 1;
+    /* While the command is alone, waiting for it gives its peak, unless that is very small. */
+    return record->parent != NO_PROCESS || tracker->processes->list.count > 1 ||
+           record->peak_rss <= tracker->inherited_peak;
 }
 
 static void review(process_tracker *tracker, live_process *process) {

@@ -36,6 +36,7 @@ typedef struct {
     int64_t boot_to_began;
     pid_t self, command;
     int64_t command_started;
+    int64_t inherited_peak; /* see launch.h */
     STINTI_LIST(live_process) live;
     uint32_t *slots; /* by pid: an index into `live` plus one, or 0 */
     struct {

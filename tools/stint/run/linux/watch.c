@@ -39,7 +39,7 @@ static int64_t nanoseconds(struct timeval time) {
     return (int64_t)time.tv_sec * SECOND + time.tv_usec * 1000;
 }
 
-static void add_usage(watch_result *result, const struct rusage *usage) {
+static void add_usage(watch_result *result, const struct rusage *usage, int64_t peak) {
     const int64_t amounts[TOTAL_COUNT] = {[TOTAL_USER] = nanoseconds(usage->ru_utime),
                                           [TOTAL_SYSTEM] = nanoseconds(usage->ru_stime),
                                           [TOTAL_MINOR_FAULTS] = usage->ru_minflt,
@@ -49,7 +49,7 @@ static void add_usage(watch_result *result, const struct rusage *usage) {
                                           [TOTAL_READ_BYTES] = usage->ru_inblock * BLOCK_SIZE,
                                           [TOTAL_WRITTEN_BYTES] = usage->ru_oublock * BLOCK_SIZE};
     for (size_t i = 0; i < TOTAL_COUNT; i++) result->totals[i] += amounts[i];
-    result->largest_peak = stinti_max(result->largest_peak, (int64_t)usage->ru_maxrss * 1024);
+    result->largest_peak = stinti_max(result->largest_peak, peak);
 }
 
 static void note_command_end(command_watcher *watcher) {
@@ -90,16 +90,19 @@ static void reap(command_watcher *watcher, pid_t pid) {
         watcher->result->status =
             WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
     }
-    if (is_command || is_orphan(tracker, pid, &stat)) add_usage(watcher->result, &usage);
+    int64_t peak = (int64_t)usage.ru_maxrss * 1024;
+    if (is_command && peak <= tracker->inherited_peak) peak = STINT_UNAVAILABLE;
+    if (is_command || is_orphan(tracker, pid, &stat)) add_usage(watcher->result, &usage, peak);
     if (!process) return;
     /* ru_maxrss also covers the children that it waited for, and what it inherited before exec. */
     process_record *record = record_of(tracker, process);
-    if (!stat.has_waited && (is_command || (stat.forked && record->peak_rss != STINT_UNAVAILABLE))) {
-        record->peak_rss = stinti_max(record->peak_rss, (int64_t)usage.ru_maxrss * 1024);
+    bool is_own =
+        is_command ? peak != STINT_UNAVAILABLE : stat.forked && record->peak_rss != STINT_UNAVAILABLE;
+    if (is_own && !stat.has_waited) {
+        record->peak_rss = stinti_max(record->peak_rss, peak);
         record->exact = true;
     }
-    if (is_command || (stat.has_waited && exceeds_parent(tracker, record, (int64_t)usage.ru_maxrss * 1024)))
-        record->family_peak = (int64_t)usage.ru_maxrss * 1024;
+    if (is_command || (stat.has_waited && exceeds_parent(tracker, record, peak))) record->family_peak = peak;
     watcher->last_exit = time_now(tracker);
     if (may_hurry(watcher))
         watcher->next_poll = stinti_min(watcher->next_poll, watcher->last_exit + HURRIED_INTERVAL);
@@ -220,6 +223,7 @@ static void start_watching(command_watcher *watcher, const watch_request *reques
     snprintf(path, sizeof path, "/proc/%d/io", watcher->child.pid);
     watcher->io = tracker->search.blind ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     track_command(tracker, watcher->child.pid, request->command);
+    tracker->inherited_peak = watcher->child.inherited_peak;
     tracker->processes->watch.method = request->method;
     if (request->method == WATCH_TRACE && !trace_family(watcher->child.pid)) {
         complain("cannot trace %s: %s; polling instead", request->command[0], strerror(errno));
@@ -231,7 +235,7 @@ static void start_watching(command_watcher *watcher, const watch_request *reques
 
 bool watch_command(const watch_request *request, stinti_profile *profile, watch_result *result) {
     static command_watcher watcher;
-    *result = (watch_result){.status = STATUS_CANNOT_EXECUTE};
+    *result = (watch_result){.status = STATUS_CANNOT_EXECUTE, .largest_peak = STINT_UNAVAILABLE};
     watcher.result = result;
     watcher.interval = request->interval;
     if (!start_tracker(&watcher.tracker, profile) || !prepare_launch(&watcher.child, request->command)) {

@@ -1,0 +1,24 @@
+/* What `stint report` was asked for. */
+#ifndef STINT_REPORT_REQUEST_H
+#define STINT_REPORT_REQUEST_H
+
+#include "../run/processes.h"
+#include "formats.h"
+#include "views.h"
+
+enum { MAX_OUTPUTS = 16, MAX_PATTERNS = 64 };
+
+typedef struct {
+    const char *paths[MAX_OUTPUTS];
+    output_format formats[MAX_OUTPUTS], format;
+    size_t outputs;
+    view_options view;
+    const char *text_option; /* one that was given, and that only text heeds */
+    const char *patterns[MAX_PATTERNS + 1];
+    jobs_question jobs;
+} report_request;
+
+/* Writes the profile to each output. Gives false, after saying why, if any failed. */
+bool write_outputs(report_request *request, stinti_profile *profile);
+
+#endif

@@ -1,0 +1,71 @@
+/* Writes a profile to the outputs of `stint report`. */
+#include "../common/message.h"
+#include "../common/output.h"
+#include "../common/queries.h"
+#include "request.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { NARROWEST_PAGE = 60 };
+
+/* Gives the component that the user named, or says which there are. */
+static uint32_t find_chosen(const stinti_profile *profile, const char *label) {
+    uint32_t found = find_typed_component(profile, label);
+    if (is_measured(profile, found)) return found;
+    char bytes[1024];
+    stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    put_measured_components(&others, profile);
+    const stinti_column *column = found == STINTI_NO_COMPONENT ? NULL : &profile->components.items[found];
+    if (column && !column->available && column->remark)
+        complain("%s is unavailable in the profile: %s", label, column->remark);
+    else
+        complain("the profile has no measurement of %s%s%s", label, others.size ? "; it has " : "",
+                 stinti_buffer_text(&others));
+    return STINTI_NO_COMPONENT;
+}
+
+static bool put_text(output_file *file, const stinti_profile *profile, view_options options) {
+    struct winsize terminal;
+    options.text.colour = output_takes_colour(file);
+    if (!ioctl(file->descriptor, TIOCGWINSZ, &terminal) && terminal.ws_col >= NARROWEST_PAGE)
+        options.text.page_width = terminal.ws_col;
+    return put_views(&file->buffer, profile, &options);
+}
+
+static bool write_output(const report_request *request, size_t index, const stinti_profile *profile,
+                         uint32_t component) {
+    output_format format = request->formats[index];
+    output_file file;
+    if (!open_output(&file, request->paths[index])) return false;
+    bool whole = false;
+    if (format == FORMAT_PPROF && isatty(file.descriptor))
+        complain_of_usage("report", "pprof is binary, and not for a terminal: give -o FILE.pprof");
+    else if (format == FORMAT_TEXT)
+        whole = put_text(&file, profile, request->view);
+    else
+        whole = put_in_format(&file.buffer, format, profile, component);
+    if (whole) return close_output(&file);
+    abandon_output(&file);
+    return false;
+}
+
+bool write_outputs(report_request *request, stinti_profile *profile) {
+    uint32_t component = STINTI_NO_COMPONENT;
+    if (request->view.component) {
+        if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
+        request->view.component = profile->components.items[component].label;
+    }
+    settle_processes(profile, &request->jobs);
+    const char *fault = profile->arena.exhausted ? "out of memory" : NULL;
+    if ((request->jobs.jobs || request->jobs.memory) && !profile->processes)
+        fault = "--jobs and --memory need a profile that 'stint run' wrote";
+    if (fault) {
+        complain("%s", fault);
+        return false;
+    }
+    bool written = true;
+    for (size_t i = 0; i < request->outputs; i++)
+        written = write_output(request, i, profile, component) && written;
+    return written;
+}
