@@ -3,7 +3,14 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
+set(SUITES threads unwinding processes destinations signals checkpoints races plugins linking shortages
+           confinement)
 include(programs.cmake)
+target_sources(host_suites PRIVATE interception.c)
+foreach(suite ${SUITES})
+  stint_add_test(host_${suite} host_tests ${suite})
+endforeach()
+
 include(CheckCSourceCompiles)
 include(CheckLanguage)
 
@@ -70,8 +77,3 @@ if(CMAKE_CXX_COMPILER)
   target_link_libraries(host_destructors PRIVATE stint::compiled)
   add_dependencies(host_tests host_destructors)
 endif()
-
-foreach(suite threads unwinding processes destinations signals checkpoints races plugins linking shortages
-              confinement)
-  stint_add_test(host_${suite} host_tests ${suite})
-endforeach()

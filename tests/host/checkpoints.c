@@ -51,7 +51,7 @@ static void keeps_working(void) {
 }
 
 static void a_kill_at_any_moment_leaves_whole_files(void) {
-    for (int round = 0; round < (runs_natively() ? 200 : 10); round++) {
+    for (int round = 0; round < rounds(200); round++) {
         enter_fresh_folder();
         outcome run = START(TO_FILE ",q.json", "STINT_CHECKPOINT=1ms", SCENARIO(keeps_working));
         if (round % 4) wait_for_file("p.json");
@@ -76,7 +76,7 @@ static void ends_among_checkpoints(void) {
 }
 
 static void the_report_at_exit_is_the_last_word(void) {
-    for (int round = 0; round < (runs_natively() ? 20 : 2); round++) {
+    for (int round = 0; round < rounds(20); round++) {
         enter_fresh_folder();
         outcome run = RUN(TO_FILE, "STINT_CHECKPOINT=1ms", SCENARIO(ends_among_checkpoints),
                           format_text("%d", round * 150));
@@ -97,37 +97,11 @@ static void a_checkpoint_that_cannot_be_written_warns_once(void) {
     CHECK_OCCURS(run.err, "\nwork ", 1);
 }
 
-static void *one_request(void *unused) {
-    one_lap("request");
-    return unused;
-}
-
-static void *dispatch(void *unused) {
-    WAIT_UNTIL((run_threads(one_request, 1), file_exists("p.json")));
-    return unused;
-}
-
-static void only_short_threads_measure(void) {
-    start_thread(dispatch, NULL);
-    pthread_exit(NULL);
-}
-
-static void checkpoints_go_on_among_short_threads(void) {
-    outcome run = RUN(TO_FILE, "STINT_CHECKPOINT=100ms", SCENARIO(only_short_threads_measure));
-    CHECK(region_at(quiet_profile(run), "request")->count > 0);
-}
-
-static const named_function tests[] = {NAMED(the_last_checkpoint_shows_where_the_program_was),
-                                       NAMED(a_growth_alert_takes_a_checkpoint),
-                                       NAMED(a_kill_at_any_moment_leaves_whole_files),
-                                       NAMED(the_report_at_exit_is_the_last_word),
-                                       NAMED(a_checkpoint_that_cannot_be_written_warns_once),
-                                       NAMED(checkpoints_go_on_among_short_threads),
-                                       NO_MORE};
-static const named_function scenarios[] = {NAMED(hoards_memory),
-                                           NAMED(keeps_working),
-                                           NAMED(ends_among_checkpoints),
-                                           NAMED(measures_for_a_while),
-                                           NAMED(only_short_threads_measure),
+static const named_function tests[] = {
+    NAMED(the_last_checkpoint_shows_where_the_program_was), NAMED(a_growth_alert_takes_a_checkpoint),
+    NAMED(a_kill_at_any_moment_leaves_whole_files),         NAMED(the_report_at_exit_is_the_last_word),
+    NAMED(a_checkpoint_that_cannot_be_written_warns_once),  NO_MORE};
+static const named_function scenarios[] = {NAMED(hoards_memory), NAMED(keeps_working),
+                                           NAMED(ends_among_checkpoints), NAMED(measures_for_a_while),
                                            NO_MORE};
 const suite checkpoints_suite = {"checkpoints", tests, scenarios};

@@ -3,10 +3,14 @@
 
 #include <time.h>
 
-extern const suite threads_suite, unwinding_suite, processes_suite, destinations_suite, signals_suite,
-    checkpoints_suite, races_suite, plugins_suite, linking_suite, shortages_suite, confinement_suite;
+/* A variant has only some. */
+__attribute__((weak)) extern const suite threads_suite, unwinding_suite, processes_suite, destinations_suite,
+    signals_suite, checkpoints_suite, races_suite, plugins_suite, linking_suite, shortages_suite,
+    confinement_suite;
 
 bool runs_natively(void) { return !getenv("TEST_EMULATOR") && !IS_SANITIZED; }
+
+int rounds(int all) { return runs_natively() && !getenv("TEST_BRIEFLY") ? all : all / 20 + 1; }
 
 void check_no_growth_since(int64_t before) {
     if (HAS_RESIDENT_SIZE && runs_natively()) CHECK(stint_page_rss.record() - before < STINTI_MIB);
@@ -88,13 +92,14 @@ int main(int argc, char **argv) {
     static named_function tests[MOST_FUNCTIONS + 1], scenarios[MOST_FUNCTIONS + 1];
     CHECK(argc > 1);
     for (size_t i = 0; i < STINTI_COUNT_OF(suites); i++) {
+        if (!suites[i]) continue;
         add_functions(scenarios, suites[i]->scenarios);
         if (strstr(argv[1], suites[i]->name)) add_functions(tests, suites[i]->tests);
     }
     if (!strcmp(argv[1], "--scenario")) return run_tests(argc, argv, tests, scenarios);
     const struct rlimit no_cores = {0, 0};
     /* The crashes are meant, and so is the memory that a scenario keeps to the end. */
-    setenv("ASAN_OPTIONS", "handle_segv=0:detect_leaks=0:use_sigaltstack=0", 1);
+    setenv("ASAN_OPTIONS", "handle_segv=0:handle_sigbus=0:detect_leaks=0:use_sigaltstack=0", 1);
     setenv("TSAN_OPTIONS", "atexit_sleep_ms=0:halt_on_error=1", 1);
     CHECK(tests->name && !setrlimit(RLIMIT_CORE, &no_cores));
     return run_tests(argc - 1, argv + 1, tests, scenarios);

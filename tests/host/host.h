@@ -42,6 +42,8 @@ extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
 
 /* False under an emulator or a sanitizer, whose own memory would be counted. */
 bool runs_natively(void);
+/* All of them in the usual build, and a few in a variant. */
+int rounds(int all);
 /* Fails if the process has grown by a mebibyte since `before`, a reading of page_rss. */
 void check_no_growth_since(int64_t before);
 

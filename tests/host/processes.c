@@ -16,7 +16,7 @@ static void *churn(void *unused) {
     return unused;
 }
 
-static int fork_count(void) { return runs_natively() ? 200 : 10; }
+static int fork_count(void) { return rounds(200); }
 
 static void *fork_many(void *unused) {
     for (int i = 0; i < fork_count(); i++) {

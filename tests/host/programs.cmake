@@ -1,9 +1,9 @@
-# The host tests and the two programs that every variant of them needs.
+# The host tests that SUITES lists, and the two programs that every variant of them needs.
 set(host ${CMAKE_CURRENT_LIST_DIR})
 add_compile_definitions(_GNU_SOURCE)
 
-file(GLOB suites CONFIGURE_DEPENDS ${host}/*.c)
-add_library(host_suites OBJECT ${suites})
+list(TRANSFORM SUITES REPLACE .+ ${host}/\\0.c OUTPUT_VARIABLE sources)
+add_library(host_suites OBJECT ${host}/host.c ${sources})
 target_compile_definitions(host_suites PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(host_suites PUBLIC stint::compiled stint_test_support m ${CMAKE_DL_LIBS})
 
@@ -17,4 +17,6 @@ target_link_libraries(host_bare PRIVATE stint::stint ${CMAKE_DL_LIBS})
 
 add_executable(host_tests)
 target_link_libraries(host_tests PRIVATE host_suites)
-add_dependencies(host_tests host_plugin host_bare)
+if(plugins IN_LIST SUITES)
+  add_dependencies(host_tests host_plugin host_bare)
+endif()

@@ -148,7 +148,8 @@ static atomic_int data, reused;
 /* As another thread might, between the opening of a draft and its first write. */
 static int reuse_descriptor(int number, const unsigned long long *arguments) {
     (void)number;
-    return dup2(data, reused = (int)arguments[0]) < 0 ? errno : EPERM;
+    reused = (int)arguments[0];
+    return dup2(data, reused) < 0 ? errno : EPERM;
 }
 
 static void loses_a_descriptor(void) {

@@ -54,6 +54,8 @@ static void *crash(void *unused) {
     static const int top = 0;
     one_lap("crash");
     if (argument_is("abort")) abort();
+    if (argument_is("trap")) __builtin_trap();
+    if (argument_is("bus")) *(volatile char *)mmap(NULL, 1, PROT_WRITE, MAP_SHARED, fileno(tmpfile()), 0) = 1;
     if (argument_is("overflow")) overflow_stack(&top);
     touch_forbidden_page();
     return unused;
@@ -75,6 +77,9 @@ static void a_crash_is_reported_on_any_thread(void) {
         check_report(RUN(WITH_SIGNALS, SCENARIO(crashes), "overflow", threads[i]), 128 + SIGSEGV, SIGSEGV);
         check_report(RUN(WITH_SIGNALS, SCENARIO(crashes), "abort", threads[i]), 128 + SIGABRT, SIGABRT);
     }
+    check_report(RUN(WITH_SIGNALS, SCENARIO(crashes), "bus"), 128 + SIGBUS, SIGBUS);
+    outcome plain = RUN(SCENARIO(crashes), "trap");
+    check_report(RUN(WITH_SIGNALS, SCENARIO(crashes), "trap"), plain.status, plain.signal);
 }
 
 static void *idle(void *unused) { return unused; }
@@ -161,24 +166,24 @@ static void the_report_does_not_overflow_the_programs_signal_stack(void) {
     check_report(RUN(WITH_SIGNALS, SCENARIO(has_a_small_signal_stack)), 43, SIGSEGV);
 }
 
-/* Leaves stderr a full pipe that nobody reads. */
-static void clog_stderr(void) {
+/* Leaves stdout a full pipe that nobody reads. */
+static void clog_stdout(void) {
     int ends[2];
-    CHECK(!pipe(ends) && dup2(ends[1], STDERR_FILENO) > 0 && !fcntl(ends[1], F_SETFL, O_NONBLOCK));
+    CHECK(!pipe(ends) && dup2(ends[1], STDOUT_FILENO) > 0 && !fcntl(ends[1], F_SETFL, O_NONBLOCK));
     while (write(ends[1], ends, sizeof ends) > 0) continue;
     fcntl(ends[1], F_SETFL, 0);
 }
 
 static void exits_while_another_thread_dies(void) {
     STINT_SCOPE(perf, "main");
-    clog_stderr();
+    clog_stdout();
     start_thread(crash, NULL);
     wait_for_file("p.json");
     exit(0);
 }
 
 static void a_clogged_stream_does_not_save_a_dying_program(void) {
-    outcome run = RUN(TO_FILE ",stderr", "STINT_SIGNALS=1", SCENARIO(exits_while_another_thread_dies));
+    outcome run = RUN(TO_FILE ",stdout", "STINT_SIGNALS=1", SCENARIO(exits_while_another_thread_dies));
     check_report(run, 128 + SIGSEGV, SIGSEGV);
 }
 
@@ -198,7 +203,7 @@ static void busy_reporting(void) {
 }
 
 static void a_signal_in_the_middle_of_a_report_is_reported(void) {
-    for (int round = 0; round < (runs_natively() ? 20 : 2); round++) {
+    for (int round = 0; round < rounds(20); round++) {
         outcome run =
             START(WITH_SIGNALS, "STINT_CHECKPOINT=1ms", "STINT_SAMPLE=1ms", SCENARIO(busy_reporting));
         check_report(kill_when_ready(run, SIGTERM), 128 + SIGTERM, SIGTERM);

@@ -191,7 +191,7 @@ static void *short_worker(void *unused) {
     return unused;
 }
 
-static int short_thread_count(void) { return runs_natively() ? 10000 : 300; }
+static int short_thread_count(void) { return rounds(10000); }
 
 static void short_threads(void) {
     int64_t before = 0;
@@ -243,6 +243,34 @@ static void a_small_stack_is_enough(void) {
     CHECK_ROW(quiet_profile(RUN(TO_FILE, SCENARIO(smallest_stack))), "small", 1, 0, 0);
 }
 
+static atomic_bool is_set_up;
+static _Thread_local bool is_main;
+
+/* On the sampler's thread it is slow enough for the region to try to stop meanwhile. */
+static int64_t read_fragile(void) {
+    if (!is_main) sleep_for(2);
+    CHECK(is_set_up);
+    return is_main ? 0 : ++all_jobs;
+}
+
+STINT_COMPONENT(fragile, STINT_GAUGE, STINT_PROCESS, STINT_EVENTS, read_fragile, "There only in its regions");
+STINT_BUNDLE(careful, fragile);
+
+static void gauge_that_comes_and_goes(void) {
+    for (is_main = true; all_jobs < 5; sleep_for(3)) {
+        is_set_up = true;
+        careful region = all_jobs % 2 ? careful_start("use") : careful_start_async("use");
+        sleep_for(1);
+        careful_stop(&region);
+        is_set_up = false;
+    }
+}
+
+static void the_sampler_reads_a_gauge_only_inside_its_regions(void) {
+    CHECK(has_region(quiet_profile(RUN(TO_FILE, "STINT_SAMPLE=100us", SCENARIO(gauge_that_comes_and_goes))),
+                     "use"));
+}
+
 static const named_function tests[] = {NAMED(a_row_of_several_threads_shows_their_spread),
                                        NAMED(concurrent_threads_count_the_process_once),
                                        NAMED(threads_in_turn_add_up_exactly),
@@ -254,6 +282,7 @@ static const named_function tests[] = {NAMED(a_row_of_several_threads_shows_thei
                                        NAMED(short_threads_leave_counts_and_no_memory),
                                        NAMED(a_snapshot_sees_every_running_thread),
                                        NAMED(a_small_stack_is_enough),
+                                       NAMED(the_sampler_reads_a_gauge_only_inside_its_regions),
                                        NO_MORE};
 static const named_function scenarios[] = {NAMED(uneven_workers),
                                            NAMED(workers_in_turn),
@@ -264,6 +293,7 @@ static const named_function scenarios[] = {NAMED(uneven_workers),
                                            NAMED(place_of_a_departed_thread),
                                            NAMED(short_threads),
                                            NAMED(crowd),
+                                           NAMED(gauge_that_comes_and_goes),
                                            NAMED(smallest_stack),
                                            NO_MORE};
 const suite threads_suite = {"threads", tests, scenarios};

@@ -144,6 +144,26 @@ static void the_sampler_does_not_keep_a_process_alive(void) {
     if (HAS_RESIDENT_SIZE) CHECK(metric_at(profile, "survivor", "page_rss")->peak > 0);
 }
 
+static void *one_request(void *unused) {
+    one_lap("request");
+    return unused;
+}
+
+static void *dispatch(void *unused) {
+    WAIT_UNTIL((run_threads(one_request, 1), file_exists("p.json")));
+    return unused;
+}
+
+static void only_short_threads_measure(void) {
+    start_thread(dispatch, NULL);
+    pthread_exit(NULL);
+}
+
+static void checkpoints_go_on_among_short_threads(void) {
+    outcome run = RUN(TO_FILE, "STINT_CHECKPOINT=100ms", SCENARIO(only_short_threads_measure));
+    CHECK(region_at(quiet_profile(run), "request")->count > 0);
+}
+
 __attribute__((constructor(101))) static void at_the_very_start(void) {
     if (getenv("TEST_EDGES")) one_lap("constructor");
 }
@@ -225,7 +245,7 @@ static void interrupted_regions(void) {
     struct itimerval soon = {{0, 0}, {0, 20}};
     long laps = 0;
     CHECK(!sigaction(SIGALRM, &action, NULL));
-    for (int round = 0; round < (runs_natively() ? 3000 : 100); round++) {
+    for (int round = 0; round < rounds(3000); round++) {
         CHECK(!setitimer(ITIMER_REAL, &soon, NULL));
         for (; interruptions == round; laps++) {
             STINT_SCOPE(timer, "loop");
@@ -256,6 +276,7 @@ static const named_function tests[] = {NAMED(an_overlapping_lap_is_still_recorde
                                        NAMED(a_stray_stop_warns_once_and_changes_nothing),
                                        NAMED(exit_and_cancellation_leave_regions_unfinished),
                                        NAMED(the_sampler_does_not_keep_a_process_alive),
+                                       NAMED(checkpoints_go_on_among_short_threads),
                                        NAMED(exit_marks_the_open_regions),
                                        NAMED(regions_work_in_thread_local_destructors),
                                        NAMED(regions_work_in_signal_handlers),
@@ -265,6 +286,7 @@ static const named_function scenarios[] = {NAMED(overlap),
                                            NAMED(stray_stops),
                                            NAMED(threads_that_leave_early),
                                            NAMED(main_leaves_first),
+                                           NAMED(only_short_threads_measure),
                                            NAMED(exit_in_the_middle),
                                            NAMED(thread_local_destructors),
                                            NAMED(interrupted_regions),

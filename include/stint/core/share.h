@@ -9,7 +9,8 @@ typedef struct stinti_share {
     struct stinti_share *next;
     uint32_t component;
     bool has_overlapped;
-    bool is_watched; /* by the sampler, for asynchronous laps */
+    bool is_watched;    /* by the sampler, for asynchronous laps */
+    bool is_being_read; /* by the sampler, with a function of the program's */
     struct stinti_share *next_watched;
     int64_t open, last_reading, change;
     int64_t peak; /* from readings that no node of the region could take */
@@ -43,7 +44,12 @@ STINTI_HOT void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t 
     while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
     /* This lap began before the last one ended, but was held up on its way here. */
     if (step > 0 && kind == STINT_COUNTER && reading < last) STINTI_POKE(share->has_overlapped, true);
-    if (STINTI_ADD(share->open, step) <= 0) return;
+    int64_t others = STINTI_ADD(share->open, step);
+    /* Once its last region has stopped, the program may destroy what a gauge reads. */
+    for (uint32_t waited = 0; others + step == 0 && STINTI_LOAD(share->is_being_read) && waited < 10000;
+         waited++)
+        stinti_os_wait(&waited, waited, 100000);
+    if (others <= 0) return;
     if (step > 0) STINTI_POKE(share->has_overlapped, true);
     if (is_news && last != STINT_UNAVAILABLE)
         STINTI_ADD(share->change, (int64_t)((uint64_t)reading - (uint64_t)last));

@@ -20,16 +20,30 @@ STINTI_LOCAL bool stinti_needs_background(void) {
            (!stinti_identity.is_forked || STINTI_LOAD(stinti_phases.has_begun));
 }
 
-/* Outside its regions a gauge of the program's may not be set up yet, or any more. */
-STINTI_LOCAL bool stinti_is_gauge_in_use(uint32_t entry) {
-    bool is_in_use = false;
-    for (stinti_share *share = STINTI_LOAD(stinti_watched_shares); share; share = share->next_watched)
-        if (share->component == entry && STINTI_LOAD(share->open) > 0) return true;
-    if (!stinti_lock_take(&stinti_seats.lock, STINTI_PATIENTLY)) return false;
-    STINTI_EACH_SEAT (seat, STINTI_SEATED)
-        STINTI_EACH_OPEN_NODE (node, seat) is_in_use = is_in_use || stinti_totals_in(node, entry);
+STINTI_LOCAL stinti_share *stinti_find_open_share(uint32_t entry) {
+    stinti_share *found = STINTI_LOAD(stinti_watched_shares);
+    while (found && (found->component != entry || STINTI_LOAD(found->open) <= 0)) found = found->next_watched;
+    if (found || !stinti_lock_take(&stinti_seats.lock, STINTI_PATIENTLY)) return found;
+    STINTI_EACH_SEAT (seat, STINTI_SEATED) {
+        STINTI_EACH_OPEN_NODE (node, seat) {
+            const stinti_totals *totals = stinti_totals_in(node, entry);
+            if (totals && totals->share) found = totals->share;
+        }
+    }
     stinti_lock_release(&stinti_seats.lock);
-    return is_in_use;
+    return found;
+}
+
+/* Outside its regions a gauge of the program's may not be set up yet, or any more. */
+STINTI_LOCAL int64_t stinti_read_gauge_if_in_use(uint32_t entry) {
+    if (stinti_is_built_in(entry)) return stinti_read_gauge(entry, 0);
+    stinti_share *share = stinti_find_open_share(entry);
+    if (!share) return STINT_UNAVAILABLE;
+    STINTI_STORE(share->is_being_read, true);
+    /* An addition, unlike a load, makes sure that a later stop sees the flag. */
+    int64_t reading = STINTI_ADD(share->open, 0) > 0 ? stinti_read_gauge(entry, 0) : STINT_UNAVAILABLE;
+    STINTI_STORE(share->is_being_read, false);
+    return reading;
 }
 
 /* The program's own gauges are read before the lock is taken, because they may take locks of their own. */
@@ -39,13 +53,12 @@ STINTI_LOCAL void stinti_take_sample(void) {
                                 stinti_serve_heap(STINTI_HEAP_LIVE), NULL};
     uint32_t count = STINTI_LOAD(stinti_registry.count);
     for (uint32_t entry = 0; entry < count; entry++) {
-        bool is_wanted = stinti_is_bundled_gauge(entry) &&
-                         stinti_registry.entries[entry].scope == STINT_PROCESS &&
-                         (stinti_is_built_in(entry) || stinti_is_gauge_in_use(entry));
+        bool is_wanted =
+            stinti_is_bundled_gauge(entry) && stinti_registry.entries[entry].scope == STINT_PROCESS;
         bool is_resident = entry == STINTI_PAGE_ENTRY || entry == STINTI_REGION_PEAK_ENTRY;
         readings[entry] = !is_wanted    ? STINT_UNAVAILABLE
                           : is_resident ? sighting.resident
-                                        : stinti_read_gauge(entry, 0);
+                                        : stinti_read_gauge_if_in_use(entry);
     }
     if (!stinti_lock_take(&stinti_seats.lock, STINTI_PATIENTLY)) return;
     for (uint32_t entry = 0; entry < count; entry++)
