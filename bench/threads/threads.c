@@ -120,9 +120,9 @@ static void compare_with_checkpoints(void) {
     stint_set("checkpoint", "1ms");
     double with = measure_for_two_seconds("with checkpoints, one after another");
     printf("checkpoints: %.2fx (target: the measuring thread is never blocked)\n", with / without);
-    /* A checkpoint that is under way would bring the file back, so end as a killed program does. */
-    fflush(stdout);
-    _exit(remove(path) != 0);
+    stint_set("output", "none");
+    sleep(2); /* a checkpoint that is under way would bring the file back */
+    if (remove(path)) exit(1);
 }
 
 int main(void) {

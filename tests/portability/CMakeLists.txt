@@ -12,6 +12,24 @@ add_library(portability_interface OBJECT whole_interface.c)
 target_link_libraries(portability_interface PRIVATE stint::compiled)
 stint_add_test(portability_unsupported sh ${CMAKE_CURRENT_SOURCE_DIR}/unsupported.sh)
 
-foreach(variant static musl aarch64 posix lto_gcc lto_clang asan tsan)
+set(CMAKE_REQUIRED_LINK_OPTIONS -static)
+include(CheckCSourceCompiles)
+check_c_source_compiles("int main(void) { return 0; }" STINT_LINKS_STATICALLY)
+if(STINT_LINKS_STATICALLY)
+  # A static program has no plugins to load.
+  add_executable(portability_static $<FILTER:$<TARGET_OBJECTS:host_suites>,EXCLUDE,plugins>)
+  set_target_properties(portability_static PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(portability_static PRIVATE stint::compiled stint_test_support m -static)
+  stint_add_test(portability_static env TEST_BRIEFLY=1 $<TARGET_FILE:portability_static>
+                 threads,unwinding,processes,signals,checkpoints)
+else()
+  stint_skip_test(portability_static "a static libc (libc6-dev), and a build without sanitizers")
+endif()
+
+foreach(compiler gcc clang)
+  stint_add_test(portability_lto_${compiler} sh ${CMAKE_CURRENT_SOURCE_DIR}/lto.sh ${compiler})
+endforeach()
+
+foreach(variant musl aarch64 posix asan tsan)
   stint_add_test(portability_${variant} sh ${CMAKE_CURRENT_SOURCE_DIR}/variant.sh ${variant})
 endforeach()

@@ -77,7 +77,7 @@ static void signals(void) {
     CHECK(sizeof fatal == sizeof stinti_fatal_signals && !memcmp(fatal, stinti_fatal_signals, sizeof fatal));
     SAME(SIG_BLOCK), SAME(SIG_SETMASK), SAME(SIGPIPE), SAME(SIGXFSZ), SAME(SIGTRAP), SAME(SIGBUS),
         SAME(SIGSEGV);
-    SAME(SA_SIGINFO), SAME(SA_ONSTACK), SAME(SA_RESETHAND), SAME(SS_DISABLE);
+    SAME(SA_SIGINFO), SAME(SA_ONSTACK), SAME(SA_RESETHAND), SAME(SS_DISABLE), SAME(PR_GET_SECCOMP);
     SAME_SIZE(stinti_sigaction, struct sigaction);
     SAME_FIELD(stinti_sigaction, handler, struct sigaction, sa_sigaction);
     SAME_FIELD(stinti_sigaction, mask, struct sigaction, sa_mask);

@@ -11,7 +11,7 @@ endfunction()
 get_filename_component(PROJECT_SOURCE_DIR ../../.. ABSOLUTE)
 add_subdirectory(${PROJECT_SOURCE_DIR} stint)
 add_subdirectory(${PROJECT_SOURCE_DIR}/tests/support support)
-target_compile_options(stint_compiled PRIVATE -Werror)
+target_compile_options(stint_compiled PRIVATE -Werror ${RUNTIME_FLAGS})
 include(${PROJECT_SOURCE_DIR}/tests/host/programs.cmake)
 
 add_executable(host_tests_static)

@@ -58,8 +58,9 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 
 #if defined(__PIC__) && !defined(__PIE__)
 
-/* Weak, so that no program needs -ldl: one that can unload a module has dlopen already. */
-static void *stinti_libc_dlopen(const char *path, int flags) __attribute__((weakref("dlopen")));
+/* Weak, so that no program needs -ldl: one that can unload a module has it already. Naming dlopen itself
+ * would draw a warning from a static link. */
+static void *stinti_libc_dlsym(void *module, const char *name) __attribute__((weakref("dlsym")));
 
 /* `context` points at an address, which is replaced by the path of its module. */
 STINTI_LOCAL int stinti_search_address(void *info, size_t size STINTI_UNUSED, void *context) {
@@ -79,9 +80,12 @@ STINTI_LOCAL int stinti_search_address(void *info, size_t size STINTI_UNUSED, vo
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version STINTI_UNUSED) {
     const void *address = anchor;
     int saved = errno;
-    if (stinti_libc_dlopen && stinti_libc_dl_iterate_phdr(stinti_search_address, (void *)&address) &&
-        address && *(const char *)address)
-        stinti_libc_dlopen((const char *)address, STINTI_RTLD_LAZY_NOLOAD_NODELETE);
+    if (stinti_libc_dlsym && stinti_libc_dl_iterate_phdr(stinti_search_address, (void *)&address) &&
+        address && *(const char *)address) {
+        void *(*load)(const char *path, int flags), *symbol = stinti_libc_dlsym(NULL, "dlopen");
+        memcpy(&load, &symbol, sizeof symbol);
+        if (load) load((const char *)address, STINTI_RTLD_LAZY_NOLOAD_NODELETE);
+    }
     errno = saved;
 }
 

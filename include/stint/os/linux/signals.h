@@ -18,7 +18,8 @@ enum {
     STINTI_SIGSEGV = 11,
     STINTI_SA_SIGINFO = 4,
     STINTI_SA_ONSTACK = 0x08000000,
-    STINTI_SS_DISABLE = 2
+    STINTI_SS_DISABLE = 2,
+    STINTI_PR_GET_SECCOMP = 21
 };
 #define STINTI_SA_RESETHAND 0x80000000u
 
@@ -104,7 +105,10 @@ STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signa
 /* With its first cause, which a core dump then shows. */
 STINTI_INLINE void stinti_raise_again(int signal, void *info) {
     long pid = STINTI_SYSCALL(SYS_getpid, 0), thread = STINTI_SYSCALL(SYS_gettid, 0);
-    if (!info || STINTI_SYSCALL(SYS_rt_tgsigqueueinfo, pid, thread, signal, info) < 0)
+    /* qemu-user takes a queued fault for one of its own, and aborts. It gives itself away by hiding seccomp.
+     */
+    if (!info || STINTI_SYSCALL(SYS_prctl, STINTI_PR_GET_SECCOMP) < 0 ||
+        STINTI_SYSCALL(SYS_rt_tgsigqueueinfo, pid, thread, signal, info) < 0)
         STINTI_SYSCALL(SYS_tgkill, pid, thread, signal);
 }
 
