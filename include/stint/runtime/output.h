@@ -56,7 +56,7 @@ STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool
             if (stinti_identity.is_second_version) stinti_put(path, ".v" STINTI_QUOTE(STINTI_LAYOUT));
         }
         if (!*at) return;
-        char field = *at == '%' && at[1] && strchr("prh%", at[1]) ? *++at : '\0';
+        int field = *at == '%' && at[1] && strchr("prh%", at[1]) ? *++at : 0;
         if (field == 'p' || field == 'r')
             stinti_put_integer(path, field == 'p' ? stinti_os_pid() : stinti_max(stinti_identity.rank, 0));
         else if (field == 'h')
