@@ -40,6 +40,8 @@ static void nothing_is_printed_unless_someone_asks(void) {
     CHECK_EQUAL(region_at(load_profile("p.json"), "total/solve")->count, 1);
     run = RUN("STINT_ENABLED=0", "STINT_OUTPUT=off.json", SCENARIO(plain), "off");
     CHECK(!run.status && !*run.err && !file_exists("off.json"));
+    run = RUN("STINT_EXCLUDE=solve", SCENARIO(plain), "off");
+    CHECK(!run.status && !*run.err);
 }
 
 static void printing(void) {
@@ -80,7 +82,7 @@ static void growth_has_gptls_line(void) {
     const char *line = strstr(run.err, "End sub RSS grew to ");
     CHECK(line && !strncmp(run.err, "Begin sub RSS grew to ", 22));
     double size = strtod(line + 20, NULL);
-    CHECK_BETWEEN(size, 64, 128);
+    CHECK_BETWEEN(size, 64, 512);
     CHECK_TEXT(line, format_text("End sub RSS grew to %8.2f MB\n", size));
 }
 

@@ -21,7 +21,7 @@ static figures query(const char *name) {
 }
 
 static double stamp(void) {
-    double wall, user, kernel;
+    double wall = NAN, user, kernel;
     OK(GPTLstamp(&wall, &user, &kernel));
     return wall;
 }
@@ -82,7 +82,7 @@ static void options_and_papi_give_gptls_codes(void) {
 }
 
 static void recursion_is_counted_and_timed_once(void) {
-    double latest;
+    double latest = NAN;
     OK(GPTLinitialize());
     double before = stamp();
     OK(GPTLstart("a"));

@@ -34,8 +34,8 @@ typedef struct stinti_gptl_thread {
     stinti_gptl_state *state;
     int64_t room; /* for further nested starts, under GPTLdepthlimit; negative past it */
     stinti_thread *thread;
-    stinti_lock lock;        /* held to add a timer or a site, and to use what follows the trie */
-    stinti_gptl_timer *trie; /* by handle */
+    stinti_lock lock;              /* held to add a timer or a site, and to use what follows the tries */
+    stinti_gptl_timer *tries[256]; /* by handle */
     STINTI_LIST(stinti_gptl_timer *) timers;
     stinti_node *newest_seen;
     stinti_arena arena;
@@ -48,8 +48,8 @@ STINTI_INLINE int stinti_gptl_handle_of(const char *name) {
 
 /* Where the timer is kept, or would be. */
 STINTI_INLINE stinti_gptl_timer **stinti_gptl_link_to(stinti_gptl_thread *own, const char *name, int handle) {
-    stinti_gptl_timer **link = &own->trie, *timer;
-    for (int bits = handle; (timer = STINTI_LOAD(*link)); bits >>= 2) {
+    stinti_gptl_timer **link = &own->tries[handle & 255], *timer;
+    for (int bits = handle >> 8; (timer = STINTI_LOAD(*link)); bits >>= 2) {
         if (timer->handle == handle && !strcmp(timer->name, name)) break;
         link = &timer->branches[bits & 3];
     }
@@ -117,7 +117,7 @@ STINTI_LOCAL void stinti_gptl_forget_sites(stinti_gptl_thread *own) {
 #ifdef __ELF__
 extern int stinti_omp_thread(void) __asm__(STINTI_SYMBOL("omp_get_thread_num")) __attribute__((weak));
 extern int stinti_omp_threads(void) __asm__(STINTI_SYMBOL("omp_get_max_threads")) __attribute__((weak));
-#define STINTI_ASK_OPENMP(function) (function ? function() : 0)
+#define STINTI_ASK_OPENMP(function) ((function) ? (function)() : 0)
 #else
 #define STINTI_ASK_OPENMP(function) 0
 #endif

@@ -66,10 +66,11 @@ STINTI_NEVER_INLINE int stinti_gptl_find_thread(const char *call, int number, st
     return 0;
 }
 
-/* A program that ends at any error must not end because its user has switched stint off. */
+/* A program that ends at any error must not end because its user has switched stint off or set a filter. */
 STINTI_ALWAYS_INLINE int stinti_gptl_lacks(const char *call, const char *name, const char *cause) {
-    return stinti_is_off(stinti_attached_thread()) ? -1
-                                                   : stinti_gptl_fail(call, name ? name : "(null)", cause);
+    const stinti_thread *thread = stinti_attached_thread();
+    if (thread && STINTI_PEEK(thread->detours) & (STINTI_OFF | STINTI_FILTERING)) return -1;
+    return stinti_gptl_fail(call, name ? name : "(null)", cause);
 }
 
 STINTI_NEVER_INLINE int stinti_gptl_ask(const char *call, const char *name, int thread,

@@ -173,13 +173,18 @@ STINTI_ALWAYS_INLINE stinti_gptl_timer *stinti_gptl_timer_at(const stinti_node *
                : NULL;
 }
 
+STINTI_ALWAYS_INLINE bool stinti_gptl_is_disabled(const stinti_thread *thread) {
+    return thread && thread->guest && STINTI_PEEK(((stinti_gptl_thread *)thread->guest)->state->is_disabled);
+}
+
 STINTI_ALWAYS_INLINE int stinti_gptl_start(const char *call, const char *name, int *handle) {
     stinti_thread *thread = stinti_this_thread;
     stinti_gptl_thread *own = stinti_gptl_plain(thread);
     stinti_node *node =
         own && own->room > 0 ? stinti_guess(thread, STINTI_PEEK(own->state->layouts[0])) : NULL;
     stinti_gptl_timer *timer = node ? stinti_gptl_timer_at(node, name, handle, 0) : NULL;
-    if (STINTI_UNLIKELY(!timer)) return stinti_gptl_start_slowly(call, name, handle);
+    if (STINTI_UNLIKELY(!timer))
+        return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_start_slowly(call, name, handle);
     own->room--;
     STINTI_POKE(timer->depth, 1);
     timer->lap = stinti_enter(thread, node, STINTI_MEASURED);
@@ -192,7 +197,8 @@ STINTI_ALWAYS_INLINE int stinti_gptl_stop(const char *call, const char *name, in
     stinti_gptl_thread *own = stinti_gptl_plain(thread);
     bool is_timer = own && own->room >= 0 && thread->current->layout == STINTI_PEEK(own->state->layouts[0]);
     stinti_gptl_timer *timer = is_timer ? stinti_gptl_timer_at(thread->current, name, handle, 1) : NULL;
-    if (STINTI_UNLIKELY(!timer)) return stinti_gptl_stop_slowly(call, name, handle);
+    if (STINTI_UNLIKELY(!timer))
+        return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_stop_slowly(call, name, handle);
     own->room++;
     STINTI_POKE(timer->depth, 0);
     stinti_gptl_close(own, timer, false);
