@@ -32,16 +32,20 @@ static void the_last_checkpoint_shows_where_the_program_was(void) {
     check_last_checkpoint(START(TO_FILE ",stderr", "STINT_CHECKPOINT=5ms", SCENARIO(hoards_memory)));
 }
 
-static void a_growth_alert_takes_a_checkpoint(void) {
-    outcome run = START(TO_FILE, "STINT_CHECKPOINT=1h", "STINT_GROWTH=10", SCENARIO(hoards_memory));
-    if (HAS_RESIDENT_SIZE)
-        WAIT_UNTIL(file_exists("p.json") && load_profile("p.json")->memory.resident > HOARD);
-    kill(run.pid, SIGKILL);
-    CHECK_EQUAL(finish_command(run).signal, SIGKILL);
-}
-
 static void many_laps(void) {
     for (int i = 0; i < 300; i++) one_lap(format_text("region %d", i));
+}
+
+static void a_growth_alert_takes_a_checkpoint(void) {
+    if (!HAS_RESIDENT_SIZE) {
+        CHECK_CONTAINS(RUN("STINT_GROWTH=10", SCENARIO(many_laps)).err,
+                       "growth alerts need the resident size");
+        return;
+    }
+    outcome run = START(TO_FILE, "STINT_CHECKPOINT=1h", "STINT_GROWTH=10", SCENARIO(hoards_memory));
+    WAIT_UNTIL(file_exists("p.json") && load_profile("p.json")->memory.resident > HOARD);
+    kill(run.pid, SIGKILL);
+    CHECK_CONTAINS(finish_command(run).err, "RSS grew");
 }
 
 static void keeps_working(void) {
@@ -61,7 +65,7 @@ static void a_kill_at_any_moment_leaves_whole_files(void) {
         /* Only Linux can keep a draft nameless until it is whole. */
         glob_t found = {0};
         glob("*", 0, NULL, &found);
-        if (HAS_RESIDENT_SIZE) glob(".stint*", GLOB_APPEND, NULL, &found);
+        if (!IS_POSIX) glob(".stint*", GLOB_APPEND, NULL, &found);
         CHECK(found.gl_pathc || round % 4 == 0);
         for (size_t i = 0; i < found.gl_pathc; i++)
             CHECK_EQUAL(load_profile(found.gl_pathv[i])->run.ended, STINTI_ENDED_RUNNING);
@@ -101,7 +105,7 @@ static const named_function tests[] = {
     NAMED(the_last_checkpoint_shows_where_the_program_was), NAMED(a_growth_alert_takes_a_checkpoint),
     NAMED(a_kill_at_any_moment_leaves_whole_files),         NAMED(the_report_at_exit_is_the_last_word),
     NAMED(a_checkpoint_that_cannot_be_written_warns_once),  NO_MORE};
-static const named_function scenarios[] = {NAMED(hoards_memory), NAMED(keeps_working),
-                                           NAMED(ends_among_checkpoints), NAMED(measures_for_a_while),
-                                           NO_MORE};
+static const named_function scenarios[] = {NAMED(hoards_memory),        NAMED(many_laps),
+                                           NAMED(keeps_working),        NAMED(ends_among_checkpoints),
+                                           NAMED(measures_for_a_while), NO_MORE};
 const suite checkpoints_suite = {"checkpoints", tests, scenarios};

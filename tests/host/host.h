@@ -29,12 +29,12 @@ typedef struct {
     const named_function *tests, *scenarios;
 } suite;
 
-/* Whether this build's back end can read the resident size. */
 #ifdef STINT_POSIX
-enum { HAS_RESIDENT_SIZE = false };
+enum { IS_POSIX = true };
 #else
-enum { HAS_RESIDENT_SIZE = true };
+enum { IS_POSIX = false };
 #endif
+enum { HAS_RESIDENT_SIZE = !IS_POSIX };
 
 /* Every sanitizer's runtime has this. */
 extern void __sanitizer_print_stack_trace(void) __attribute__((weak));

@@ -1,6 +1,7 @@
 /* The `signals` option: a report, and then exactly what would have happened without it. */
 #include "host.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #define WITH_SIGNALS TO_FILE, "STINT_SIGNALS=1"
@@ -151,8 +152,9 @@ static void the_programs_own_handling_is_kept(void) {
 
 static void has_a_small_signal_stack(void) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t size =
-        HAS_RESIDENT_SIZE && runs_natively() ? (size_t)stinti_max(MINSIGSTKSZ, 4096) + 4096 : 1 << 17;
+    /* The kernel saves the registers once, and the dynamic linker may do so again. */
+    size_t registers = (size_t)stinti_max((int64_t)getauxval(AT_MINSIGSTKSZ), 4096);
+    size_t size = !IS_POSIX && runs_natively() ? 2 * registers + 1024 : 64 << 10;
     char *memory = mmap(NULL, 8 * page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     stack_t stack = {.ss_sp = memory + 8 * page, .ss_size = size};
     struct sigaction action = {.sa_handler = leave_at_once, .sa_flags = SA_ONSTACK};

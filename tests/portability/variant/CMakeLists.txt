@@ -14,6 +14,9 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/tests/support support)
 target_compile_options(stint_compiled PRIVATE -Werror ${RUNTIME_FLAGS})
 include(${PROJECT_SOURCE_DIR}/tests/host/programs.cmake)
 
+# It compiles faster than -O0, which keeps every unused function of the header.
+target_compile_options(host_suites PRIVATE -Og)
+
 add_executable(host_tests_static)
 target_link_libraries(host_tests_static PRIVATE host_suites -static)
 
