@@ -13,7 +13,11 @@
 #pragma message("<stint/calls.h> needs a system with ELF files, and measures nothing")
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
+#include "base/unwrapped.h"
+
 #include "calls/hooks.h"
+
+#include "base/unwrapped.h"
 #endif
 
 /* Libraries and plugins must find these, and link-time optimisation must not drop or inline them. */

@@ -33,12 +33,16 @@
 #define STINTI_EFFORT STINTI_LEAST_EFFORT
 #endif
 
+#include "base/unwrapped.h"
+
 #include "components/all.h"
 #include "core/interface.h"
 
 #ifdef STINTI_HAS_RUNTIME
 #include "runtime/runtime.h"
 #endif
+
+#include "base/unwrapped.h"
 
 #undef STINTI_EFFORT
 #define STINTI_EFFORT STINTI_FULL_EFFORT

@@ -9,7 +9,7 @@
 typedef struct stinti_binary {
     struct stinti_binary *older;
     uintptr_t base, start, end;
-    uint64_t fingerprint;
+    uint64_t fingerprint, file_stamp; /* a build ID does not cover the names */
     const char *path, *name;
     stinti_symbols symbols;
     uint32_t seen_after; /* that many unloads; it may be gone since */
@@ -60,18 +60,11 @@ STINTI_LOCAL uint64_t stinti_fingerprint(const stinti_os_module *module, const s
 }
 
 /* Empty if the file has been deleted or replaced. */
-STINTI_LOCAL stinti_os_image stinti_open_binary(const stinti_os_module *module, const stinti_binary *binary) {
-    char link[64], path[STINTI_OS_PATH_SIZE];
-    stinti_os_image image = {NULL, 0}, none = image;
-    for (int attempt = 0; attempt < 2; attempt++) {
-        if (attempt) stinti_os_mapped_path(module, link, sizeof link);
-        if (attempt && stinti_os_read_link(link, path, sizeof path)) break;
-        image = stinti_os_map_file(attempt              ? path
-                                   : binary->is_program ? STINTI_OS_PROGRAM_PATH
-                                                        : module->path);
-        if (image.size && stinti_fingerprint(module, &image) == binary->fingerprint) return image;
-        stinti_os_unmap_file(image);
-    }
+STINTI_LOCAL stinti_os_image stinti_open_binary(const stinti_os_module *module, const char *file,
+                                                uint64_t fingerprint) {
+    stinti_os_image image = stinti_os_map_file(file), none = {NULL, 0};
+    if (stinti_fingerprint(module, &image) == fingerprint) return image;
+    stinti_os_unmap_file(image);
     return none;
 }
 
@@ -123,7 +116,7 @@ typedef struct {
 } stinti_module_search;
 
 /* `binary` has its place and fingerprint. `twin` is the same file at another address, or NULL. */
-STINTI_LOCAL void stinti_add_binary(const stinti_os_module *module, stinti_binary binary,
+STINTI_LOCAL void stinti_add_binary(const stinti_os_module *module, const char *file, stinti_binary binary,
                                     const stinti_binary *twin, bool is_wanted) {
     stinti_binary *added = STINTI_NEW(&stinti_binaries.arena, stinti_binary, 1);
     stinti_name_binary(&binary, module);
@@ -132,7 +125,7 @@ STINTI_LOCAL void stinti_add_binary(const stinti_os_module *module, stinti_binar
         binary.symbols = twin->symbols;
         binary.is_read = twin->is_read;
     } else {
-        stinti_os_image image = stinti_open_binary(module, &binary);
+        stinti_os_image image = stinti_open_binary(module, file, binary.fingerprint);
         if (is_wanted || binary.is_program || stinti_imports_hooks(image)) stinti_read_binary(&binary, image);
         if (is_wanted && !image.size)
             stinti_runtime()->warn("cannot name the functions of ", binary.path,
@@ -158,10 +151,15 @@ STINTI_LOCAL int stinti_survey_binary(void *info, size_t size STINTI_UNUSED, voi
         binary.end = module->base + at->p_vaddr + at->p_memsz;
     }
     if (!binary.end || !module->path) return 0;
+    char room[STINTI_OS_PATH_SIZE];
+    const char *file = stinti_os_path_of(module, room);
+    if (binary.is_program && !stinti_os_file_stamp(file)) file = STINTI_OS_PROGRAM_PATH;
+    binary.file_stamp = stinti_os_file_stamp(file);
     binary.fingerprint = stinti_fingerprint(module, NULL);
     bool is_wanted = search->address >= binary.start && search->address < binary.end;
     for (stinti_binary *known = STINTI_LOAD(stinti_binaries.newest); known; known = known->older) {
         if (known->fingerprint != binary.fingerprint ||
+            (binary.file_stamp && binary.file_stamp != known->file_stamp) ||
             (binary.is_program ? !known->is_program : strcmp(known->path, module->path) != 0))
             continue;
         if (!twin) twin = known;
@@ -169,7 +167,7 @@ STINTI_LOCAL int stinti_survey_binary(void *info, size_t size STINTI_UNUSED, voi
         STINTI_STORE(known->seen_after, search->unloads);
         return 0;
     }
-    stinti_add_binary(module, binary, twin, is_wanted);
+    stinti_add_binary(module, file, binary, twin, is_wanted);
     return 0;
 }
 

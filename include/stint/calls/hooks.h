@@ -123,17 +123,19 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
     if (!thread) return;
     stinti_calls *calls = thread->calls;
     stinti_entry_point call = {function, call_site, site, position, 0};
-    bool is_direct;
     call.slot = stinti_find_slot(calls->top, &call);
-    const stinti_frame *caller = stinti_find_caller(calls->top, &call, &is_direct);
-    if (stinti_runtime()->is_own_work(is_direct)) return;
-    stinti_drop_frames(thread, calls, caller);
-    stinti_route *route = stinti_find_route(calls, thread->current, function, site);
-    if (!route || route->generation != STINTI_LOAD(*calls->rules.generation))
-        route = stinti_learn_unseen(thread, &call);
+    const stinti_frame *caller = stinti_find_caller(calls->top, &call);
+    stinti_route *route = &calls->own_work;
+    if (!stinti_runtime()->is_own_work(caller->route != route && stinti_is_just_below(caller, &call))) {
+        while (caller->route == route) caller = caller->outer;
+        stinti_drop_frames(thread, calls, caller);
+        route = stinti_find_route(calls, thread->current, function, site);
+        if (!route || route->generation != STINTI_LOAD(*calls->rules.generation))
+            route = stinti_learn_unseen(thread, &call);
+        if (route) stinti_allow_distance(route, calls->top, position);
+    }
     stinti_frame *frame = route ? stinti_inner_frame(thread, calls) : NULL;
     if (!frame) return;
-    stinti_allow_distance(route, calls->top, position);
     stinti_push_frame(calls, frame, route, position, call_site);
     stinti_begin_call(thread, calls, frame, route);
 }
@@ -233,8 +235,7 @@ STINTI_NEVER_INLINE void stinti_exit_slowly(uintptr_t function, uintptr_t call_s
                                             uintptr_t position) {
     stinti_thread *thread = stinti_this_thread;
     stinti_calls *calls = thread->calls;
-    const stinti_frame *frame =
-        stinti_find_returning(calls->top, function, call_site, is_tail_call, position);
+    const stinti_frame *frame = stinti_find_returning(calls, function, call_site, is_tail_call, position);
     if (!frame) return;
     stinti_drop_frames(thread, calls, frame);
     stinti_end_call(thread, calls, frame);

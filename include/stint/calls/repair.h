@@ -77,30 +77,41 @@ STINTI_LOCAL stinti_frame *stinti_caller_by_position(stinti_frame *top, const st
     return replaced ? replaced->outer : closest ? closest : top;
 }
 
-/* The same, checked against the code that the call returns to. It is direct if no function without hooks lies
- * between the two. */
-STINTI_LOCAL stinti_frame *stinti_find_caller(stinti_frame *top, const stinti_entry_point *call,
-                                              bool *is_direct) {
+/* Whether the stack itself shows that no other function lies between the two. */
+__attribute__((no_sanitize("address"))) STINTI_LOCAL bool
+stinti_is_just_below(const stinti_frame *frame, const stinti_entry_point *call) {
+#ifdef __aarch64__
+    return ((const volatile uintptr_t *)call->slot)[-1] == frame->position; /* the caller's frame pointer */
+#else
+    return call->slot + sizeof call->slot == frame->position;
+#endif
+}
+
+/* The caller by position, checked against the code that the call returns to. */
+STINTI_LOCAL stinti_frame *stinti_find_caller(stinti_frame *top, const stinti_entry_point *call) {
+    if (stinti_os_ends_signal_handler(call->call_site) && top->call_site != call->call_site) return top;
     stinti_frame *caller = stinti_caller_by_position(top, call), *frame = caller;
-    *is_direct = caller->position == call->slot + sizeof call->slot || stinti_shares_frame(caller, call);
+    bool is_direct = stinti_is_just_below(caller, call) || stinti_shares_frame(caller, call) ||
+                     (caller->call_site == call->call_site && !stinti_own_code_size(call));
     bool is_further_out = false;
-    for (int i = 0; !*is_direct && frame->outer && i < STINTI_CALLER_SEARCH; i++, frame = frame->outer) {
-        *is_direct = call->call_site - frame->route->function - 1 < frame->route->code_size;
-        if (*is_direct && is_further_out) caller = frame;
-        is_further_out = is_further_out || !frame->route->is_inlined;
+    for (int i = 0; !is_direct && frame->outer && i < STINTI_CALLER_SEARCH; i++, frame = frame->outer) {
+        is_direct = call->call_site - frame->route->function - 1 < frame->route->code_size;
+        if (is_direct && is_further_out) caller = frame;
+        is_further_out = is_further_out || frame->outer->call_site != frame->call_site;
     }
     /* A function that calls setjmp is never inlined, so a jump has also left those inlined in it. */
-    while (caller != top && *is_direct && caller->route->is_inlined) caller = caller->outer;
+    while (caller != top && is_direct && caller->route->is_inlined) caller = caller->outer;
     return caller;
 }
 
 /* The frame of the function that is returning, or NULL if its entry was not seen. After a tail call to the
  * hook, the stack pointer is the caller's again. */
-STINTI_LOCAL stinti_frame *stinti_find_returning(stinti_frame *frame, uintptr_t function, uintptr_t call_site,
-                                                 bool is_tail_call, uintptr_t position) {
-    for (; frame->outer; frame = frame->outer) {
+STINTI_LOCAL stinti_frame *stinti_find_returning(const stinti_calls *calls, uintptr_t function,
+                                                 uintptr_t call_site, bool is_tail_call, uintptr_t position) {
+    for (stinti_frame *frame = calls->top; frame->outer; frame = frame->outer) {
         uintptr_t outer = frame->outer->position;
-        if (frame->route->function == function && frame->call_site == call_site &&
+        if ((frame->route->function == function || frame->route == &calls->own_work) &&
+            frame->call_site == call_site &&
             (is_tail_call ? outer >= position || outer < frame->position : frame->position >= position))
             return frame;
     }
@@ -118,7 +129,8 @@ STINTI_LOCAL void stinti_drop_frames(stinti_thread *thread, stinti_calls *calls,
 }
 
 /* For a hand-written region that comes next after a jump. The runtime's own calls have by now overwritten the
- * return address of the outermost function that is gone, which shows where its place is known for sure. */
+ * return address of the outermost function that is gone. Only a slot just below its caller is sure not to be
+ * a copy. */
 STINTI_LOCAL void stinti_before_region(stinti_thread *thread) {
     uintptr_t here = STINTI_CALLERS_STACK();
     stinti_calls *calls = thread->calls;

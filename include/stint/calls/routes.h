@@ -18,7 +18,8 @@ STINTI_LOCAL bool stinti_grow_routes(stinti_thread *thread, stinti_calls *calls)
     table->mask = size - 1;
     for (size_t i = 0; i < old_size; i++) {
         for (stinti_route *route = ((stinti_route **)(old + 1))[i], *next; route; route = next) {
-            stinti_route **bucket = stinti_bucket_for(table, route->parent, route->outer_site, route->site);
+            stinti_route **bucket =
+                stinti_bucket_for(table, route->parent, route->function, route->outer_site, route->site);
             next = route->next;
             route->next = *bucket;
             *bucket = route;
@@ -35,6 +36,8 @@ STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
     calls->generation = STINTI_LOAD(*calls->rules.generation) - 1;
     calls->root.route = &calls->no_route;
     calls->root.position = UINTPTR_MAX;
+    calls->own_work.site = 1;
+    calls->own_work.treatment = STINTI_EXCLUDED;
     calls->top = &calls->root;
     stinti_os_pin_anchor(&stinti_this_module, STINTI_LAYOUT); /* the runtime is about to point into it */
     thread->before_region = stinti_before_region;
@@ -51,7 +54,8 @@ STINTI_LOCAL stinti_route *stinti_add_route(stinti_thread *thread, stinti_calls 
     route->outer_site = calls->top->route->site;
     route->parent = thread->current;
     route->generation = calls->generation - 1;
-    stinti_route **bucket = stinti_bucket_for(calls->table, route->parent, route->outer_site, route->site);
+    stinti_route **bucket =
+        stinti_bucket_for(calls->table, route->parent, route->function, route->outer_site, route->site);
     route->next = *bucket;
     *bucket = route;
     calls->route_count++;

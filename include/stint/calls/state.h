@@ -70,6 +70,7 @@ typedef struct stinti_calls {
     int64_t microsecond; /* in ticks; 0 until it is needed */
     stinti_frame root;
     stinti_route no_route; /* the root's */
+    stinti_route own_work; /* stands for whatever a component calls */
 } stinti_calls;
 
 /* What an entry hook is told. */
@@ -79,15 +80,16 @@ typedef struct {
 } stinti_entry_point;
 
 STINTI_ALWAYS_INLINE stinti_route **stinti_bucket_for(stinti_route_table *table, const stinti_node *parent,
-                                                      uintptr_t outer_site, uintptr_t site) {
-    uint64_t hash = ((uintptr_t)parent + site + 8 * outer_site) * UINT64_C(0x9e3779b97f4a7c15);
+                                                      uintptr_t function, uintptr_t outer_site,
+                                                      uintptr_t site) {
+    uint64_t hash = ((uintptr_t)parent + site + 2 * function + 8 * outer_site) * UINT64_C(0x9e3779b97f4a7c15);
     return (stinti_route **)(table + 1) + (hash >> 32 & table->mask);
 }
 
 STINTI_ALWAYS_INLINE stinti_route *stinti_find_route(const stinti_calls *calls, const stinti_node *parent,
                                                      uintptr_t function, uintptr_t site) {
     uintptr_t outer_site = calls->top->route->site;
-    stinti_route *route = *stinti_bucket_for(calls->table, parent, outer_site, site);
+    stinti_route *route = *stinti_bucket_for(calls->table, parent, function, outer_site, site);
     while (route && STINTI_UNLIKELY(route->site != site || route->parent != parent ||
                                     route->outer_site != outer_site || route->function != function))
         route = route->next;

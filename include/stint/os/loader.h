@@ -3,6 +3,7 @@
 #ifndef STINTI_OS_LOADER_H
 #define STINTI_OS_LOADER_H
 
+#include "../base/hash.h"
 #include "os.h"
 
 #include <elf.h>
@@ -10,6 +11,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The start of dl_phdr_info. */
@@ -43,13 +45,26 @@ int stinti_os_each_module(int (*visit)(void *, size_t, void *), void *context) _
 #define STINTI_OS_CLOSE_ON_EXEC 02000000
 #endif
 
-/* The kernel's name for the file of a module, which is right after a change of folder too. */
-STINTI_LOCAL void stinti_os_mapped_path(const stinti_os_module *module, char *path, size_t size) {
+/* Where a module's file is now. The kernel knows that after a change of folder too, and adds " (deleted)"
+ * once the file is removed or replaced. `room` holds STINTI_OS_PATH_SIZE bytes. */
+STINTI_LOCAL const char *stinti_os_path_of(const stinti_os_module *module, char *room) {
     const Elf64_Phdr *first = module->segments, *end = first + module->segment_count;
     while (first < end - 1 && first->p_type != PT_LOAD) first++;
     unsigned long page = (unsigned long)sysconf(_SC_PAGESIZE), start = module->base + first->p_vaddr;
-    snprintf(path, size, "/proc/self/map_files/%lx-%lx", start & -page,
+    char link[64];
+    snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", start & -page,
              (start + first->p_filesz + page - 1) & -page);
+    bool is_descriptor = !strncmp(module->path, "/proc/", 6) || !strncmp(module->path, "/dev/fd/", 8);
+    return is_descriptor || stinti_os_read_link(link, room, STINTI_OS_PATH_SIZE) ? module->path : room;
+}
+
+/* Differs for another file or a rewritten one; 0 if there is none. */
+STINTI_LOCAL uint64_t stinti_os_file_stamp(const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return 0;
+    return stinti_hash_word(stinti_hash_word((uint64_t)status.st_size, status.st_ino),
+                            (uint64_t)status.st_mtime) |
+           1;
 }
 
 /* Leads to the program's file even after that is deleted. */
@@ -73,6 +88,17 @@ STINTI_LOCAL stinti_os_image stinti_os_map_file(const char *path) {
 
 STINTI_LOCAL void stinti_os_unmap_file(stinti_os_image image) {
     if (image.size) munmap((void *)(uintptr_t)image.bytes, image.size);
+}
+
+/* Whether the code at this return address is Linux's way back from a signal handler. */
+STINTI_LOCAL bool stinti_os_ends_signal_handler(uintptr_t address) {
+#ifdef __aarch64__
+    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4"; /* mov x8, #139; svc #0 */
+#else
+    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"; /* mov $15, %rax; syscall */
+#endif
+    /* The next page may not be mapped. */
+    return address % 4096 + sizeof code <= 4097 && !memcmp((const void *)address, code, sizeof code - 1);
 }
 
 /* Weak, so that no program needs -ldl or a C++ library. */

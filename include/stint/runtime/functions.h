@@ -20,7 +20,9 @@ STINTI_LOCAL bool stinti_is_own_work(bool is_called_by_program) {
     stinti_seat *seat = stinti_own_seat();
     /* Then a signal handler has jumped out of a component. */
     if (seat && is_called_by_program) seat->sources.edge = 0;
-    return seat ? seat->sources.edge : stinti_is_background;
+    /* The built-in components call nothing of the program's, so a call among them is a signal handler's. */
+    return seat ? seat->sources.edge && !stinti_is_built_in(STINTI_LOAD(stinti_registry.count) - 1)
+                : stinti_is_background;
 }
 
 STINTI_LOCAL void *stinti_allocate_for(stinti_thread *thread, size_t size) {
