@@ -1,0 +1,2 @@
+/* The one file that the instrumented programs add. */
+#include <stint/calls.h>

@@ -1,0 +1,48 @@
+#!/bin/sh
+# The names of functions: in the program, its libraries and its plugins, and when their files are amiss.
+# Usage: modules.sh NAMES [TEST...]
+sources=$(cd "$(dirname "$0")" && pwd) names=$1
+shift
+. "$sources/../support/check.sh"
+needs cc gcc
+needs strip binutils
+
+build() { cc -O1 -finstrument-functions -pthread -I"$sources/../../include" "$@"; }
+part() { build -fPIC "$sources/part.c" "$@"; }
+
+build -c "$sources/hooks.c"
+build -c -DSTINT_EXTERN -D_GNU_SOURCE "$sources/host.c"
+mkdir other
+for copy in first.c second.c other/second.c; do cp "$sources/part.c" $copy; done
+build -c -DENTRY=enter_first first.c
+build -c -DENTRY=enter_second second.c
+build -c -DENTRY=enter_third other/second.c -o third.o
+part -shared -DENTRY=enter_library -o libpart.so
+part -shared -DHELPER=helper_a -o a.so
+part -shared -DHELPER=helper_b -o b.so
+part -shared -DHELPER=helper_a -Wl,--build-id=none -o anonymous.so
+part -shared -DHELPER=helper_a -Wl,--build-id=none -O0 -o other/anonymous.so
+strip a.so -o stripped.so
+link() { build host.o first.o second.o third.o hooks.o -L. -lpart -Wl,-rpath,"$PWD" -ldl "$@"; }
+link -o host
+link -no-pie -o host_fixed
+strip host -o host_stripped
+
+# A plugin of 100,000 functions, in assembly, since a compiler would take a minute. Each is a few bytes of data
+# that the host reports to the hooks itself.
+awk 'BEGIN {
+    print ".text\n.globl many\nmany:"
+    for (i = 0; i < 100000; i++) printf ".type f%d, %%function\nf%d: .long 0\n", i, i
+    print ".section .note.GNU-stack, \"\", %progbits"
+}' >many.s
+cc -shared many.s -o many.so
+
+if command -v c++ >/dev/null; then
+    cxx() { c++ -O1 -fno-builtin -pthread -DSTINT_EXTERN -I"$sources/../../include" "$@"; }
+    cxx -finstrument-functions "$sources/allocator.cpp" hooks.o -Wl,--no-as-needed -o allocator
+    echo '#include <stint/heap.h>' | build -DSTINT_EXTERN -c -x c - -o heap.o
+    cxx -finstrument-functions "$sources/throwing.cpp" hooks.o heap.o -o counted
+    cxx "$sources/throwing.cpp" hooks.o heap.o -o counted_bare
+fi
+
+SUBJECTS=$PWD "$names" "$@"

@@ -1,0 +1,13 @@
+/* Built many times over, as part of a program, a library and plugins. */
+#ifndef HELPER
+#define HELPER helper
+#endif
+#ifndef ENTRY
+#define ENTRY enter_plugin
+#endif
+
+void ENTRY(void);
+
+__attribute__((noinline)) static void HELPER(void) { __asm__ volatile(""); }
+
+void ENTRY(void) { HELPER(); }
