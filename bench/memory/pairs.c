@@ -9,30 +9,28 @@
 enum { PAIRS = 200000, ROUNDS = 60, HELD = 256, MOST_THREADS = 2 };
 
 typedef struct {
-    void *(*allocate)(size_t);
-    void (*release)(void *);
-} allocator;
-
-typedef struct {
     const char *name;
     size_t blocks, size_mask;
 } pattern;
 
-static allocator allocators[2] = {{NULL, NULL}, {malloc, free}};
+static void *(*bare_malloc)(size_t);
+static void (*bare_free)(void *);
 static const pattern *current;
 static pthread_barrier_t barrier;
 
-/* In CPU time, so that other processes do not count. */
-static double time_pairs(const volatile allocator *with) {
+/* In CPU time, so that other processes do not count. Inlined, so that each pair is called as in a program:
+ * the bare one through a pointer into its library, and the counted one directly. */
+static inline __attribute__((always_inline)) double time_pairs(void *(*allocate)(size_t),
+                                                               void (*release)(void *)) {
     void *blocks[HELD] = {NULL};
     size_t slot_mask = current->blocks - 1, size_mask = current->size_mask;
     int64_t start = stint_thread_cpu_clock.record();
     for (size_t i = 0; i < PAIRS; i++) {
-        with->release(blocks[i & slot_mask]);
-        blocks[i & slot_mask] = with->allocate(32 + (i * 2654435761u >> 8 & size_mask));
+        release(blocks[i & slot_mask]);
+        blocks[i & slot_mask] = allocate(32 + (i * 2654435761u >> 8 & size_mask));
     }
     int64_t end = stint_thread_cpu_clock.record();
-    for (size_t i = 0; i < HELD; i++) with->release(blocks[i]);
+    for (size_t i = 0; i < HELD; i++) release(blocks[i]);
     return (double)(end - start) / PAIRS;
 }
 
@@ -40,7 +38,8 @@ static void *work(void *result) {
     double(*times)[ROUNDS] = result;
     for (int round = 0; round < 2 * ROUNDS; round++) {
         pthread_barrier_wait(&barrier);
-        times[round % 2][round / 2] = time_pairs(&allocators[round % 2]);
+        times[round % 2][round / 2] =
+            round % 2 ? time_pairs(malloc, free) : time_pairs(bare_malloc, bare_free);
     }
     return NULL;
 }
@@ -75,8 +74,8 @@ int main(void) {
     static const pattern patterns[] = {{"one block of 32 B", 1, 0}, {"256 blocks up to 543 B", HELD, 511}};
     void *allocate = dlsym(RTLD_NEXT, "malloc"), *release = dlsym(RTLD_NEXT, "free");
     if (stint_heap_live.record() == STINT_UNAVAILABLE) return fputs("the heap is not counted\n", stderr), 2;
-    memcpy((void *)&allocators[0].allocate, (void *)&allocate, sizeof allocate);
-    memcpy((void *)&allocators[0].release, (void *)&release, sizeof release);
+    memcpy((void *)&bare_malloc, (void *)&allocate, sizeof allocate);
+    memcpy((void *)&bare_free, (void *)&release, sizeof release);
     bool is_met = true;
     printf("%-24s %7s %7s %8s %7s %8s\n", "ns a pair", "threads", "bare", "counted", "added", "allowed");
     for (current = patterns; current < patterns + STINTI_COUNT_OF(patterns); current++) {

@@ -23,15 +23,8 @@ typedef struct {
 } stinti_heap_call;
 
 /* An allocator may call the family itself, as musl's calloc does. Such calls are only handed on. */
-STINTI_ALWAYS_INLINE void stinti_enter_allocator(void) {
-    stinti_user.fast = NULL;
-    stinti_user.is_inside = true;
-}
-
-STINTI_ALWAYS_INLINE void stinti_leave_allocator(stinti_ledger *fast) {
-    stinti_user.is_inside = false;
-    stinti_user.fast = fast;
-}
+STINTI_ALWAYS_INLINE void stinti_enter_allocator(void) { stinti_user.is_inside = true; }
+STINTI_ALWAYS_INLINE void stinti_leave_allocator(void) { stinti_user.is_inside = false; }
 
 STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
     const stinti_allocator *next = &stinti_allocation.next;
@@ -56,19 +49,18 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
 /* `fast` is the thread's ledger if it is known to be busy. */
 STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stinti_ledger *fast) {
     stinti_enter_allocator();
-    int64_t replaced = call->old ? stinti_usable_size(call->old) : 0;
+    int64_t replaced = call->old ? stinti_usable_size(call->old, 0) : 0;
     void *block = stinti_hand_on(call);
     if (STINTI_UNLIKELY(!block)) {
         /* realloc to nothing frees. */
         if (call->old && !call->size) stinti_count_free(replaced);
     } else if (fast) {
-        int64_t usable = call->function == STINTI_MALLOC ? stinti_usable_size_given(block, call->size)
-                                                         : stinti_usable_size(block);
+        int64_t usable = stinti_usable_size(block, call->function == STINTI_MALLOC ? call->size : 0);
         stinti_enter_block(fast, (int64_t)call->size, usable, replaced);
     } else {
-        stinti_count_block((int64_t)call->size, stinti_usable_size(block), replaced);
+        stinti_count_block((int64_t)call->size, stinti_usable_size(block, 0), replaced);
     }
-    stinti_leave_allocator(fast);
+    stinti_leave_allocator();
     return block;
 }
 
@@ -78,7 +70,7 @@ STINTI_NEVER_INLINE bool stinti_has_allocator(void) {
         if (stinti_user.is_inside) return false;
         stinti_enter_allocator();
         stinti_find_allocator();
-        stinti_leave_allocator(NULL);
+        stinti_leave_allocator();
     }
     return stinti_allocation.next.allocate;
 }
@@ -96,7 +88,6 @@ STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
         block = stinti_framed_block(stinti_take_spare, call->alignment, call->size);
     if (!block && !has_allocator) return stinti_refuse_block(call->error = ENOMEM);
     if (!block) block = counts ? stinti_hand_on_and_count(call, NULL) : stinti_hand_on(call);
-    stinti_choose_path();
     if (!block || !spare) return block;
     size_t kept = stinti_frame_before(spare)->size;
     return memcpy(block, spare, kept < call->size ? kept : call->size);
@@ -104,7 +95,7 @@ STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
 
 STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, size_t size, void *old) {
     stinti_ledger *fast = stinti_user.fast;
-    if (STINTI_LIKELY(fast && !(old && stinti_is_spare(old)))) {
+    if (STINTI_LIKELY(fast && !stinti_user.is_inside && !(old && stinti_is_spare(old)))) {
         stinti_heap_call call = {function, size, 0, old, 0};
         return stinti_hand_on_and_count(&call, fast);
     }
@@ -119,10 +110,9 @@ STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
         return;
     }
     stinti_enter_allocator();
-    stinti_count_free(stinti_usable_size(block));
+    stinti_count_free(stinti_usable_size(block, 0));
     stinti_allocation.next.release(block);
-    stinti_leave_allocator(NULL);
-    stinti_choose_path();
+    stinti_leave_allocator();
 }
 
 STINTI_LOCAL void *stinti_allocate_aligned(stinti_heap_function function, size_t alignment, size_t size) {
@@ -136,7 +126,7 @@ extern "C" {
 
 __attribute__((no_instrument_function)) void stinti_heap_aside(int change) {
     stinti_user.aside += change;
-    stinti_choose_path();
+    stinti_user.fast = stinti_user.is_busy && !stinti_user.aside ? stinti_user.ledger : NULL;
 }
 
 STINTI_REPLACES("malloc", void *stinti_malloc(size_t size)) {
@@ -154,16 +144,15 @@ STINTI_REPLACES("realloc", void *stinti_realloc(void *block, size_t size)) {
 
 STINTI_REPLACES("free", void stinti_free(void *block)) {
     stinti_ledger *fast = stinti_user.fast;
-    if (STINTI_UNLIKELY(!block || stinti_is_spare(block))) return;
-    if (STINTI_UNLIKELY(!fast)) {
+    if (STINTI_UNLIKELY(!block) || STINTI_UNLIKELY(stinti_is_spare(block))) return;
+    if (STINTI_UNLIKELY(!fast || stinti_user.is_inside)) {
         stinti_free_slowly(block);
         return;
     }
     stinti_enter_allocator();
-    int64_t usable = stinti_usable_size(block);
-    stinti_change_live(fast, -usable);
-    stinti_release_given(block, (size_t)usable);
-    stinti_leave_allocator(fast);
+    stinti_lower_live(fast, stinti_usable_size(block, 0));
+    stinti_allocation.next.release(block);
+    stinti_leave_allocator();
 }
 
 STINTI_REPLACES("memalign", void *stinti_memalign(size_t alignment, size_t size)) {

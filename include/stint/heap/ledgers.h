@@ -36,7 +36,7 @@ static struct {
 } stinti_ledgers;
 
 typedef struct {
-    stinti_ledger *fast; /* its ledger while it is busy, outside the allocator and not aside */
+    stinti_ledger *fast; /* its ledger while it is busy and not aside */
     stinti_ledger *ledger;
     int64_t allocated, allocations; /* what to add to the ledger's to get this thread's */
     uint32_t calls, nested_calls;
@@ -93,6 +93,15 @@ STINTI_ALWAYS_INLINE int64_t stinti_change_live(stinti_ledger *ledger, int64_t c
     return STINTI_PEEK(stinti_ledgers.live) + held_back;
 }
 
+/* The same for a free, which needs only one limit and no answer. */
+STINTI_ALWAYS_INLINE void stinti_lower_live(stinti_ledger *ledger, int64_t usable) {
+    int64_t net = STINTI_PEEK(ledger->net) - usable;
+    if (STINTI_UNLIKELY(net - STINTI_PEEK(ledger->published) < -STINTI_MOST_HELD_BACK))
+        stinti_publish_ledger(ledger, -usable);
+    else
+        STINTI_POKE(ledger->net, net);
+}
+
 /* For a busy thread. The block takes the place of `replaced` live bytes. */
 STINTI_ALWAYS_INLINE void stinti_enter_block(stinti_ledger *ledger, int64_t size, int64_t usable,
                                              int64_t replaced) {
@@ -101,11 +110,6 @@ STINTI_ALWAYS_INLINE void stinti_enter_block(stinti_ledger *ledger, int64_t size
     STINTI_POKE(ledger->slop, STINTI_PEEK(ledger->slop) + usable - size);
     int64_t live = stinti_change_live(ledger, usable - replaced);
     if (STINTI_UNLIKELY(live > STINTI_PEEK(ledger->mark))) stinti_raise_own_mark(ledger, live);
-}
-
-STINTI_ALWAYS_INLINE void stinti_choose_path(void) {
-    bool is_fast = stinti_user.is_busy && !stinti_user.is_inside && !stinti_user.aside;
-    stinti_user.fast = is_fast ? stinti_user.ledger : NULL;
 }
 
 /* The destructor of the key. Whatever the thread allocates after it goes to the common ledger. */
@@ -158,6 +162,7 @@ STINTI_LOCAL stinti_ledger *stinti_ledger_for_call(bool allocates) {
         stinti_take_ledger();
     if (user->ledger && user->calls > STINTI_CALLS_UNTIL_BUSY) {
         user->is_busy = true;
+        user->fast = user->aside ? NULL : user->ledger;
         stinti_raise(&stinti_ledgers.most_busy, STINTI_ADD(stinti_ledgers.busy, 1) + 1);
         STINTI_STORE(stinti_ledgers.latest_busy, user->ledger);
         stinti_publish_ledgers();
@@ -167,7 +172,7 @@ STINTI_LOCAL stinti_ledger *stinti_ledger_for_call(bool allocates) {
 
 STINTI_NEVER_INLINE void stinti_count_free(int64_t usable) {
     if (stinti_user.is_busy)
-        stinti_change_live(stinti_user.ledger, -usable);
+        stinti_lower_live(stinti_user.ledger, usable);
     else
         stinti_publish_ledger(stinti_ledger_for_call(false), -usable);
 }

@@ -8,8 +8,7 @@
 enum { STINTI_CHUNK_IS_MAPPED = 2, STINTI_CHUNK_FLAGS = 7, STINTI_SIZE_STEP = 8, STINTI_SIZE_STEPS = 256 };
 
 static struct {
-    bool has_chunk_sizes;                                       /* glibc's, in the word before each block */
-    void (*release_sized)(void *block, size_t size, int flags); /* jemalloc's sdallocx */
+    bool has_chunk_sizes;                     /* glibc's, in the word before each block */
     uint16_t size_classes[STINTI_SIZE_STEPS]; /* jemalloc's, by the size requested; or zeroes */
 } stinti_shortcuts;
 
@@ -21,26 +20,16 @@ STINTI_ALWAYS_INLINE size_t stinti_chunk_room(size_t word) {
     return (word & ~(size_t)STINTI_CHUNK_FLAGS) - sizeof word;
 }
 
-STINTI_ALWAYS_INLINE int64_t stinti_usable_size(void *block) {
-    size_t word = STINTI_PEEK(stinti_shortcuts.has_chunk_sizes) ? stinti_word_before(block)
-                                                                : (size_t)STINTI_CHUNK_IS_MAPPED;
-    return (int64_t)(word & STINTI_CHUNK_IS_MAPPED ? stinti_allocation.next.usable_size(block)
-                                                   : stinti_chunk_room(word));
-}
-
-/* Of a block that malloc gave for this size. */
-STINTI_ALWAYS_INLINE int64_t stinti_usable_size_given(void *block, size_t size) {
-    size_t step = (size - 1) / STINTI_SIZE_STEP;
-    int64_t usable = step < STINTI_SIZE_STEPS ? STINTI_PEEK(stinti_shortcuts.size_classes[step]) : 0;
-    return usable ? usable : stinti_usable_size(block);
-}
-
-STINTI_ALWAYS_INLINE void stinti_release_given(void *block, size_t usable) {
-    void (*release_sized)(void *, size_t, int) = STINTI_PEEK(stinti_shortcuts.release_sized);
-    if (release_sized)
-        release_sized(block, usable, 0);
-    else
-        stinti_allocation.next.release(block);
+/* `requested` is what malloc was asked for, or 0 for any other block. */
+STINTI_ALWAYS_INLINE int64_t stinti_usable_size(void *block, size_t requested) {
+    size_t step = (requested - 1) / STINTI_SIZE_STEP, known;
+    if (STINTI_LIKELY(STINTI_PEEK(stinti_shortcuts.has_chunk_sizes))) {
+        size_t word = stinti_word_before(block);
+        if (STINTI_LIKELY(!(word & STINTI_CHUNK_IS_MAPPED))) return (int64_t)stinti_chunk_room(word);
+    }
+    known =
+        step < STINTI_SIZE_STEPS ? STINTI_PEEK(stinti_shortcuts.size_classes[step % STINTI_SIZE_STEPS]) : 0;
+    return (int64_t)(known ? known : stinti_allocation.next.usable_size(block));
 }
 
 /* Only glibc's own malloc rounds 1 byte up to 24. Under valgrind or memory tagging that word is off limits.
@@ -55,16 +44,13 @@ STINTI_LOCAL void stinti_try_chunk_sizes(const stinti_allocator *next) {
 
 STINTI_LOCAL void stinti_try_size_classes(const stinti_allocator *next) {
     size_t (*size_class)(size_t size, int flags);
-    void (*release_sized)(void *, size_t, int);
     void *block = next->allocate(33);
     if (!block) return;
     if (stinti_find_in_allocator("nallocx", (void *)&size_class) &&
-        size_class(33, 0) == next->usable_size(block) &&
-        stinti_find_in_allocator("sdallocx", (void *)&release_sized)) {
+        size_class(33, 0) == next->usable_size(block)) {
         for (size_t step = 0; step < STINTI_SIZE_STEPS; step++)
             STINTI_POKE(stinti_shortcuts.size_classes[step],
                         (uint16_t)size_class((step + 1) * STINTI_SIZE_STEP, 0));
-        STINTI_POKE(stinti_shortcuts.release_sized, release_sized);
     }
     next->release(block);
 }

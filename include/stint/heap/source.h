@@ -29,7 +29,7 @@ STINTI_LOCAL const char *stinti_heap_obstacle(void) {
         stinti_find_shortcuts();
         STINTI_STORE(stinti_ledgers.has_key, !pthread_key_create(&stinti_ledgers.key, stinti_return_ledger));
     }
-    stinti_leave_allocator(NULL);
+    stinti_leave_allocator();
     errno = saved;
     if (!calls_arrive)
         stinti_allocation.obstacle = "calls of malloc do not reach <stint/heap.h>: it is in a plugin, or "
