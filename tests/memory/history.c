@@ -141,7 +141,7 @@ static void windows_show_a_slowdown_and_a_leak(void) {
     const stinti_window *windows = profile->windows.items;
     CHECK_EQUAL(profile->windows.count, 7);
     for (size_t i = 0; i < 6; i++) {
-        CHECK(windows[i].first_step == i && windows[i].steps == 1 && windows[i].end == windows[i + 1].start);
+        CHECK(windows[i].first_step == i && windows[i].steps == 1 && windows[i].end <= windows[i + 1].start);
         CHECK_EQUAL(only_entry(&windows[i])->count, 2);
         CHECK_EQUAL(only_entry(&windows[i])->sum, 100 + i);
         if (i) CHECK_MIB(windows[i].resident - windows[i - 1].resident, 8);

@@ -123,10 +123,12 @@ STINTI_LOCAL void stinti_mark(void) {
     if (!stinti_is_on()) return;
     uint64_t steps = STINTI_ADD(stinti_windows.marks, 1) + 1;
     if (steps & ((UINT64_C(1) << STINTI_LOAD(stinti_windows.thinnings)) - 1)) return;
+    int64_t began = stinti_os_now();
     stinti_profile profile;
     stinti_profile_init(&profile, &stinti_os_pages);
     stinti_take_snapshot(&profile, STINTI_ENDED_RUNNING, steps);
     stinti_profile_release(&profile);
+    STINTI_ADD(stinti_windows.own_time, stinti_os_now() - began);
 }
 
 STINTI_LOCAL int stinti_write(const char *destination) {

@@ -20,13 +20,14 @@ typedef struct {
 
 typedef struct {
     uint64_t steps;
-    int64_t time, resident, heap_live;
+    int64_t time, resident, heap_live, own_time;
     stinti_subtotal *subtotals; /* for the first `count` of those followed */
     size_t count;
 } stinti_border;
 
 static struct {
     uint64_t marks;
+    int64_t own_time;   /* spent in taking borders */
     unsigned thinnings; /* a window has 2 to this power of steps */
     stinti_followed *followed;
     size_t followed_count;
@@ -79,8 +80,13 @@ STINTI_LOCAL void stinti_follow_new_metrics(stinti_rows *rows, const stint_place
 }
 
 STINTI_INLINE stinti_border stinti_border_of(const stinti_profile *profile, uint64_t steps) {
-    stinti_border border = {
-        steps, profile->run.total.wall, profile->memory.resident, profile->heap.live, NULL, 0};
+    stinti_border border = {steps,
+                            profile->run.total.wall,
+                            profile->memory.resident,
+                            profile->heap.live,
+                            STINTI_LOAD(stinti_windows.own_time),
+                            NULL,
+                            0};
     return border;
 }
 
@@ -121,7 +127,8 @@ STINTI_LOCAL void stinti_describe_window(stinti_rows *rows, const stinti_border 
     if (!window) return;
     window->first_step = from->steps;
     window->steps = to->steps - from->steps;
-    window->start = from->time;
+    /* Borders get rarer as steps go by, and their cost must not pass for a speed-up. */
+    window->start = stinti_min(from->time + to->own_time - from->own_time, to->time);
     window->end = to->time;
     window->resident = to->resident;
     window->heap_live = to->heap_live;
@@ -148,11 +155,12 @@ STINTI_LOCAL void stinti_describe_window(stinti_rows *rows, const stinti_border 
 }
 
 STINTI_LOCAL void stinti_describe_windows(stinti_rows *rows) {
-    const stinti_border start = {0, 0, 0, 0, NULL, 0}, *from = &start;
+    const stinti_border start = {0, 0, 0, 0, 0, NULL, 0}, *from = &start;
     for (size_t i = 0; i < stinti_windows.count; from = &stinti_windows.borders[i++])
         stinti_describe_window(rows, from, &stinti_windows.borders[i]);
     stinti_border end = stinti_border_of(rows->profile, STINTI_LOAD(stinti_windows.marks));
     stinti_describe_window(rows, from, &end);
+    rows->profile->run.overhead += end.own_time;
     if (stinti_windows.is_incomplete)
         stinti_profile_add_text(rows->profile, &rows->profile->run.notes,
                                 "Windows follow the first 2048 pairs of a region and a component.");

@@ -42,8 +42,10 @@ static inline void expect_since(counts before, int64_t bytes, int64_t calls, int
 
 /* Keeps the compiler from reasoning about a block, or leaving it out. */
 static inline void *opaque(void *block) {
-    __asm__ volatile("" : "+r"(block) : : "memory");
-    return block;
+    static __thread void *volatile escaped;
+    escaped = block;
+    __asm__ volatile("" : : : "memory");
+    return escaped;
 }
 
 static inline size_t opaque_size(size_t size) { return (size_t)(uintptr_t)opaque((void *)size); }
