@@ -52,7 +52,7 @@ STINTI_NEVER_INLINE void stinti_pass_signal(int link, int signal, void *info, vo
     stinti_os_hold_signals(&mask);
     /* The first process of a container survives what it does not handle. */
     bool is_fatal = is_default && stinti_means_default(link, signal) &&
-                    (stinti_os_pid() != 1 || !stinti_is_request(signal));
+                    (!stinti_is_process_one() || !stinti_is_request(signal));
     STINTI_LOAD(stinti_chain.notice)(signal, is_fatal);
     if (is_fatal) {
         stinti_sigaction by_default;

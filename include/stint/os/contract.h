@@ -1,4 +1,4 @@
-/* Everything that stint asks of the operating system. A back end defines each function declared here.
+/* Everything that stint asks of the operating system. The back end, included last, defines each function.
  *
  * A function that gives an int gives 0 or an errno value; ENOSYS means that the system has no such thing.
  * None changes errno, acts on a thread's cancellation, or calls malloc, and all are safe in a signal handler,
@@ -6,11 +6,7 @@
 #ifndef STINTI_OS_CONTRACT_H
 #define STINTI_OS_CONTRACT_H
 
-#include "../base/buffer.h"
-#include "../base/quantity.h"
-#include "platform.h"
-
-#include <errno.h>
+#include "terms.h"
 
 /* Memory */
 
@@ -24,24 +20,7 @@ STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void);
 STINTI_LOCAL bool stinti_os_counter_is_readable(void);
 STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted);
 
-/* Readings. Sizes are bytes. */
-
-typedef struct {
-    int64_t user, system, minor_faults, major_faults, voluntary_switches, involuntary_switches;
-    int64_t max_resident; /* may be inherited from the program that started this one */
-} stinti_os_usage;
-
-typedef struct {
-    int64_t resident, mapped;
-} stinti_os_sizes;
-
-typedef struct {
-    int64_t peak, resident, anonymous, file_backed, shared;
-} stinti_os_residency;
-
-typedef struct {
-    int64_t read_chars, written_chars, read_bytes, written_bytes;
-} stinti_os_io;
+/* Readings */
 
 STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage);
 STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes);
@@ -52,42 +31,13 @@ STINTI_LOCAL int stinti_os_reset_peak(void);
 /* Puts the present peak where the parent process will find it, whatever is reset later. */
 STINTI_LOCAL int stinti_os_bequeath_peak(void);
 
-/* Told of the bytes that the back end reads and writes, on the thread that does so. */
-static void (*stinti_os_on_io)(int64_t read, int64_t written) STINTI_UNUSED;
-
 /* Event counters of the calling thread */
-
-typedef enum {
-    STINTI_OS_CYCLES,
-    STINTI_OS_INSTRUCTIONS,
-    STINTI_OS_CACHE_MISSES,
-    STINTI_OS_BRANCH_MISSES,
-    STINTI_OS_TASK_CLOCK,
-    STINTI_OS_EVENT_KINDS
-} stinti_os_event_kind;
-
-typedef struct {
-    uint64_t identity; /* 0 until it is open */
-    int descriptor;
-} stinti_os_event;
-
-typedef struct {
-    uint64_t count, time_enabled, time_running; /* the times differ when the counter is multiplexed */
-} stinti_os_event_reading;
 
 STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event);
 STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_event_reading *reading);
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event);
 
 /* Files. Descriptors close on exec, and stay clear of the low numbers that the program expects to get. */
-
-enum { STINTI_OS_PATH_SIZE = 4096 };
-typedef enum {
-    STINTI_OS_CREATE,  /* a new file; EEXIST if there is one */
-    STINTI_OS_UNNAMED, /* a file in this folder that has no name until stinti_os_link gives it one */
-    STINTI_OS_APPEND   /* a device, pipe or file that exists */
-} stinti_os_opening;
-typedef enum { STINTI_OS_MISSING, STINTI_OS_REGULAR, STINTI_OS_LINK, STINTI_OS_SPECIAL } stinti_os_file_kind;
 
 STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor);
 STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size); /* all; raises no signal */
@@ -113,10 +63,6 @@ STINTI_LOCAL void stinti_os_after_fork(void);                /* forgets the pare
 
 /* Signals */
 
-typedef struct {
-    uint64_t words[16];
-} stinti_os_signal_mask;
-
 /* Holds back every signal that is not a fault of this thread. */
 STINTI_LOCAL void stinti_os_hold_signals(stinti_os_signal_mask *previous);
 STINTI_LOCAL void stinti_os_restore_signals(const stinti_os_signal_mask *previous);
@@ -137,12 +83,25 @@ STINTI_LOCAL void stinti_os_wake(uint32_t *word);
 /* Start-up and threads */
 
 /* Visits what STINTI_OS_ANCHOR marked, in every module that is loaded. */
-typedef void (*stinti_os_anchor_visitor)(void *anchor, uint32_t version, uint32_t flags, void *context);
 STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *context);
 /* Keeps the module that holds `anchor` loaded, and the anchor findable, for the rest of the process. */
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
 /* Sends on what the program has left in stdout's and stderr's buffers, unless another thread is using them.
  */
 STINTI_LOCAL void stinti_os_flush_streams(void);
+
+#include "chain.h"
+
+#ifdef STINTI_OS_LINUX
+#include "linux/events.h"
+#include "linux/files.h"
+#include "linux/memory.h"
+#include "linux/modules.h"
+#include "linux/process.h"
+#else
+#include "posix/files.h"
+#include "posix/modules.h"
+#include "posix/process.h"
+#endif
 
 #endif

@@ -3,20 +3,7 @@
 #define STINTI_OS_OS_H
 
 #include "../base/arena.h"
-#include "chain.h"
 #include "contract.h"
-
-#ifdef STINTI_OS_LINUX
-#include "linux/events.h"
-#include "linux/files.h"
-#include "linux/memory.h"
-#include "linux/modules.h"
-#include "linux/process.h"
-#else
-#include "posix/files.h"
-#include "posix/modules.h"
-#include "posix/process.h"
-#endif
 
 static const stinti_pages stinti_os_pages STINTI_UNUSED = {stinti_os_map, stinti_os_unmap};
 

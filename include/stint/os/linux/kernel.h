@@ -4,7 +4,7 @@
 #ifndef STINTI_OS_LINUX_KERNEL_H
 #define STINTI_OS_LINUX_KERNEL_H
 
-#include "../contract.h"
+#include "../terms.h"
 
 #include <sys/syscall.h>
 

@@ -80,6 +80,8 @@ STINTI_INLINE bool stinti_exchange_action(int signal, const stinti_sigaction *ac
     return stinti_libc_sigaction(signal, action, previous) == 0;
 }
 
+STINTI_INLINE bool stinti_is_process_one(void) { return STINTI_SYSCALL(SYS_getpid, 0) == 1; }
+
 STINTI_INLINE uintptr_t stinti_handler_of(const stinti_sigaction *action) {
     return (uintptr_t)action->handler;
 }

@@ -2,7 +2,7 @@
 #ifndef STINTI_OS_POSIX_CALL_H
 #define STINTI_OS_POSIX_CALL_H
 
-#include "../contract.h"
+#include "../terms.h"
 
 #include <pthread.h>
 

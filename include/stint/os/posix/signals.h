@@ -5,6 +5,7 @@
 #include "call.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 enum { STINTI_SIGTRAP = SIGTRAP, STINTI_SIGBUS = SIGBUS };
 
@@ -43,6 +44,8 @@ STINTI_INLINE bool stinti_exchange_action(int signal, const stinti_sigaction *ac
                                           stinti_sigaction *previous) {
     return sigaction(signal, action, previous) == 0;
 }
+
+STINTI_INLINE bool stinti_is_process_one(void) { return getpid() == 1; }
 
 STINTI_INLINE uintptr_t stinti_handler_of(const stinti_sigaction *action) {
     return (uintptr_t)action->sa_handler;
