@@ -40,8 +40,12 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
 
 #else
 
+#include "base/unwrapped.h"
+
 #include "heap/operators.h"
 #include "heap/source.h"
+
+#include "base/unwrapped.h"
 
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
     stinti_runtime()->count_heap(stinti_linked_heap_source());
