@@ -1,5 +1,23 @@
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite ${suites})
-  get_filename_component(folder ${suite} DIRECTORY)
+# `cmake --build build --target bench` runs them all, one after another; `bench_programs` only builds them.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+foreach(folder regions memory threads command ranks calls build)
   add_subdirectory(${folder})
 endforeach()
+
+set(programs bench_regions bench_footprint bench_memory_pairs bench_memory_sampler bench_threads bench_command
+             bench_ranks)
+add_custom_target(bench_programs DEPENDS ${programs} stint_command)
+
+foreach(program ${programs})
+  list(APPEND commands COMMAND ${CMAKE_COMMAND} -E echo "== ${program}" COMMAND ${program})
+endforeach()
+add_custom_target(
+  bench ${commands}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/build.py $<TARGET_FILE:stint_command>
+  DEPENDS bench_programs
+  USES_TERMINAL VERBATIM)

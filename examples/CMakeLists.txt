@@ -10,3 +10,23 @@ endfunction()
 stint_add_example(first PRINTS "^main +1 " "^  smooth +10 .* \\+3[2-4]\\.. MiB" "^TOTAL")
 stint_add_example(sampling PRINTS "^not sampled .* [0-9]\\... MiB$" "^sampled .* 12[0-9] MiB +3$")
 stint_add_example(component PRINTS "^  drain_queue +4 .* 100 .* -100 +40$")
+stint_add_example(growth PRINTS "^Begin sub RSS grew to" "^End sub RSS grew to +[0-9]{2}\\.")
+stint_add_example(live PRINTS "live now +(9\\.9|10\\.).* MiB" "kept by allocator +9[01]\\.. MiB")
+stint_add_example(thread_pool PRINTS "\\[async\\]" "^per thread")
+stint_add_example(fill LINK stint::calls RUN_WITH env STINT_COMPONENTS=wall_clock,minor_faults
+                  PRINTS minor_faults "^  fill_column +1 " "^  fill_row +1 ")
+
+find_package(OpenMP QUIET COMPONENTS C)
+find_package(MPI QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  stint_add_example(openmp LINK OpenMP::OpenMP_C RUN_WITH env OMP_NUM_THREADS=4 PRINTS "^per thread")
+else()
+  stint_skip_test(example_openmp "OpenMP (libomp-dev for clang)")
+endif()
+if(OpenMP_C_FOUND AND MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
+  stint_add_example(mpi_openmp LINK OpenMP::OpenMP_C MPI::MPI_C
+                    RUN_WITH env OMP_NUM_THREADS=2 ${MPIEXEC_EXECUTABLE} -n 2
+                    PRINTS "^114155 primes below 1500000$" "^per rank")
+else()
+  stint_skip_test(example_mpi_openmp "OpenMP, mpich and libmpich-dev")
+endif()

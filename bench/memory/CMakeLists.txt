@@ -1,7 +1,3 @@
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  return()
-endif()
-
 foreach(subject pairs sampler)
   add_executable(bench_memory_${subject} ${subject}.c)
   target_compile_definitions(bench_memory_${subject} PRIVATE _GNU_SOURCE)

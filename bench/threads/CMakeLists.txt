@@ -1,5 +1,3 @@
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  add_executable(bench_threads threads.c)
-  target_compile_definitions(bench_threads PRIVATE _GNU_SOURCE)
-  target_link_libraries(bench_threads PRIVATE stint::compiled)
-endif()
+add_executable(bench_threads threads.c)
+target_compile_definitions(bench_threads PRIVATE _GNU_SOURCE)
+target_link_libraries(bench_threads PRIVATE stint::compiled)

@@ -14,6 +14,9 @@ grep -q '^  caught ' err || fail "a scope outlived its block: $(cat err)"
 expect_no_text err 'stint: ignored'
 expect_status 0 compile -DSTINT_EXTERN -c "$everything"
 
+printf '#include <stint/%s>\n' calls.h heap.h compat/gptl.h >together.c
+expect_status 0 compile -DSTINT_EXTERN -c together.c
+
 # expect_error MESSAGE DECLARATION
 expect_error() {
     printf '#define STINT_EXTERN\n#include <stint/stint.h>\n%s\n' "$2" >bad.c

@@ -33,5 +33,6 @@ while read -r header; do
     expect_status 0 "$compiler" $flag -Wall -Wextra -Wpedantic -Werror -I"$source/include" -fsyntax-only alone.c
 done <headers
 
-grep -rhoE '^#define [A-Za-z_0-9]+' "$root" --exclude-dir=compat | grep -viE ' stinti?_' >foreign || true
+# unwrapped.h takes back what it defines.
+grep -rhoE '^#define [A-Za-z_0-9]+' "$root" --exclude-dir=compat --exclude=unwrapped.h | grep -viE ' stinti?_' >foreign || true
 expect_equal "$(cat foreign)" ''

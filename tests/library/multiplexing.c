@@ -1,4 +1,5 @@
 /* No machine can be made to share its counters on demand, so this feeds the kernel's answers in by hand. */
+#define STINT_IMPLEMENTATION
 #include "support.h"
 
 #include <stint/stint.h>

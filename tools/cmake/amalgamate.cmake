@@ -3,6 +3,7 @@
 # A header that was pasted under an #if may not have been seen by the compiler. It is therefore pasted again,
 # within its include guard, unless an earlier copy stands under no other conditions than those that hold here.
 cmake_minimum_required(VERSION 3.20)
+set(include_guard "#ifndef STINTI_[A-Z_]+_H")
 
 function(is_already_pasted header conditions result)
   get_property(copies GLOBAL PROPERTY "copies of ${header}")
@@ -18,14 +19,14 @@ endfunction()
 
 # `conditions` has a hash for each #if branch that is open.
 function(paste header conditions)
+  file(READ "${header}" rest)
   is_already_pasted("${header}" "${conditions}" is_pasted)
-  if(is_pasted)
+  if(is_pasted AND rest MATCHES "${include_guard}\n")
     return()
   endif()
   list(JOIN conditions "," copy)
   set_property(GLOBAL APPEND PROPERTY "copies of ${header}" "${copy}")
   get_filename_component(folder "${header}" DIRECTORY)
-  file(READ "${header}" rest)
   while(rest MATCHES "\n#(if|elif|else|endif|include \"([^\"]+)\")[^\n]*")
     set(line "${CMAKE_MATCH_0}")
     set(word "${CMAKE_MATCH_1}")
@@ -46,7 +47,7 @@ function(paste header conditions)
     if(NOT word STREQUAL "if")
       list(POP_BACK conditions earlier_branch)
     endif()
-    if(line MATCHES "ifndef STINTI_[A-Z_]+_H$")
+    if(line MATCHES "${include_guard}$")
       list(APPEND conditions always)
     elseif(NOT word STREQUAL "endif")
       string(MD5 branch "${earlier_branch}${line}")

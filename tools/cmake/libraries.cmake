@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 add_library(stint INTERFACE)
 add_library(stint::stint ALIAS stint)
 target_include_directories(stint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(stint INTERFACE Threads::Threads)
+target_link_libraries(stint INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # It is optimised in a debug build too, since its cost would be charged to the program's regions.
 function(stint_add_library name source)
