@@ -46,7 +46,10 @@ STINTI_NEVER_INLINE void stinti_put(stinti_buffer *out, const char *text) {
     stinti_put_bytes(out, text, strlen(text));
 }
 
-STINTI_NEVER_INLINE void stinti_put_char(stinti_buffer *out, char byte) { stinti_put_bytes(out, &byte, 1); }
+STINTI_NEVER_INLINE void stinti_put_char(stinti_buffer *out, char byte) {
+    if (out->size == out->capacity) stinti_flush(out);
+    if (out->size < out->capacity) out->bytes[out->size++] = byte;
+}
 
 STINTI_NEVER_INLINE void stinti_put_integer(stinti_buffer *out, int64_t value) {
     char digits[20], *first = digits + sizeof digits;
