@@ -26,8 +26,20 @@ static void add_laps(stinti_profile *profile, uint32_t region, uint32_t componen
     metric->peak = 100 * metric->sum;
 }
 
+/* One lap for each region, in the order in which they end, as the timeline option keeps them. */
+static int64_t add_timeline(stinti_profile *profile, uint32_t region, int64_t start) {
+    int64_t end = start + 100;
+    for (uint32_t child = region * FANOUT + 1;
+         child <= (region + 1) * FANOUT && child < profile->regions.count; child++)
+        end = add_timeline(profile, child, end) + 100;
+    stinti_event *lap = STINTI_APPEND(&profile->arena, profile->timeline);
+    CHECK(lap);
+    *lap = (stinti_event){.start = start, .end = end, .resident = STINTI_MIB + end, .region = region};
+    return end;
+}
+
 /* A tree with a time and a memory component, in which every region has its own label. */
-static void write_profile(const char *path, uint32_t regions, int64_t rank) {
+static void write_profile(const char *path, uint32_t regions, int64_t rank, bool timeline) {
     static const stinti_column columns[] = {
         {.label = "wall_clock", .kind = STINT_COUNTER, .unit = STINT_NANOSECONDS, .available = true},
         {.label = "page_rss",
@@ -50,6 +62,7 @@ static void write_profile(const char *path, uint32_t regions, int64_t rank) {
         add_laps(&profile, i, 0, time);
         add_laps(&profile, i, 1, 4096);
     }
+    if (timeline) add_timeline(&profile, 0, 0);
     output_file file;
     CHECK(open_output(&file, path));
     stinti_put_json(&file.buffer, &profile);
@@ -61,7 +74,7 @@ static void write_profile(const char *path, uint32_t regions, int64_t rank) {
 static void write_profiles(void) {
     uint32_t regions = (uint32_t)strtoul(scenario_argument(0), NULL, 10);
     for (long rank = strtol(scenario_argument(1), NULL, 10); rank-- > 0;)
-        write_profile(format_text("%u.%03ld.json", regions, rank), regions, rank);
+        write_profile(format_text("%u.%03ld.json", regions, rank), regions, rank, regions >= REGIONS);
 }
 
 static void generate(int regions, int files) {
@@ -88,9 +101,9 @@ static double best_seconds(const char *option, int regions) {
 }
 
 static void converting(void) {
-    static const char *const options[] = {"--view=tree",     "--view=flat",   "--view=callgraph",
-                                          "--format=json",   "--format=html", "--format=csv",
-                                          "--format=folded", "--format=pprof"};
+    static const char *const options[] = {"--view=tree",     "--view=flat",    "--view=callgraph",
+                                          "--format=json",   "--format=html",  "--format=csv",
+                                          "--format=folded", "--format=pprof", "--format=trace"};
     generate(REGIONS, 1);
     generate(10 * REGIONS, 1);
     printf("Reading and converting, best of %d. Targets: under 1 s, and a ratio of at most 12.\n", TRIES);

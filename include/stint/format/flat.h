@@ -6,6 +6,7 @@
 
 /* All regions with one label. A figure is STINT_UNAVAILABLE if the component measured none of them. */
 typedef struct {
+    const char *text;
     uint32_t first;  /* the first of the regions */
     uint32_t inside; /* how many of them the walk is in */
     uint64_t count, open, unfinished;
@@ -70,10 +71,10 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
     for (uint32_t i = 0; i < count; i++) {
         const char *text = regions[i].label;
         size_t at = stinti_hash_text(0, text, strlen(text)) % size;
-        while (slots[at] && strcmp(regions[view->labels[slots[at] - 1].first].label, text) != 0)
-            at = (at + 1) % size;
+        while (slots[at] && strcmp(view->labels[slots[at] - 1].text, text) != 0) at = (at + 1) % size;
         if (!slots[at]) {
             stinti_label_sum *label = &view->labels[view->count++];
+            label->text = text;
             label->first = i;
             label->self = label->sum = STINT_UNAVAILABLE;
             slots[at] = (uint32_t)view->count;
@@ -103,7 +104,7 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
         report->weight == STINTI_NO_COMPONENT ? NULL : &report->profile->components.items[report->weight];
     if (!column || column->kind == STINT_GAUGE) {
         stinti_tally_cell(table, "calls", label->count);
-        for (int peak = 0; column && peak < 2; peak++)
+        for (int peak = report->options.of_processes; column && peak < 2; peak++)
             stinti_put_figure(
                 report, stinti_table_cell(table, column->label, peak ? "peak" : "change", STINTI_ESSENTIAL),
                 peak ? label->self : label->sum, column->unit,
@@ -131,6 +132,17 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
     }
 }
 
+/* Enough of a region for stinti_region_row. */
+STINTI_LOCAL stinti_region stinti_region_of_label(const stinti_label_sum *label) {
+    stinti_region region = STINTI_ZERO;
+    region.label = label->text;
+    region.count = label->count;
+    region.open = label->open;
+    region.unfinished = label->unfinished;
+    region.async = label->async;
+    return region;
+}
+
 STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
     const stinti_flat_view *view = (const stinti_flat_view *)context;
     stinti_report *report = view->report;
@@ -139,11 +151,10 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
     unsigned marks = 0;
     for (size_t i = view->shown; i-- > 0;) {
         const stinti_label_sum *label = &view->labels[view->ranked[i].index];
-        stinti_region region = report->profile->regions.items[label->first];
-        region.count = label->count;
-        region.open = label->open;
-        region.unfinished = label->unfinished;
-        region.async = label->async;
+        /* The order of weight jumps all over memory. */
+        if (i >= 4) __builtin_prefetch(&view->labels[view->ranked[i - 4].index]);
+        if (i >= 2) __builtin_prefetch(view->labels[view->ranked[i - 2].index].text);
+        stinti_region region = stinti_region_of_label(label);
         stinti_region_row(report, table, 0, &region, STINTI_PLAIN);
         stinti_accumulate(&cumulative, label->self);
         marks |= label->marks & (STINTI_ESTIMATE | STINTI_BOUND);
@@ -183,8 +194,7 @@ STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {
     }
     for (uint32_t i = 0; i < view.count; i++) {
         stinti_ranked item = {view.labels[i].self, i};
-        if (stinti_is_wanted(report, report->profile->regions.items[view.labels[i].first].label, item.weight,
-                             view.whole))
+        if (stinti_is_wanted(report, view.labels[i].text, item.weight, view.whole))
             view.ranked[wanted++] = item;
     }
     view.shown = stinti_rank(report, view.ranked, wanted);

@@ -32,8 +32,12 @@ STINTI_NEVER_INLINE void stinti_put_hex(stinti_buffer *out, const char *prefix, 
  * NULL. */
 STINTI_NEVER_INLINE size_t stinti_put_label_part(stinti_buffer *out, const char *text, size_t first,
                                                  size_t end) {
-    size_t column = 0, shown = 0;
-    while (*text) {
+    size_t column = 0;
+    /* Most labels are plain ASCII from end to end. */
+    while (!first && column < end && text[column] >= ' ' && text[column] <= '~') column++;
+    if (out) stinti_put_bytes(out, text, column);
+    size_t shown = column;
+    for (text += column; *text;) {
         char bytes[12];
         stinti_buffer escape = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
         uint32_t code = (unsigned char)*text;

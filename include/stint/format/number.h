@@ -7,7 +7,9 @@
 
 /* Puts spaces until `used` columns have become `width`. */
 STINTI_NEVER_INLINE void stinti_pad(stinti_buffer *out, size_t used, size_t width) {
-    for (; used < width; used++) stinti_put_char(out, ' ');
+    static const char spaces[] = "                ";
+    for (size_t step = sizeof spaces - 1; used < width; used += step)
+        stinti_put_bytes(out, spaces, width - used < step ? width - used : step);
 }
 
 /* As printf's "%*.*f", with up to 9 decimals, but halves round away from zero and there is no "-0". What is

@@ -17,6 +17,8 @@ STINTI_INLINE bool stinti_outranks(const stinti_ranked *a, const stinti_ranked *
 STINTI_NEVER_INLINE void stinti_sift(stinti_ranked *heap, size_t at, size_t count) {
     stinti_ranked item = heap[at];
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (4 * child + 8 < count)
+            __builtin_prefetch(&heap[4 * child + 3]), __builtin_prefetch(&heap[4 * child + 8]);
         if (child + 1 < count && stinti_outranks(&heap[child + 1], &heap[child])) child++;
         if (!stinti_outranks(&heap[child], &item)) break;
         heap[at] = heap[child];
@@ -24,12 +26,16 @@ STINTI_NEVER_INLINE void stinti_sift(stinti_ranked *heap, size_t at, size_t coun
     heap[at] = item;
 }
 
+STINTI_LOCAL size_t stinti_rows_to_show(const stinti_report *report, size_t count) {
+    size_t rows = report->options.max_rows;
+    if (!rows) rows = count > STINTI_WHOLE_ROWS ? (size_t)STINTI_FOLDED_ROWS : count;
+    return rows < count ? rows : count;
+}
+
 /* Moves as many of the heaviest as the report has room for to the end, heaviest last, and gives how many. It
  * is a heapsort that stops early: qsort may call malloc. */
 STINTI_NEVER_INLINE size_t stinti_rank(const stinti_report *report, stinti_ranked *items, size_t count) {
-    size_t rows = report->options.max_rows;
-    if (!rows) rows = count > STINTI_WHOLE_ROWS ? (size_t)STINTI_FOLDED_ROWS : count;
-    if (rows > count) rows = count;
+    size_t rows = stinti_rows_to_show(report, count);
     for (size_t i = count / 2; i-- > 0;) stinti_sift(items, i, count);
     for (size_t end = count; end-- > count - rows;) {
         stinti_ranked heaviest = items[0];
@@ -127,7 +133,6 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
     }
     int64_t whole = stinti_whole_of(report, report->weight);
     for (uint32_t i = 0; i < count; i++) {
-
         /* Until the rows are ranked, `index` holds their depth. */
         uint32_t depth = ranked[i].index =
             regions[i].parent == STINTI_NO_REGION ? 0 : ranked[regions[i].parent].index + 1;

@@ -62,7 +62,7 @@ STINTI_NEVER_INLINE void stinti_table_end_cell(stinti_table *table) {
     if (!table->at || table->at > STINTI_TABLE_COLUMNS) return;
     stinti_heading *heading = &table->headings[table->at - 1];
     const char *text = table->cell_bytes;
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = size; i-- > 0 && number == size;)
         if (text[i] == ' ') unit = size - (number = i) - 1;
     if (!table->out) {
         if (number > heading->number) heading->number = (uint8_t)number;

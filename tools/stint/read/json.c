@@ -1,12 +1,12 @@
-/* The JSON pull parser. It holds one window of the file, one key and one string. */
-#include "json.h"
+/* The JSON pull parser, apart from numbers. It holds one window of the file, one key and one string. */
+#include "cursor.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { WINDOW_SIZE = 64 << 10, NARROW_DIGITS = 19 };
+enum { WINDOW_SIZE = 64 << 10, SHORT_KEY = 32 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -27,7 +27,7 @@ static void check_size(json_reader *json, uint64_t size) {
         json_fail(json, "the file is larger than the limit of %d GiB", JSON_MAX_GIB);
 }
 
-static bool refill(json_reader *json) {
+bool json_refill(json_reader *json) {
     if (!json->file || json->failed) return false;
     size_t size = fread(json->window, 1, WINDOW_SIZE, json->file);
     if (ferror(json->file)) json_fail(json, "%s", strerror(errno));
@@ -37,24 +37,6 @@ static bool refill(json_reader *json) {
     json->end = json->window + size;
     json->end_offset += size;
     return size > 0;
-}
-
-static inline int current(json_reader *json) {
-    return json->next < json->end || refill(json) ? (unsigned char)*json->next : EOF;
-}
-
-static inline bool take(json_reader *json, int byte) {
-    if (current(json) != byte) return false;
-    json->next++;
-    return true;
-}
-
-static inline uint64_t offset(const json_reader *json) {
-    return json->end_offset - (uint64_t)(json->end - json->next);
-}
-
-static inline void note_place(json_reader *json) {
-    if (!json->failed) json->place = (json_place){json->line, offset(json) - json->line_offset + 1};
 }
 
 static void skip_byte_order_mark(json_reader *json) {
@@ -77,7 +59,7 @@ void json_from_file(json_reader *json, FILE *file) {
     if (!json->window) json_fail(json, "out of memory");
     struct stat status;
     if (!fstat(fileno(file), &status)) check_size(json, (uint64_t)status.st_size);
-    refill(json);
+    json_refill(json);
     skip_byte_order_mark(json);
 }
 
@@ -97,26 +79,13 @@ void json_release(json_reader *json) {
     free(json->string.bytes);
 }
 
-static inline int skip_blanks(json_reader *json) {
-    for (;; json->next++) {
-        int byte = current(json);
-        if (byte > ' ') return byte;
-        if (byte == '\n') {
-            json->line++;
-            json->line_offset = offset(json) + 1;
-        } else if (byte != ' ' && byte != '\t' && byte != '\r') {
-            return byte;
-        }
-    }
-}
-
 int json_peek(json_reader *json) {
     int byte = skip_blanks(json);
     note_place(json);
     return byte;
 }
 
-static void expected(json_reader *json, const char *what) {
+void json_expected(json_reader *json, const char *what) {
     int byte = current(json);
     note_place(json);
     if (byte == EOF) {
@@ -131,7 +100,7 @@ static void expected(json_reader *json, const char *what) {
 
 static void open_nest(json_reader *json, int bracket, const char *what) {
     if (json_peek(json) != bracket) {
-        expected(json, what);
+        json_expected(json, what);
         return;
     }
     json->next++;
@@ -150,7 +119,7 @@ static inline bool next_member(json_reader *json, int bracket, const char *separ
         json->depth--;
         return false;
     }
-    if (!first && !take(json, ',')) expected(json, separators);
+    if (!first && !take(json, ',')) json_expected(json, separators);
     return !json->failed;
 }
 
@@ -184,7 +153,7 @@ static uint32_t read_code_unit(json_reader *json) {
     for (int i = 0; i < 4; i++) {
         int byte = current(json);
         if (byte <= 0 || !strchr("0123456789abcdefABCDEF", byte)) {
-            expected(json, "a hexadecimal digit");
+            json_expected(json, "a hexadecimal digit");
             return 0;
         }
         digits[i] = *json->next++;
@@ -206,7 +175,7 @@ static void read_escape(json_reader *json, json_text *text) {
     if (!take(json, 'u')) {
         const char *letter = memchr(letters, current(json), sizeof letters - 1);
         if (!letter) {
-            expected(json, "an escape such as \\n");
+            json_expected(json, "an escape such as \\n");
             return;
         }
         json->next++;
@@ -217,7 +186,7 @@ static void read_escape(json_reader *json, json_text *text) {
     if (code >> 10 == 0xd800 >> 10) {
         uint32_t low = take(json, '\\') && take(json, 'u') ? read_code_unit(json) : 0;
         if (low >> 10 != 0xdc00 >> 10) {
-            expected(json, "the second half of a surrogate pair");
+            json_expected(json, "the second half of a surrogate pair");
             return;
         }
         code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
@@ -228,7 +197,7 @@ static void read_escape(json_reader *json, json_text *text) {
 
 static void read_string(json_reader *json, json_text *text, const char *what) {
     if (json_peek(json) != '"') {
-        expected(json, what);
+        json_expected(json, what);
         return;
     }
     json->next++;
@@ -241,7 +210,7 @@ static void read_string(json_reader *json, json_text *text, const char *what) {
         if (take(json, '"')) return;
         if (take(json, '\\')) read_escape(json, text);
     }
-    expected(json, "the end of a string");
+    json_expected(json, "the end of a string");
 }
 
 const char *json_string(json_reader *json) {
@@ -257,11 +226,28 @@ unsigned json_choice(json_reader *json, const char *const *names) {
     return 0;
 }
 
+/* Most of a file is short keys without escapes that lie within the window. Takes one, with its colon. */
+static inline bool take_plain_key(json_reader *json) {
+    if (skip_blanks(json) != '"' || json->end - json->next < SHORT_KEY + 3 || json->key.capacity <= SHORT_KEY)
+        return false;
+    const char *text = json->next + 1;
+    size_t size = 0;
+    while (size < SHORT_KEY && text[size] >= '_') size++;
+    while (size < SHORT_KEY && text[size] >= '0' && text[size] <= '9') size++;
+    if (text[size] != '"' || text[size + 1] != ':') return false;
+    note_place(json);
+    memcpy(json->key.bytes, text, SHORT_KEY);
+    json->key.bytes[json->key.size = size] = '\0';
+    json->next = text + size + 2;
+    return true;
+}
+
 bool json_next_key(json_reader *json) {
     if (!next_member(json, '}', "',' or '}'")) return false;
+    if (take_plain_key(json)) return true;
     read_string(json, &json->key, "a key");
     skip_blanks(json);
-    if (!take(json, ':')) expected(json, "':'");
+    if (!take(json, ':')) json_expected(json, "':'");
     return !json->failed;
 }
 
@@ -270,96 +256,17 @@ static bool take_word(json_reader *json, const char *word) {
     note_place(json);
     const char *rest = word;
     while (*rest && take(json, *rest)) rest++;
-    if (*rest) expected(json, word);
+    if (*rest) json_expected(json, word);
     return true;
 }
 
-bool json_null(json_reader *json) { return take_word(json, "null"); }
+bool json_null(json_reader *json) { return skip_blanks(json) == 'n' && take_word(json, "null"); }
 
 bool json_boolean(json_reader *json) {
     if (take_word(json, "true")) return true;
-    if (!take_word(json, "false")) expected(json, "true or false");
+    if (!take_word(json, "false")) json_expected(json, "true or false");
     return false;
 }
-
-/* digits * 10^exponent. Doubles would lose the low digits of sums and squares. */
-typedef struct {
-    stinti_wide digits;
-    int exponent;
-    bool negative;
-} decimal;
-
-#define WIDE_MAX (~(stinti_wide)0)
-
-/* Reads a run of digits, and gives how many of them were too many for `*value`. */
-static inline int read_digits(json_reader *json, stinti_wide *value, int *count) {
-    /* Nearly every number fits in 64 bits and lies within the window. */
-    const char *at = json->next, *stop = *value                           ? at
-                                         : json->end - at > NARROW_DIGITS ? at + NARROW_DIGITS
-                                                                          : json->end;
-    uint64_t narrow = 0;
-    while (at < stop && *at >= '0' && *at <= '9') narrow = narrow * 10 + (uint64_t)(*at++ - '0');
-    *value += narrow;
-    *count = (int)(at - json->next);
-    json->next = at;
-
-    int dropped = 0, byte;
-    for (; (byte = current(json)) >= '0' && byte <= '9' && *count <= JSON_MAX_NUMBER; ++*count) {
-        unsigned digit = (unsigned)(byte - '0');
-        json->next++;
-        if (!dropped && (*value < WIDE_MAX / 10 || (*value == WIDE_MAX / 10 && digit <= WIDE_MAX % 10)))
-            *value = *value * 10 + digit;
-        else
-            dropped++;
-    }
-    if (!*count) expected(json, "a number");
-    if (*count > JSON_MAX_NUMBER) json_fail(json, "a number has more than %d digits", JSON_MAX_NUMBER);
-    return dropped;
-}
-
-static decimal read_decimal(json_reader *json) {
-    decimal number = {0, 0, json_peek(json) == '-' && take(json, '-')};
-    int count;
-    number.exponent = read_digits(json, &number.digits, &count);
-    if (take(json, '.')) {
-        number.exponent += read_digits(json, &number.digits, &count);
-        number.exponent -= count;
-    }
-    if (take(json, 'e') || take(json, 'E')) {
-        int sign = !take(json, '+') && take(json, '-') ? -1 : 1;
-        stinti_wide power = 0;
-        read_digits(json, &power, &count);
-        number.exponent += sign * (power < 2 * JSON_MAX_NUMBER ? (int)power : 2 * JSON_MAX_NUMBER);
-    }
-    return number;
-}
-
-/* A tool that keeps numbers as doubles rounds the largest ones up, just past `limit`: those are clamped. */
-static stinti_wide read_magnitude(json_reader *json, stinti_wide limit, bool *negative) {
-    decimal number = read_decimal(json);
-    stinti_wide value = number.digits;
-    for (; number.exponent < 0 && value; number.exponent++)
-        value = value / 10 + (number.exponent == -1 && value % 10 >= 5);
-    for (; number.exponent > 0 && value && value < WIDE_MAX; number.exponent--)
-        value = value <= WIDE_MAX / 10 ? value * 10 : WIDE_MAX;
-    if (negative)
-        *negative = number.negative;
-    else if (number.negative && value)
-        json_fail(json, "\"%.50s\" cannot be negative", json_key(json));
-    if (value > limit && value - limit > limit >> 50)
-        json_fail(json, "\"%.50s\" is too large", json_key(json));
-    return json->failed ? 0 : value < limit ? value : limit;
-}
-
-int64_t json_integer(json_reader *json) {
-    if (json_null(json)) return STINT_UNAVAILABLE;
-    bool negative;
-    int64_t magnitude = (int64_t)read_magnitude(json, INT64_MAX, &negative);
-    return negative ? -magnitude : magnitude;
-}
-
-uint64_t json_count(json_reader *json) { return (uint64_t)read_magnitude(json, INT64_MAX, NULL); }
-stinti_wide json_wide(json_reader *json) { return read_magnitude(json, WIDE_MAX, NULL); }
 
 void json_skip(json_reader *json) {
     int byte = json_peek(json);
@@ -370,9 +277,9 @@ void json_skip(json_reader *json) {
     else if (byte == '"')
         json_string(json);
     else if (byte == '-' || (byte >= '0' && byte <= '9'))
-        read_decimal(json);
+        json_skip_number(json);
     else if (!json_null(json) && !take_word(json, "true") && !take_word(json, "false"))
-        expected(json, "a value");
+        json_expected(json, "a value");
 }
 
 bool json_finish(json_reader *json) {

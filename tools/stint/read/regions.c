@@ -60,6 +60,12 @@ static const char *complete_statistics(spelled_metric *spelled) {
     return NULL;
 }
 
+/* Naming a derived key spares a search of the whole table for it. */
+static void skip_derived(profile_draft *draft, void *unused) {
+    (void)unused;
+    json_skip(draft->json);
+}
+
 static void read_metric(profile_draft *draft, stinti_metric *metric) {
     static const key_rule fields[] = {
         REQUIRED(spelled_metric, metric.statistics.laps, "laps", read_tally_field),
@@ -67,16 +73,19 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         OPTIONAL(spelled_metric, metric.self, "self", read_figure_field),
         OPTIONAL(spelled_metric, metric.statistics.min, "min", read_figure_field),
         OPTIONAL(spelled_metric, metric.statistics.max, "max", read_figure_field),
+        {"mean", skip_derived, 0, false},
         OPTIONAL(spelled_metric, deviation, "stddev", read_figure_field),
+        {"p50", skip_derived, 0, false},
+        {"p99", skip_derived, 0, false},
+        OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure_field),
+        OPTIONAL(spelled_metric, metric, "squares", read_squares),
+        OPTIONAL(spelled_metric, metric.histogram, "histogram", read_histogram),
         OPTIONAL(spelled_metric, metric.peak, "peak", read_figure_field),
         OPTIONAL(spelled_metric, metric.samples, "samples", read_tally_field),
         OPTIONAL(spelled_metric, estimate, "estimate", read_flag_field),
         OPTIONAL(spelled_metric, bound, "bound", read_flag_field),
         OPTIONAL(spelled_metric, partial, "partial", read_flag_field),
         OPTIONAL(spelled_metric, sampled, "sampled", read_flag_field),
-        OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure_field),
-        OPTIONAL(spelled_metric, metric, "squares", read_squares),
-        OPTIONAL(spelled_metric, metric.histogram, "histogram", read_histogram),
         OPTIONAL(spelled_metric, metric.threads, "threads", read_spread_field),
         OPTIONAL(spelled_metric, metric.ranks, "ranks", read_spread_field),
     };

@@ -21,11 +21,23 @@ typedef struct {
     uint64_t laps;
 } call_node;
 
+typedef enum { CALLER_ROW, LABEL_ROW, CALLEE_ROW } row_kind;
+
+typedef struct {
+    const char *label;
+    const stinti_label_sum *sum;
+    uint64_t laps;
+    row_kind kind;
+    bool recursive, ends_entry;
+} call_row;
+
 typedef struct {
     stinti_flat_view flat;
     call_node *nodes;
     call_arc *arcs;
     uint32_t arc_count, *arc_of; /* for each region */
+    call_row *rows;
+    size_t row_count;
     bool gauge, has_recursion, has_unmeasured;
 } call_graph;
 
@@ -144,40 +156,60 @@ static void put_cells(call_graph *graph, stinti_table *table, const stinti_label
                       column->unit, sum->marks & ~(unsigned)STINTI_MARK_OVERHEAD, false);
 }
 
-static stinti_region region_of(const call_graph *graph, uint32_t label) {
-    return graph->flat.report->profile->regions.items[graph->flat.labels[label].first];
+static const char *text_of(const call_graph *graph, uint32_t label) {
+    return label < graph->flat.count ? graph->flat.labels[label].text : "(outside)";
 }
 
-static void put_arc(call_graph *graph, stinti_table *table, const call_arc *arc, const char *word,
-                    uint32_t label) {
+static void add_arc_row(call_graph *graph, const call_arc *arc, row_kind kind) {
+    const char *label = text_of(graph, kind == CALLER_ROW ? arc->caller : arc->callee);
+    graph->rows[graph->row_count++] = (call_row){label, &arc->sum, arc->laps, kind, arc->recursive, false};
+    graph->has_recursion |= arc->recursive;
+}
+
+/* The order of weight jumps all over memory, so it is followed once, and not in both of the table's passes.
+ */
+static bool list_rows(call_graph *graph) {
+    graph->rows =
+        STINTI_NEW(&graph->flat.report->scratch, call_row, graph->flat.shown + 2 * (size_t)graph->arc_count);
+    if (!graph->rows) return false;
+    for (size_t i = graph->flat.shown; i-- > 0;) {
+        uint32_t label = graph->flat.ranked[i].index;
+        const call_node *node = &graph->nodes[label];
+        for (uint32_t at = node->callers; at != NO_ARC; at = graph->arcs[at].next_caller)
+            add_arc_row(graph, &graph->arcs[at], CALLER_ROW);
+        graph->rows[graph->row_count++] = (call_row){
+            text_of(graph, label), &graph->flat.labels[label], node->laps, LABEL_ROW, false, false};
+        for (uint32_t at = node->callees; at != NO_ARC; at = graph->arcs[at].next_callee)
+            add_arc_row(graph, &graph->arcs[at], CALLEE_ROW);
+        graph->rows[graph->row_count - 1].ends_entry = i > 0;
+    }
+    return true;
+}
+
+static void put_label(const call_graph *graph, stinti_table *table, const call_row *row) {
+    if (row->kind == LABEL_ROW) {
+        stinti_region all = stinti_region_of_label(row->sum);
+        stinti_region_row(graph->flat.report, table, 0, &all, STINTI_BOLD);
+        return;
+    }
     char bytes[1024];
     stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    const char *name = label < graph->flat.count ? region_of(graph, label).label : "(outside)";
-    stinti_put(&text, word);
-    stinti_put(&text, *name ? name : "\"\"");
-    stinti_table_row(table, 2, stinti_buffer_text(&text), arc->recursive ? " [recursive]" : "", STINTI_PLAIN);
-    put_cells(graph, table, &arc->sum, arc->laps);
-    if (arc->recursive) graph->has_recursion = true;
+    stinti_put(&text, row->kind == CALLER_ROW ? "from " : "to ");
+    stinti_put(&text, *row->label ? row->label : "\"\"");
+    stinti_table_row(table, 2, stinti_buffer_text(&text), row->recursive ? " [recursive]" : "", STINTI_PLAIN);
 }
 
 static void put_rows(stinti_table *table, void *context) {
+    enum { AHEAD = 4 };
     call_graph *graph = context;
-    for (size_t i = graph->flat.shown; i-- > 0;) {
-        uint32_t label = graph->flat.ranked[i].index;
-        const stinti_label_sum *sum = &graph->flat.labels[label];
-        const call_node *node = &graph->nodes[label];
-        for (uint32_t at = node->callers; at != NO_ARC; at = graph->arcs[at].next_caller)
-            put_arc(graph, table, &graph->arcs[at], "from ", graph->arcs[at].caller);
-        stinti_region all = {.label = region_of(graph, label).label,
-                             .count = sum->count,
-                             .open = sum->open,
-                             .unfinished = sum->unfinished,
-                             .async = sum->async};
-        stinti_region_row(graph->flat.report, table, 0, &all, STINTI_BOLD);
-        put_cells(graph, table, sum, node->laps);
-        for (uint32_t at = node->callees; at != NO_ARC; at = graph->arcs[at].next_callee)
-            put_arc(graph, table, &graph->arcs[at], "to ", graph->arcs[at].callee);
-        if (i) stinti_table_line(table, STINTI_PLAIN);
+    for (size_t i = 0; i < graph->row_count; i++) {
+        const call_row *row = &graph->rows[i], *soon = i + AHEAD < graph->row_count ? row + AHEAD : row;
+        __builtin_prefetch(soon->label);
+        __builtin_prefetch(soon->sum);
+        __builtin_prefetch(&soon->sum->marks);
+        put_label(graph, table, row);
+        put_cells(graph, table, row->sum, row->laps);
+        if (row->ends_entry) stinti_table_line(table, STINTI_PLAIN);
     }
 }
 
@@ -196,11 +228,13 @@ void put_callgraph(stinti_report *report) {
 
     for (uint32_t i = 0; i < flat->count; i++) {
         int64_t weight = weight_of(&graph, &flat->labels[i]);
-        if (stinti_is_wanted(report, region_of(&graph, i).label, weight, flat->whole))
+        if (stinti_is_wanted(report, text_of(&graph, i), weight, flat->whole))
             flat->ranked[wanted++] = (stinti_ranked){weight, i};
     }
-    flat->shown = stinti_rank(report, flat->ranked, wanted);
+    qsort(flat->ranked, wanted, sizeof *flat->ranked, lightest_first);
+    flat->shown = stinti_rows_to_show(report, wanted);
     flat->ranked += wanted - flat->shown;
+    if (!list_rows(&graph)) return;
     stinti_report_table(report, "label", put_rows, &graph);
     stinti_put_folding(report, flat->shown, wanted, flat->count);
     stinti_put(report->out, "\nfrom X      the label's figures where X called it\n"

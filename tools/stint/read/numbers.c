@@ -1,0 +1,98 @@
+/* JSON's numbers, in any spelling, as whole ones. */
+#include "cursor.h"
+
+enum { SHORT_NUMBER = 18 }; /* digits that always fit in an int64_t */
+
+/* digits * 10^exponent. Doubles would lose the low digits of sums and squares. */
+typedef struct {
+    stinti_wide digits;
+    int exponent;
+    bool negative;
+} decimal;
+
+#define WIDE_MAX (~(stinti_wide)0)
+
+/* Reads a run of digits, and gives how many of them were too many for `*value`. */
+static inline int read_digits(json_reader *json, stinti_wide *value, int *count) {
+    int dropped = 0, byte;
+    for (*count = 0; (byte = current(json)) >= '0' && byte <= '9' && *count <= JSON_MAX_NUMBER; ++*count) {
+        unsigned digit = (unsigned)(byte - '0');
+        json->next++;
+        if (!dropped && (*value < WIDE_MAX / 10 || (*value == WIDE_MAX / 10 && digit <= WIDE_MAX % 10)))
+            *value = *value * 10 + digit;
+        else
+            dropped++;
+    }
+    if (!*count) json_expected(json, "a number");
+    if (*count > JSON_MAX_NUMBER) json_fail(json, "a number has more than %d digits", JSON_MAX_NUMBER);
+    return dropped;
+}
+
+/* Nearly every number is a few digits that lie within the window. Takes one, and leaves any other. */
+static inline bool take_plain_number(json_reader *json, uint64_t *number) {
+    skip_blanks(json);
+    if (json->end - json->next <= SHORT_NUMBER) return false;
+    const char *at = json->next, *stop = at + SHORT_NUMBER;
+    uint64_t value = 0;
+    while (at < stop && *at >= '0' && *at <= '9') value = value * 10 + (uint64_t)(*at++ - '0');
+    if (at == json->next || at == stop || *at == '.' || *at == 'e' || *at == 'E') return false;
+    note_place(json);
+    json->next = at;
+    *number = value;
+    return true;
+}
+
+static decimal read_decimal(json_reader *json) {
+    decimal number = {0, 0, json_peek(json) == '-' && take(json, '-')};
+    int count;
+    number.exponent = read_digits(json, &number.digits, &count);
+    if (take(json, '.')) {
+        number.exponent += read_digits(json, &number.digits, &count);
+        number.exponent -= count;
+    }
+    if (take(json, 'e') || take(json, 'E')) {
+        int sign = !take(json, '+') && take(json, '-') ? -1 : 1;
+        stinti_wide power = 0;
+        read_digits(json, &power, &count);
+        number.exponent += sign * (power < 2 * JSON_MAX_NUMBER ? (int)power : 2 * JSON_MAX_NUMBER);
+    }
+    return number;
+}
+
+/* A tool that keeps numbers as doubles rounds the largest ones up, just past `limit`: those are clamped. */
+static stinti_wide read_magnitude(json_reader *json, stinti_wide limit, bool *negative) {
+    decimal number = read_decimal(json);
+    stinti_wide value = number.digits;
+    for (; number.exponent < 0 && value; number.exponent++)
+        value = value / 10 + (number.exponent == -1 && value % 10 >= 5);
+    for (; number.exponent > 0 && value && value < WIDE_MAX; number.exponent--)
+        value = value <= WIDE_MAX / 10 ? value * 10 : WIDE_MAX;
+    if (negative)
+        *negative = number.negative;
+    else if (number.negative && value)
+        json_fail(json, "\"%.50s\" cannot be negative", json_key(json));
+    if (value > limit && value - limit > limit >> 50)
+        json_fail(json, "\"%.50s\" is too large", json_key(json));
+    return json->failed ? 0 : value < limit ? value : limit;
+}
+
+int64_t json_integer(json_reader *json) {
+    uint64_t plain;
+    if (take_plain_number(json, &plain)) return (int64_t)plain;
+    if (json_null(json)) return STINT_UNAVAILABLE;
+    bool negative;
+    int64_t magnitude = (int64_t)read_magnitude(json, INT64_MAX, &negative);
+    return negative ? -magnitude : magnitude;
+}
+
+uint64_t json_count(json_reader *json) {
+    uint64_t plain;
+    return take_plain_number(json, &plain) ? plain : (uint64_t)read_magnitude(json, INT64_MAX, NULL);
+}
+
+stinti_wide json_wide(json_reader *json) { return read_magnitude(json, WIDE_MAX, NULL); }
+
+void json_skip_number(json_reader *json) {
+    uint64_t plain;
+    if (!take_plain_number(json, &plain)) read_decimal(json);
+}
