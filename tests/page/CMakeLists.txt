@@ -1,7 +1,10 @@
-foreach(program heat labels)
-  add_executable(page_${program} ${program}.c)
-  target_link_libraries(page_${program} PRIVATE stint::compiled)
-endforeach()
+add_executable(page_labels labels.c)
+target_link_libraries(page_labels PRIVATE stint::compiled)
+
+# A sanitizer would keep its heap from being counted.
+add_executable(page_heat heat.c)
+target_compile_options(page_heat PRIVATE -fno-sanitize=all)
+target_link_libraries(page_heat PRIVATE stint::stint -fno-sanitize=all)
 
 find_program(STINT_NODE NAMES node nodejs)
 find_program(STINT_CHROMIUM NAMES chromium chromium-browser google-chrome)

@@ -171,7 +171,8 @@ static void other_files_are_told_apart(void) {
     check_is_refused("{\"version\": 3, \"sources\": []}", "not a stint profile");
     check_is_refused("{\"components\": {\"new\": 1}, \"format\": \"stint\", \"version\": 7}", "version 7");
     check_is_refused(format_text("%.300s", read_file(FIXTURES "/minimal.json")), "the file is truncated");
-    CHECK_CONTAINS(RUN(STINT, "report", ".").err, "Is a directory");
+    enter_fresh_folder();
+    CHECK_CONTAINS(RUN(STINT, "report", ".").err, "the folder has no profile");
 }
 
 static void write_chain(int depth) {

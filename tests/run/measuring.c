@@ -61,6 +61,8 @@ static void launcher_profiles_merge_into_the_same_answers(void) {
     CHECK_CONTAINS(text, "Largest -j that fits in 170 MiB: -j3");
     CHECK_LACKS(text, "left out");
     CHECK_LACKS(text, "imbalance");
+    CHECK_EQUAL(RUN("sh", "-c", "mkdir jobs && mv job.*.json jobs").status, 0);
+    CHECK_CONTAINS(RUN(STINT, "report", "--memory", "170", "MiB", "jobs").out, "fits in 170 MiB: -j3");
 }
 
 static void a_larger_job_is_a_regression(void) {
@@ -115,6 +117,7 @@ static void stints_memory_is_not_the_commands(void) {
                   .status > 128);
         const struct stinti_processes *seen = load_processes("p.json");
         CHECK(seen->peak.rss < MIB(1) / 4 && seen->list.items[0].peak_rss < MIB(1) / 4);
+        CHECK_EQUAL(metric_at(load_profile("p.json"), "tiny", "written_chars")->sum, 0);
     }
     CHECK_BETWEEN(WATCH("sleep", "0.2")->peak.rss, 1, MIB(4));
 }

@@ -1,9 +1,11 @@
 /* Amounts as people type them. */
 #include "amount.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static const char blanks[] = " \t\r\n";
 
@@ -79,4 +81,17 @@ bool parse_count(const char *text, uint32_t *count) {
     if (!suffix || *suffix || number < 1 || number > UINT32_MAX || number != (uint32_t)number) return false;
     *count = (uint32_t)number;
     return true;
+}
+
+const char *value_with_unit(int argc, char **argv, char joined[VALUE_ROOM]) {
+    double percent;
+    int64_t amount;
+    if (optind >= argc || !access(argv[optind], F_OK) || !*argv[optind]) return optarg;
+    if (snprintf(joined, VALUE_ROOM, "%s %s", optarg, argv[optind]) >= VALUE_ROOM) return optarg;
+    bool has_unit = parse_percent(joined, &percent);
+    for (int unit = STINT_NANOSECONDS; unit <= STINT_EVENTS; unit++)
+        has_unit |= parse_amount(joined, (stint_unit)unit, &amount);
+    if (!has_unit) return optarg;
+    optind++;
+    return joined;
 }

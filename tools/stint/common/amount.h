@@ -17,4 +17,10 @@ bool parse_percent(const char *text, double *percent);
 /* A whole number from 1 up. */
 bool parse_count(const char *text, uint32_t *count);
 
+enum { VALUE_ROOM = 64 };
+
+/* People type `--min-delta 5 ms` without quotes. Gives getopt's value, and takes the next word into it if
+ * that is its unit. */
+const char *value_with_unit(int argc, char **argv, char joined[VALUE_ROOM]);
+
 #endif

@@ -8,8 +8,6 @@
 #include "comparison.h"
 
 #include <getopt.h>
-#include <stdio.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: stint diff [OPTION]... OLD NEW\n"
@@ -74,21 +72,6 @@ static int compare(comparison *diff, const char *min_delta, size_t rows) {
     return diff->tally[REGRESSION] ? STATUS_REGRESSION : STATUS_OK;
 }
 
-/* People type `--min-delta 5 ms` and `--fail-above 10 %` without quotes. Gives the option's value, with the
- * next word if that is its unit. */
-static const char *value_with_unit(int argc, char **argv, char *joined, size_t size) {
-    double percent;
-    int64_t amount;
-    if (optind >= argc || !access(argv[optind], F_OK) || !*argv[optind]) return optarg;
-    if ((size_t)snprintf(joined, size, "%s %s", optarg, argv[optind]) >= size) return optarg;
-    bool has_unit = parse_percent(joined, &percent);
-    for (int unit = STINT_NANOSECONDS; unit <= STINT_EVENTS; unit++)
-        has_unit |= parse_amount(joined, (stint_unit)unit, &amount);
-    if (!has_unit) return optarg;
-    optind++;
-    return joined;
-}
-
 int diff_command(int argc, char **argv) {
     enum { METRIC = 256, FAIL_ABOVE, MIN_DELTA, ALL };
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
@@ -98,7 +81,7 @@ int diff_command(int argc, char **argv) {
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     comparison diff = {.metric = "wall_clock"};
-    char percent_words[64], amount_words[64];
+    char percent_words[VALUE_ROOM], amount_words[VALUE_ROOM];
     const char *percent = NULL, *min_delta = NULL;
     size_t rows = DEFAULT_ROWS;
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
@@ -107,10 +90,10 @@ int diff_command(int argc, char **argv) {
             diff.metric = optarg;
             break;
         case FAIL_ABOVE:
-            percent = value_with_unit(argc, argv, percent_words, sizeof percent_words);
+            percent = value_with_unit(argc, argv, percent_words);
             break;
         case MIN_DELTA:
-            min_delta = value_with_unit(argc, argv, amount_words, sizeof amount_words);
+            min_delta = value_with_unit(argc, argv, amount_words);
             break;
         case ALL:
             rows = SIZE_MAX;

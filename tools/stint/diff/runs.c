@@ -1,19 +1,13 @@
 /* Reads the runs of one side, one at a time, and keeps only each region's figure. */
 #include "../common/message.h"
 #include "../common/queries.h"
-#include "../read/json.h"
+#include "../read/folder.h"
 #include "../read/read.h"
 #include "../run/processes.h"
 #include "comparison.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 static const stinti_column concurrent_peak = {.label = CONCURRENT_PEAK,
                                               .kind = STINT_GAUGE,
@@ -177,66 +171,11 @@ static bool gather_file(comparison *diff, side *into, const char *path) {
     return gathered;
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
-static int is_named_like_a_profile(const struct dirent *entry) {
-    return !fnmatch("*.json", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) &&
-           fnmatch("*.trace.json", entry->d_name, FNM_CASEFOLD);
-}
-
-/* Whether it is whole, valid JSON of some other program. */
-static bool is_foreign(const char *path) {
-    FILE *file = fopen(path, "re");
-    if (!file) return false;
-    json_reader json;
-    json_from_file(&json, file);
-    bool ours = false;
-    if (json_peek(&json) != '{') {
-        json_skip(&json);
-    } else {
-        for (json_open_object(&json); !ours && json_next_key(&json);) {
-            if (json_key_is(&json, "format") && json_peek(&json) == '"')
-                ours = !strcmp(json_string(&json), "stint");
-            else
-                json_skip(&json);
-        }
-    }
-    bool foreign = !ours && json_finish(&json);
-    json_release(&json);
-    fclose(file);
-    return foreign;
-}
-
-/* A damaged profile is an error, never skipped: the runs that remain could pass a gate that it would fail. */
-static bool gather_folder(comparison *diff, side *into) {
-    struct dirent **entries;
-    int count = scandir(into->path, &entries, is_named_like_a_profile, versionsort);
-    if (count < 0) {
-        complain("%s: %s", into->path, strerror(errno));
-        return false;
-    }
-    bool gathered = true;
-    const char *slash = into->path[strlen(into->path) - 1] == '/' ? "" : "/";
-    for (int i = 0; gathered && i < count; i++) {
-        char path[PATH_MAX + NAME_MAX + 2];
-        snprintf(path, sizeof path, "%s%s%s", into->path, slash, entries[i]->d_name);
-        if (is_folder(path)) continue;
-        if (is_foreign(path))
-            complain("%s: skipped, because it is not a stint profile", path);
-        else
-            gathered = gather_file(diff, into, path);
-    }
-    while (count > 0) free(entries[--count]);
-    free(entries);
-    if (gathered && !into->runs) complain("%s: the folder has no profile (*.json)", into->path);
-    return gathered && into->runs;
-}
-
 bool gather_runs(comparison *diff, side *into) {
     const char *whole = strcasecmp(diff->metric, CONCURRENT_PEAK) != 0 ? "(all regions)" : "(all processes)";
     stinti_add_region(&diff->tree, STINTI_NO_REGION, whole); /* becomes WHOLE_RUN, or is found there */
-    return is_folder(into->path) ? gather_folder(diff, into) : gather_file(diff, into, into->path);
+    stinti_texts paths = {0};
+    bool gathered = list_profiles(&diff->tree.arena, into->path, &paths);
+    for (size_t i = 0; gathered && i < paths.count; i++) gathered = gather_file(diff, into, paths.items[i]);
+    return gathered;
 }

@@ -2,6 +2,8 @@
 #include "load.h"
 
 #include "../common/message.h"
+#include "../common/pages.h"
+#include "../read/folder.h"
 #include "../read/read.h"
 #include "../run/processes.h"
 
@@ -23,7 +25,7 @@ static bool merge_file(stinti_profile *all, const char *path) {
     return merged;
 }
 
-bool load_profiles(char *const *paths, size_t count, stinti_profile *all) {
+static bool load_files(const char *const *paths, size_t count, stinti_profile *all) {
     bool loaded = read_profile(paths[0], all);
     for (size_t i = 1; loaded && i < count; i++) {
         if (count >= MANY_FILES && (i == 1 || i * 100 / count != (i - 1) * 100 / count))
@@ -31,5 +33,16 @@ bool load_profiles(char *const *paths, size_t count, stinti_profile *all) {
         loaded = merge_file(all, paths[i]);
     }
     clear_progress();
+    return loaded;
+}
+
+bool load_profiles(char *const *names, size_t count, stinti_profile *all) {
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    stinti_texts paths = {0};
+    bool loaded = true;
+    stinti_profile_init(all, &system_pages);
+    for (size_t i = 0; loaded && i < count; i++) loaded = list_profiles(&scratch, names[i], &paths);
+    loaded = loaded && paths.count && load_files(paths.items, paths.count, all);
+    stinti_arena_release(&scratch);
     return loaded;
 }

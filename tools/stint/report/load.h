@@ -5,6 +5,6 @@
 #include <stint/profile/profile.h>
 
 /* Initialises `all`, which the caller releases whether or not this succeeds. Prints its own messages. */
-bool load_profiles(char *const *paths, size_t count, stinti_profile *all);
+bool load_profiles(char *const *names, size_t count, stinti_profile *all);
 
 #endif

@@ -14,7 +14,8 @@
 
 static const char help[] =
     "Usage: stint report [OPTION]... PROFILE...\n"
-    "Show, merge or convert profiles. Several are merged by path; - is standard input.\n"
+    "Show, merge or convert profiles. Several are merged by path. A folder stands for\n"
+    "the profiles in it (*.json), and - for standard input.\n"
     "\n"
     "Output:\n"
     "  -o, --output FILE        write to FILE, not standard output; may be repeated.\n"
@@ -111,9 +112,9 @@ static bool set_count(size_t *count, const char *option) {
     return true;
 }
 
-static bool set_share(double *share) {
-    if (!parse_percent(optarg, share) || *share > 100)
-        return refuse("--min-share takes a percentage from 0 to 100, not '%s'", optarg);
+static bool set_share(double *share, const char *text) {
+    if (!parse_percent(text, share) || *share > 100)
+        return refuse("--min-share takes a percentage from 0 to 100, not '%s'", text);
     *share /= 100;
     return true;
 }
@@ -121,7 +122,8 @@ static bool set_share(double *share) {
 /* Those from VIEW on are for text only. */
 enum { FORMAT = 256, METRIC, JOBS, MEMORY, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
 
-static bool take_option(report_request *request, int option) {
+static bool take_option(report_request *request, int option, int argc, char **argv) {
+    char words[VALUE_ROOM];
     switch (option) {
     case 'o':
         if (request->outputs == MAX_OUTPUTS) return refuse("-o may be given at most %d times", MAX_OUTPUTS);
@@ -141,7 +143,7 @@ static bool take_option(report_request *request, int option) {
     case DEPTH:
         return set_count(&request->view.text.max_depth, "depth");
     case MIN_SHARE:
-        return set_share(&request->view.text.min_share);
+        return set_share(&request->view.text.min_share, value_with_unit(argc, argv, words));
     case LABEL:
         return add_patterns(request, optarg);
     case TOP:
@@ -149,7 +151,7 @@ static bool take_option(report_request *request, int option) {
     case JOBS:
         return ask_jobs(&request->jobs, "report", optarg);
     default:
-        return ask_memory(&request->jobs, "report", optarg);
+        return ask_memory(&request->jobs, "report", value_with_unit(argc, argv, words));
     }
 }
 
@@ -190,7 +192,7 @@ int report_command(int argc, char **argv) {
         if (option == 'h') return print_text(help);
         if (option == '?' || option == ':') return complain_of_option("report", option, argv);
         if (option >= VIEW) request.text_option = options[index].name;
-        if (!take_option(&request, option)) return STATUS_TROUBLE;
+        if (!take_option(&request, option, argc, argv)) return STATUS_TROUBLE;
     }
     if (optind == argc)
         return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");

@@ -1,4 +1,5 @@
 /* The windows view: figures for each time step, and then the trend of each region and of memory. */
+#include "../common/ranking.h"
 #include "trend.h"
 #include "views.h"
 
@@ -191,23 +192,16 @@ static void put_component_trends(windows_view *view) {
 /* The regions that get a column in the table of steps: the heaviest of those that the user asked for. */
 static void choose_columns(windows_view *view) {
     const stinti_profile *profile = view->report->profile;
-    double weights[STEP_COLUMNS];
+    ranking top = {0};
     for (uint32_t i = 0; i < profile->regions.count; i++) {
         if (!view->sums[i] || !view->outline.branches[i].shown) continue;
         if (!stinti_is_wanted(view->report, profile->regions.items[i].label, 0, 0)) continue;
         double weight = 0;
         for (size_t point = 0; point < view->points; point++) weight += __builtin_fabs(view->sums[i][point]);
-        size_t at = view->column_count;
-        if (at < STEP_COLUMNS) view->column_count++;
-        for (; at > 0 && weights[at - 1] < weight; at--) {
-            if (at == STEP_COLUMNS) continue;
-            weights[at] = weights[at - 1];
-            view->columns[at] = view->columns[at - 1];
-        }
-        if (at == STEP_COLUMNS) continue;
-        weights[at] = weight;
-        view->columns[at] = i;
+        offer_to_ranking(&top, i, stinti_round(weight));
     }
+    for (; view->column_count < top.count && view->column_count < STEP_COLUMNS; view->column_count++)
+        view->columns[view->column_count] = (uint32_t)top.items[view->column_count];
 }
 
 /* Columns with the same label are told apart by their parents'. */

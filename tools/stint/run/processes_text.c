@@ -1,32 +1,12 @@
 /* The processes for people: the total, the culprits, the right -j, and how far to trust them. */
 #include "../common/cells.h"
+#include "../common/ranking.h"
 #include "jobs.h"
 
 #include <stint/format/label.h>
 #include <stint/format/number.h>
 
-enum { ROWS = 10, NAME_WIDTH = 44, FIGURE_WIDTH = 12 };
-
-/* The processes that weigh most, heaviest first. */
-typedef struct {
-    const process_record *items[ROWS];
-    int64_t weights[ROWS];
-    size_t count, offered;
-} ranking;
-
-static void offer(ranking *top, const process_record *process, int64_t weight) {
-    size_t at = top->count;
-    top->offered++;
-    if (top->count < ROWS) top->count++;
-    for (; at && weight > top->weights[at - 1]; at--) {
-        if (at == ROWS) continue;
-        top->items[at] = top->items[at - 1];
-        top->weights[at] = top->weights[at - 1];
-    }
-    if (at == ROWS) return;
-    top->items[at] = process;
-    top->weights[at] = weight;
-}
+enum { ROWS = RANKING_ROOM, NAME_WIDTH = 44, FIGURE_WIDTH = 12 };
 
 /* A list that is cut short anyway need not be filled up with trifles. */
 static void drop_trifles(ranking *top) {
@@ -58,11 +38,11 @@ static void put_rest(stinti_buffer *out, size_t count, size_t shown) {
 static void put_largest_processes(stinti_buffer *out, const struct stinti_processes *processes) {
     ranking top = {0};
     for (size_t i = 0; i < processes->list.count; i++)
-        offer(&top, &processes->list.items[i], processes->list.items[i].peak_rss);
+        offer_to_ranking(&top, i, processes->list.items[i].peak_rss);
     drop_trifles(&top);
     put_heading(out, "Largest processes", (const char *[]){"peak", "cpu", "start", "end", NULL});
     for (size_t i = 0; i < top.count; i++) {
-        const process_record *process = top.items[i];
+        const process_record *process = &processes->list.items[top.items[i]];
         put_name(out, process->name);
         put_figure(out, process->peak_rss, STINT_BYTES, process->exact);
         put_figure(out, process->cpu, STINT_NANOSECONDS, process->exact);
@@ -85,18 +65,19 @@ static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processe
     for (size_t i = 0; i < processes->list.count; i++) {
         const process_record *process = &processes->list.items[i];
         if (is_alive_at_peak(processes, process))
-            offer(&top, process, has_shares ? process->rss_at_peak : process->peak_rss);
+            offer_to_ranking(&top, i, has_shares ? process->rss_at_peak : process->peak_rss);
     }
     drop_trifles(&top);
     if (top.count)
         put_heading(out, "Alive at the peak",
                     (const char *[]){has_shares ? "then" : "own peak", "pid", NULL});
     for (size_t i = 0; i < top.count; i++) {
+        const process_record *process = &processes->list.items[top.items[i]];
         char bytes[24];
         stinti_buffer pid = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-        stinti_put_phrase(&pid, "$n", top.items[i]->pid, 0);
-        put_name(out, top.items[i]->name);
-        put_figure(out, top.weights[i], STINT_BYTES, has_shares || top.items[i]->exact);
+        stinti_put_phrase(&pid, "$n", process->pid, 0);
+        put_name(out, process->name);
+        put_figure(out, top.weights[i], STINT_BYTES, has_shares || process->exact);
         put_cell(out, stinti_buffer_text(&pid), FIGURE_WIDTH);
         stinti_put_char(out, '\n');
     }

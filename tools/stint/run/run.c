@@ -43,7 +43,7 @@ static const char help[] =
     "\n"
     "As a compiler launcher it measures every compilation, however short:\n"
     "  make -j8 CXX=\"stint run -o $PWD/profiles/%p.json -- g++\"\n"
-    "  stint report --jobs 8 profiles/*.json\n"
+    "  stint report --jobs 8 profiles\n"
     "\n"
     "The status is the command's, or 128+N if signal N killed it; 127 if it was not found,\n"
     "126 if it could not be run, and 2 for bad usage or a report that could not be written.\n";
@@ -61,7 +61,9 @@ static bool parse_method(const char *text, watch_method *method) {
     return false;
 }
 
-static int take_option(run_options *options, int option, char **argv) {
+static int take_option(run_options *options, int option, int argc, char **argv) {
+    char words[VALUE_ROOM];
+    const char *amount = option == 'm' || option == 'i' ? value_with_unit(argc, argv, words) : NULL;
     switch (option) {
     case 'o':
         if (options->output_count == MOST_OUTPUTS)
@@ -71,16 +73,16 @@ static int take_option(run_options *options, int option, char **argv) {
     case 'j':
         return ask_jobs(&options->question, "run", optarg) ? GO_ON : STATUS_TROUBLE;
     case 'm':
-        return ask_memory(&options->question, "run", optarg) ? GO_ON : STATUS_TROUBLE;
+        return ask_memory(&options->question, "run", amount) ? GO_ON : STATUS_TROUBLE;
     case 'w':
         if (parse_method(optarg, &options->watch.method)) return GO_ON;
         return complain_of_usage("run", "--watch takes auto, poll or trace, not '%s'", optarg);
     case 'i':
-        if (parse_amount(optarg, STINT_NANOSECONDS, &options->watch.interval) &&
+        if (parse_amount(amount, STINT_NANOSECONDS, &options->watch.interval) &&
             options->watch.interval >= SHORTEST_INTERVAL && options->watch.interval < INT64_MAX / 2)
             return GO_ON;
         return complain_of_usage("run", "--interval takes a time from 100us up, such as 5ms, not '%s'",
-                                 optarg);
+                                 amount);
     case 'h':
         return print_text(help);
     default:
@@ -99,7 +101,7 @@ static int parse_options(run_options *options, int argc, char **argv) {
                                           {0}};
     /* The '+' leaves the options after the command's name to the command. */
     for (int option; (option = getopt_long(argc, argv, "+:o:j:m:h", known, NULL)) != -1;) {
-        int status = take_option(options, option, argv);
+        int status = take_option(options, option, argc, argv);
         if (status != GO_ON) return status;
     }
     if (optind == argc) return complain_of_usage("run", "name a command to run");

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 /* What the child can still touch between telling its size and exec: a few stretches of libc. */
-enum { LAST_TOUCHES = 320 << 10 };
+enum { LAST_TOUCHES = 192 << 10 };
 
 /* With stderr closed, a new descriptor would take its number, and a message would land in it. */
 static bool open_pipe(int ends[2]) {
@@ -41,57 +42,45 @@ static const char *find_program(const char *name) {
 }
 
 __attribute__((noreturn)) static void become_command(const char *program, char **command, int gate,
-                                                     int report, const struct sigaction *on_child,
-                                                     const sigset_t *mask) {
+                                                     const sigset_t *mask, launch_report *report) {
     struct rusage usage;
     char go;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
-    sigaction(SIGCHLD, on_child, NULL);
-    getrusage(RUSAGE_SELF, &usage);
-    if (write(report, &usage, sizeof usage) < 0 || read(gate, &go, 1) != 1) _exit(STATUS_CANNOT_EXECUTE);
+    if (read(gate, &go, 1) != 1) _exit(STATUS_CANNOT_EXECUTE);
     sigprocmask(SIG_SETMASK, mask, NULL);
+    getrusage(RUSAGE_SELF, &usage);
+    report->inherited_peak = (int64_t)usage.ru_maxrss * 1024 + LAST_TOUCHES;
     execvp(program, command);
     if (program != command[0]) execvp(command[0], command); /* a later one on the PATH may run */
-    int error = errno;
-    _exit(write(report, &error, sizeof error) > 0 && error == ENOENT ? STATUS_NOT_FOUND
-                                                                     : STATUS_CANNOT_EXECUTE);
+    report->error = errno;
+    _exit(report->error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE);
 }
 
 bool prepare_launch(launch *child, char **command) {
-    int gate[2], report[2];
+    int gate[2];
     sigset_t all, mask;
     struct sigaction on_child;
-    if (!open_pipe(gate) || !open_pipe(report)) return false;
+    launch_report *report =
+        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (report == MAP_FAILED || !open_pipe(gate)) return false;
+    report->inherited_peak = INT64_MAX; /* for a child that is killed before it gets to exec */
     const char *program = find_program(command[0]);
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     /* While SIGCHLD is ignored, there is no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    *child = (launch){.pid = fork(), .gate = gate[1], .report = report[0]};
+    *child = (launch){.pid = fork(), .gate = gate[1], .report = report};
     if (child->pid < 0) return false;
-    if (!child->pid) {
-        close(gate[1]);
-        become_command(program, command, gate[0], report[1], &on_child, &mask);
-    }
-    close(gate[0]);
-    close(report[1]);
-    struct rusage usage;
-    if (read(child->report, &usage, sizeof usage) == sizeof usage)
-        child->inherited_peak = (int64_t)usage.ru_maxrss * 1024 + LAST_TOUCHES;
-    return true;
+    close(child->pid ? gate[0] : gate[1]);
+    if (child->pid) return true;
+    sigaction(SIGCHLD, &on_child, NULL);
+    become_command(program, command, gate[0], &mask, report);
 }
 
 void open_gate(launch *child) {
     if (write(child->gate, "", 1) != 1) kill(child->pid, SIGKILL);
     close(child->gate);
-}
-
-int launch_error(launch *child) {
-    int error = 0;
-    if (read(child->report, &error, sizeof error) != sizeof error) error = 0;
-    close(child->report);
-    return error;
 }
 
 static bool is_terminal_stop(int signal) {

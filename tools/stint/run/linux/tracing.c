@@ -70,7 +70,7 @@ static bool is_worth_inspecting(const process_tracker *tracker, const live_proce
     if (!process->memory.rss || process->memory.libraries == process->libraries_inspected) return false;
     /* While the command is alone, waiting for it gives its peak, unless that is very small. */
     return record->parent != NO_PROCESS || tracker->processes->list.count > 1 ||
-           record->peak_rss <= tracker->inherited_peak;
+           record->peak_rss <= tracker->launched->inherited_peak;
 }
 
 static void review(process_tracker *tracker, live_process *process) {

@@ -4,6 +4,7 @@
 #define STINT_RUN_LINUX_TRACKER_H
 
 #include "../watch.h"
+#include "launch.h"
 #include "proc.h"
 
 enum { MILLISECOND = 1000000, SECOND = 1000000000, MOST_POINTS = 1024 };
@@ -36,7 +37,7 @@ typedef struct {
     int64_t boot_to_began;
     pid_t self, command;
     int64_t command_started;
-    int64_t inherited_peak; /* see launch.h */
+    const launch_report *launched;
     STINTI_LIST(live_process) live;
     uint32_t *slots; /* by pid: an index into `live` plus one, or 0 */
     struct {

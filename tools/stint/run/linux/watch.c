@@ -55,7 +55,8 @@ static void add_usage(watch_result *result, const struct rusage *usage, int64_t 
 static void note_command_end(command_watcher *watcher) {
     char text[512] = "";
     if (watcher->io >= 0 && pread(watcher->io, text, sizeof text - 1, 0) < 0) *text = '\0';
-    watcher->result->totals[TOTAL_READ_CHARS] = number_after(text, "rchar:");
+    int64_t chars = number_after(text, "rchar:");
+    watcher->result->totals[TOTAL_READ_CHARS] = chars > 0 ? chars - 1 : chars; /* less the gate's byte */
     watcher->result->totals[TOTAL_WRITTEN_CHARS] = number_after(text, "wchar:");
     watcher->result->wall = time_now(&watcher->tracker);
     watcher->ended = true;
@@ -91,7 +92,7 @@ static void reap(command_watcher *watcher, pid_t pid) {
             WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
     }
     int64_t peak = (int64_t)usage.ru_maxrss * 1024;
-    if (is_command && peak <= tracker->inherited_peak) peak = STINT_UNAVAILABLE;
+    if (is_command && peak <= tracker->launched->inherited_peak) peak = STINT_UNAVAILABLE;
     if (is_command || is_orphan(tracker, pid, &stat)) add_usage(watcher->result, &usage, peak);
     if (!process) return;
     /* ru_maxrss also covers the children that it waited for, and what it inherited before exec. */
@@ -223,7 +224,7 @@ static void start_watching(command_watcher *watcher, const watch_request *reques
     snprintf(path, sizeof path, "/proc/%d/io", watcher->child.pid);
     watcher->io = tracker->search.blind ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     track_command(tracker, watcher->child.pid, request->command);
-    tracker->inherited_peak = watcher->child.inherited_peak;
+    tracker->launched = watcher->child.report;
     tracker->processes->watch.method = request->method;
     if (request->method == WATCH_TRACE && !trace_family(watcher->child.pid)) {
         complain("cannot trace %s: %s; polling instead", request->command[0], strerror(errno));
@@ -246,7 +247,7 @@ bool watch_command(const watch_request *request, stinti_profile *profile, watch_
     watch_until_end(&watcher);
     finish_watching(&watcher);
     if (watcher.io >= 0) close(watcher.io);
-    int error = launch_error(&watcher.child);
+    int error = watcher.child.report->error;
     bool searched = error == ENOENT && !strchr(request->command[0], '/');
     if (error)
         complain("cannot run %s: %s", request->command[0], searched ? "command not found" : strerror(error));
