@@ -39,6 +39,7 @@ cc -shared many.s -o many.so
 
 if command -v c++ >/dev/null; then
     cxx() { c++ -O1 -fno-builtin -pthread -DSTINT_EXTERN -I"$sources/../../include" "$@"; }
+    cxx -finstrument-functions -fPIC -shared -x c++ "$sources/part.c" -Wl,--no-as-needed -o cpp.so
     cxx -finstrument-functions "$sources/allocator.cpp" hooks.o -Wl,--no-as-needed -o allocator
     echo '#include <stint/heap.h>' | build -DSTINT_EXTERN -c -x c - -o heap.o
     cxx -finstrument-functions "$sources/throwing.cpp" hooks.o heap.o -o counted

@@ -122,6 +122,11 @@ static void many_functions_are_named_and_the_reading_is_shown(void) {
     CHECK_EQUAL(region_at(profile, "main/many_functions/(stint reads symbols)")->count, 1);
 }
 
+static void a_cpp_plugin_brings_its_demangler(void) {
+    if (!file_exists(subject("cpp.so"))) skip_test("g++");
+    CHECK_TEXT(after_steps(format_text("%s call", subject("cpp.so"))), "enter_plugin 1 (helper() 1)");
+}
+
 static void an_instrumented_allocator_counts_only_the_program(void) {
     if (!file_exists(subject("allocator"))) skip_test("g++");
     const stinti_profile *profile = profile_of(subject("allocator"), "allocating", "STINT_SAMPLE=1ms");
@@ -146,6 +151,7 @@ int main(int argc, char **argv) {
                                            NAMED(a_deleted_or_replaced_file_gives_no_false_names),
                                            NAMED(a_damaged_file_costs_only_names),
                                            NAMED(many_functions_are_named_and_the_reading_is_shown),
+                                           NAMED(a_cpp_plugin_brings_its_demangler),
                                            NAMED(an_instrumented_allocator_counts_only_the_program),
                                            NAMED(the_demangler_stays_out_of_heap_counts),
                                            NO_MORE};

@@ -6,7 +6,11 @@
 #define ENTRY enter_plugin
 #endif
 
+#ifdef __cplusplus
+extern "C" void ENTRY(void);
+#else
 void ENTRY(void);
+#endif
 
 __attribute__((noinline)) static void HELPER(void) { __asm__ volatile(""); }
 

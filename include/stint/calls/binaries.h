@@ -68,6 +68,21 @@ STINTI_LOCAL stinti_os_image stinti_open_binary(const stinti_os_module *module, 
     return none;
 }
 
+/* For a C++ plugin in a C program. dlsym would wait for a lock that a thread inside dlopen holds. */
+STINTI_LOCAL int stinti_search_demangler(void *info, size_t size STINTI_UNUSED, void *found) {
+    const stinti_os_module *module = (const stinti_os_module *)info;
+    if (!module->path || (!strstr(module->path, "/libstdc++.") && !strstr(module->path, "/libc++abi.")))
+        return 0;
+    char room[STINTI_OS_PATH_SIZE];
+    stinti_os_image image =
+        stinti_open_binary(module, stinti_os_path_of(module, room), stinti_fingerprint(module, NULL));
+    Elf64_Sym entry;
+    bool has_one = stinti_find_dynamic_symbol(image, "__cxa_demangle", &entry) && entry.st_shndx != SHN_UNDEF;
+    if (has_one) *(stinti_os_demangler **)found = (stinti_os_demangler *)(module->base + entry.st_value);
+    stinti_os_unmap_file(image);
+    return has_one;
+}
+
 /* A function whose label is taken by another module's gets its own module's name. */
 STINTI_LOCAL void stinti_yield_labels(stinti_binary *binary) {
     const stinti_symbols *own = &binary->symbols;
@@ -86,7 +101,10 @@ STINTI_LOCAL void stinti_yield_labels(stinti_binary *binary) {
 }
 
 /* A long read is a region of its own, so that it does not count as the calling function's work. */
-STINTI_LOCAL void stinti_read_binary(stinti_binary *binary, stinti_os_image image) {
+STINTI_LOCAL void stinti_read_binary(stinti_binary *binary, stinti_os_image image, bool is_running) {
+    stinti_os_demangler *demangle = stinti_os_find_demangler();
+    /* Until a module runs, another thread may still be loading the libraries that it needs. */
+    if (!demangle && is_running) stinti_os_each_module(stinti_search_demangler, (void *)&demangle);
     stinti_symbol_table table = stinti_find_symbol_table(image, SHT_SYMTAB);
     if (!table.count) table = stinti_find_symbol_table(image, SHT_DYNSYM);
     stint_meter meters[STINTI_BUNDLE_LIMIT];
@@ -95,7 +113,7 @@ STINTI_LOCAL void stinti_read_binary(stinti_binary *binary, stinti_os_image imag
                               0};
     if (table.count >= STINTI_MANY_SYMBOLS && request.bundle && stint_here())
         stinti_runtime()->start(&request, &lap, meters);
-    binary->symbols = stinti_read_symbols(&stinti_binaries.arena, &table);
+    binary->symbols = stinti_read_symbols(&stinti_binaries.arena, &table, demangle);
     if (binary->symbols.count) stinti_yield_labels(binary);
     if (lap.state != STINTI_IGNORED) stinti_runtime()->stop(request.bundle, &lap, meters);
     binary->is_read = true;
@@ -126,7 +144,8 @@ STINTI_LOCAL void stinti_add_binary(const stinti_os_module *module, const char *
         binary.is_read = twin->is_read;
     } else {
         stinti_os_image image = stinti_open_binary(module, file, binary.fingerprint);
-        if (is_wanted || binary.is_program || stinti_imports_hooks(image)) stinti_read_binary(&binary, image);
+        if (is_wanted || binary.is_program || stinti_imports_hooks(image))
+            stinti_read_binary(&binary, image, is_wanted);
         if (is_wanted && !image.size)
             stinti_runtime()->warn("cannot name the functions of ", binary.path,
                                    ": its file is unreadable, deleted or replaced");

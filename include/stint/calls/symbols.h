@@ -69,14 +69,17 @@ STINTI_LOCAL const char *stinti_read_symbol(const stinti_symbol_table *table, si
     return entry->st_name < table->strings_size ? table->strings + entry->st_name : "";
 }
 
-STINTI_LOCAL bool stinti_imports_hooks(stinti_os_image image) {
+STINTI_LOCAL bool stinti_find_dynamic_symbol(stinti_os_image image, const char *name, Elf64_Sym *entry) {
     stinti_symbol_table table = stinti_find_symbol_table(image, SHT_DYNSYM);
-    for (size_t i = 0; i < table.count; i++) {
-        Elf64_Sym entry;
-        const char *name = stinti_read_symbol(&table, i, &entry);
-        if (entry.st_shndx == SHN_UNDEF && !strcmp(name, "__cyg_profile_func_enter")) return true;
-    }
+    for (size_t i = 0; i < table.count; i++)
+        if (!strcmp(stinti_read_symbol(&table, i, entry), name)) return true;
     return false;
+}
+
+STINTI_LOCAL bool stinti_imports_hooks(stinti_os_image image) {
+    Elf64_Sym entry;
+    return stinti_find_dynamic_symbol(image, "__cyg_profile_func_enter", &entry) &&
+           entry.st_shndx == SHN_UNDEF;
 }
 
 /* Of several names for one address, the one that a programmer would have written comes first. */
@@ -122,8 +125,8 @@ STINTI_LOCAL size_t stinti_length_before_parameters(const char *text) {
     return strlen(text);
 }
 
-STINTI_LOCAL bool stinti_spell_symbol(stinti_arena *arena, stinti_symbol *symbol) {
-    stinti_os_demangler *demangle = stinti_os_find_demangler();
+STINTI_LOCAL bool stinti_spell_symbol(stinti_arena *arena, stinti_symbol *symbol,
+                                      stinti_os_demangler *demangle) {
     /* The linker may have added a version. */
     symbol->name = symbol->label =
         stinti_copy_text(arena, symbol->label, strcspn(symbol->label + 1, "@") + 1);
@@ -184,11 +187,12 @@ STINTI_LOCAL void stinti_tell_namesakes_apart(stinti_arena *arena, const stinti_
 
 /* All are demangled now, because the demangler calls malloc, and a function's first call may come from a
  * signal handler or from inside the allocator. Empty without memory. */
-STINTI_LOCAL stinti_symbols stinti_read_symbols(stinti_arena *arena, const stinti_symbol_table *table) {
+STINTI_LOCAL stinti_symbols stinti_read_symbols(stinti_arena *arena, const stinti_symbol_table *table,
+                                                stinti_os_demangler *demangle) {
     stinti_symbols symbols = stinti_list_functions(arena, table);
     if (!(symbols.by_label = STINTI_NEW(arena, uint32_t, 2 * symbols.count + 1))) symbols.count = 0;
     for (size_t i = 0; i < symbols.count; i++)
-        if (!stinti_spell_symbol(arena, &symbols.items[i])) symbols.count = 0;
+        if (!stinti_spell_symbol(arena, &symbols.items[i], demangle)) symbols.count = 0;
     if (symbols.count) stinti_tell_namesakes_apart(arena, &symbols);
     return symbols;
 }
