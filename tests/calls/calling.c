@@ -34,6 +34,31 @@ UNSEEN __attribute__((noinline)) void call_back(void (*function)(void), size_t s
     USE(room);
 }
 
+/* What gcc's partial inlining makes of a function: the entry hook in one piece, and the exit hook in another.
+ */
+void __cyg_profile_func_enter(void *function, void *call_site);
+void __cyg_profile_func_exit(void *function, void *call_site);
+UNSEEN void split(void);
+
+UNSEEN __attribute__((noinline)) void rest_of_split(void) {
+    leaf();
+    __cyg_profile_func_exit((void *)(uintptr_t)split, __builtin_return_address(0));
+    USE(&always);
+}
+
+UNSEEN __attribute__((noinline)) void split(void) {
+    __cyg_profile_func_enter((void *)(uintptr_t)split, __builtin_return_address(0));
+    rest_of_split();
+    USE(&always);
+}
+
+APART void calling_a_split_function(void) {
+    for (int i = 0; i < 100; i++) {
+        split();
+        leaf();
+    }
+}
+
 APART void with_a_scope(void) {
     STINT_FUNCTION(timer);
     leaf();
@@ -195,6 +220,7 @@ APART void laps_grow_long(void) {
     for (int i = 0; i < HOT / 10 + 500; i++) mostly_tiny(i < HOT / 10 ? 0 : 200);
 }
 
-MAIN(NAMED(nesting), NAMED(regions_across_functions), NAMED(deep_recursion), NAMED(short_threads),
-     NAMED(forking), NAMED(exiting), NAMED(keeping_errno), NAMED(own_components), NAMED(changing_options),
-     NAMED(tiny_and_hot), NAMED(hot_but_not_tiny), NAMED(one_long_lap), NAMED(laps_grow_long))
+MAIN(NAMED(nesting), NAMED(calling_a_split_function), NAMED(regions_across_functions), NAMED(deep_recursion),
+     NAMED(short_threads), NAMED(forking), NAMED(exiting), NAMED(keeping_errno), NAMED(own_components),
+     NAMED(changing_options), NAMED(tiny_and_hot), NAMED(hot_but_not_tiny), NAMED(one_long_lap),
+     NAMED(laps_grow_long))

@@ -37,6 +37,10 @@ static void functions_nest_with_regions(void) {
                "callback 100, with_a_scope 100 (with_a_scope 100 (leaf 100)))");
 }
 
+static void a_function_that_the_compiler_split_ends(void) {
+    check_tree("calling", "calling_a_split_function", "split 100 (leaf 100), leaf 100");
+}
+
 static void a_region_may_outlive_its_function(void) {
     check_tree("calling", "regions_across_functions",
                "begin_phase 3 (phase 3), end_phase 3, phase 3 (end_phase 3), leaf 3");
@@ -229,6 +233,7 @@ static void long_laps_of_a_tiny_function_are_found(void) {
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(functions_nest_with_regions),
+                                           NAMED(a_function_that_the_compiler_split_ends),
                                            NAMED(a_region_may_outlive_its_function),
                                            NAMED(calls_after_a_jump_sit_under_their_caller),
                                            NAMED(regions_after_a_jump_sit_under_their_caller),

@@ -115,7 +115,9 @@ STINTI_LOCAL stinti_frame *stinti_find_returning(const stinti_calls *calls, uint
             (is_tail_call ? outer >= position || outer < frame->position : frame->position >= position))
             return frame;
     }
-    return NULL;
+    /* gcc can split a function in two, and the part with the exit hook then has a return address of its own.
+     */
+    return calls->top->route->function == function && calls->top->position >= position ? calls->top : NULL;
 }
 
 /* Makes `survivor` the top. The laps inside it are unfinished. */
