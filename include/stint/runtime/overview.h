@@ -36,14 +36,20 @@ STINTI_LOCAL stint_place stinti_describe_heap(stinti_profile *profile, bool thor
     return place;
 }
 
-STINTI_LOCAL void stinti_describe_times(stinti_run *run, const stinti_tally *tally, double tick_length) {
+STINTI_LOCAL stinti_times stinti_times_so_far(void) {
     stinti_os_usage usage;
-    if (stinti_usage_since_loading(&usage)) {
-        run->total.user = usage.user;
-        run->total.system = usage.system;
-    }
+    bool has_usage = stinti_usage_since_loading(&usage);
+    stinti_times times = {stinti_os_now() - stinti_phases.loaded, has_usage ? usage.user : STINT_UNAVAILABLE,
+                          has_usage ? usage.system : STINT_UNAVAILABLE};
+    return times;
+}
+
+/* The run ends at `before_snapshot`, unless regions went on while the snapshot was taken. */
+STINTI_LOCAL void stinti_describe_times(stinti_run *run, stinti_times before_snapshot,
+                                        const stinti_tally *tally, double tick_length) {
     int64_t last_stop =
         stinti_max(stinti_time_of_tick(tally->last_stop, tick_length) - stinti_phases.loaded, 0);
+    if (!tally->is_any_open && last_stop <= before_snapshot.wall) run->total = before_snapshot;
     stinti_describe_phases(run, tally->is_any_open ? -1 : last_stop, tick_length);
     run->outside = stinti_between(tally->covered, run->total.wall);
     run->outside_is_bound = tally->coverers > 1;

@@ -66,7 +66,7 @@ STINTI_LOCAL void stinti_describe_tree(stinti_rows *rows, stinti_tally *tally) {
     stinti_harvest_threads(rows, tally);
     stinti_harvest harvest = {rows, tally, stinti_ticks(), stinti_tick_length(1)};
     stinti_harvest_tickets(&harvest);
-    profile->run.total.wall = stinti_os_now() - stinti_phases.loaded;
+    profile->run.total = stinti_times_so_far();
     for (uint32_t i = 0; i < path_count; i++)
         if (paths[i]) stinti_apply_shares(rows, paths[i]);
     if (STINTI_LOAD(stinti_windows.marks)) stinti_follow_new_metrics(rows, paths, path_count);
@@ -77,6 +77,7 @@ STINTI_NEVER_INLINE bool stinti_take_snapshot(stinti_profile *profile, stinti_en
     stinti_rows rows;
     stinti_ticks(); /* chooses the clock, if no region has */
     if (!stinti_lock_take(&stinti_seats.lock, STINTI_PATIENTLY)) return false;
+    stinti_times before = stinti_times_so_far();
     stint_place heap_peak = stinti_take_last_readings(profile, ending == STINTI_ENDED_EXIT);
     stinti_empty_departed_seats();
     stinti_tally tally = stinti_departed.tally;
@@ -89,7 +90,7 @@ STINTI_NEVER_INLINE bool stinti_take_snapshot(stinti_profile *profile, stinti_en
         profile->run.ended = ending;
         profile->heap.peak_region = stinti_row_of(&rows, heap_peak);
         stinti_describe_identity(profile);
-        stinti_describe_times(&profile->run, &tally, tick_length);
+        stinti_describe_times(&profile->run, before, &tally, tick_length);
         stinti_describe_components(profile);
         stinti_describe_series(&rows);
         stinti_locate_peak(&rows);
