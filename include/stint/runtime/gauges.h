@@ -21,8 +21,7 @@ STINTI_HOT void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool 
 }
 
 /* Counts a reading toward `node`, if it is open, and the open regions around it. */
-STINTI_HOT void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading,
-                                               bool is_sample) {
+STINTI_HOT void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading, bool is_sample) {
     bool is_shared = stinti_registry.entries[entry].scope == STINT_PROCESS;
     for (; node->parent; node = node->parent) {
         if (node->serial) stinti_raise_peaks(stinti_totals_in(node, entry), reading, is_sample);
