@@ -11,8 +11,8 @@ foreach(subject peaks history)
 endforeach()
 
 # The heap cannot be counted under a sanitizer, so these have a runtime of their own without one.
-add_library(memory_parts STATIC heap/subject.c ${PROJECT_BINARY_DIR}/runtime.c)
-set_source_files_properties(${PROJECT_BINARY_DIR}/runtime.c PROPERTIES GENERATED ON COMPILE_OPTIONS -O0)
+add_library(memory_parts STATIC heap/subject.c ${PROJECT_BINARY_DIR}/compiled.c)
+set_source_files_properties(${PROJECT_BINARY_DIR}/compiled.c PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(memory_parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_definitions(memory_parts PUBLIC STINT_EXTERN _GNU_SOURCE)
 target_compile_options(memory_parts PUBLIC -fno-sanitize=all -gdwarf-4) # older valgrinds misread DWARF 5
