@@ -34,27 +34,26 @@ UNSEEN __attribute__((noinline)) void call_back(void (*function)(void), size_t s
     USE(room);
 }
 
-/* What gcc's partial inlining makes of a function: the entry hook in one piece, and the exit hook in another.
- */
+/* What gcc's partial inlining makes: the entry hook in one piece, and the exit hook in another. */
 void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);
-UNSEEN void split(void);
+UNSEEN void in_two_parts(void);
 
-UNSEEN __attribute__((noinline)) void rest_of_split(void) {
+UNSEEN __attribute__((noinline)) void second_part(void) {
     leaf();
-    __cyg_profile_func_exit((void *)(uintptr_t)split, __builtin_return_address(0));
+    __cyg_profile_func_exit((void *)(uintptr_t)in_two_parts, __builtin_return_address(0));
     USE(&always);
 }
 
-UNSEEN __attribute__((noinline)) void split(void) {
-    __cyg_profile_func_enter((void *)(uintptr_t)split, __builtin_return_address(0));
-    rest_of_split();
+UNSEEN __attribute__((noinline)) void in_two_parts(void) {
+    __cyg_profile_func_enter((void *)(uintptr_t)in_two_parts, __builtin_return_address(0));
+    second_part();
     USE(&always);
 }
 
 APART void calling_a_split_function(void) {
     for (int i = 0; i < 100; i++) {
-        split();
+        in_two_parts();
         leaf();
     }
 }

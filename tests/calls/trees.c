@@ -38,7 +38,7 @@ static void functions_nest_with_regions(void) {
 }
 
 static void a_function_that_the_compiler_split_ends(void) {
-    check_tree("calling", "calling_a_split_function", "split 100 (leaf 100), leaf 100");
+    check_tree("calling", "calling_a_split_function", "in_two_parts 100 (leaf 100), leaf 100");
 }
 
 static void a_region_may_outlive_its_function(void) {

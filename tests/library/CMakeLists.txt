@@ -1,12 +1,20 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(library "Linux")
+  return()
+endif()
+
 add_library(library_scripted OBJECT scripted.c)
 target_compile_definitions(library_scripted PUBLIC _GNU_SOURCE)
 target_link_libraries(library_scripted PUBLIC stint::compiled stint_test_support m)
 
-foreach(subject components regions options report model)
+set(subjects components regions options report model)
+foreach(subject ${subjects})
   add_executable(library_${subject} ${subject}.c)
   target_link_libraries(library_${subject} PRIVATE library_scripted)
   stint_add_test(library_${subject} library_${subject})
 endforeach()
+stint_add_test(library_sanitized sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh ${PROJECT_SOURCE_DIR}
+               $<TARGET_FILE:stint_test_support> ${subjects})
 
 add_executable(library_multiplexing multiplexing.c)
 target_link_libraries(library_multiplexing PRIVATE stint_test_support)

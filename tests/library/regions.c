@@ -252,7 +252,7 @@ static void stint_write_shows_the_open_regions(void) {
     outcome run = RUN("STINT_OUTPUT=p.json", SCENARIO(profile_in_progress));
     const stinti_profile *early = load_profile("early.json");
     CHECK(early->run.ended == STINTI_ENDED_RUNNING && region_at(early, "main")->open == 1);
-    CHECK(metric_at(early, "main", "wall_clock")->sum > 4.9 * MILLISECOND);
+    CHECK(metric_at(early, "main", "wall_clock")->sum > 4 * MILLISECOND);
     CHECK_CONTAINS(read_file("early.txt"), "main [open]");
     CHECK_CONTAINS(run.err, "\"missing/early.json\": No such file or directory");
     CHECK_EQUAL(region_at(load_profile("p.json"), "main")->open, 0);

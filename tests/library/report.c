@@ -16,8 +16,7 @@ static const char *const awkward[] = {"say \"hi\"",
                                       "e\xcc\x81",
                                       "bad\xff\xc3",
                                       "bad\xfe\xc3",
-                                      "\xc2\x9b"
-                                      "2J",
+                                      "\302\2332J",
                                       "tab\there",
                                       "%s%n",
                                       ""};

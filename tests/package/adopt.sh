@@ -2,6 +2,7 @@
 # Usage: adopt.sh WAY SOURCE_FOLDER BUILD_FOLDER COMPILER
 way=$1 source=$2 build=$3
 export CC="$4"
+unset CFLAGS
 . "$source/tests/support/check.sh"
 cp -R "$source/tests/package/consumer" .
 
