@@ -49,10 +49,10 @@
 
 /* From here on a component makes itself known, so that the `components` option can name it. */
 #undef STINTI_ANNOUNCE
-#define STINTI_ANNOUNCE(name, suffix)                                                   \
-    __attribute__((constructor(101))) STINTI_LOCAL void stinti_announce##suffix(void) { \
-        stinti_runtime()->announce(&stinti_this_module, &(name));                       \
-    }                                                                                   \
+#define STINTI_ANNOUNCE(recipe)                                                          \
+    __attribute__((constructor(101))) STINTI_LOCAL void stinti_announce_##recipe(void) { \
+        stinti_runtime()->announce(&stinti_this_module, &(recipe));                      \
+    }                                                                                    \
     struct stinti_takes_a_semicolon
 
 #endif

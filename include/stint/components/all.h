@@ -25,14 +25,32 @@ enum {
 };
 
 /* In the order of a report's columns. */
-static const stint_component *const stinti_built_in[] STINTI_UNUSED = {
-    &stint_wall_clock,       &stint_cpu_clock,      &stint_user_clock,         &stint_system_clock,
-    &stint_thread_cpu_clock, &stint_peak_rss,       &stint_page_rss,           &stint_region_peak_rss,
-    &stint_virtual_memory,   &stint_heap_allocated, &stint_heap_allocations,   &stint_heap_live,
-    &stint_minor_faults,     &stint_major_faults,   &stint_voluntary_switches, &stint_involuntary_switches,
-    &stint_read_chars,       &stint_written_chars,  &stint_read_bytes,         &stint_written_bytes,
-    &stint_cycles,           &stint_instructions,   &stint_cache_misses,       &stint_branch_misses,
-    &stint_task_clock};
+static const stinti_recipe *const stinti_built_in[] STINTI_UNUSED = {
+    &stinti_component_called_wall_clock,
+    &stinti_component_called_cpu_clock,
+    &stinti_component_called_user_clock,
+    &stinti_component_called_system_clock,
+    &stinti_component_called_thread_cpu_clock,
+    &stinti_component_called_peak_rss,
+    &stinti_component_called_page_rss,
+    &stinti_component_called_region_peak_rss,
+    &stinti_component_called_virtual_memory,
+    &stinti_component_called_heap_allocated,
+    &stinti_component_called_heap_allocations,
+    &stinti_component_called_heap_live,
+    &stinti_component_called_minor_faults,
+    &stinti_component_called_major_faults,
+    &stinti_component_called_voluntary_switches,
+    &stinti_component_called_involuntary_switches,
+    &stinti_component_called_read_chars,
+    &stinti_component_called_written_chars,
+    &stinti_component_called_read_bytes,
+    &stinti_component_called_written_bytes,
+    &stinti_component_called_cycles,
+    &stinti_component_called_instructions,
+    &stinti_component_called_cache_misses,
+    &stinti_component_called_branch_misses,
+    &stinti_component_called_task_clock};
 
 #endif
 

@@ -9,7 +9,7 @@
 #ifndef STINTI_DISABLED
 
 /* `is_timer` is a constant in the functions below, so each bundle keeps only its own half of them. */
-STINTI_ALWAYS_INLINE bool stinti_is_timer(const stint_component *const *components, size_t count) {
+STINTI_ALWAYS_INLINE bool stinti_is_timer(const stinti_recipe *const *components, size_t count) {
     return count == 1 && components[0]->unit == STINTI_TICKS;
 }
 
@@ -150,7 +150,7 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
 #endif
 
 #define STINTI_METER_FIELD(label) stint_meter label;
-#define STINTI_COMPONENT_ADDRESS(label) &stint_component_##label,
+#define STINTI_COMPONENT_ADDRESS(label) &stinti_component_called_##label,
 /* The meters come first in a handle, and the runtime takes them as an array. */
 #define STINTI_PARTS(handle) &(handle)->stinti_its_lap, (stint_meter *)(void *)(handle)
 
@@ -162,7 +162,7 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
         STINTI_EACH(STINTI_METER_FIELD, __VA_ARGS__)                                                         \
         stinti_lap stinti_its_lap;                                                                           \
     } name;                                                                                                  \
-    static const stint_component *const stinti_components_of_##name[] STINTI_UNUSED = {                      \
+    static const stinti_recipe *const stinti_components_of_##name[] STINTI_UNUSED = {                        \
         STINTI_EACH(STINTI_COMPONENT_ADDRESS, __VA_ARGS__)};                                                 \
     STINTI_BUNDLE_FUNCTIONS(name, stinti_bundle_of_##name, stinti_components_of_##name,                      \
                             STINTI_COUNT(__VA_ARGS__))                                                       \

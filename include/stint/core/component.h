@@ -26,59 +26,71 @@ STINTI_INLINE double stinti_display(const stint_meter *meter, int64_t raw, stint
     return (double)raw / (unit == STINT_NANOSECONDS ? 1e9 : unit == STINT_BYTES ? STINTI_MIB : 1);
 }
 
-STINTI_INLINE void stinti_custom_start(stint_meter *meter, void (*start)(stint_meter *)) {
-    start(meter);
-    stinti_meter_flag(meter, STINTI_CUSTOM_RUNNING, 0);
+STINTI_ALWAYS_INLINE void stinti_follow(const stinti_recipe *recipe, stint_meter *meter,
+                                        stinti_action action) {
+    if (recipe->act)
+        recipe->act(meter, action);
+    else if (action == STINTI_START)
+        stinti_meter_start(meter, recipe->kind, recipe->record());
+    else if (action == STINTI_STOP && meter->stinti_state & STINTI_RUNNING)
+        stinti_meter_stop(meter, recipe->kind, recipe->record());
+    else if (action == STINTI_SAMPLE && recipe->kind == STINT_GAUGE)
+        stinti_meter_sample(meter, recipe->record());
 }
 
-STINTI_INLINE void stinti_custom_stop(stint_meter *meter, void (*stop)(stint_meter *)) {
-    if (!(meter->stinti_state & STINTI_CUSTOM_RUNNING)) return;
-    stop(meter);
-    stinti_meter_flag(meter, 0, STINTI_CUSTOM_RUNNING);
+STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action action,
+                                               void (*start)(stint_meter *), void (*stop)(stint_meter *),
+                                               void (*sample)(stint_meter *)) {
+    if (action == STINTI_START) {
+        start(meter);
+        stinti_meter_flag(meter, STINTI_CUSTOM_RUNNING, 0);
+    } else if (action == STINTI_SAMPLE) {
+        sample(meter);
+    } else if (meter->stinti_state & STINTI_CUSTOM_RUNNING) {
+        stop(meter);
+        stinti_meter_flag(meter, 0, STINTI_CUSTOM_RUNNING);
+    }
 }
 
 /* Each macro pastes or quotes `label` itself: passed on, a label that is also a macro would be expanded. */
 /* clang-format off */
 #define STINT_COMPONENT(label, kind, scope, unit, record, description)                                       \
-    STINTI_INLINE void stinti_start_of_##label(stint_meter *stinti_meter) {                                  \
-        stinti_meter_start(stinti_meter, kind, (record)());                                                  \
-    }                                                                                                        \
-    STINTI_INLINE void stinti_stop_of_##label(stint_meter *stinti_meter) {                                   \
-        if (stinti_meter->stinti_state & STINTI_RUNNING) stinti_meter_stop(stinti_meter, kind, (record)());  \
-    }                                                                                                        \
-    STINTI_INLINE void stinti_sample_of_##label(stint_meter *stinti_meter) {                                 \
-        if ((kind) == STINT_GAUGE) stinti_meter_sample(stinti_meter, (record)());                            \
-    }                                                                                                        \
-    STINTI_DEFINE(stint_component_##label, _of_##label, #label, kind, scope, unit, record, description)
+    STINTI_DEFINE(stint_component_##label, stinti_component_called_##label, #label, kind, scope, unit,       \
+                  record, NULL, description)
 
 #define STINT_COMPONENT_CUSTOM(label, kind, scope, unit, record, start, stop, sample, description)           \
-    STINTI_INLINE void stinti_start_of_##label(stint_meter *stinti_meter) {                                  \
-        stinti_custom_start(stinti_meter, start);                                                            \
+    STINTI_INLINE void stinti_actions_of_##label(stint_meter *stinti_meter, stinti_action stinti_which) {    \
+        stinti_act_by_custom(stinti_meter, stinti_which, start, stop, sample);                               \
     }                                                                                                        \
-    STINTI_INLINE void stinti_stop_of_##label(stint_meter *stinti_meter) {                                   \
-        stinti_custom_stop(stinti_meter, stop);                                                              \
-    }                                                                                                        \
-    STINTI_INLINE void stinti_sample_of_##label(stint_meter *stinti_meter) { (sample)(stinti_meter); }       \
-    STINTI_DEFINE(stint_component_##label, _of_##label, #label, kind, scope, unit, record, description)
+    STINTI_DEFINE(stint_component_##label, stinti_component_called_##label, #label, kind, scope, unit,       \
+                  record, stinti_actions_of_##label, description)
 
 #ifndef STINTI_DISABLED
-#define STINTI_DEFINE(name, suffix, label, kind, scope, unit, record, description)                           \
-    STINTI_INLINE double stinti_get##suffix(const stint_meter *stinti_meter) {                               \
-        return stinti_display(stinti_meter, stinti_meter->accum, unit);                                      \
-    }                                                                                                        \
-    STINTI_INLINE double stinti_peak##suffix(const stint_meter *stinti_meter) {                              \
-        return stinti_display(stinti_meter, stinti_meter->peak, unit);                                       \
-    }                                                                                                        \
+#define STINTI_DEFINE(name, recipe, label, kind, scope, unit, record, act, description)                      \
+    static const stinti_recipe recipe STINTI_UNUSED = {label, description, kind, scope, unit, record, act};  \
+    STINTI_ACTION(stinti_start_##name, recipe, STINTI_START)                                                 \
+    STINTI_ACTION(stinti_stop_##name, recipe, STINTI_STOP)                                                   \
+    STINTI_ACTION(stinti_sample_##name, recipe, STINTI_SAMPLE)                                               \
+    STINTI_GETTER(stinti_get_##name, accum, unit)                                                            \
+    STINTI_GETTER(stinti_peak_##name, peak, unit)                                                            \
     static const stint_component name STINTI_UNUSED = {                                                      \
-        label, description, kind, scope, unit, record, stinti_start##suffix, stinti_stop##suffix,            \
-        stinti_sample##suffix, stinti_get##suffix, stinti_get##suffix, stinti_peak##suffix};                 \
-    STINTI_ANNOUNCE(name, suffix)
+        label, description, kind, scope, unit, record, stinti_start_##name, stinti_stop_##name,              \
+        stinti_sample_##name, stinti_get_##name, stinti_get_##name, stinti_peak_##name};                     \
+    STINTI_ANNOUNCE(recipe)
+#define STINTI_ACTION(name, recipe, action)                                                                  \
+    STINTI_INLINE void name(stint_meter *stinti_meter) { stinti_follow(&(recipe), stinti_meter, action); }
+#define STINTI_GETTER(name, field, unit)                                                                     \
+    STINTI_INLINE double name(const stint_meter *stinti_meter) {                                             \
+        return stinti_display(stinti_meter, stinti_meter->field, unit);                                      \
+    }
 #else
 STINTI_ALWAYS_INLINE int64_t stinti_no_reading(void) { return STINT_UNAVAILABLE; }
 STINTI_ALWAYS_INLINE void stinti_no_action(stint_meter *meter STINTI_UNUSED) {}
 STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return __builtin_nan(""); }
-#define STINTI_DEFINE(name, suffix, label, kind, scope, unit, record, description)                           \
-    STINTI_INLINE int64_t stinti_record##suffix(void) { return (record)(); }                                 \
+#define STINTI_DEFINE(name, recipe, label, kind, scope, unit, record, act, description)                      \
+    STINTI_INLINE int64_t stinti_mention_##name(void) { return (void)(act), (record)(); }                    \
+    static const stinti_recipe recipe STINTI_UNUSED = {                                                      \
+        label, description, kind, scope, unit, stinti_no_reading, NULL};                                     \
     static const stint_component name STINTI_UNUSED = {                                                      \
         label, description, kind, scope, unit, stinti_no_reading, stinti_no_action, stinti_no_action,        \
         stinti_no_action, stinti_no_value, stinti_no_value, stinti_no_value}
@@ -86,6 +98,6 @@ STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUS
 /* clang-format on */
 
 /* The runtime knows the built-in components already. stint.h redefines this for the program's own. */
-#define STINTI_ANNOUNCE(name, suffix) struct stinti_takes_a_semicolon
+#define STINTI_ANNOUNCE(recipe) struct stinti_takes_a_semicolon
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "../base/quantity.h"
 
-typedef struct {
+typedef struct stint_meter {
     int64_t value, accum, peak;
     uint64_t laps, samples;
     uint64_t stinti_state;

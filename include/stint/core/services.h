@@ -6,7 +6,6 @@
 #include "meter.h"
 #include "tree.h"
 
-struct stint_component;
 struct stinti_heap_source;
 struct stinti_profile;
 struct stinti_sources;
@@ -19,6 +18,18 @@ typedef struct {
     bool uses_counter;
 } stinti_module;
 
+typedef enum { STINTI_START, STINTI_STOP, STINTI_SAMPLE } stinti_action;
+
+/* A component as bundles and the runtime use it, so that its other functions compile only where called. */
+typedef struct {
+    const char *label, *description;
+    stint_kind kind;
+    stint_scope scope;
+    stint_unit unit;
+    int64_t (*record)(void);
+    void (*act)(stint_meter *meter, stinti_action action); /* NULL unless it is a custom one */
+} stinti_recipe;
+
 enum { STINTI_BUNDLE_LIMIT = 16 };
 
 /* What STINT_BUNDLE leaves in each file. */
@@ -26,7 +37,7 @@ typedef struct {
     stinti_layout *layout; /* set at first use; the same for the same bundle in every file */
     stinti_module *module;
     const char *name;
-    const struct stint_component *const *components;
+    const stinti_recipe *const *components;
     uint32_t count;
 } stinti_bundle;
 
@@ -49,8 +60,6 @@ typedef struct {
     bool is_timer, throttles;
 } stinti_call_rules;
 
-typedef enum { STINTI_START, STINTI_STOP, STINTI_SAMPLE } stinti_action;
-
 /* How a destination is read. The `output` option's paths get no rank where the profile is the whole job's. */
 enum { STINTI_AS_A_LIST = 0, STINTI_AS_ONE_PATH = 1, STINTI_FOR_WHOLE_JOB = 2 };
 
@@ -59,7 +68,7 @@ typedef struct stinti_services {
     void (*admit)(stinti_module *module, bool is_loud);
     void (*add_file)(stinti_module *module, bool is_loud);
     void (*remove_file)(stinti_module *module);
-    void (*announce)(stinti_module *module, const struct stint_component *component);
+    void (*announce)(stinti_module *module, const stinti_recipe *component);
     stinti_thread *(*attach)(stinti_module *module); /* the calling thread; NULL without memory */
 
     /* Regions. `open` leaves it to the caller to stamp a lap that is to be measured; the others take the

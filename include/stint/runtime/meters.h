@@ -34,18 +34,16 @@ STINTI_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_
     stinti_entry *entry = &stinti_registry.entries[edge->layout->entries[slot]];
     stinti_remark *remark = &edge->seat->sources.remark, none = {NULL, 0, 0};
     stinti_membership *membership = NULL;
-    const stint_component *component = edge->bundle->components
-                                           ? edge->bundle->components[slot]
-                                           : stinti_borrow(edge->layout->entries[slot], &membership);
+    const stinti_recipe *component = edge->bundle->components
+                                         ? edge->bundle->components[slot]
+                                         : stinti_borrow(edge->layout->entries[slot], &membership);
     stint_meter *meter = &edge->meters[slot];
     int64_t earlier = action == STINTI_START ? STINT_UNAVAILABLE : meter->peak, highest = STINT_UNAVAILABLE;
     bool is_gauge = entry->kind == STINT_GAUGE;
     *remark = none;
     if (is_gauge) meter->peak = STINT_UNAVAILABLE;
     if (component)
-        (action == STINTI_START  ? component->start
-         : action == STINTI_STOP ? component->stop
-                                 : component->sample)(meter);
+        stinti_follow(component, meter, action);
     else
         meter->value = stinti_unavailable("its plugin was unloaded", 0);
     stinti_end_visit(membership);

@@ -12,7 +12,7 @@ enum { STINTI_ENTRY_LIMIT = 128, STINTI_NO_SLOT = 255 };
 /* A module that has the component's code. */
 typedef struct stinti_provider {
     struct stinti_provider *next;
-    const stint_component *component;
+    const stinti_recipe *component;
     stinti_membership *membership;
 } stinti_provider;
 
@@ -48,7 +48,7 @@ static struct {
 
 STINTI_INLINE bool stinti_is_built_in(uint32_t entry) { return entry < STINTI_COUNT_OF(stinti_built_in); }
 
-STINTI_LOCAL void stinti_add_entry(const stint_component *component, const char *label,
+STINTI_LOCAL void stinti_add_entry(const stinti_recipe *component, const char *label,
                                    const char *description) {
     stinti_entry *entry = &stinti_registry.entries[stinti_registry.count];
     entry->label = label;
@@ -69,8 +69,7 @@ STINTI_NEVER_INLINE uint32_t stinti_find_entry(stinti_word label, bool in_any_ca
 }
 
 /* With the lock held. */
-STINTI_NEVER_INLINE uint32_t stinti_register(const stint_component *component,
-                                             stinti_membership *membership) {
+STINTI_NEVER_INLINE uint32_t stinti_register(const stinti_recipe *component, stinti_membership *membership) {
     stinti_word name = {component->label, strlen(component->label)};
     uint32_t index = stinti_find_entry(name, false);
     if (index == STINTI_NO_SLOT) {
@@ -104,14 +103,14 @@ STINTI_NEVER_INLINE uint32_t stinti_register(const stint_component *component,
     return index;
 }
 
-STINTI_LOCAL void stinti_announce(stinti_module *module, const stint_component *component) {
+STINTI_LOCAL void stinti_announce(stinti_module *module, const stinti_recipe *component) {
     if (!stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return;
     stinti_register(component, module->membership);
     stinti_lock_release(&stinti_registry.lock);
 }
 
 /* The component's code from any module that is still loaded, until stinti_end_visit; or NULL. */
-STINTI_NEVER_INLINE const stint_component *stinti_borrow(uint32_t entry, stinti_membership **membership) {
+STINTI_NEVER_INLINE const stinti_recipe *stinti_borrow(uint32_t entry, stinti_membership **membership) {
     *membership = NULL;
     if (stinti_is_built_in(entry)) return stinti_built_in[entry];
     for (stinti_provider *provider = STINTI_LOAD(stinti_registry.entries[entry].providers); provider;

@@ -36,8 +36,9 @@ typedef struct {
 
 /* wall_clock comes first in both, and the second is for GPTLcpu. */
 enum { STINTI_GPTL_CLOCKS = 3 };
-static const stint_component *const stinti_gptl_clocks[STINTI_GPTL_CLOCKS] STINTI_UNUSED = {
-    &stint_wall_clock, &stint_user_clock, &stint_system_clock};
+static const stinti_recipe *const stinti_gptl_clocks[STINTI_GPTL_CLOCKS] STINTI_UNUSED = {
+    &stinti_component_called_wall_clock, &stinti_component_called_user_clock,
+    &stinti_component_called_system_clock};
 static stinti_bundle stinti_gptl_bundles[] STINTI_UNUSED = {
     {NULL, &stinti_this_module, "stinti_gptl", stinti_gptl_clocks, 1},
     {NULL, &stinti_this_module, "stinti_gptl", stinti_gptl_clocks, STINTI_GPTL_CLOCKS}};
