@@ -11,6 +11,9 @@ static void smooth(double *cells, int count) {
 int main(void) {
     STINT_SCOPE(perf, "main");
     double *cells = calloc(1 << 22, sizeof *cells);
-    for (int step = 0; cells && step < 10; step++) smooth(cells, 1 << 22);
+    if (!cells) return 1;
+    for (int step = 0; step < 10; step++) smooth(cells, 1 << 22);
+    int is_wrong = cells[1] < 0;
     free(cells);
+    return is_wrong;
 }
