@@ -46,6 +46,9 @@
 #endif
 /* clang-format on */
 
+/* How far apart two threads' data must be for neither to slow the other: processors fetch lines in pairs. */
+enum { STINTI_CACHE_SPAN = 128 };
+
 /* For a field that one thread writes and others read. Both are plain moves on x86-64. */
 #define STINTI_LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 #define STINTI_STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)

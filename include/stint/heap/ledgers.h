@@ -9,15 +9,10 @@
 #include "../core/module.h"
 #include "allocator.h"
 
-enum {
-    STINTI_CALLS_UNTIL_BUSY = 1024,
-    STINTI_FREES_UNTIL_LEDGER = 64,
-    STINTI_MOST_HELD_BACK = 65536,
-    STINTI_LEDGER_ALIGNMENT = 128 /* processors fetch cache lines in pairs */
-};
+enum { STINTI_CALLS_UNTIL_BUSY = 1024, STINTI_FREES_UNTIL_LEDGER = 64, STINTI_MOST_HELD_BACK = 65536 };
 
 /* A ledger outlasts its thread, and the next thread goes on from its figures. */
-typedef struct __attribute__((aligned(STINTI_LEDGER_ALIGNMENT))) stinti_ledger {
+typedef struct __attribute__((aligned(STINTI_CACHE_SPAN))) stinti_ledger {
     int64_t allocated, allocations, slop;
     int64_t net, published; /* the difference is held back */
     int64_t mark, peak;     /* the highest live size that it saw since the last reset, and ever */
@@ -129,7 +124,7 @@ STINTI_LOCAL stinti_ledger *stinti_vacant_ledger(void) {
     for (stinti_ledger *ledger = &stinti_ledgers.common; (ledger = STINTI_LOAD(ledger->next));)
         if (!STINTI_PEEK(ledger->is_taken) && !STINTI_EXCHANGE(ledger->is_taken, true)) return ledger;
     void *memory;
-    if (stinti_allocation.next.posix_memalign(&memory, STINTI_LEDGER_ALIGNMENT, sizeof(stinti_ledger)))
+    if (stinti_allocation.next.posix_memalign(&memory, STINTI_CACHE_SPAN, sizeof(stinti_ledger)))
         return NULL;
     stinti_ledger *ledger = (stinti_ledger *)memset(memory, 0, sizeof(stinti_ledger));
     ledger->is_taken = true;

@@ -39,7 +39,6 @@ typedef struct stinti_seat {
     /* These outlast the thread. */
     struct stinti_seat *next;
     uint32_t state;
-    char padding[64]; /* keeps the next seat's fast path off this cache line */
 } stinti_seat;
 
 static struct {

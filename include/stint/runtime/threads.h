@@ -28,8 +28,10 @@ STINTI_LOCAL stinti_seat *stinti_claim_seat(void) {
         uint32_t vacant = STINTI_VACANT;
         if (STINTI_SWAP_IF(seat->state, vacant, STINTI_ARRIVING)) return seat;
     }
-    stinti_seat *seat = STINTI_NEW(&stinti_lasting, stinti_seat, 1);
-    if (!seat) return NULL;
+    /* Every lap writes to the seat, and every thread reads the labels that are allocated around it. */
+    char *room = STINTI_NEW(&stinti_lasting, char, sizeof(stinti_seat) + 2 * (size_t)STINTI_CACHE_SPAN);
+    if (!room) return NULL;
+    stinti_seat *seat = (stinti_seat *)(void *)(room + STINTI_CACHE_SPAN);
     seat->state = STINTI_ARRIVING;
     seat->next = STINTI_LOAD(stinti_seats.first);
     while (!STINTI_SWAP_IF(stinti_seats.first, seat->next, seat)) continue;
