@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 GENERATORS = {"make": "Unix Makefiles", "ninja": "Ninja"}
 PEAK_TARGET, SLOWDOWN_TARGET = 5.0, 2.0
@@ -55,6 +56,11 @@ def run(*command: object) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+
+
 class Build:
     def __init__(self, options: argparse.Namespace, tool: str, folder: Path) -> None:
         self.options, self.tool, self.folder = options, tool, folder
@@ -66,12 +72,11 @@ class Build:
         run("cmake", "-S", self.options.project, "-B", self.folder, "-G", GENERATORS[self.tool],
             "-DCMAKE_BUILD_TYPE=RelWithDebInfo", f"-DCMAKE_CXX_COMPILER_LAUNCHER={words}")
 
-    def rebuild(self, *wrapper: object) -> tuple[float, float]:
-        """Gives the wall and the CPU time."""
+    def rebuild(self, *wrapper: object) -> Timing:
         run(self.tool, "-C", self.folder, "clean")
         start = time.monotonic()
         cpu = run(*wrapper, self.tool, "-C", self.folder, f"-j{self.options.jobs}")
-        return time.monotonic() - start, cpu
+        return Timing(time.monotonic() - start, cpu)
 
     def peaks_by_gnu_time(self) -> dict[str, int]:
         log = self.folder / "time.log"
@@ -96,9 +101,9 @@ class Build:
                 member = processes[member["parent"]]
         return peaks
 
-    def cpu_of_watcher(self, cpu: float) -> float:
+    def cpu_without_watcher(self) -> float:
         total = json.loads(self.profile.read_text())["run"]["total"]
-        return cpu - (total["user"] + total["system"]) / 1e9
+        return (total["user"] + total["system"]) / 1e9
 
 
 def describe(percents: list[float]) -> str:
@@ -109,24 +114,31 @@ def describe(percents: list[float]) -> str:
 
 def measure(build: Build) -> None:
     expected = build.peaks_by_gnu_time()
-    plain, watched, shares, errors = [], [], [], []
+    plain: list[Timing] = []
+    watched: list[Timing] = []
+    shares, errors = [], []
     for round_number in range(build.options.rounds):
         # Alternating the order cancels a drift of the machine.
         for is_watched in (True, False) if round_number % 2 else (False, True):
-            wall, cpu = build.rebuild(*(build.watcher if is_watched else []))
-            (watched if is_watched else plain).append(wall)
-            if is_watched:
-                shares.append(100 * build.cpu_of_watcher(cpu) / cpu)
-                found = build.peaks_by_stint()
-                errors += [100 * abs(found.get(output, 0) / peak - 1) for output, peak in expected.items()]
-    slowdowns = [100 * (b / a - 1) for a, b in zip(plain, watched)]
-    noise = [100 * (b / a - 1) for a, b in zip(plain, plain[1:])]
+            timing = build.rebuild(*(build.watcher if is_watched else []))
+            if not is_watched:
+                plain.append(timing)
+                continue
+            watched.append(Timing(timing.wall, build.cpu_without_watcher()))
+            shares.append(100 * (timing.cpu / watched[-1].cpu - 1))
+            found = build.peaks_by_stint()
+            errors += [100 * abs(found.get(output, 0) / peak - 1) for output, peak in expected.items()]
+    slowdowns = [100 * (b.wall / a.wall - 1) for a, b in zip(plain, watched)]
+    noise = [100 * (b.wall / a.wall - 1) for a, b in zip(plain, plain[1:])]
+    # The machine's speed changes the wall and the CPU time alike. This misses what watching does to the caches.
+    levelled = [100 * (b.wall / b.cpu / (a.wall / a.cpu) - 1) for a, b in zip(plain, watched)]
     print(f"{build.tool} -j{build.options.jobs}: {len(expected)} compilations of "
           f"{min(expected.values()) >> 20} to {max(expected.values()) >> 20} MiB, "
-          f"{statistics.median(plain):.1f} s, {build.options.rounds} rounds")
+          f"{statistics.median(timing.wall for timing in plain):.1f} s, {build.options.rounds} rounds")
     print(f"  peak against GNU time  worst {max(errors):.2f}%, median {statistics.median(errors):.2f}% "
           f"({sum(error >= PEAK_TARGET for error in errors)} of {len(errors)} are off by {PEAK_TARGET:.0f}% or more)")
     print(f"  slowdown               {describe(slowdowns)} (target: under {SLOWDOWN_TARGET:.0f}%)")
+    print(f"    for equal CPU time   {describe(levelled)}")
     print(f"  plain against plain    {describe(noise)}")
     print(f"  stint's own CPU time   {statistics.median(shares):.2f}% of the build's", flush=True)
 
@@ -135,7 +147,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stint", type=Path, help="the stint command")
     parser.add_argument("--project", type=Path, help="a CMake project in C++ (default: a generated one)")
-    parser.add_argument("--units", type=int, default=12, help="source files of the generated project")
+    parser.add_argument("--units", type=int, default=8, help="source files of the generated project")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=8, help="pairs of a plain and a watched build")
     parser.add_argument("--watch", default="auto", help="as for stint run")

@@ -1,4 +1,5 @@
 /* How `stint report` scales: time against regions, and memory against the number of merged files. */
+#include "../figures.h"
 #include "support.h"
 
 #include "common/output.h"
@@ -8,7 +9,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 3, MERGED_REGIONS = 2000 };
 
@@ -82,19 +82,13 @@ static void generate(int regions, int files) {
                 0);
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static double best_seconds(const char *option, int regions) {
     double best = 1e9;
     for (int i = 0; i < TRIES; i++) {
-        double start = now();
+        double start = seconds_now();
         CHECK_EQUAL(
             RUN(STINT, "report", option, "-o", "/dev/null", format_text("%d.000.json", regions)).status, 0);
-        double seconds = now() - start;
+        double seconds = seconds_now() - start;
         if (seconds < best) best = seconds;
     }
     return best;
@@ -125,10 +119,10 @@ static void merging(void) {
     printf("Merging files of %d regions. Target: memory does not grow with the files.\n", MERGED_REGIONS);
     for (size_t i = 0; i < STINTI_COUNT_OF(sets); i++) {
         CHECK_EQUAL(count_files(sets[i].pattern), sets[i].files);
-        double start = now();
+        double start = seconds_now();
         outcome run =
             RUN("sh", "-c", "exec \"$0\" report --format=json -o /dev/null $1", STINT, sets[i].pattern);
-        double seconds = now() - start, peak = (double)run.peak_rss / STINTI_MIB;
+        double seconds = seconds_now() - start, peak = (double)run.peak_rss / STINTI_MIB;
         CHECK_EQUAL(run.status, 0);
         if (!i) first = peak;
         printf("%5zu files %8.3f s %7.1f MiB at the peak, %.2f times that of 10\n", sets[i].files, seconds,

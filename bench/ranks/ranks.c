@@ -1,5 +1,6 @@
 /* The cost of each step of stint_mpi_write's reduction, for 10,000 ranks that are simulated in one process.
  */
+#include "../figures.h"
 #include "simulation.h"
 #include "support.h"
 
@@ -34,10 +35,6 @@ static void observe(const merge_step *step) {
     if (step->peak_bytes > levels[level].most_held) levels[level].most_held = step->peak_bytes;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(void) {
     stinti_reduction alone = simulate(&(simulation){0, 1, fill, NULL});
     double one = (double)held_bytes, first = 0, all = 0;
@@ -50,12 +47,11 @@ int main(void) {
         RANKS, REGIONS, one / 1024);
     printf("step  merges  median time  ratio  most sent  most held  in profiles\n");
     for (int level = 0; level < LEVELS; level++) {
-        qsort(levels[level].seconds, (size_t)levels[level].steps, sizeof(double), by_size);
-        double median = levels[level].seconds[levels[level].steps / 2];
-        if (!level) first = median;
-        all += median;
+        double typical = median(levels[level].seconds, (size_t)levels[level].steps);
+        if (!level) first = typical;
+        all += typical;
         printf("%4d %7d %9.0f us %6.2f %6zu KiB %6zu KiB %12.2f\n", level + 1, levels[level].steps,
-               median * 1e6, median / first, levels[level].most_sent / 1024, levels[level].most_held / 1024,
+               typical * 1e6, typical / first, levels[level].most_sent / 1024, levels[level].most_held / 1024,
                (double)levels[level].most_held / one);
     }
     printf("Rank 0 receives and merges for %.1f ms in all.\n", all * 1e3);

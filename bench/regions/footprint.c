@@ -1,10 +1,11 @@
 /* The memory that a region takes, and the time to create many and write their profile. */
+#include "../figures.h"
+
 #include <stint/stint.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 STINT_BUNDLE(timer, wall_clock);
@@ -14,12 +15,6 @@ enum { TRIES = 5, FEW_LAPS = 3 };
 typedef struct {
     double seconds, bytes_a_region;
 } footprint;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static footprint create_and_write(int regions) {
     const char *path = "footprint.json";

@@ -1,24 +1,21 @@
 /* Times every case in turn, round after round, and prints the best batch of each beside its baseline's.
  * Usage: bench_regions [ROUNDS] */
+#include "../figures.h"
 #include "cases.h"
 
 #include <stint/stint.h>
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { CASE_LIMIT = 64, LONG_BATCH = 1000000 };
 
 char numbered_labels[MANY_SIBLINGS][LABEL_SIZE];
 
 static double nanoseconds_a_lap(const bench_case *work) {
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start = nanoseconds_by(CLOCK_MONOTONIC);
     work->run(work->laps);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
-           (double)work->laps;
+    return (nanoseconds_by(CLOCK_MONOTONIC) - start) / (double)work->laps;
 }
 
 int main(int argc, char **argv) {
@@ -46,8 +43,7 @@ int main(int argc, char **argv) {
             if (cases[base]->run != cases[i]->baseline) continue;
             double ratio = best[i] / best[base];
             printf(" %8.2f", ratio);
-            if (cases[i]->target > 0)
-                printf(" %8.2f%s", cases[i]->target, ratio > cases[i]->target ? "  missed" : "");
+            if (cases[i]->target > 0) printf(" %8.2f%s", cases[i]->target, verdict(ratio, cases[i]->target));
         }
         printf("\n");
     }
