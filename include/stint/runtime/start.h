@@ -108,6 +108,7 @@ STINTI_LOCAL stinti_lap stinti_open_ticket(stinti_seat *seat, const stinti_layou
     stinti_lap lap = {ticket, ++seat->thread.serial, path, STINTI_IN_FLIGHT};
     STINTI_STORE(ticket->path, path);
     STINTI_STORE(ticket->layout, layout);
+    stinti_check_growth("Begin ", path);
     return lap;
 }
 
@@ -133,9 +134,9 @@ STINTI_HOT stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_request *r
     const char *label = stinti_label_or_stand_in(request->label);
     bool is_call = request->manner == STINTI_CALL;
     if (seat->thread.before_region && !is_call) seat->thread.before_region(&seat->thread);
+    if (request->manner == STINTI_ASYNC) return stinti_open_ticket(seat, layout, label);
     stint_place place = request->manner == STINTI_AT_PLACE ? request->place : seat->thread.current->path;
-    stinti_lap lap = request->manner == STINTI_ASYNC ? stinti_open_ticket(seat, layout, label)
-                                                     : stinti_open_node(seat, layout, label, place, is_call);
+    stinti_lap lap = stinti_open_node(seat, layout, label, place, is_call);
     if (lap.state == STINTI_MEASURED && (request->manner == STINTI_EVERY || request->every)) {
         stinti_node *node = (stinti_node *)lap.owner;
         lap.state = node->laps_to_skip ? STINTI_SKIPPED : STINTI_MEASURED_FOR_MANY;
