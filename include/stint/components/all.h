@@ -52,6 +52,16 @@ static const stinti_recipe *const stinti_built_in[] STINTI_UNUSED = {
     &stinti_component_called_branch_misses,
     &stinti_component_called_task_clock};
 
+/* A reading that follows from those that stinti_begin_edge took, or STINT_UNAVAILABLE. */
+STINTI_ALWAYS_INLINE int64_t stinti_reading_at_edge(const stinti_sources *sources, uint32_t entry) {
+    const stinti_os_usage *usage = &sources->usage[STINT_PROCESS];
+    bool has_usage = sources->edge & STINTI_HAS_PROCESS_USAGE, has_sizes = sources->edge & STINTI_HAS_SIZES;
+    if (entry == STINTI_CPU_ENTRY && has_usage) return usage->user + usage->system;
+    if (entry == STINTI_PAGE_ENTRY && has_sizes) return sources->sizes.resident;
+    if (entry == STINTI_PEAK_ENTRY && has_usage && has_sizes) return stinti_peak_given(usage);
+    return STINT_UNAVAILABLE;
+}
+
 #endif
 
 #endif

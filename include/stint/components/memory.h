@@ -76,7 +76,7 @@ STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, in
 
 /* getrusage is cheap, but its peak survives exec. While it may be inherited, the slower residency is the
  * truth; and that cannot have risen without a page fault. */
-STINTI_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
+STINTI_HOT int64_t stinti_peak_given(const stinti_os_usage *usage) {
     int64_t inherited = STINTI_LOAD(stinti_peak.inherited),
             faults = usage->minor_faults + usage->major_faults;
     if (inherited && usage->max_resident > inherited)
@@ -86,7 +86,7 @@ STINTI_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
     return stinti_look_at_peak(usage, inherited, faults);
 }
 
-STINTI_HOT int64_t stinti_serve_memory(int which) {
+STINTI_LOCAL int64_t stinti_serve_memory(int which) {
     stinti_sources *sources = stinti_sources_here();
     stinti_os_sizes sizes;
     stinti_os_usage usage;

@@ -6,7 +6,7 @@
 
 /* A `record` function that asks the runtime, where the source's descriptors and caches are. */
 #define STINTI_READER(name, source, which) \
-    STINTI_INLINE int64_t name(void) { return stinti_runtime()->source(which); }
+    STINTI_LOCAL int64_t name(void) { return stinti_runtime()->source(which); }
 
 #ifdef STINTI_HAS_RUNTIME
 

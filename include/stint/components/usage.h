@@ -63,7 +63,7 @@ STINTI_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope, s
     return error;
 }
 
-STINTI_HOT int64_t stinti_serve_usage(int which) {
+STINTI_LOCAL int64_t stinti_serve_usage(int which) {
     if (which == STINTI_THREAD_TIME) return stinti_os_thread_cpu_time();
     stinti_os_usage usage;
     int error = stinti_usage_now(stinti_sources_here(),

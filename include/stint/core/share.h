@@ -40,7 +40,7 @@ STINTI_HOT void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t 
     int64_t last = STINTI_LOAD(share->last_reading);
     bool is_news;
     /* A counter's readings can arrive out of order, and an old one says nothing. */
-    do is_news = reading != STINT_UNAVAILABLE && (kind == STINT_GAUGE || reading > last);
+    do is_news = reading != STINT_UNAVAILABLE && (kind == STINT_GAUGE ? reading != last : reading > last);
     while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
     /* This lap began before the last one ended, but was held up on its way here. */
     if (step > 0 && kind == STINT_COUNTER && reading < last) STINTI_POKE(share->has_overlapped, true);

@@ -30,7 +30,7 @@ STINTI_INLINE bool stinti_has_value(const stint_meter *meter) {
 }
 
 /* Gives the highest reading of this one action, apart from the meter's earlier ones. */
-STINTI_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
+STINTI_HOT int64_t stinti_act_by_recipe(const stinti_edge *edge, uint32_t slot, stinti_action action) {
     stinti_entry *entry = &stinti_registry.entries[edge->layout->entries[slot]];
     stinti_remark *remark = &edge->seat->sources.remark, none = {NULL, 0, 0};
     stinti_membership *membership = NULL;
@@ -55,6 +55,20 @@ STINTI_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_
     if (!has_worked || remark->text) stinti_keep_remark(entry, *remark, !has_worked);
     if (has_worked && !STINTI_PEEK(entry->has_worked)) STINTI_STORE(entry->has_worked, true);
     return highest;
+}
+
+/* The usual components need no calls, once they have worked: the edge has their readings already. */
+STINTI_ALWAYS_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
+    uint32_t entry = edge->layout->entries[slot];
+    const stinti_entry *about = &stinti_registry.entries[entry];
+    int64_t reading = STINTI_PEEK(about->has_worked) ? stinti_reading_at_edge(&edge->seat->sources, entry)
+                                                     : STINT_UNAVAILABLE;
+    if (reading == STINT_UNAVAILABLE) return stinti_act_by_recipe(edge, slot, action);
+    if (action == STINTI_START)
+        stinti_meter_start(&edge->meters[slot], about->kind, reading);
+    else
+        stinti_meter_stop(&edge->meters[slot], about->kind, reading);
+    return reading;
 }
 
 STINTI_HOT void stinti_pass_on_reading(const stinti_edge *edge, uint32_t entry, int64_t reading,
@@ -85,7 +99,7 @@ STINTI_INLINE void stinti_start_meter(const stinti_edge *edge, uint32_t slot, ui
     int64_t reading = stinti_act(edge, slot, STINTI_START);
     stinti_totals *totals = edge->node ? stinti_tracks_of(edge->node)[slot].totals : NULL;
     if (totals) {
-        STINTI_STORE(totals->lap_peak, STINT_UNAVAILABLE);
+        STINTI_STORE(totals->lap_peak, about->kind == STINT_GAUGE ? reading : STINT_UNAVAILABLE);
         STINTI_STORE(totals->epoch, meter->stinti_epoch);
     }
     if (!stinti_has_value(meter)) return;
@@ -177,7 +191,7 @@ STINTI_NEVER_INLINE void stinti_sample_meters(const stinti_edge *edge) {
         uint32_t entry = edge->layout->entries[slot];
         if (!stinti_is_other_than_wall(entry) || !stinti_has_value(&edge->meters[slot])) continue;
         if (edge->has_moved && stinti_registry.entries[entry].scope == STINT_THREAD) continue;
-        int64_t reading = stinti_act(edge, slot, STINTI_SAMPLE);
+        int64_t reading = stinti_act_by_recipe(edge, slot, STINTI_SAMPLE);
         if (reading != STINT_UNAVAILABLE)
             stinti_pass_on_reading(edge, entry, reading, true, edge->meters[slot].stinti_epoch);
     }
