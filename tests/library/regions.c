@@ -143,23 +143,33 @@ static void samples_raise_the_open_regions(void) {
     CHECK_EQUAL(metric_at(profile, "later", "level")->peak, 0);
 }
 
+static void sample_slowly(int times) {
+    for (int i = 0; i < times; i++) {
+        sleep_milliseconds(2);
+        stint_sample_every(0.001);
+    }
+}
+
 static void paced_samples(void) {
     {
         STINT_SCOPE(scripted, "tight");
         for (int64_t end = monotonic_now() + 100 * MILLISECOND; monotonic_now() < end;)
             stint_sample_every(0.01);
     }
-    STINT_SCOPE(scripted, "slow");
-    for (int i = 0; i < 30; i++) {
-        sleep_milliseconds(2);
-        stint_sample_every(0.001);
+    {
+        STINT_SCOPE(scripted, "slow");
+        sample_slowly(10);
     }
+    STINT_SCOPE(scripted, "slowing");
+    for (int i = 0; i < 1000; i++) stint_sample_every(1000);
+    sample_slowly(30);
 }
 
 static void sample_every_keeps_its_pace(void) {
     const stinti_profile *profile = PROFILE_OF(SCENARIO(paced_samples));
     CHECK_BETWEEN(metric_at(profile, "tight", "level")->samples, 1, 12);
-    CHECK_BETWEEN(metric_at(profile, "slow", "level")->samples, 15, 30);
+    CHECK_EQUAL(metric_at(profile, "slow", "level")->samples, 10);
+    CHECK_BETWEEN(metric_at(profile, "slowing", "level")->samples, 15, 31);
 }
 
 enum { LAPS = 5000 };

@@ -41,7 +41,7 @@ STINTI_INLINE void stint_sample(void) {
 /* The same, at most that often. */
 STINTI_INLINE void stint_sample_every(double seconds) {
     stinti_thread *thread = stinti_attached_thread();
-    if (STINTI_LIKELY(thread && thread->samples_to_skip))
+    if (STINTI_LIKELY(thread && thread->samples_to_skip && thread->tight_region == thread->current))
         thread->samples_to_skip--;
     else if (thread && !stinti_is_off(thread))
         stinti_runtime()->sample_if_due(thread, seconds);

@@ -61,7 +61,8 @@ typedef struct stinti_thread {
     int64_t upkeep_due; /* the first stop after this tick takes the slow path */
     uint32_t detours;
     uint32_t samples_to_skip;
-    uint64_t ignored_begins; /* whose stint_end is not stray */
+    const stinti_node *tight_region; /* where they were earned; elsewhere the calls may be far apart */
+    uint64_t ignored_begins;         /* whose stint_end is not stray */
     void *guest; /* <gptl.h>'s. A thread that has one leaves its tree as it is, to be asked about. */
     /* For <stint/calls.h>, which gets to drop the functions that a jump has left. */
     struct stinti_calls *calls;

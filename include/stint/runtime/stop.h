@@ -162,9 +162,11 @@ STINTI_LOCAL void stinti_sample_if_due(stinti_thread *thread, double seconds) {
     enum { most_skipped = 15 };
     stinti_seat *seat = stinti_seat_of(thread);
     int64_t now = stinti_os_now(), interval = seconds > 0 ? stinti_round(seconds * 1e9) : 0;
-    bool is_tight = now - seat->last_sample_check < stinti_min(interval / 8, 4000);
+    bool is_tight = thread->tight_region == thread->current &&
+                    now - seat->last_sample_check < stinti_min(interval / 8, 4000);
     seat->tight_checks = is_tight ? (uint32_t)stinti_min(seat->tight_checks + 1, most_skipped) : 0;
     thread->samples_to_skip = seat->tight_checks;
+    thread->tight_region = thread->current;
     seat->last_sample_check = now;
     if (seat->last_sample && now - seat->last_sample < interval) return;
     seat->last_sample = now;
