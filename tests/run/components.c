@@ -1,5 +1,4 @@
-/* `stint run` describes its components as the library does, so that the profiles of both merge and compare.
- */
+/* The command describes components as the library does, so that the profiles of both merge and compare. */
 #include <stint/stint.h>
 
 #include "watched.h"
@@ -24,8 +23,25 @@ static void components_are_the_librarys(void) {
     }
 }
 
+static void a_file_need_not_describe_them(void) {
+    for (size_t i = 0; i < STINTI_COUNT_OF(stinti_built_in); i++) {
+        const stinti_recipe *own = stinti_built_in[i];
+        failure_context = own->label;
+        write_file(
+            "p.json",
+            format_text("{\"format\": \"stint\", \"version\": 1, \"regions\": [{\"id\": 0, \"label\": \"a\", "
+                        "\"count\": 1, \"metrics\": {\"%s\": {\"laps\": 1, \"sum\": 5}}}]}",
+                        own->label));
+        CHECK_EQUAL(RUN(STINT, "report", "-o", "q.json", "p.json").status, 0);
+        const stinti_column *column = component_named(load_profile("q.json"), own->label);
+        CHECK(column->kind == own->kind && column->scope == own->scope);
+        CHECK_EQUAL(column->unit, own->unit == STINTI_TICKS ? STINT_NANOSECONDS : own->unit);
+    }
+}
+
 int main(int argc, char **argv) {
-    static const named_function tests[] = {NAMED(components_are_the_librarys), NO_MORE};
+    static const named_function tests[] = {NAMED(components_are_the_librarys),
+                                           NAMED(a_file_need_not_describe_them), NO_MORE};
     static const named_function scenarios[] = {NAMED(measure_itself), NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -1,4 +1,5 @@
 /* Turns the file's ids and names into the profile's indices. */
+#include "built_in.h"
 #include "draft.h"
 
 #include <inttypes.h>
@@ -31,6 +32,9 @@ static void link_names(profile_draft *draft) {
     for (size_t i = 0; i < draft->names.count; i++) {
         draft_name *name = &draft->names.items[i];
         name->index = stinti_find_component(draft->profile, name->label);
+        stinti_column column;
+        if (name->index == STINTI_NO_COMPONENT && describe_built_in(name->label, &column))
+            name->index = stinti_add_component(draft->profile, &column);
         if (name->index == STINTI_NO_COMPONENT)
             json_fail_at(draft->json, name->place, "\"%.50s\" is not among the \"components\"", name->label);
     }
