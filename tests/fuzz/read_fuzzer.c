@@ -24,6 +24,7 @@ static bool parse(const char *bytes, size_t size, stinti_profile *profile, json_
     json_from_memory(json, bytes, size);
     bool parsed = parse_profile(json, profile, read_processes_member);
     json_release(json);
+    if (parsed) complete_processes(profile);
     if (parsed) settle_processes(profile, NULL);
     require(parsed || (*json->error && json->place.line && json->place.column), "no cause or no place");
     return parsed;

@@ -48,6 +48,18 @@ static void a_minimal_file_gives_what_it_can(void) {
     CHECK_EQUAL(metric_at(profile, "main/caf\xc3\xa9 \xf0\x9f\x98\x80", "wall_clock")->self, 600);
 }
 
+static void a_plain_list_of_processes_has_jobs(void) {
+    write_file("again.json", converted(read_file(FIXTURES "/processes.json")));
+    const char *text = RUN(STINT, "report", "--jobs", "2", "--memory", "250MiB", "p.json").out;
+    CHECK_CONTAINS(text, "Concurrent peak: 300 MiB summed RSS; about 280 MiB PSS\n");
+    CHECK_CONTAINS(text, "cc b.c");
+    CHECK_CONTAINS(text, "Sum of the 2 largest: 301 MiB");
+    CHECK_CONTAINS(text, "fits in 250 MiB: -j1,");
+    CHECK_LACKS(text, "n/a");
+    CHECK_LACKS(text, "poll");
+    CHECK_TEXT(RUN(STINT, "report", "--jobs", "2", "--memory", "250MiB", "again.json").out, text);
+}
+
 /* A real program wrote this file with the first release. Never regenerate it: users keep such files too. */
 static void version_1_is_read_for_ever(void) {
     write_file("again.json", converted(read_file(FIXTURES "/version1.json")));
@@ -217,6 +229,7 @@ static void profiles_that_disagree_are_not_merged(void) {
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_minimal_file_gives_what_it_can),
+                                           NAMED(a_plain_list_of_processes_has_jobs),
                                            NAMED(version_1_is_read_for_ever),
                                            NAMED(version_1_with_a_heap_is_read_for_ever),
                                            NAMED(rewritten_files_read_the_same),

@@ -20,7 +20,9 @@ bool read_profile(const char *path, stinti_profile *into) {
     const char *name = piped ? "standard input" : path;
     json_reader json;
     json_from_file(&json, file);
-    if (!parse_profile(&json, into, read_processes_member)) {
+    if (parse_profile(&json, into, read_processes_member)) {
+        complete_processes(into);
+    } else {
         if (ferror(file))
             complain("cannot read %s: %s", name, json.error);
         else

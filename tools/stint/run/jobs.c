@@ -90,7 +90,7 @@ void assign_jobs(stinti_profile *profile) {
     trace_lineages(list, count, lineages);
     if (!lineages[0].leads_to_build_tool) find_improvised_build_tool(list, count, lineages);
     for (uint32_t i = 0; i < count; i++) {
-        list[i].name = short_name(&profile->arena, &list[i].command);
+        if (list[i].name == blank_process.name) list[i].name = short_name(&profile->arena, &list[i].command);
         uint32_t inherited = list[i].parent == NO_PROCESS ? NO_PROCESS : list[list[i].parent].job;
         list[i].job = lineages[i].leads_to_build_tool ? NO_PROCESS : inherited == NO_PROCESS ? i : inherited;
     }

@@ -18,7 +18,7 @@ typedef struct {
 /* Gives one overlap for each group below `groups`, in `arena`; NULL when memory has run out. */
 overlap *measure_overlaps(stinti_arena *arena, const weighted_span *spans, size_t count, size_t groups);
 
-/* Sets `name` and `job` of each process of one run. */
+/* Sets `job` of each process of one run, and `name` if it has none. */
 void assign_jobs(stinti_profile *profile);
 
 /* Fills in `jobs` from the processes and the question that it holds. */

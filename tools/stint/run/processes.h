@@ -1,6 +1,7 @@
 /* What `stint run` adds to a profile. A command that takes profiles in uses it like this:
  *
  *     parse_profile(json, &one, read_processes_member);
+ *     complete_processes(&one);
  *     merge_processes(&all, &one);                  after each stinti_merge_run
  *     settle_processes(&all, &question);            once, after the last merge and before any output
  *     put_profile_json(out, &all);                  in place of stinti_put_json
@@ -93,6 +94,12 @@ struct stinti_processes *processes_of(stinti_profile *profile);
 
 /* Reads the value of the current top-level key and gives true, or declines it. */
 bool read_processes_member(json_reader *json, stinti_profile *into);
+
+/* Gives parents and jobs to a list that has only pids, and takes its figures as they stand. */
+void complete_processes(stinti_profile *profile);
+
+/* Whether the profile says how its processes were watched, as those of `stint run` do. */
+bool was_watched(const struct stinti_processes *processes);
 
 /* Lines the runs up by the time of day, as the profiles of a compiler launcher need. */
 void merge_processes(stinti_profile *into, const stinti_profile *from);

@@ -150,6 +150,19 @@ static bool read_field(json_reader *json, void *record, const stinti_field *fiel
     return true;
 }
 
+/* A list of words, or one string with spaces between them. */
+static void read_command_line(json_reader *json, stinti_profile *into, stinti_texts *command) {
+    if (json_peek(json) != '"') {
+        for (json_open_array(json); json_next_item(json);)
+            stinti_profile_add_text(into, command, json_string(json));
+        return;
+    }
+    const char *text = json_string(json);
+    char *line = stinti_copy_text(&into->arena, text, strlen(text));
+    for (const char *word; (word = strsep(&line, " "));)
+        if (*word) stinti_profile_add_text(into, command, word);
+}
+
 static void read_process(json_reader *json, stinti_profile *into, process_record *process, uint32_t index) {
     *process = blank_process;
     process->name = NULL;
@@ -159,8 +172,7 @@ static void read_process(json_reader *json, stinti_profile *into, process_record
         if (json_key_is(json, "name"))
             process->name = stinti_profile_text(into, json_string(json));
         else if (json_key_is(json, "command"))
-            for (json_open_array(json); json_next_item(json);)
-                stinti_profile_add_text(into, &process->command, json_string(json));
+            read_command_line(json, into, &process->command);
         else
             json_skip(json);
     }

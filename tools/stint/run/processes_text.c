@@ -55,12 +55,16 @@ static void put_largest_processes(stinti_buffer *out, const struct stinti_proces
 
 static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processes *processes) {
     bool has_shares = processes->watch.runs == 1;
-    stinti_put_phrase(out, "\nConcurrent peak: $b summed RSS ", processes->peak.rss, 0);
-    stinti_put_phrase(out, processes->peak.time == STINT_UNAVAILABLE ? "or more, between two polls" : "at $t",
-                      processes->peak.time, 0);
-    stinti_put_phrase(
-        out, processes->peak.pss == STINT_UNAVAILABLE ? "; PSS was not read\n" : "; about $b PSS at $t\n",
-        processes->peak.pss, processes->peak.pss_time);
+    stinti_put_phrase(out, "\nConcurrent peak: $b summed RSS", processes->peak.rss, 0);
+    if (processes->peak.time != STINT_UNAVAILABLE)
+        stinti_put_phrase(out, " at $t", processes->peak.time, 0);
+    else if (was_watched(processes))
+        stinti_put(out, " or more, between two polls");
+    stinti_put_phrase(out,
+                      processes->peak.pss == STINT_UNAVAILABLE        ? "; PSS was not read\n"
+                      : processes->peak.pss_time == STINT_UNAVAILABLE ? "; about $b PSS\n"
+                                                                      : "; about $b PSS at $t\n",
+                      processes->peak.pss, processes->peak.pss_time);
     ranking top = {0};
     for (size_t i = 0; i < processes->list.count; i++) {
         const process_record *process = &processes->list.items[i];
@@ -194,6 +198,7 @@ void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
         put_concurrent_peak(out, processes);
     }
     if (processes->jobs.list.count > (was_asked ? 0 : 1)) put_jobs(out, processes);
+    if (!was_watched(processes)) return;
     if (!alone)
         put_method(out, processes, profile->run.sample_interval);
     else if (processes->list.items[0].exact)

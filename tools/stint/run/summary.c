@@ -80,13 +80,18 @@ void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {
                  {"  written   $b, $b to storage\n", "written_chars", "written_bytes"}};
     const stinti_times *times = &profile->run.total;
     int64_t cpu = stinti_add_figures(times->user, times->system);
-    stinti_put_phrase(out, "  wall      $t\n  cpu       $t, ", times->wall, cpu);
-    stinti_put_share(out, cpu, times->wall);
-    stinti_put_phrase(out, " of wall: $t user, $t system\n", times->user, times->system);
+    if (times->wall != STINT_UNAVAILABLE) stinti_put_phrase(out, "  wall      $t\n", times->wall, 0);
+    if (cpu != STINT_UNAVAILABLE) {
+        stinti_put_phrase(out, "  cpu       $t, ", cpu, 0);
+        stinti_put_share(out, cpu, times->wall);
+        stinti_put_phrase(out, " of wall: $t user, $t system\n", times->user, times->system);
+    }
     put_peak(out, profile);
-    for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++)
-        stinti_put_phrase(out, lines[i].pattern, total_of(profile, lines[i].first),
-                          total_of(profile, lines[i].second));
+    for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++) {
+        int64_t first = total_of(profile, lines[i].first), second = total_of(profile, lines[i].second);
+        if (first != STINT_UNAVAILABLE || second != STINT_UNAVAILABLE)
+            stinti_put_phrase(out, lines[i].pattern, first, second);
+    }
 }
 
 void put_run_report(stinti_buffer *out, const stinti_profile *profile) {

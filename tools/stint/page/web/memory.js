@@ -165,7 +165,7 @@ class MemoryChart {
         byId("memory-reset").hidden = to - from >= wholeSpan.to;
         drawTimeTicks(surface, CURVE_FLOOR);
         if (!series.length)
-            return surface.write("It ended before the first sample.", AXIS_LEFT, CURVE_FLOOR - 20);
+            return surface.write("No sample of memory was taken.", AXIS_LEFT, CURVE_FLOOR - 20);
 
         const points = series.slice(Math.max(0, this.pointAt(from) - 1), this.pointAt(to) + 2);
         const highest =

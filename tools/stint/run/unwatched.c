@@ -1,0 +1,33 @@
+/* Makes a tree and jobs of a plain list of processes, as another tool writes it. */
+#include "../common/pages.h"
+#include "jobs.h"
+
+bool was_watched(const struct stinti_processes *processes) {
+    return processes->watch.longest_gap != STINT_UNAVAILABLE;
+}
+
+static bool is_plain_list(const struct stinti_processes *processes) {
+    if (!processes || was_watched(processes) || processes->watch.runs > 1) return false;
+    for (size_t i = 0; i < processes->list.count; i++)
+        if (processes->list.items[i].parent != NO_PROCESS || processes->list.items[i].job != NO_PROCESS)
+            return false;
+    return true;
+}
+
+void complete_processes(stinti_profile *profile) {
+    enum { PID_LIMIT = 4 << 20 };
+    if (!is_plain_list(profile->processes)) return;
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    /* By pid: the latest process that had it. An orphan is under the command, which is 0. */
+    uint32_t *latest = STINTI_NEW(&scratch, uint32_t, PID_LIMIT);
+    for (uint32_t i = 0; latest && i < profile->processes->list.count; i++) {
+        process_record *process = &profile->processes->list.items[i];
+        if (i) process->parent = process->ppid >= 0 && process->ppid < PID_LIMIT ? latest[process->ppid] : 0;
+        if (process->pid >= 0 && process->pid < PID_LIMIT) latest[process->pid] = i;
+        process->exact = !process->running;
+        profile->memory.peak = stinti_max(profile->memory.peak, process->peak_rss);
+    }
+    if (latest) assign_jobs(profile);
+    profile->arena.exhausted |= scratch.exhausted;
+    stinti_arena_release(&scratch);
+}
