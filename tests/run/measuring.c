@@ -65,6 +65,19 @@ static void launcher_profiles_merge_into_the_same_answers(void) {
     CHECK_CONTAINS(RUN(STINT, "report", "--memory", "170", "MiB", "jobs").out, "fits in 170 MiB: -j3");
 }
 
+static void memory_leaves_the_curve_with_its_process(void) {
+    link_workload();
+    const struct stinti_processes *seen =
+        WATCH("--watch", "trace", "--interval", "2s", "sh", "-c", "./workload hold 50 20; sleep 0.3");
+    int64_t end = process_with(seen, "hold")->end, before = 0, after = 0;
+    for (const memory_step *step = seen->steps.items; step < seen->steps.items + seen->steps.count; step++) {
+        if (step->time <= end + 1) after += step->rss;
+        before = stinti_max(before, after);
+    }
+    CHECK_BETWEEN(before, MIB(50), MIB(60));
+    CHECK_BETWEEN(after, 0, MIB(10));
+}
+
 static void a_larger_job_is_a_regression(void) {
     CHECK_EQUAL(RUN(STINT, "run", "-o", "old.json", WORKLOAD, "hold", "20").status, 0);
     CHECK_EQUAL(RUN(STINT, "run", "-o", "new.json", WORKLOAD, "hold", "40").status, 0);
@@ -266,6 +279,7 @@ int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(parallel_jobs_add_up),
                                            NAMED(serial_jobs_do_not),
                                            NAMED(launcher_profiles_merge_into_the_same_answers),
+                                           NAMED(memory_leaves_the_curve_with_its_process),
                                            NAMED(a_larger_job_is_a_regression),
                                            NAMED(a_failed_build_cannot_pass_a_gate),
                                            NAMED(the_report_of_a_run_fits_the_page_and_its_subject),

@@ -157,7 +157,8 @@ void note_totals(process_tracker *tracker) {
     if (point.rss > processes->peak.rss) note_peak(tracker, point, spiked);
     for (size_t i = 0; i < tracker->live.count; i++) {
         live_process *process = &tracker->live.items[i];
-        point.pss += estimate_pss(tracker, process);
+        process->counted_pss = estimate_pss(tracker, process);
+        point.pss += process->counted_pss;
         process->counted_rss = process->memory.rss;
         process->counted_peak = process->memory.peak;
     }
@@ -166,6 +167,17 @@ void note_totals(process_tracker *tracker) {
         processes->peak.pss_time = point.time;
     }
     add_point(tracker, point);
+    tracker->totals.level = (memory_step){point.time, summed_rss(tracker), point.pss};
+}
+
+/* If it stayed on the curve until the next sum, a merge would add it to jobs that started after its end. */
+void note_departure(process_tracker *tracker, const live_process *process) {
+    memory_step *level = &tracker->totals.level;
+    if (!process->counted_rss) return;
+    level->time = stinti_max(record_of(tracker, process)->end, level->time + 1);
+    level->rss -= process->counted_rss;
+    level->pss -= process->counted_pss;
+    add_point(tracker, *level);
 }
 
 void finish_totals(process_tracker *tracker, int64_t end) {

@@ -68,6 +68,7 @@ static live_process *add_process(process_tracker *tracker, pid_t pid, pid_t ppid
 }
 
 void drop_process(process_tracker *tracker, live_process *process) {
+    note_departure(tracker, process);
     const live_process *last = &tracker->live.items[--tracker->live.count];
     tracker->slots[last->pid] = tracker->slots[process->pid];
     tracker->slots[process->pid] = 0;

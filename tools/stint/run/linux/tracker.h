@@ -20,8 +20,8 @@ typedef struct {
     clockid_t cpu_clock;
     int64_t sampled; /* when */
     proc_memory memory;
-    int64_t counted_rss, counted_peak; /* when the totals were last noted */
-    int64_t inherited_peak;            /* what a forked process showed at first */
+    int64_t counted_rss, counted_pss, counted_peak; /* when the totals were last noted */
+    int64_t inherited_peak;                         /* what a forked process showed at first */
     int64_t pss, anonymous_at_pss, shareable_at_pss, rss_at_pss;
     int64_t next_pss, anonymous_at_next_pss; /* a reading that may yet be thrown away */
     int64_t libraries_inspected;
@@ -49,6 +49,7 @@ typedef struct {
     struct {
         memory_step points[MOST_POINTS]; /* levels, not yet changes */
         size_t count;
+        memory_step level; /* the last sums, less those who have ended since */
         int64_t spacing;
         int64_t pss_spent, pss_read, next_pss;
     } totals;
@@ -76,6 +77,7 @@ void find_new_processes(process_tracker *tracker, pid_t newest);
 int64_t summed_rss(const process_tracker *tracker);
 void update_pss(process_tracker *tracker);
 void note_totals(process_tracker *tracker);
+void note_departure(process_tracker *tracker, const live_process *process);
 void finish_totals(process_tracker *tracker, int64_t end);
 
 bool may_trace_set_uid(void);
