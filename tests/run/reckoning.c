@@ -26,6 +26,7 @@ static void names_say_what_a_process_works_on(void) {
         {"as --64 -o a.o /tmp/ccAbC123.s", "as a.o"},
         {"as --64 -o /tmp/ccXyZ789.o /tmp/ccAbC123.s", "as"},
         {"/usr/bin/ld.gold -o bin/app a.o b.o", "ld.gold app"},
+        {"rustc --crate-name syn --edition=2021 /registry/syn-2.0/src/lib.rs", "rustc syn"},
         {"ccache g++ -c solver.F90", "ccache solver.F90"},
         {"python3.11 -u tools/generate.py out.c", "python3.11 generate.py"},
         {"python3 -c pass", "python3"},

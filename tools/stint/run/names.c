@@ -90,9 +90,9 @@ static const char *find_input(const stinti_texts *command, const char *endings) 
     return NULL;
 }
 
-static const char *find_output(const stinti_texts *command) {
+static const char *find_value(const stinti_texts *command, const char *option) {
     for (size_t i = 1; i + 1 < command->count; i++)
-        if (!strcmp(command->items[i], "-o") && !is_temporary(command->items[i + 1]))
+        if (!strcmp(command->items[i], option) && !is_temporary(command->items[i + 1]))
             return command->items[i + 1];
     return NULL;
 }
@@ -101,10 +101,11 @@ static const char *find_subject(const stinti_texts *command) {
     program_role role = role_of_program(command->items[0]);
     if (role == ROLE_SHELL || role == ROLE_INTERPRETER) return find_script(command);
     if (role == ROLE_BUILD_TOOL) return NULL;
-    const char *subject = find_input(command, source_endings);
+    const char *subject = find_value(command, "--crate-name"); /* every crate's source is lib.rs */
+    if (!subject) subject = find_input(command, source_endings);
     if (subject || role != ROLE_COMPILER) return subject;
     subject = find_input(command, header_endings);
-    return subject ? subject : find_output(command);
+    return subject ? subject : find_value(command, "-o");
 }
 
 const char *short_name(stinti_arena *arena, const stinti_texts *command) {
