@@ -7,6 +7,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 for command in run report diff; do
     expect_status 0 "$stint" $command --help
     expect_text out Examples:
+    expect_equal "$(grep '.\{81\}' out || true)" ''
     title=$(echo "STINT $command" | tr '[:lower:]' '[:upper:]')
     sed -n "s/\\\\-/-/g; /^.SH $title/,/^.SH /p" "$here/../../tools/stint/stint.1" >section
     options=$(sed -n 's/^ \{2,6\}\(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p' out)

@@ -38,6 +38,7 @@ static void what_cannot_run_is_named(void) {
     outcome run = RUN(STINT, "run", "-o", "p.json", "no-such-command");
     CHECK_EQUAL(run.status, 127);
     CHECK_TEXT(run.err, "stint: cannot run no-such-command: command not found\n");
+    CHECK_CONTAINS(RUN(STINT, "run", "make -j4").err, "give: sh -c");
     CHECK(!file_exists("p.json"));
     write_file("plain", "true\n");
     run = RUN(STINT, "run", "./plain");

@@ -312,5 +312,6 @@ void put_windows(stinti_report *report, bool chosen) {
     stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
     stinti_put(
         report->out,
-        "\nearly, late the medians of the first and of the last steps; the bars run from first to last\n");
+        "\nearly       the median of the first steps, and late of the last; the bars run from first to last\n"
+        "time        of a step, without what stint_mark itself took\n");
 }

@@ -126,7 +126,10 @@ static void put_jobs(stinti_buffer *out, const struct stinti_processes *processe
     stinti_put_phrase(out, "\n$n job$s, at most $n at once", (int64_t)count, processes->jobs.most_at_once);
     stinti_put_phrase(out, processes->jobs.overhead ? ", beside $b for the build tool.\n" : ".\n",
                       processes->jobs.overhead, 0);
-    stinti_put_phrase(out, "Sum of the $n largest: $b, ", processes->jobs.summed, processes->jobs.sum);
+    if (processes->jobs.summed == 1)
+        stinti_put_phrase(out, "The largest: $b, ", processes->jobs.sum, 0);
+    else
+        stinti_put_phrase(out, "Sum of the $n largest: $b, ", processes->jobs.summed, processes->jobs.sum);
     stinti_put_phrase(out, "the worst that -j$n can do.\n",
                       stinti_max(processes->jobs.asked, processes->jobs.summed), 0);
     put_largest_j(out, processes);

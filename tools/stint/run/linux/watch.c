@@ -249,7 +249,9 @@ bool watch_command(const watch_request *request, stinti_profile *profile, watch_
     if (watcher.io >= 0) close(watcher.io);
     int error = watcher.child.report->error;
     bool searched = error == ENOENT && !strchr(request->command[0], '/');
+    bool is_shell_line = error == ENOENT && strpbrk(request->command[0], " =");
     if (error)
-        complain("cannot run %s: %s", request->command[0], searched ? "command not found" : strerror(error));
+        complain("cannot run %s: %s%s", request->command[0], searched ? "command not found" : strerror(error),
+                 is_shell_line ? "; for a line of shell, give: sh -c 'LINE'" : "");
     return !error;
 }
