@@ -116,6 +116,14 @@ static void rows_are_sorted_and_limited(void) {
     CHECK_LACKS(text, "solve");
 }
 
+static void a_pattern_may_hold_commas_or_match_nothing(void) {
+    begin_profile();
+    add(TOP, "map<int, int>::find", 10, 10);
+    save("p.json");
+    CHECK_CONTAINS(REPORT("--label", "map<int, int>::*", "p.json"), "::find");
+    CHECK_CONTAINS(RUN(STINT, "report", "--label", "find", "p.json").err, "--label matches nothing");
+}
+
 static void merged_ranks_show_their_balance(void) {
     for (int rank = 0; rank < 3; rank++) {
         begin_profile();
@@ -280,6 +288,7 @@ int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(callers_get_their_measured_time),
                                            NAMED(recursion_counts_once),
                                            NAMED(rows_are_sorted_and_limited),
+                                           NAMED(a_pattern_may_hold_commas_or_match_nothing),
                                            NAMED(merged_ranks_show_their_balance),
                                            NAMED(a_slowdown_is_named),
                                            NAMED(a_leak_is_named),

@@ -4,6 +4,7 @@
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
+#include "../common/pages.h"
 #include "../run/jobs.h"
 #include "load.h"
 #include "request.h"
@@ -91,10 +92,13 @@ static bool matches_pattern(const char *label, void *patterns) {
 static bool add_patterns(report_request *request, char *list) {
     size_t count = 0;
     while (request->patterns[count]) count++;
+    /* A label may hold commas, as "map<int, int>" does, so the uncut list is a pattern too. */
+    const char *whole = stinti_copy_text(&request->scratch, list, strlen(list));
+    if (whole && strchr(whole, ',') && count < MAX_PATTERNS) request->patterns[count++] = whole;
     while (list && count < MAX_PATTERNS) request->patterns[count++] = next_word(&list);
     request->view.text.matches = matches_pattern;
     request->view.text.context = request->patterns;
-    return !list || refuse("--label takes at most %d patterns", MAX_PATTERNS);
+    return !list || refuse("--label has too many patterns");
 }
 
 static bool set_component(report_request *request, const char *label) {
@@ -173,7 +177,7 @@ static bool settle_outputs(report_request *request) {
     return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
 }
 
-int report_command(int argc, char **argv) {
+static int report(report_request *request, int argc, char **argv) {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"format", required_argument, NULL, FORMAT},
                                             {"metric", required_argument, NULL, METRIC},
@@ -187,21 +191,28 @@ int report_command(int argc, char **argv) {
                                             {"memory", required_argument, NULL, MEMORY},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
-    report_request request = {.format = NO_FORMAT, .view.text.max_rows = SIZE_MAX};
     for (int option, index = 0; (option = getopt_long(argc, argv, ":ho:", options, &index)) != -1;) {
         if (option == 'h') return print_text(help);
         if (option == '?' || option == ':') return complain_of_option("report", option, argv);
-        if (option >= VIEW) request.text_option = options[index].name;
-        if (!take_option(&request, option, argc, argv)) return STATUS_TROUBLE;
+        if (option >= VIEW) request->text_option = options[index].name;
+        if (!take_option(request, option, argc, argv)) return STATUS_TROUBLE;
     }
     if (optind == argc)
         return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");
-    if (!request.view.views) request.view.views = STINTI_VIEW_TREE;
-    if (!settle_outputs(&request)) return STATUS_TROUBLE;
+    if (!request->view.views) request->view.views = STINTI_VIEW_TREE;
+    if (!settle_outputs(request)) return STATUS_TROUBLE;
 
     stinti_profile profile;
     bool done =
-        load_profiles(argv + optind, (size_t)(argc - optind), &profile) && write_outputs(&request, &profile);
+        load_profiles(argv + optind, (size_t)(argc - optind), &profile) && write_outputs(request, &profile);
     stinti_profile_release(&profile);
     return done ? STATUS_OK : STATUS_TROUBLE;
+}
+
+int report_command(int argc, char **argv) {
+    report_request request = {
+        .format = NO_FORMAT, .view.text.max_rows = SIZE_MAX, .scratch = stinti_arena_on(&system_pages)};
+    int status = report(&request, argc, argv);
+    stinti_arena_release(&request.scratch);
+    return status;
 }

@@ -16,6 +16,7 @@ typedef struct {
     const char *text_option; /* one that was given, and that only text heeds */
     const char *patterns[MAX_PATTERNS + 1];
     jobs_question jobs;
+    stinti_arena scratch;
 } report_request;
 
 /* Writes the profile to each output. Gives false, after saying why, if any failed. */

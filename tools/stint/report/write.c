@@ -25,6 +25,13 @@ static uint32_t find_chosen(const stinti_profile *profile, const char *label) {
     return STINTI_NO_COMPONENT;
 }
 
+static void check_patterns(const stinti_text_options *text, const stinti_profile *profile) {
+    if (!text->matches) return;
+    for (size_t i = 0; i < profile->regions.count; i++)
+        if (text->matches(profile->regions.items[i].label, text->context)) return;
+    complain("--label matches nothing: a pattern must cover a whole label, as '*solve*' does");
+}
+
 static bool put_text(output_file *file, const stinti_profile *profile, view_options options) {
     struct winsize terminal;
     options.text.colour = output_takes_colour(file);
@@ -64,6 +71,7 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
         complain("%s", fault);
         return false;
     }
+    check_patterns(&request->view.text, profile);
     bool written = true;
     for (size_t i = 0; i < request->outputs; i++)
         written = write_output(request, i, profile, component) && written;
