@@ -39,6 +39,9 @@ echo before >log
 "$stint" report -o /dev/stdout p.json >>log
 "$stint" report -o - p.json >>log
 expect_equal "$(cat log)" "$(echo before && cat a.txt a.txt)"
+expect_status 0 "$stint" report -o stdout -o stderr p.json
+cmp a.txt out
+cmp a.txt err
 mkfifo pipe
 cat pipe >piped &
 expect_status 0 "$stint" report -o pipe p.json

@@ -96,19 +96,22 @@ static int open_draft(output_file *file) {
     return 0;
 }
 
-static bool is_standard_output(const char *path) { return !path || !strcmp(path, "-"); }
+static bool is_standard_output(const char *path) {
+    return !path || !strcmp(path, "-") || !strcmp(path, "stdout");
+}
+
+bool is_standard_error(const char *path) { return path && !strcmp(path, "stderr"); }
 
 bool open_output(output_file *file, const char *path) {
     start(file, is_standard_output(path) ? "standard output" : path, STDOUT_FILENO);
-    if (is_standard_output(path)) return true;
+    if (is_standard_error(path)) start(file, "standard error", STDERR_FILENO);
+    if (is_standard_output(path) || is_standard_error(path)) return true;
     bool direct;
     int error = find_target(file, &direct);
     if (error || !direct) return succeeded(file, error ? error : open_draft(file));
     file->descriptor = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
     return succeeded(file, file->descriptor < 0 ? errno : 0);
 }
-
-void open_standard_error(output_file *file) { start(file, "standard error", STDERR_FILENO); }
 
 /* Puts the draft in place if nothing has gone wrong, and otherwise removes it. */
 static int finish(output_file *file, int error) {
@@ -126,7 +129,7 @@ bool close_output(output_file *file) { return succeeded(file, finish(file, stint
 void abandon_output(output_file *file) { finish(file, ECANCELED); }
 
 bool can_write_output(const char *path) {
-    if (is_standard_output(path)) return true;
+    if (is_standard_output(path) || is_standard_error(path)) return true;
     output_file file;
     bool direct;
     start(&file, path, -1);

@@ -22,11 +22,12 @@ typedef struct {
     char bytes[64 << 10];
 } output_file;
 
-/* NULL and "-" are stdout. Devices and pipes are written directly. A file, or the file that a symbolic link
- * leads to, is replaced when it is closed; until then, signals that would strand its draft are held back. */
+/* NULL, "-", "stdout" and "stderr" are those streams. Devices and pipes are written directly. A file, or the
+ * file that a symbolic link leads to, is replaced when it is closed; until then, signals that would strand
+ * its draft are held back. */
 bool open_output(output_file *file, const char *path);
 
-void open_standard_error(output_file *file);
+bool is_standard_error(const char *path);
 
 bool close_output(output_file *file);
 

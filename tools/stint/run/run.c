@@ -138,19 +138,10 @@ static const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int
     }
 }
 
-static bool is_standard_error(const char *output) { return !strcmp(output, "stderr"); }
-
-static const char *path_of(char path[PATH_MAX + 2], const char *output, int64_t pid) {
-    return strcmp(output, "stdout") != 0 ? choose_path(path, output, pid) : "-";
-}
-
 static bool write_report(const char *output, const stinti_profile *profile) {
     static output_file file;
     char path[PATH_MAX + 2];
-    if (is_standard_error(output))
-        open_standard_error(&file);
-    else if (!open_output(&file, path_of(path, output, profile->run.pid)))
-        return false;
+    if (!open_output(&file, choose_path(path, output, profile->run.pid))) return false;
     output_format format = format_of_path(output);
     bool is_text = format == FORMAT_TEXT || format == NO_FORMAT;
     if (is_text) put_run_report(&file.buffer, profile);
@@ -175,9 +166,7 @@ static int write_reports(const run_options *options, const stinti_profile *profi
 static int measure(const run_options *options) {
     char path[PATH_MAX + 2];
     for (size_t i = 0; i < options->output_count; i++)
-        if (!is_standard_error(options->outputs[i]) &&
-            !can_write_output(path_of(path, options->outputs[i], getpid())))
-            return STATUS_TROUBLE;
+        if (!can_write_output(choose_path(path, options->outputs[i], getpid()))) return STATUS_TROUBLE;
     limit_source source;
     int64_t limit = find_memory_limit("", &source);
     stinti_profile profile;
