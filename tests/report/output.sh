@@ -70,3 +70,8 @@ expect_text err 'Is a directory'
 # A profile may be converted onto itself.
 expect_status 0 "$stint" report -o p.json p.json
 cmp p.json a.JSON
+expect_equal "$(cat err)" ''
+
+# A merge that takes in its own earlier result says so.
+expect_status 0 "$stint" report -o p.json a.JSON ./p.json
+expect_text err 'p.json is an input too'

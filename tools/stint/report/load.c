@@ -9,6 +9,8 @@
 
 #include <stint/profile/merge.h>
 
+#include <sys/stat.h>
+
 enum { MANY_FILES = 50 };
 
 static bool merge_file(stinti_profile *all, const char *path) {
@@ -36,12 +38,22 @@ static bool load_files(const char *const *paths, size_t count, stinti_profile *a
     return loaded;
 }
 
-bool load_profiles(char *const *names, size_t count, stinti_profile *all) {
+/* `stint report -o all.json *.json` would count everything twice when it is run again. */
+static void warn_of_feedback(const stinti_texts *inputs, const char *output) {
+    struct stat written, read;
+    if (inputs->count < 2 || stat(output, &written)) return;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (!stat(inputs->items[i], &read) && read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+            complain("%s is an input too: the runs that it holds already are added to the others", output);
+}
+
+bool load_profiles(const report_request *request, char *const *names, size_t count, stinti_profile *all) {
     stinti_arena scratch = stinti_arena_on(&system_pages);
     stinti_texts paths = {0};
     bool loaded = true;
     stinti_profile_init(all, &system_pages);
     for (size_t i = 0; loaded && i < count; i++) loaded = list_profiles(&scratch, names[i], &paths);
+    for (size_t i = 0; loaded && i < request->outputs; i++) warn_of_feedback(&paths, request->paths[i]);
     loaded = loaded && paths.count && load_files(paths.items, paths.count, all);
     stinti_arena_release(&scratch);
     return loaded;

@@ -2,9 +2,9 @@
 #ifndef STINT_REPORT_LOAD_H
 #define STINT_REPORT_LOAD_H
 
-#include <stint/profile/profile.h>
+#include "request.h"
 
 /* Initialises `all`, which the caller releases whether or not this succeeds. Prints its own messages. */
-bool load_profiles(char *const *names, size_t count, stinti_profile *all);
+bool load_profiles(const report_request *request, char *const *names, size_t count, stinti_profile *all);
 
 #endif

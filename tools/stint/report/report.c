@@ -203,8 +203,8 @@ static int report(report_request *request, int argc, char **argv) {
     if (!settle_outputs(request)) return STATUS_TROUBLE;
 
     stinti_profile profile;
-    bool done =
-        load_profiles(argv + optind, (size_t)(argc - optind), &profile) && write_outputs(request, &profile);
+    bool done = load_profiles(request, argv + optind, (size_t)(argc - optind), &profile) &&
+                write_outputs(request, &profile);
     stinti_profile_release(&profile);
     return done ? STATUS_OK : STATUS_TROUBLE;
 }
