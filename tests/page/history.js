@@ -74,5 +74,7 @@ test("the processes of a command lie under the curve", async page => {
     }
     assert.deepEqual(commands.sort(),
                      ["sh -c 'sleep 0.6 & sleep 0.5; wait # </script><b>'", "sleep 0.5", "sleep 0.6"]);
+    assert.match(await page.text("#tree"), /peak_rss peak/);
+    assert.doesNotMatch(await page.text("#tree"), /change/);
     assert.match(await page.text("#lanes-readout"), /^sleep.* peak ≥?[\d.,]+ [KM]iB · CPU .* · pid \d+$/);
 });

@@ -41,3 +41,10 @@ test("merged ranks show their spread", async page => {
     assert.match(await page.text("#detail"),
                  /3 ranks; highest on rank 2 lowest 100 ms mean 200 ms highest 300 ms imbalance 50%/);
 });
+
+test("without the run's wall time, the headline is that of the outermost regions", async page => {
+    const profile = marked();
+    delete profile.run.total;
+    await page.open(pageOf(profile));
+    assert.equal(await page.text("#time-overview .headline"), "1.00 s in the outermost regions");
+});

@@ -99,7 +99,7 @@ function makeOtherComponents(id) {
     const rows = others.map(other => {
         const second = other.kind === "gauge" ? "peak" : "self";
         return make("tr", withAttributes(make("th", legible(other.label)), {scope: "row"}),
-                    make("td.number", figureText(id, other, "sum")),
+                    make("td.number", mainFields(other).includes("sum") && figureText(id, other, "sum")),
                     make("td.number.quiet", `${second} ${figureText(id, other, second)}`));
     });
     return rows.length ? [make("h3", "Other components"), make("table", ...rows)] : [];
@@ -117,7 +117,7 @@ function startDetail() {
         const {selected: id, measure: {component}} = state, metric = metricOf(id, component);
         const {count, overhead} = regions[id], laps = metric?.laps ?? 0;
         /** @type {Field[]} */
-        const totals = ["sum", component.kind === "gauge" ? "peak" : "self"];
+        const totals = component.kind === "gauge" ? mainFields(component) : ["sum", "self"];
         /** @type {Field[]} */
         const ofLaps = laps > 1 ? ["mean", "stddev", "min", "p50", "p99", "max"] : [];
         const fields = [...totals, ...ofLaps].filter(field => metric?.[field] != null);

@@ -105,10 +105,15 @@ class Measure {
 }
 
 const availableComponents = profile.components.filter(component => component.available);
-const measures = availableComponents.flatMap(component => {
-    const sum = new Measure(component, "sum");
-    return component.kind === "gauge" ? [sum, new Measure(component, "peak")] : [sum];
-});
+
+/**
+ * The sum of processes' peaks is no change in memory, so a command's gauges have only their peak.
+ * @type {(component: Component) => ("sum" | "peak")[]}
+ */
+const mainFields = ({kind}) => kind === "counter" ? ["sum"] : processes.length ? ["peak"] : ["sum", "peak"];
+
+const measures = availableComponents.flatMap(
+    component => mainFields(component).map(field => new Measure(component, field)));
 
 /** @type {(label: string) => Component | undefined} */
 const componentNamed = label => availableComponents.find(component => component.label === label);

@@ -174,6 +174,10 @@ const makeHeadline = (figure, meaning, aside) =>
 function makeTimeHeadline() {
     const {total: {wall, user, system} = {}, overhead} = profile.run;
     const cpu = user != null && system != null ? user + system : undefined;
+    const clock = componentNamed("wall_clock");
+    if (wall == null && clock && regions.some(({id}) => metricOf(id, clock)))
+        return makeHeadline(amount(new Measure(clock, "sum").weight(ROOT), "ns"),
+                            ["in the outermost regions"], "");
     const isCostly = overhead && wall && overhead > wall / 100;
     return makeHeadline(amount(wall, "ns"),
                         [runCount > 1 ? `wall time of ${counted(runCount, "run")}` : "wall time"],

@@ -44,9 +44,9 @@ function labelCell(id) {
 function columnsFor(measure) {
     const {component, field} = measure;
     /** @type {Field[]} */
-    const fields = component.kind === "counter" ? ["sum", "self", "mean"]
-                   : field === "sum"            ? ["sum", "peak"]
-                                                : ["peak", "sum"];
+    const fields = component.kind === "counter"
+                       ? ["sum", "self", "mean"]
+                       : [field, ...mainFields(component).filter(other => other !== field)];
     /** @type {Column} */
     const share = {
         title: "share",
@@ -61,10 +61,8 @@ function columnsFor(measure) {
         figureOf: id => regions[id].count,
         cell: id => [amount(regions[id].count, "events")]
     };
-    const others = availableComponents.filter(other => other !== component).flatMap(other => {
-        const sum = figureColumn(other, "sum");
-        return other.kind === "gauge" ? [sum, figureColumn(other, "peak")] : [sum];
-    });
+    const others = availableComponents.filter(other => other !== component)
+                       .flatMap(other => mainFields(other).map(name => figureColumn(other, name)));
     const own = fields.map(name => figureColumn(component, name));
     return [{title: "region", width: LABEL_WIDTH, cell: labelCell}, share, ...own, calls, ...others];
 }

@@ -168,11 +168,8 @@ class Windows {
         const known = value => Number.isNaN(value) ? null : value;
         const ratio = change / Math.abs(before);
         const asRatio = !isLevel && Number.isFinite(ratio);
-        const drift = asRatio ? (ratio < 0 ? "−"
-                                 : ratio   ? "+"
-                                           : "") +
-                                    percent(Math.abs(ratio))
-                              : signedAmount(known(change), unit);
+        const sign = Math.abs(ratio) < 0.001 ? "" : ratio < 0 ? "−" : "+";
+        const drift = asRatio ? sign + percent(Math.abs(ratio)) : signedAmount(known(change), unit);
         const label = id === undefined ? [make("b.label", name)] : [
             makeDot(regions[id].label),
             make("span.label", name),
