@@ -45,7 +45,8 @@ STINTI_NEVER_INLINE void stinti_summary_place(const stinti_report *report, uint3
                                               const char *certainty) {
     const stinti_region *regions = report->profile->regions.items;
     const char *labels[3];
-    size_t count = 0, room = STINTI_PAGE_WIDTH - STINTI_SUMMARY_WORDS - sizeof "in ... > ";
+    const size_t widest = STINTI_PAGE_WIDTH - sizeof "in ... > " - STINTI_SUMMARY_WORDS;
+    size_t count = 0, room = widest;
     for (; region != STINTI_NO_REGION && count < STINTI_COUNT_OF(labels); region = regions[region].parent) {
         size_t width = stinti_label_width(regions[region].label) + (count ? 3 : 0);
         if (count && width > room) break;
@@ -59,8 +60,7 @@ STINTI_NEVER_INLINE void stinti_summary_place(const stinti_report *report, uint3
                             : region == STINTI_NO_REGION ? "in "
                                                          : "in ... > ");
     while (count-- > 0) {
-        stinti_put_label_within(report->out, labels[count],
-                                STINTI_PAGE_WIDTH - STINTI_SUMMARY_WORDS - sizeof "in ... > ");
+        stinti_put_label_within(report->out, labels[count], widest);
         stinti_put(report->out, count ? " > " : "\n");
     }
 }
