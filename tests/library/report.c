@@ -91,6 +91,34 @@ static void a_huge_tree_is_folded_and_overhead_is_marked(void) {
     CHECK(region_at(profile, "row 7/empty")->overhead > MILLISECOND);
 }
 
+static int64_t level;
+static int64_t read_level(void) { return level; }
+STINT_COMPONENT(water, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, read_level, "Water");
+STINT_BUNDLE(tank, water);
+
+static void untimed_regions_among_many(void) {
+    many_tiny_regions();
+    STINT_SCOPE(tank, "outer");
+    {
+        STINT_SCOPE(tank, "spike");
+        level = 900;
+        stint_sample();
+        level = 0;
+    }
+    {
+        STINT_SCOPE(tank, "fill");
+        level = 500;
+    }
+    level = 0;
+}
+
+static void folding_keeps_the_leaders_of_other_components(void) {
+    outcome run = RUN(SCENARIO(untimed_regions_among_many));
+    CHECK_CONTAINS(run.err, "heaviest");
+    CHECK_CONTAINS(run.err, "\n  spike ");
+    CHECK_CONTAINS(run.err, "\n  fill ");
+}
+
 static void no_regions(void) {}
 
 static void a_program_without_regions_prints_nothing(void) { CHECK_TEXT(RUN(SCENARIO(no_regions)).err, ""); }
@@ -99,8 +127,11 @@ int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(any_label_stays_text),
                                            NAMED(the_total_has_the_time_outside_regions),
                                            NAMED(a_huge_tree_is_folded_and_overhead_is_marked),
-                                           NAMED(a_program_without_regions_prints_nothing), NO_MORE};
-    static const named_function scenarios[] = {NAMED(awkward_labels), NAMED(sleepy_program),
-                                               NAMED(many_tiny_regions), NAMED(no_regions), NO_MORE};
+                                           NAMED(folding_keeps_the_leaders_of_other_components),
+                                           NAMED(a_program_without_regions_prints_nothing),
+                                           NO_MORE};
+    static const named_function scenarios[] = {NAMED(awkward_labels),    NAMED(sleepy_program),
+                                               NAMED(many_tiny_regions), NAMED(untimed_regions_among_many),
+                                               NAMED(no_regions),        NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

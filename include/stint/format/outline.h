@@ -114,6 +114,25 @@ STINTI_NEVER_INLINE int64_t stinti_weight_of(const stinti_report *report, uint32
     return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
 }
 
+/* Keeps the row that used most of each component, or that had its peak: what took the memory may have
+ * taken no time. Of rows with the same peak, the last is the innermost. */
+STINTI_LOCAL void stinti_keep_leaders(const stinti_report *report, stinti_ranked *ranked) {
+    const stinti_profile *profile = report->profile;
+    for (uint32_t component = 0; component < profile->components.count; component++) {
+        bool is_gauge = stinti_is_gauge(profile, component);
+        stinti_ranked most = {1, STINTI_NO_REGION}, highest = most;
+        for (uint32_t i = 0; i < profile->regions.count; i++) {
+            const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
+            if (!metric) continue;
+            stinti_ranked used = {is_gauge ? metric->sum : metric->self, i}, peak = {metric->peak, i};
+            if (used.weight >= most.weight) most = used;
+            if (is_gauge && peak.weight >= highest.weight) highest = peak;
+        }
+        if (most.index != STINTI_NO_REGION) ranked[most.index].weight = INT64_MAX;
+        if (highest.index != STINTI_NO_REGION) ranked[highest.index].weight = INT64_MAX;
+    }
+}
+
 typedef struct {
     stinti_branch *branches; /* NULL without memory: the outline is then the first rows, found by searching */
     size_t wanted, shown;
@@ -142,6 +161,7 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
         /* After a crash, where the program was matters more than what was heavy. */
         if (regions[i].open && !sorted) ranked[i].weight = INT64_MAX;
     }
+    if (!sorted && !report->options.max_rows) stinti_keep_leaders(report, ranked);
     for (uint32_t i = count; i-- > 0;) {
         uint32_t parent = regions[i].parent;
         stinti_branch_of(branches, parent)->size += ++branches[i].size;
