@@ -35,10 +35,9 @@ STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
 
 /* Reads the start of a file as a string; gives its length or an errno value negated. */
 STINTI_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
-    long length = stinti_count_io(
-        stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0), false);
+    long length = stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0);
     text[length > 0 ? length : 0] = '\0';
-    return length;
+    return stinti_count_io(stinti_note_filled(text, length), false);
 }
 
 STINTI_NEVER_INLINE long stinti_read_file(const char *path, char *text, size_t size) {
@@ -119,7 +118,8 @@ STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *p
 }
 
 STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size) {
-    long length = STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, path, target, size);
+    long length =
+        stinti_note_filled(target, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, path, target, size));
     if (length >= (long)size) return ENAMETOOLONG;
     if (length >= 0) target[length] = '\0';
     return stinti_error_of(length);
@@ -144,7 +144,7 @@ STINTI_LOCAL void stinti_os_remove(const char *path) {
 
 STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     path[0] = '\0';
-    int error = stinti_error_of(STINTI_SYSCALL(SYS_getcwd, path, size));
+    int error = stinti_error_of(stinti_note_filled(path, STINTI_SYSCALL(SYS_getcwd, path, size)));
     return error || path[0] == '/' ? error : ENOENT;
 }
 

@@ -1,12 +1,20 @@
 /* The way into Linux on x86-64 and AArch64. System calls are made directly: libc's wrappers change errno and
  * are cancellation points, and strict C hides many of them behind feature macros that a header cannot set.
- * The few libc functions that are needed are declared here under private names, for the same reason. */
+ * The few libc functions that are needed are declared here under private names, for the same reason.
+ * Assembly for x86-64 is written as {AT&T|Intel}, because the program's flags choose the dialect. */
 #ifndef STINTI_OS_LINUX_KERNEL_H
 #define STINTI_OS_LINUX_KERNEL_H
 
 #include "../terms.h"
 
 #include <sys/syscall.h>
+
+#ifdef __has_feature
+#if __has_feature(memory_sanitizer)
+#define STINTI_HAS_MEMORY_SANITIZER
+#include <sanitizer/msan_interface.h>
+#endif
+#endif
 
 enum {
     STINTI_AT_FDCWD = -100,
@@ -106,5 +114,13 @@ unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");
 #ifdef __cplusplus
 }
 #endif
+
+/* MemorySanitizer does not see what a direct system call writes. Gives `length`, which may be an error. */
+STINTI_INLINE long stinti_note_filled(void *bytes STINTI_UNUSED, long length) {
+#ifdef STINTI_HAS_MEMORY_SANITIZER
+    if (length > 0) __msan_unpoison(bytes, (size_t)length);
+#endif
+    return length;
+}
 
 #endif

@@ -90,7 +90,7 @@ STINTI_LOCAL int stinti_os_reset_peak(void) {
 STINTI_LOCAL int stinti_os_bequeath_peak(void) {
 #ifdef __x86_64__
     long child = SYS_clone;
-    __asm__ volatile("syscall\n test %%rax, %%rax\n jnz 1f\n mov %[exit], %%eax\n syscall\n1:"
+    __asm__ volatile("syscall\n test %0, %0\n jnz 1f\n mov {%[exit], %0|%0, %[exit]}\n syscall\n1:"
                      : "+a"(child)
                      : "D"((long)STINTI_CLONE_VM_VFORK), "S"(0L), [exit] "i"(SYS_exit)
                      : "rcx", "r11", "cc", "memory");

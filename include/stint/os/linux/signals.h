@@ -51,7 +51,8 @@ STINTI_NEVER_INLINE void stinti_os_restore_signals(const stinti_os_signal_mask *
 
 STINTI_NEVER_INLINE void stinti_switch_stack(void (*function)(int), int argument, void *top) {
 #ifdef __x86_64__
-    __asm__ volatile("mov %%rsp, %%rbx\n mov %2, %%rsp\n call *%1\n mov %%rbx, %%rsp"
+    __asm__ volatile("{mov %%rsp, %%rbx\n mov %2, %%rsp\n call *%1\n mov %%rbx, %%rsp"
+                     "|mov rbx, rsp\n mov rsp, %2\n call %1\n mov rsp, rbx}"
                      : "+D"(argument), "+a"(function), "+S"(top)
                      :
                      : "rbx", "cc", "memory");
