@@ -87,6 +87,10 @@ STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
     if (!call->old && (!has_allocator || (counts && stinti_user.aside)))
         block = stinti_framed_block(stinti_take_spare, call->alignment, call->size);
     if (!block && !has_allocator) return stinti_refuse_block(call->error = ENOMEM);
+    if (!block && counts && stinti_user.aside && (!call->old || stinti_user.uncounted)) {
+        counts = false;
+        stinti_user.uncounted += !call->old;
+    }
     if (!block) block = counts ? stinti_hand_on_and_count(call, NULL) : stinti_hand_on(call);
     if (!block || !spare) return block;
     size_t kept = stinti_frame_before(spare)->size;
@@ -105,7 +109,9 @@ STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, 
 
 STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
     if (!stinti_has_allocator()) return;
-    if (!stinti_counts_calls()) {
+    bool counts = stinti_counts_calls();
+    if (!counts || stinti_user.uncounted) {
+        stinti_user.uncounted -= counts;
         stinti_allocation.next.release(block);
         return;
     }
@@ -126,6 +132,7 @@ extern "C" {
 
 __attribute__((no_instrument_function)) void stinti_heap_aside(int change) {
     stinti_user.aside += change;
+    if (!stinti_user.aside) stinti_user.uncounted = 0;
     stinti_user.fast = stinti_user.is_busy && !stinti_user.aside ? stinti_user.ledger : NULL;
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     int64_t allocated, allocations; /* what to add to the ledger's to get this thread's */
     uint32_t calls, nested_calls;
     int aside;
+    int uncounted; /* blocks that it has taken while aside, and that the spare had no room for */
     bool is_inside, is_busy, has_left;
 } stinti_heap_user;
 
@@ -124,8 +125,7 @@ STINTI_LOCAL stinti_ledger *stinti_vacant_ledger(void) {
     for (stinti_ledger *ledger = &stinti_ledgers.common; (ledger = STINTI_LOAD(ledger->next));)
         if (!STINTI_PEEK(ledger->is_taken) && !STINTI_EXCHANGE(ledger->is_taken, true)) return ledger;
     void *memory;
-    if (stinti_allocation.next.posix_memalign(&memory, STINTI_CACHE_SPAN, sizeof(stinti_ledger)))
-        return NULL;
+    if (stinti_allocation.next.posix_memalign(&memory, STINTI_CACHE_SPAN, sizeof(stinti_ledger))) return NULL;
     stinti_ledger *ledger = (stinti_ledger *)memset(memory, 0, sizeof(stinti_ledger));
     ledger->is_taken = true;
     ledger->next = STINTI_LOAD(stinti_ledgers.common.next);
