@@ -94,11 +94,11 @@ static bool add_patterns(report_request *request, char *list) {
     while (request->patterns[count]) count++;
     /* A label may hold commas, as "map<int, int>" does, so the uncut list is a pattern too. */
     const char *whole = stinti_copy_text(&request->scratch, list, strlen(list));
-    if (whole && strchr(whole, ',') && count < MAX_PATTERNS) request->patterns[count++] = whole;
-    while (list && count < MAX_PATTERNS) request->patterns[count++] = next_word(&list);
+    if (whole && strchr(whole, ',')) request->patterns[count++] = whole;
+    while (list && request->patterns_given++ < MAX_PATTERNS) request->patterns[count++] = next_word(&list);
     request->view.text.matches = matches_pattern;
     request->view.text.context = request->patterns;
-    return !list || refuse("--label has too many patterns");
+    return !list || refuse("--label takes at most %d patterns", MAX_PATTERNS);
 }
 
 static bool set_component(report_request *request, const char *label) {

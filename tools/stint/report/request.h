@@ -13,8 +13,9 @@ typedef struct {
     output_format formats[MAX_OUTPUTS], format;
     size_t outputs;
     view_options view;
-    const char *text_option; /* one that was given, and that only text heeds */
-    const char *patterns[MAX_PATTERNS + 1];
+    const char *text_option;                    /* one that was given, and that only text heeds */
+    const char *patterns[2 * MAX_PATTERNS + 1]; /* with room for the uncut lists */
+    size_t patterns_given;
     jobs_question jobs;
     stinti_arena scratch;
 } report_request;
