@@ -1,5 +1,5 @@
 if(STINT_INSTALL)
-  foreach(way installed archive fetched amalgamated)
+  foreach(way installed clang archive fetched amalgamated)
     stint_add_test(package_${way} sh ${CMAKE_CURRENT_SOURCE_DIR}/adopt.sh ${way} ${PROJECT_SOURCE_DIR}
                    ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER})
   endforeach()

@@ -25,6 +25,14 @@ installed)
     mv first moved
     build_with_cmake -DCMAKE_PREFIX_PATH="$PWD/moved"
     ;;
+clang)
+    needs clang++ clang
+    expect_status 0 cmake --install "$build" --prefix installed
+    expect_status 0 env CXX=clang++ CXXFLAGS= cmake -S consumer -B built -DCMAKE_PREFIX_PATH="$PWD/installed" -DWITH_CXX=ON
+    expect_status 0 cmake --build built --target strings
+    expect_status 0 built/strings
+    expect_text err 'is_blank(char const*)'
+    ;;
 archive)
     needs pkg-config pkg-config
     expect_status 0 cpack --config "$build/CPackConfig.cmake" -B .

@@ -15,6 +15,7 @@ add_custom_target(stint_amalgamated ALL DEPENDS ${amalgamated})
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/stint)
 set(pkgconfig ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 file(RELATIVE_PATH include_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_flags)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/stint.pc.in stint.pc @ONLY)
 write_basic_package_version_file(stint-config-version.cmake COMPATIBILITY AnyNewerVersion)
 

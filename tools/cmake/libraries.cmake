@@ -22,5 +22,9 @@ stint_add_library(compiled "#define STINT_IMPLEMENTATION\n#define STINT_QUIET\n#
 target_compile_definitions(stint_compiled INTERFACE STINT_EXTERN)
 
 stint_add_library(calls "#include <stint/calls.h>\n")
-target_compile_options(stint_calls INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-finstrument-functions>)
+# Before inlining, clang takes the addresses of functions that the C++ library does not have, and linking fails.
+set(when $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-after-inlining>)
+target_compile_options(stint_calls INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-finstrument-functions${when}>)
+# Under link-time optimisation gcc asks for the hooks so late that the linker would take glibc's empty ones.
+target_link_options(stint_calls INTERFACE $<$<NOT:$<PLATFORM_ID:Darwin>>:LINKER:-u,__cyg_profile_func_enter>)
 target_link_libraries(stint_calls PRIVATE stint_compiled)
