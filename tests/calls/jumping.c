@@ -171,6 +171,19 @@ APART void signals_at_any_moment(void) {
     printf("%ld %d\n", calls, (int)signals_handled);
 }
 
+/* As a time limit does. Most of these jumps leave a hook half way. */
+APART void jumps_at_any_moment(void) {
+    static const struct itimerval soon = {{0, 0}, {0, 50}};
+    handle(SIGALRM);
+    handler_jumps = 1;
+    sigsetjmp(signal_landing, 1);
+    if (signals_handled < 1000) {
+        setitimer(ITIMER_REAL, &soon, NULL);
+        while (always) busy();
+    }
+    leaf();
+}
+
 #ifdef __GLIBC__
 static ucontext_t scheduler, coroutines[2], *running;
 
@@ -206,4 +219,4 @@ MAIN(NAMED(then_the_same), NAMED(then_a_small_call), NAMED(then_a_large_call), N
      NAMED(then_from_the_same_place), NAMED(then_a_return), NAMED(then_a_region), NAMED(then_a_stop),
      NAMED(within_recursion), NAMED(frames_of_any_size), NAMED(signal_stack_below),
      NAMED(signal_stack_within), NAMED(signal_stack_above), NAMED(signals_at_any_moment),
-     NAMED(switching_stacks))
+     NAMED(jumps_at_any_moment), NAMED(switching_stacks))

@@ -120,12 +120,22 @@ STINTI_LOCAL stinti_frame *stinti_find_returning(const stinti_calls *calls, uint
     return calls->top->route->function == function && calls->top->position >= position ? calls->top : NULL;
 }
 
+/* The node that the frame's lap has open, or NULL. A signal handler may have jumped out of one of the frame's
+ * own hooks, and the node is then current although the two do not know of each other. */
+STINTI_LOCAL const stinti_node *stinti_open_node_of(const stinti_thread *thread, const stinti_frame *frame) {
+    const stinti_node *node = frame->node, *current = thread->current;
+    const stinti_route *route = frame->route;
+    if (node && frame->treatment <= STINTI_THROTTLED && node->serial == frame->serial) return node;
+    return route->label && current->parent == route->parent && !strcmp(current->label, route->label) ? current
+                                                                                                     : NULL;
+}
+
 /* Makes `survivor` the top. The laps inside it are unfinished. */
 STINTI_LOCAL void stinti_drop_frames(stinti_thread *thread, stinti_calls *calls,
                                      const stinti_frame *survivor) {
     for (const stinti_frame *frame; (frame = calls->top) != survivor && frame->outer;) {
-        if (frame->treatment <= STINTI_THROTTLED && frame->node->serial == frame->serial)
-            stinti_runtime()->abandon(thread, frame->node);
+        const stinti_node *node = stinti_open_node_of(thread, frame);
+        if (node) stinti_runtime()->abandon(thread, node);
         stinti_pop_frame(calls, frame);
     }
 }
