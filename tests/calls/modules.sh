@@ -22,6 +22,9 @@ part -shared -DHELPER=helper_a -o a.so
 part -shared -DHELPER=helper_b -o b.so
 part -shared -DHELPER=helper_a -Wl,--build-id=none -o anonymous.so
 part -shared -DHELPER=helper_a -Wl,--build-id=none -O0 -o other/anonymous.so
+part -DHELPER=helper_a -c -o suffixed.o
+objcopy --redefine-sym helper_a=helper_a.lto_priv.0 suffixed.o
+cc -shared suffixed.o -o suffixed.so
 strip a.so -o stripped.so
 link() { build host.o first.o second.o third.o hooks.o -L. -lpart -Wl,-rpath,"$PWD" -ldl "$@"; }
 link -o host
@@ -42,7 +45,10 @@ if command -v c++ >/dev/null; then
     cxx -finstrument-functions -fPIC -shared -x c++ "$sources/part.c" -Wl,--no-as-needed -o cpp.so
     cxx -finstrument-functions "$sources/allocator.cpp" hooks.o -Wl,--no-as-needed -o allocator
     echo '#include <stint/heap.h>' | build -DSTINT_EXTERN -c -x c - -o heap.o
-    cxx -finstrument-functions "$sources/throwing.cpp" hooks.o heap.o -o counted
+    # So many names that demangling them takes more memory than <stint/heap.h> keeps for stint.
+    sed '6000,$d; s/f\([0-9][0-9]*\)/_Z1fILi\1EEvv/g' many.s >mangled.s
+    tail -n 1 many.s >>mangled.s
+    cxx -finstrument-functions "$sources/throwing.cpp" mangled.s hooks.o heap.o -o counted
     cxx "$sources/throwing.cpp" hooks.o heap.o -o counted_bare
 fi
 

@@ -41,6 +41,10 @@ static void a_stripped_function_shows_its_offset(void) {
     CHECK_TEXT(outline_under(profile_of(subject("host_stripped"), "namesakes", NULL), NULL), once);
 }
 
+static void link_time_optimisation_leaves_no_suffix(void) {
+    CHECK_TEXT(after_steps(format_text("%s call", subject("suffixed.so"))), "enter_plugin 1 (helper_a 1)");
+}
+
 static void another_plugin_may_take_the_same_address(void) {
     copy("a.so", "a.so");
     copy("b.so", "b.so");
@@ -136,15 +140,19 @@ static void an_instrumented_allocator_counts_only_the_program(void) {
 
 static void the_demangler_stays_out_of_heap_counts(void) {
     if (!file_exists(subject("counted"))) skip_test("g++");
-    int64_t with_calls = profile_of(subject("counted"), "names", NULL)->heap.allocations;
+    stinti_heap with_calls = profile_of(subject("counted"), "names", NULL)->heap;
     CHECK_EQUAL(calls_of(load_profile("p.json"), "names()"), 1);
-    CHECK_EQUAL(with_calls, profile_of(subject("counted_bare"), "names", NULL)->heap.allocations);
+    stinti_heap bare = profile_of(subject("counted_bare"), "names", NULL)->heap;
+    CHECK_EQUAL(with_calls.allocations, bare.allocations);
+    CHECK_EQUAL(with_calls.peak_live, bare.peak_live);
+    CHECK_EQUAL(with_calls.live, bare.live);
 }
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(namesakes_stay_apart),
                                            NAMED(a_filter_matches_all_namesakes),
                                            NAMED(a_stripped_function_shows_its_offset),
+                                           NAMED(link_time_optimisation_leaves_no_suffix),
                                            NAMED(another_plugin_may_take_the_same_address),
                                            NAMED(a_plugin_may_be_rebuilt_and_reloaded),
                                            NAMED(a_relative_path_outlasts_a_change_of_folder),

@@ -46,6 +46,9 @@ template <int depth> struct wrapped {
 };
 template <> struct wrapped<0> { typedef int type; };
 template <class Type> void take() { leaf(); }
+template <class Type> const wrapped<0> *make(Type) { return nullptr; }
+template <class Type> bool operator<(wrapped<0>, Type) { return true; }
+__attribute__((abi_tag("tag"))) void tagged() {}
 } // namespace shapes
 
 APART void names() {
@@ -54,6 +57,8 @@ APART void names() {
     shapes::scale(1);
     shapes::scale(1.0);
     shapes::take<shapes::wrapped<50>::type>();
+    shapes::make(shapes::wrapped<0>() < 1);
+    shapes::tagged();
 }
 
 MAIN(NAMED(exceptions), NAMED(names))

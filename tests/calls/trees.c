@@ -102,6 +102,9 @@ static void cpp_names_are_demangled(void) {
     CHECK_EQUAL(calls_of(profile, "shapes::base::~base() [2]"), 1);
     profile = profile_of(subject("throwing"), "names", "STINT_INCLUDE=shapes::scale");
     CHECK_TEXT(outline_under(profile, NULL), "shapes::scale(int) 1, shapes::scale(double) 1");
+    profile = profile_of(subject("throwing"), "names", "STINT_INCLUDE=shapes::op*,shapes::m*,shapes::tagged");
+    CHECK_TEXT(outline_under(profile, NULL), "shapes::operator< <int>(shapes::wrapped<0>, int) 1, "
+                                             "shapes::make<bool>(bool) 1, shapes::tagged[abi:tag]() 1");
 }
 
 static void handlers_nest_on_any_stack(void) {
@@ -125,6 +128,16 @@ static void a_handler_may_interrupt_the_hooks(void) {
     CHECK_EQUAL(calls_of(profile, "leaf"), signals);
     CHECK_LACKS(outline_under(profile, NULL), "!");
     CHECK_TEXT(last_run.err, "");
+}
+
+static void a_handler_may_jump_out_of_the_hooks(void) {
+    static const char *const settings[] = {NULL, "STINT_THROTTLE=0", "STINT_COMPONENTS=minor_faults"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(settings); i++) {
+        const stinti_profile *profile = profile_of(subject("jumping"), "jumps_at_any_moment", settings[i]);
+        CHECK_EQUAL(region_at(profile, "main/jumps_at_any_moment/leaf")->count, 1);
+        CHECK_EQUAL(calls_of(profile, "handler"), 1000);
+        CHECK_BETWEEN(profile->regions.count, 5, 11);
+    }
 }
 
 static void coroutines_keep_counts_exact(void) {
@@ -243,6 +256,7 @@ int main(int argc, char **argv) {
                                            NAMED(cpp_names_are_demangled),
                                            NAMED(handlers_nest_on_any_stack),
                                            NAMED(a_handler_may_interrupt_the_hooks),
+                                           NAMED(a_handler_may_jump_out_of_the_hooks),
                                            NAMED(coroutines_keep_counts_exact),
                                            NAMED(recursion_is_counted_and_bounded),
                                            NAMED(threads_give_their_memory_back),

@@ -3,7 +3,7 @@
 #define STINTI_CALLS_SYMBOLS_H
 
 #include "../base/hash.h"
-#include "../os/loader.h"
+#include "spelling.h"
 
 #include <stdlib.h>
 
@@ -117,31 +117,6 @@ STINTI_LOCAL stinti_symbols stinti_list_functions(stinti_arena *arena, const sti
     return symbols;
 }
 
-/* Where the parameters of a demangled name begin. */
-STINTI_LOCAL size_t stinti_length_before_parameters(const char *text) {
-    const char *at = strrchr(text, ')');
-    for (int depth = 0; at && at > text; at--)
-        if (!(depth += (*at == ')') - (*at == '('))) return (size_t)(at - text);
-    return strlen(text);
-}
-
-STINTI_LOCAL bool stinti_spell_symbol(stinti_arena *arena, stinti_symbol *symbol,
-                                      stinti_os_demangler *demangle) {
-    /* The linker may have added a version. */
-    symbol->name = symbol->label =
-        stinti_copy_text(arena, symbol->label, strcspn(symbol->label + 1, "@") + 1);
-    int status;
-    char *text = demangle && symbol->label && !strncmp(symbol->label, "_Z", 2)
-                     ? demangle(symbol->label, NULL, NULL, &status)
-                     : NULL;
-    if (text) {
-        symbol->label = stinti_copy_text(arena, text, strlen(text));
-        symbol->name = stinti_copy_text(arena, text, stinti_length_before_parameters(text));
-        free(text);
-    }
-    return symbol->label && symbol->name;
-}
-
 STINTI_LOCAL uint32_t *stinti_label_slot(const stinti_symbols *symbols, const char *label) {
     size_t slots = 2 * symbols->count + 1, at = stinti_hash_text(0, label, strlen(label)) % slots;
     while (symbols->by_label[at] && strcmp(symbols->items[symbols->by_label[at] - 1].label, label) != 0)
@@ -192,7 +167,8 @@ STINTI_LOCAL stinti_symbols stinti_read_symbols(stinti_arena *arena, const stint
     stinti_symbols symbols = stinti_list_functions(arena, table);
     if (!(symbols.by_label = STINTI_NEW(arena, uint32_t, 2 * symbols.count + 1))) symbols.count = 0;
     for (size_t i = 0; i < symbols.count; i++)
-        if (!stinti_spell_symbol(arena, &symbols.items[i], demangle)) symbols.count = 0;
+        if (!stinti_spell(arena, &symbols.items[i].label, &symbols.items[i].name, demangle))
+            symbols.count = 0;
     if (symbols.count) stinti_tell_namesakes_apart(arena, &symbols);
     return symbols;
 }
