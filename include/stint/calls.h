@@ -9,15 +9,13 @@
 
 #include "stint.h"
 
+#include "base/shield.h"
+
 #if !defined(STINTI_DISABLED) && !defined(__ELF__)
 #pragma message("<stint/calls.h> needs a system with ELF files, and measures nothing")
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
-#include "base/unwrapped.h"
-
 #include "calls/hooks.h"
-
-#include "base/unwrapped.h"
 #endif
 
 /* Libraries and plugins must find these, and link-time optimisation must not drop or inline them. */
@@ -63,5 +61,7 @@ void __cyg_profile_func_exit(void *function STINTI_UNUSED, void *call_site STINT
 #ifdef __cplusplus
 }
 #endif
+
+#include "base/shield.h"
 
 #endif

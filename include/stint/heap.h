@@ -15,6 +15,8 @@
 
 #ifndef STINTI_DISABLED
 
+#include "base/shield.h"
+
 #include "components/heap_source.h"
 
 #ifdef __has_feature
@@ -40,18 +42,16 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
 
 #else
 
-#include "base/unwrapped.h"
-
 #include "heap/operators.h"
 #include "heap/source.h"
-
-#include "base/unwrapped.h"
 
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
     stinti_runtime()->count_heap(stinti_linked_heap_source());
 }
 
 #endif
+
+#include "base/shield.h"
 
 #endif
 

@@ -13,6 +13,8 @@
 
 #include "mpi/collective.h"
 
+#include "base/shield.h"
+
 /* Collective. Rank 0 writes the merged profile, to the `output` option if `destination` is NULL, and no rank
  * reports at exit. Gives 0 on every rank, or -1 on every rank, and then each still reports by itself. */
 #ifndef STINTI_DISABLED
@@ -27,5 +29,7 @@ STINTI_INLINE int stint_mpi_write(MPI_Comm communicator STINTI_UNUSED,
     return 0;
 }
 #endif
+
+#include "base/shield.h"
 
 #endif

@@ -33,7 +33,7 @@
 #define STINTI_EFFORT STINTI_LEAST_EFFORT
 #endif
 
-#include "base/unwrapped.h"
+#include "base/shield.h"
 
 #include "components/all.h"
 #include "core/interface.h"
@@ -42,7 +42,7 @@
 #include "runtime/runtime.h"
 #endif
 
-#include "base/unwrapped.h"
+#include "base/shield.h"
 
 #undef STINTI_EFFORT
 #define STINTI_EFFORT STINTI_FULL_EFFORT

@@ -19,6 +19,20 @@ expect_status 0 compile -DSTINT_EXTERN -c together.c
 case $language in *c++*) newest=c++2b ;; *) newest=c2x ;; esac
 expect_status 0 compile -std=$newest -fsyntax-only together.c
 
+# The program's own names may come first, and C++ may include the headers as it does other C.
+{
+    echo 'extern int size, count, name, label, rank, source, function, result, handle;'
+    printf '#ifdef __cplusplus\nextern "C" {\n#endif\n'
+    cat together.c
+    printf '#ifdef __cplusplus\n}\n#endif\n'
+    echo 'STINT_BUNDLE(perf, wall_clock, page_rss);'
+} >crowded.c
+expect_status 0 compile -fsyntax-only crowded.c
+expect_status 0 compile -fsyntax-only -DSTINT_DISABLE crowded.c
+echo 'int shadows(int size) { return size; }' >>crowded.c
+expect_status 1 compile -fsyntax-only -DSTINT_EXTERN crowded.c
+expect_text err shadow
+
 # expect_error MESSAGE DECLARATION
 expect_error() {
     printf '#define STINT_EXTERN\n#include <stint/stint.h>\n%s\n' "$2" >bad.c

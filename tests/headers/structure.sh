@@ -30,9 +30,9 @@ while read -r header; do
     esac
     printf '#include <stint/%s>\ntypedef int not_empty;\n' "$header" >alone.c
     "$compiler" $flag -I"$source/include" -M alone.c 2>&1 | grep -q ' mpi.h\|[^t]/mpi\.h' && continue
-    expect_status 0 "$compiler" $flag -Wall -Wextra -Wpedantic -Werror -I"$source/include" -fsyntax-only alone.c
+    expect_status 0 "$compiler" $flag -Wall -Wextra -Wpedantic -Wshadow -Werror -I"$source/include" -fsyntax-only alone.c
 done <headers
 
-# unwrapped.h takes back what it defines.
-grep -rhoE '^#define [A-Za-z_0-9]+' "$root" --exclude-dir=compat --exclude=unwrapped.h | grep -viE ' stinti?_' >foreign || true
+# shield.h takes back what it defines.
+grep -rhoE '^#define [A-Za-z_0-9]+' "$root" --exclude-dir=compat --exclude=shield.h | grep -viE ' stinti?_' >foreign || true
 expect_equal "$(cat foreign)" ''

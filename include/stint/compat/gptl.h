@@ -12,6 +12,12 @@
 #include "../core/mode.h"
 #include "gptl/constants.h"
 
+#ifndef STINTI_DISABLED
+#include "gptl/quiet.h"
+#endif
+
+#include "../base/shield.h"
+
 #ifdef STINTI_DISABLED
 #include "gptl/disabled.h"
 #else
@@ -20,5 +26,7 @@
 #include "gptl/queries.h"
 #include "gptl/timers.h"
 #endif
+
+#include "../base/shield.h"
 
 #endif

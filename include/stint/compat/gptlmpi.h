@@ -8,6 +8,8 @@
 
 #include "../mpi/collective.h"
 
+#include "../base/shield.h"
+
 #ifndef STINTI_DISABLED
 
 /* A rank that is at fault still takes part, or the others would wait for ever. */
@@ -40,5 +42,7 @@ STINTI_INLINE int GPTLbarrier(MPI_Comm communicator, const char *name STINTI_UNU
 STINTI_INLINE int GPTLpr_summary(MPI_Comm communicator) {
     return GPTLpr_summary_file(communicator, "timing.summary");
 }
+
+#include "../base/shield.h"
 
 #endif

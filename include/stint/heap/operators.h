@@ -8,7 +8,9 @@
 #include <stdlib.h>
 
 #ifdef __cpp_exceptions
+extern "C++" { /* the program may include this header within extern "C" */
 #include <new>
+}
 #define STINTI_OR_NULL(allocation) \
     try {                          \
         return allocation;         \

@@ -12,6 +12,8 @@
 
 #ifndef STINTI_DISABLED
 
+#include "../base/shield.h"
+
 #include "../format/number.h"
 #include "../os/os.h"
 #include "reduce.h"
@@ -62,8 +64,7 @@ STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *
     return !stinti_runtime()->write_profile(profile, destination, naming);
 }
 
-/* The lowest rank on which stint is on writes the merged profile. Says, on every rank, whether all went well.
- */
+/* The lowest rank on which stint is on writes the merged profile. Every rank learns whether all went well. */
 STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *destination, bool is_last,
                                           unsigned naming) {
     const char *objection = stinti_objection_to(communicator);
@@ -100,6 +101,8 @@ STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *des
     stinti_profile_release(&reduction.profile);
     return is_agreed ? is_written : stinti_cannot_merge("a call to MPI failed");
 }
+
+#include "../base/shield.h"
 
 #endif
 

@@ -2,13 +2,7 @@
 #ifndef STINTI_COMPAT_GPTL_STATE_H
 #define STINTI_COMPAT_GPTL_STATE_H
 
-#ifdef STINT_QUIET
-#include "../../stint.h"
-#else
-#define STINT_QUIET
-#include "../../stint.h"
-#undef STINT_QUIET
-#endif
+#include "quiet.h"
 
 #include "../../core/totals.h"
 #include "../../format/label.h"

@@ -1,6 +1,13 @@
-/* Included before and after stint's own code, which it keeps clear of the wrappers that _FORTIFY_SOURCE puts
- * around libc. Clang instruments those under -finstrument-functions, and stint would then call itself. */
-#if defined(__clang__) && defined(_FORTIFY_SOURCE) && !defined(STINTI_IS_UNWRAPPED)
+/* Included before and after stint's own code, to keep the program's names and settings out of it. */
+#ifndef STINTI_IS_SHIELDED
+#define STINTI_IS_SHIELDED
+
+/* The program may already have a global called `size` or `rank`. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
+/* Under -finstrument-functions clang instruments libc's fortified wrappers, and stint would call itself. */
+#if defined(__clang__) && defined(_FORTIFY_SOURCE)
 #include <string.h>
 
 #define STINTI_IS_UNWRAPPED
@@ -16,10 +23,17 @@
 #define memmove(...) __builtin_memmove(__VA_ARGS__)
 #define memset(...) __builtin_memset(__VA_ARGS__)
 #define strncpy(...) __builtin_strncpy(__VA_ARGS__)
-#elif defined(STINTI_IS_UNWRAPPED)
+#endif
+
+#else
+#undef STINTI_IS_SHIELDED
+#pragma GCC diagnostic pop
+
+#ifdef STINTI_IS_UNWRAPPED
 #undef STINTI_IS_UNWRAPPED
 #pragma pop_macro("memcpy")
 #pragma pop_macro("memmove")
 #pragma pop_macro("memset")
 #pragma pop_macro("strncpy")
+#endif
 #endif
