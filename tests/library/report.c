@@ -91,25 +91,22 @@ static void a_huge_tree_is_folded_and_overhead_is_marked(void) {
     CHECK(region_at(profile, "row 7/empty")->overhead > MILLISECOND);
 }
 
-static int64_t level;
-static int64_t read_level(void) { return level; }
-STINT_COMPONENT(water, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, read_level, "Water");
-STINT_BUNDLE(tank, water);
+STINT_BUNDLE(tank, level);
 
 static void untimed_regions_among_many(void) {
     many_tiny_regions();
     STINT_SCOPE(tank, "outer");
     {
         STINT_SCOPE(tank, "spike");
-        level = 900;
+        level_now = 900;
         stint_sample();
-        level = 0;
+        level_now = 0;
     }
     {
         STINT_SCOPE(tank, "fill");
-        level = 500;
+        level_now = 500;
     }
-    level = 0;
+    level_now = 0;
 }
 
 static void folding_keeps_the_leaders_of_other_components(void) {
