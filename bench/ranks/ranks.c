@@ -1,5 +1,4 @@
-/* The cost of each step of stint_mpi_write's reduction, for 10,000 ranks that are simulated in one process.
- */
+/* The cost of each step of stint_mpi_write's reduction, for 10,000 ranks simulated in one process. */
 #include "../figures.h"
 #include "simulation.h"
 #include "support.h"

@@ -81,8 +81,7 @@ static void a_deleted_or_replaced_file_gives_no_false_names(void) {
     CHECK_TEXT(after_steps("./plugin.so call"), "enter_plugin 1 (helper_a 1)");
 }
 
-/* The loader reads none of the bytes that are changed: the section fields of the header, and the file's tail.
- */
+/* The loader reads none of the changed bytes: the section fields of the header, and the file's tail. */
 static void a_damaged_file_costs_only_names(void) {
     static unsigned char good[1 << 20], bad[sizeof good];
     FILE *file = fopen(subject("a.so"), "rb");

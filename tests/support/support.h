@@ -76,8 +76,7 @@ extern const char *failure_context;
  *
  *     RUN("STINT_VIEW=flat", "/usr/bin/time", "-v", SCENARIO(nested), "an argument")
  *
- * SCENARIO runs this program again, behind the words of $TEST_EMULATOR (such as qemu-aarch64) if that is set.
- */
+ * SCENARIO runs this program again, behind the words of $TEST_EMULATOR (such as qemu-aarch64) if set. */
 
 typedef struct {
     int pid;

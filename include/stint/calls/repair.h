@@ -115,8 +115,7 @@ STINTI_LOCAL stinti_frame *stinti_find_returning(const stinti_calls *calls, uint
             (is_tail_call ? outer >= position || outer < frame->position : frame->position >= position))
             return frame;
     }
-    /* gcc can split a function in two, and the part with the exit hook then has a return address of its own.
-     */
+    /* gcc can split a function in two, and the part with the exit hook then has its own return address. */
     return calls->top->route->function == function && calls->top->position >= position ? calls->top : NULL;
 }
 

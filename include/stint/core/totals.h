@@ -56,8 +56,7 @@ STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uin
         (stinti_wide)STINTI_LOAD(moments->squares_high) << 64 | STINTI_LOAD(moments->squares_low);
 }
 
-/* Empties the queue into the totals, and adds a lap that stinti_enqueue refused. Without memory it is lost.
- */
+/* Empties the queue into the totals, and adds a lap that stinti_enqueue refused, memory permitting. */
 STINTI_LOCAL void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t lap, stint_kind kind) {
     stinti_totals *totals = stinti_totals_of(arena, track);
     if (!totals) return;
@@ -91,8 +90,7 @@ typedef struct {
 } stinti_track_copy;
 
 /* A thread that stops this region all the time leaves few gaps to read in, so the reading is short and is
- * tried often. It is not tried for ever: the thread may be stopped, or be this one, interrupted by a signal.
- */
+ * tried often. Not for ever: the thread may be stopped, or be this one, interrupted by a signal. */
 STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
     enum { quick_tries = 20000, slow_tries = 100 };
     for (uint32_t attempt = 0, never_woken = 0; attempt < quick_tries + slow_tries; attempt++) {

@@ -42,8 +42,7 @@ typedef struct {
     const stinti_profile *profile;
     stinti_text_options options;
     stinti_arena scratch;
-    /* Each may be STINTI_NO_COMPONENT: wall_clock, the counter that has shares, and what rows are weighed by.
-     */
+    /* Each may be STINTI_NO_COMPONENT: wall_clock, the counter that has shares, and the rows' weight. */
     uint32_t wall, lead, weight;
     unsigned marks;
 } stinti_report;
@@ -157,8 +156,7 @@ STINTI_NEVER_INLINE void stinti_tally_cell(stinti_table *table, const char *titl
     if (tally) stinti_put_integer(cell, (int64_t)tally);
 }
 
-/* Puts users' text and ends the line, breaking it at spaces to fit the page. `used` columns are taken
- * already. */
+/* Puts users' text and ends the line, of which `used` columns are taken. It breaks at spaces to fit. */
 STINTI_NEVER_INLINE void stinti_put_wrapped(const stinti_report *report, size_t used, const char *text) {
     for (bool first = true; *text; first = false) {
         char word[128];

@@ -5,8 +5,7 @@
  *         for (each row) {
  *             stinti_table_row(table, depth, label, "", STINTI_PLAIN);
  *             stinti_put_integer(stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL), calls);
- *             stinti_put_amount(stinti_table_cell(table, "wall_clock", "total", STINTI_ESSENTIAL), sum,
- * unit);
+ *             stinti_put_integer(stinti_table_cell(table, "cycles", "total", STINTI_ESSENTIAL), sum);
  *         }
  *     }
  *     stinti_put_table(out, "region", STINTI_PAGE_WIDTH, colour, put_rows, context);

@@ -9,8 +9,7 @@ enum { STINTI_UNPRINTABLE = 3 };
 
 STINTI_LOCAL unsigned stinti_character_width(uint32_t code) {
     /* The first code point of each run, then one hex digit for its width. From Unicode 14: categories Mn and
-     * Me, the two joiners and Hangul's vowel and final jamo are 0, and East Asian Wide and Fullwidth are 2.
-     */
+     * Me, the two joiners and Hangul's vowel and final jamo are 0; East Asian Wide and Fullwidth are 2. */
     static const uint32_t runs[] = {
         0x000003, 0x000201, 0x0007f3, 0x000a01, 0x000ad3, 0x000ae1, 0x003000, 0x003701, 0x004830, 0x0048a1,
         0x005910, 0x005be1, 0x005bf0, 0x005c01, 0x005c10, 0x005c31, 0x005c40, 0x005c61, 0x005c70, 0x005c81,

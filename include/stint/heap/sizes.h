@@ -32,8 +32,7 @@ STINTI_ALWAYS_INLINE int64_t stinti_usable_size(void *block, size_t requested) {
     return (int64_t)(known ? known : stinti_allocation.next.usable_size(block));
 }
 
-/* Only glibc's own malloc rounds 1 byte up to 24. Under valgrind or memory tagging that word is off limits.
- */
+/* Only glibc's malloc rounds 1 byte up to 24. Under valgrind or memory tagging that word is off limits. */
 STINTI_LOCAL void stinti_try_chunk_sizes(const stinti_allocator *next) {
     void *block = next->allocate(1);
     if (!block) return;

@@ -80,8 +80,7 @@ STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *des
     MPI_Comm_size(communicator, &reduction.ranks);
     if (reduction.ranks == world_ranks) naming |= STINTI_FOR_WHOLE_JOB;
 
-    /* Before anything collective, so that waiting for other ranks is no part of a region that is still open.
-     */
+    /* Before anything collective, so that waiting for other ranks is no part of an open region. */
     stinti_profile_init(&reduction.profile, &stinti_os_pages);
     bool is_on = stinti_runtime()->snapshot(&reduction.profile, is_last);
     if (is_on) reduction.profile.run.rank = world_rank;

@@ -52,8 +52,7 @@ STINTI_NEVER_INLINE void stinti_pass_piece(stinti_wire *wire) {
     wire->at = 0;
 }
 
-/* A receiver takes the rest of the message even if it has no use for it, or the sender would wait for ever.
- */
+/* A receiver takes the rest of the message even if it is of no use, or the sender would wait for ever. */
 STINTI_LOCAL void stinti_close_wire(stinti_wire *wire) {
     if (wire->is_receiving) {
         while (wire->size == STINTI_PIECE_SIZE) stinti_pass_piece(wire);

@@ -75,8 +75,7 @@ STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack); /* false while i
 /* For a handler, which cannot know how little is left of the stack that it was given. */
 STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack, size_t size);
 
-/* Sleeps for at most this long. It may return early, and does so soon after a change of `*word` and a wake.
- */
+/* Sleeps this long at most. It may return early, and does so soon after a change of `*word` and a wake. */
 STINTI_LOCAL void stinti_os_wait(uint32_t *word, uint32_t value, int64_t nanoseconds);
 STINTI_LOCAL void stinti_os_wake(uint32_t *word);
 
@@ -86,8 +85,7 @@ STINTI_LOCAL void stinti_os_wake(uint32_t *word);
 STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *context);
 /* Keeps the module that holds `anchor` loaded, and the anchor findable, for the rest of the process. */
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
-/* Sends on what the program has left in stdout's and stderr's buffers, unless another thread is using them.
- */
+/* Sends on what is left in stdout's and stderr's buffers, unless another thread is using them. */
 STINTI_LOCAL void stinti_os_flush_streams(void);
 
 #include "chain.h"

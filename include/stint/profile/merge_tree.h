@@ -9,8 +9,7 @@ typedef struct {
     const stinti_profile *from;
     /* Who has a sum that is not spread yet. Without a rank, no spread among ranks is begun. */
     int64_t thread, rank;
-    /* For each index in `from`, the index in `into`. A component that did not fit has STINTI_MAX_COMPONENTS.
-     */
+    /* For each index in `from`, the index in `into`. A component without room has STINTI_MAX_COMPONENTS. */
     uint32_t *regions;
     uint16_t components[STINTI_MAX_COMPONENTS];
 } stinti_merger;

@@ -1,5 +1,4 @@
-/* A profile: the call tree of a thread, a process or many, in plain numbers. Every report is made from one.
- */
+/* A profile: the call tree of a thread, a process or many, in plain numbers. Each report is made of one. */
 #ifndef STINTI_PROFILE_PROFILE_H
 #define STINTI_PROFILE_PROFILE_H
 

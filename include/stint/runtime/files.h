@@ -6,8 +6,7 @@
 #include "../os/lock.h"
 #include "warn.h"
 
-/* Another thread may close all descriptors and use their numbers again, so one of ours is checked before each
- * use. */
+/* Another thread may close all descriptors and reuse the numbers, so ours are checked before each use. */
 typedef struct {
     int descriptor;
     uint64_t identity; /* 0 for a standard stream, which is whatever the program has made it */

@@ -5,8 +5,7 @@
 
 #include "threads.h"
 
-/* The thread keeps its seat, because each module points at it. The laps that it had open stay the parent's.
- */
+/* The thread keeps its seat, because each module points at it. Its open laps stay the parent's. */
 STINTI_LOCAL void stinti_keep_only_own_seat(void) {
     stinti_seat *own = stinti_own_seat();
     STINTI_EACH_SEAT (seat, STINTI_SEATED) stinti_close_events(&seat->sources);

@@ -42,8 +42,7 @@ STINTI_NEVER_INLINE stinti_metric *stinti_metric_of(stinti_profile *profile, uin
                                                                     : stinti_add_metric(profile, row, column);
 }
 
-/* Adds laps whose statistics are already in the profile's unit. `copy` has their distribution, if they vary.
- */
+/* Adds laps whose statistics are in the profile's unit. `copy` has their distribution, if they vary. */
 STINTI_NEVER_INLINE void stinti_add_laps(stinti_profile *profile, stinti_metric *metric,
                                          const stinti_statistics *laps, const stinti_track_copy *copy,
                                          double scale) {

@@ -41,8 +41,7 @@ STINTI_NEVER_INLINE bool stinti_has_field(const char *pattern, char field) {
     return false;
 }
 
-/* Fills in %p, %r and %h. A name that processes would share gets what tells them apart, before its extension.
- */
+/* Fills in %p, %r and %h. A name that processes would share gets a distinction before its extension. */
 STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool is_shared) {
     const char *name = pattern + stinti_folder_length(pattern), *dot = strrchr(name, '.');
     const char *extension = dot && dot != name ? dot : name + strlen(name);
@@ -120,8 +119,7 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
     return !error;
 }
 
-/* `destinations` is a split list, or NULL for the `output` option. Files come first, since a stream can
- * block. */
+/* `destinations` is a split list, or NULL for the `output` option. Files come first: a stream can block. */
 STINTI_NEVER_INLINE bool stinti_deliver(stinti_delivery *delivery, const char *destinations) {
     bool is_option = !destinations, is_delivered = true, is_on_stderr = false;
     if (is_option && !(destinations = stinti_option_list(STINTI_OUTPUT))) destinations = "stderr\0";

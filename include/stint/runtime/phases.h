@@ -71,8 +71,7 @@ STINTI_LOCAL void stinti_place_peak(stinti_seat *seat, const stinti_node *node, 
     int64_t filling = stinti_max((usage->max_resident - STINTI_LOAD(stinti_phases.last_peak)) /
                                      most_bytes_filled_in_a_nanosecond,
                                  (usage->system - STINTI_LOAD(stinti_phases.last_system)) / 2);
-    /* Among threads the last call may be another's, so it is any region that is long enough to have counted.
-     */
+    /* Among threads the last call may be another's, so it is any region long enough to have counted. */
     int64_t latest_start = threads > 1 ? now - STINTI_LOAD(stinti_phases.gap)
                                        : STINTI_LOAD(stinti_phases.last_tick) +
                                              stinti_round((double)filling / stinti_tick_length(1));

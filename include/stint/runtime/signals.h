@@ -72,8 +72,7 @@ STINTI_LOCAL void stinti_remove_signal_stack(stinti_seat *seat) {
         stinti_os_unmap(seat->signal_stack, STINTI_SIGNAL_STACK_SIZE);
 }
 
-/* Not before the first region: by then most programs have set their own handlers, which ours goes in front
- * of. */
+/* Not before the first region: by then most programs have set the handlers that ours must precede. */
 STINTI_NEVER_INLINE void stinti_watch_signals(void) {
     if (!stinti_option_value(STINTI_SIGNALS) || !stinti_is_on() ||
         !stinti_lock_take(&stinti_signals.lock, STINTI_PATIENTLY))

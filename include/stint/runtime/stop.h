@@ -156,8 +156,7 @@ STINTI_LOCAL void stinti_sample(stinti_bundle *bundle, const stinti_lap *lap, st
     stinti_check_growth("Inside ", lap->path);
 }
 
-/* Even the clock is too dear for an inner loop. While calls come far more often than samples, most skip it.
- */
+/* Even the clock is too dear for an inner loop. While calls far outnumber samples, most skip it. */
 STINTI_LOCAL void stinti_sample_if_due(stinti_thread *thread, double seconds) {
     enum { most_skipped = 15 };
     stinti_seat *seat = stinti_seat_of(thread);

@@ -38,8 +38,7 @@ STINTI_LOCAL stinti_seat *stinti_claim_seat(void) {
     return seat;
 }
 
-/* Whoever changes the detours tells the seated threads, and a thread that has just sat down looks for itself.
- */
+/* Whoever changes the detours tells the seated threads, and a newly seated one looks for itself. */
 STINTI_NEVER_INLINE void stinti_copy_detours(stinti_seat *seat) {
     uint32_t detours;
     do {

@@ -1,5 +1,4 @@
-/* A ticket for each asynchronous lap in flight: it shows the lap as open, and lets exactly one stop end it.
- */
+/* A ticket for each asynchronous lap in flight: it shows the lap as open, and lets one stop end it. */
 #ifndef STINTI_RUNTIME_TICKETS_H
 #define STINTI_RUNTIME_TICKETS_H
 

@@ -1,5 +1,4 @@
-/* Right-aligned cells, for the lists whose columns have fixed widths. A space always comes before the text.
- */
+/* Right-aligned cells, for lists with fixed columns. A space always comes before the text. */
 #ifndef STINT_COMMON_CELLS_H
 #define STINT_COMMON_CELLS_H
 

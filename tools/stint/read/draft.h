@@ -31,8 +31,7 @@ typedef struct {
     bool is_stint, has_version;
 } profile_draft;
 
-/* How the value under one key is read into the member at `offset`, which an absent or null one leaves alone.
- */
+/* How the value under one key is read into the member at `offset`, unless it is absent or null. */
 typedef struct {
     const char *key;
     void (*read)(profile_draft *draft, void *member);

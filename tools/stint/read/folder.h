@@ -4,9 +4,7 @@
 
 #include <stint/profile/run.h>
 
-/* Adds `path` itself, or for a folder its profiles in the order of their names. Gives false after printing
- * why.
- */
+/* Adds `path` itself, or for a folder its profiles in name order. Gives false after saying why. */
 bool list_profiles(stinti_arena *arena, const char *path, stinti_texts *paths);
 
 #endif

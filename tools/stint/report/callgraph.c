@@ -166,8 +166,7 @@ static void add_arc_row(call_graph *graph, const call_arc *arc, row_kind kind) {
     graph->has_recursion |= arc->recursive;
 }
 
-/* The order of weight jumps all over memory, so it is followed once, and not in both of the table's passes.
- */
+/* The order of weight jumps all over memory, so it is followed once, not in both passes of the table. */
 static bool list_rows(call_graph *graph) {
     graph->rows =
         STINTI_NEW(&graph->flat.report->scratch, call_row, graph->flat.shown + 2 * (size_t)graph->arc_count);

@@ -104,8 +104,7 @@ bool was_watched(const struct stinti_processes *processes);
 /* Lines the runs up by the time of day, as the profiles of a compiler launcher need. */
 void merge_processes(stinti_profile *into, const stinti_profile *from);
 
-/* Works out the jobs and, for merged runs, the concurrent peak and the memory series. `question` may be NULL.
- */
+/* Works out the jobs and, for merged runs, the concurrent peak and the series. `question` may be NULL. */
 void settle_processes(stinti_profile *profile, const jobs_question *question);
 
 /* Whether the command shows no sign of having started another process. */

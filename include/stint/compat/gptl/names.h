@@ -23,8 +23,7 @@ typedef struct stinti_gptl_timer {
     stinti_node *node;   /* where it ran last */
     stint_meter *meters; /* for GPTLcpu */
     stinti_gptl_site *sites;
-    /* What GPTLstartstop_val has added, in nanoseconds too, so that a query gives back what the program gave.
-     */
+    /* What GPTLstartstop_val has added, in nanoseconds too, so that a query gives it back exactly. */
     int64_t given_ticks, given, latest_given;
     struct stinti_gptl_timer *branches[4];
 } stinti_gptl_timer;

@@ -4,8 +4,7 @@
 
 #include "names.h"
 
-/* One name on one thread, over its finished laps. Times are seconds, and negative if they were not measured.
- */
+/* One name on one thread, over its finished laps. Times are seconds, and negative if not measured. */
 typedef struct {
     int count, is_on;
     double clocks[STINTI_GPTL_CLOCKS], latest;
@@ -122,8 +121,7 @@ STINTI_LOCAL int GPTLget_wallclock_latest(const char *name, int thread, double *
     return stinti_gptl_give_wall(__func__, name, answer.latest, value);
 }
 
-/* The imbalance is how far the busiest thread is above the mean, in seconds. Idle threads count in the mean.
- */
+/* The imbalance is how far the busiest thread is above the mean of all, idle ones too, in seconds. */
 STINTI_LOCAL int GPTLget_threadwork(const char *name, double *most, double *imbalance) {
     stinti_gptl_state *state = stinti_gptl_ready(__func__);
     if (!state) return -1;

@@ -220,8 +220,7 @@ STINTI_LOCAL int GPTLinit_handle(const char *name, int *handle) {
     return 0;
 }
 
-/* Ticks are measured against the time that has passed, so a young process cannot yet tell their length well.
- */
+/* Ticks are measured against elapsed time, so a young process cannot yet tell their length well. */
 STINTI_LOCAL int64_t stinti_gptl_ticks_in(const stinti_gptl_state *state, double seconds) {
     while (stinti_gptl_seconds(stinti_ticks() - state->origin) < 2e-3) stinti_pause(500000);
     return stinti_round(seconds * 1e9 / stinti_runtime()->tick_length((stinti_ticks() - state->origin) / 2));

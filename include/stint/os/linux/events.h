@@ -21,8 +21,7 @@ typedef struct {
     uint64_t config, sample_period, sample_type, read_format, flags, unused[2];
 } stinti_perf_attributes;
 
-/* 0 unless the descriptor is an event. fstat could not tell: an eventfd of the program's has the same inode.
- */
+/* 0 unless the descriptor is an event. fstat could not tell: the program's eventfd has the same inode. */
 STINTI_LOCAL uint64_t stinti_event_identity(int descriptor) {
     uint64_t identity = 0;
     STINTI_SYSCALL(SYS_ioctl, descriptor, STINTI_PERF_EVENT_IOC_ID, &identity);

@@ -5,8 +5,7 @@
 
 #include "files.h"
 
-/* A descriptor in the low half and its file's identity in the high half, so that threads swap both at once.
- */
+/* A descriptor in the low half and its file's identity in the high, so that threads swap both at once. */
 typedef uint64_t stinti_kept_file;
 
 STINTI_INLINE int stinti_kept_descriptor(stinti_kept_file file) { return (int)(uint32_t)file; }

@@ -108,8 +108,7 @@ STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signa
 /* With its first cause, which a core dump then shows. */
 STINTI_INLINE void stinti_raise_again(int signal, void *info) {
     long pid = STINTI_SYSCALL(SYS_getpid, 0), thread = STINTI_SYSCALL(SYS_gettid, 0);
-    /* qemu-user takes a queued fault for one of its own, and aborts. It gives itself away by hiding seccomp.
-     */
+    /* qemu-user takes a queued fault for its own, and aborts. It gives itself away by hiding seccomp. */
     if (!info || STINTI_SYSCALL(SYS_prctl, STINTI_PR_GET_SECCOMP) < 0 ||
         STINTI_SYSCALL(SYS_rt_tgsigqueueinfo, pid, thread, signal, info) < 0)
         STINTI_SYSCALL(SYS_tgkill, pid, thread, signal);

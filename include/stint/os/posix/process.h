@@ -1,5 +1,4 @@
-/* What POSIX can say of a process. Resident size now, per-thread usage, I/O and event counters are not in it.
- */
+/* What POSIX can say of a process. It lacks resident size now, per-thread usage, I/O and events. */
 #ifndef STINTI_OS_POSIX_PROCESS_H
 #define STINTI_OS_POSIX_PROCESS_H
 

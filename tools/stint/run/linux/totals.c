@@ -75,8 +75,7 @@ void update_pss(process_tracker *tracker) {
         process->next_pss = STINT_UNAVAILABLE;
         if (process->memory.rss) read_one_pss(tracker, process);
     }
-    /* Pages that one process let go of meanwhile were counted for it, and then again for those who share
-     * them. */
+    /* Pages that one process let go of meanwhile were counted for it, and again for their sharers. */
     sample_processes(tracker, ALL_PROCESSES);
     end = first + tracker->live.count;
     for (const live_process *process = first; process < end; process++)

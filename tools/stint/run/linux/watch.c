@@ -73,8 +73,7 @@ static bool may_hurry(const command_watcher *watcher) {
            watcher->cpu_after_poll < HURRY_ALLOWANCE + watcher->last_poll / HURRY_COST_SHARE;
 }
 
-/* `pid` has ended, and is our child, or traced, or both. Its last figures can be read until it is waited for.
- */
+/* `pid` has ended, and is our child or tracee. Its last figures can be read until it is waited for. */
 static void reap(command_watcher *watcher, pid_t pid) {
     process_tracker *tracker = &watcher->tracker;
     bool is_command = pid == watcher->child.pid;
