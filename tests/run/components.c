@@ -1,4 +1,5 @@
 /* The command describes components as the library does, so that the profiles of both merge and compare. */
+#define STINT_IMPLEMENTATION /* only the runtime has the list of them */
 #include <stint/stint.h>
 
 #include "watched.h"
