@@ -144,10 +144,14 @@ STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_sit
                                           uintptr_t position) {
     stinti_thread *thread = stinti_this_thread;
     stinti_calls *calls = STINTI_LIKELY(thread) ? thread->calls : NULL;
-    if (STINTI_LIKELY(calls)) {
-        stinti_frame *top = calls->top, *frame = top->inner;
-        stinti_route *route = stinti_find_route(calls, thread->current, function, site);
-        if (STINTI_LIKELY(route && frame && top->position - position - route->nearest <= route->spread &&
+    stinti_frame *frame = STINTI_LIKELY(calls) ? calls->top->inner : NULL;
+    if (STINTI_LIKELY(frame)) {
+        const stinti_frame *top = calls->top;
+        /* A loop takes the route that the frame had last, and need not wait for a hash. */
+        stinti_route *route = frame->route;
+        if (STINTI_UNLIKELY(!stinti_is_route_of(route, thread->current, function, top->route->site, site)))
+            route = stinti_find_route(calls, thread->current, function, site);
+        if (STINTI_LIKELY(route && top->position - position - route->nearest <= route->spread &&
                           route->generation == STINTI_PEEK(*calls->rules.generation))) {
             stinti_push_frame(calls, frame, route, position, call_site);
             stinti_begin_call(thread, calls, frame, route);

@@ -48,9 +48,8 @@ typedef struct stinti_frame {
     uintptr_t call_site;
     stinti_node *node;
     uint64_t serial;
-    int64_t started; /* in ticks; by the coarse clock if the lap is skipped */
-    stinti_treatment
-        treatment; /* STINTI_THROTTLED if this lap is skipped; STINTI_EXCLUDED if there is none */
+    int64_t started;            /* in ticks; by the coarse clock if the lap is skipped */
+    stinti_treatment treatment; /* STINTI_THROTTLED for a skipped lap, STINTI_EXCLUDED for none */
     /* Only for STINTI_BY_RUNTIME. */
     stinti_lap_state state;
     bool has_meters;
@@ -86,12 +85,17 @@ STINTI_ALWAYS_INLINE stinti_route **stinti_bucket_for(stinti_route_table *table,
     return (stinti_route **)(table + 1) + (hash >> 32 & table->mask);
 }
 
+STINTI_ALWAYS_INLINE bool stinti_is_route_of(const stinti_route *route, const stinti_node *parent,
+                                             uintptr_t function, uintptr_t outer_site, uintptr_t site) {
+    return route->site == site && route->parent == parent && route->outer_site == outer_site &&
+           route->function == function;
+}
+
 STINTI_ALWAYS_INLINE stinti_route *stinti_find_route(const stinti_calls *calls, const stinti_node *parent,
                                                      uintptr_t function, uintptr_t site) {
     uintptr_t outer_site = calls->top->route->site;
     stinti_route *route = *stinti_bucket_for(calls->table, parent, function, outer_site, site);
-    while (route && STINTI_UNLIKELY(route->site != site || route->parent != parent ||
-                                    route->outer_site != outer_site || route->function != function))
+    while (route && STINTI_UNLIKELY(!stinti_is_route_of(route, parent, function, outer_site, site)))
         route = route->next;
     return route;
 }
