@@ -16,6 +16,8 @@ expect_status 0 compile -DSTINT_EXTERN -c "$everything"
 
 printf '#include <stint/%s>\n' calls.h heap.h compat/gptl.h >together.c
 expect_status 0 compile -DSTINT_EXTERN -c together.c
+expect_status 0 compile -fPIC -c together.c
+expect_status 0 compile -fPIC -DSTINT_POSIX -D_DEFAULT_SOURCE -fsyntax-only together.c
 case $language in *c++*) newest=c++2b ;; *) newest=c2x ;; esac
 expect_status 0 compile -std=$newest -fsyntax-only together.c
 

@@ -4,6 +4,7 @@
 #define STINTI_HEAP_LIBC_H
 
 #include "../base/compiler.h"
+#include "../os/linker.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -15,13 +16,6 @@
     __attribute__((used, noinline, no_instrument_function)) declaration
 
 typedef struct {
-    const char *path;
-    void *base;
-    const char *symbol;
-    void *address;
-} stinti_address_info;
-
-typedef struct {
     size_t arena, free_chunks, fast_chunks, mapped_chunks, mapped, rest[5];
 } stinti_mallinfo;
 
@@ -30,7 +24,6 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 void *stinti_libc_dlsym(void *module, const char *name) __asm__("dlsym");
-int stinti_libc_dladdr(const void *address, stinti_address_info *info) __asm__("dladdr");
 char *stinti_libc_dlerror(void) __asm__("dlerror");
 char *stinti_libc_strdup(const char *text) __asm__("strdup");
 int stinti_libc_getpagesize(void) __asm__("getpagesize");

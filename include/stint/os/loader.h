@@ -4,6 +4,7 @@
 #define STINTI_OS_LOADER_H
 
 #include "../base/hash.h"
+#include "linker.h"
 #include "os.h"
 
 #include <elf.h>
@@ -101,8 +102,7 @@ STINTI_LOCAL bool stinti_os_ends_signal_handler(uintptr_t address) {
     return address % 4096 + sizeof code <= 4097 && !memcmp((const void *)address, code, sizeof code - 1);
 }
 
-/* Weak, so that no program needs -ldl or a C++ library. */
-static void *stinti_linked_dlsym(void *handle, const char *name) __attribute__((weakref("dlsym")));
+/* Weak, so that no program needs a C++ library. */
 typedef char *stinti_os_demangler(const char *name, char *buffer, size_t *size, int *status);
 static stinti_os_demangler stinti_linked_demangler __attribute__((weakref("__cxa_demangle")));
 

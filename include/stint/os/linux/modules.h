@@ -2,6 +2,7 @@
 #ifndef STINTI_OS_LINUX_MODULES_H
 #define STINTI_OS_LINUX_MODULES_H
 
+#include "../linker.h"
 #include "kernel.h"
 
 enum { STINTI_PT_LOAD = 1, STINTI_PT_NOTE = 4, STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
@@ -58,10 +59,6 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 
 #if defined(__PIC__) && !defined(__PIE__)
 
-/* Weak, so that no program needs -ldl: one that can unload a module has it already. Naming dlopen itself
- * would draw a warning from a static link. */
-static void *stinti_libc_dlsym(void *module, const char *name) __attribute__((weakref("dlsym")));
-
 /* `context` points at an address, which is replaced by the path of its module. */
 STINTI_LOCAL int stinti_search_address(void *info, size_t size STINTI_UNUSED, void *context) {
     const stinti_elf_module *module = (const stinti_elf_module *)info;
@@ -80,9 +77,10 @@ STINTI_LOCAL int stinti_search_address(void *info, size_t size STINTI_UNUSED, vo
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version STINTI_UNUSED) {
     const void *address = anchor;
     int saved = errno;
-    if (stinti_libc_dlsym && stinti_libc_dl_iterate_phdr(stinti_search_address, (void *)&address) &&
+    if (stinti_linked_dlsym && stinti_libc_dl_iterate_phdr(stinti_search_address, (void *)&address) &&
         address && *(const char *)address) {
-        void *(*load)(const char *path, int flags), *symbol = stinti_libc_dlsym(NULL, "dlopen");
+        /* Naming dlopen itself would draw a warning from a static link. */
+        void *(*load)(const char *path, int flags), *symbol = stinti_linked_dlsym(NULL, "dlopen");
         memcpy(&load, &symbol, sizeof symbol);
         if (load) load((const char *)address, STINTI_RTLD_LAZY_NOLOAD_NODELETE);
     }

@@ -2,6 +2,7 @@
 #ifndef STINTI_OS_POSIX_MODULES_H
 #define STINTI_OS_POSIX_MODULES_H
 
+#include "../linker.h"
 #include "call.h"
 
 /* The program and the libraries that it is linked with agree on one of these; a plugin may get its own. */
@@ -23,17 +24,6 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 
 #if defined(__APPLE__) || (defined(__PIC__) && !defined(__PIE__))
 #include <dlfcn.h>
-
-/* dladdr is in every system that this back end is for, but glibc shows it only under _GNU_SOURCE. */
-typedef struct {
-    const char *path;
-    void *rest[3];
-} stinti_address_info;
-#ifdef __cplusplus
-extern "C"
-#endif
-    int
-    stinti_libc_dladdr(const void *address, void *info) __asm__(STINTI_SYMBOL("dladdr"));
 
 STINTI_LOCAL void stinti_keep_loaded(const void *address) {
     stinti_address_info info;

@@ -1,0 +1,26 @@
+/* The dynamic linker's lookups, under private names, because strict C hides them. */
+#ifndef STINTI_OS_LINKER_H
+#define STINTI_OS_LINKER_H
+
+#include "../base/compiler.h"
+
+/* Dl_info */
+typedef struct {
+    const char *path;
+    void *base;
+    const char *symbol;
+    void *address;
+} stinti_address_info;
+
+#ifdef __cplusplus
+extern "C"
+#endif
+    __attribute__((visibility("default"))) int
+    stinti_libc_dladdr(const void *address, stinti_address_info *info) __asm__(STINTI_SYMBOL("dladdr"));
+
+#ifdef __ELF__
+/* Weak, so that no program needs -ldl: one that can unload a module has it already. */
+static void *stinti_linked_dlsym(void *module, const char *name) __attribute__((weakref("dlsym"), unused));
+#endif
+
+#endif
