@@ -1,5 +1,5 @@
 /* Turns the file's ids and names into the profile's indices. */
-#include "built_in.h"
+#include "../common/built_in.h"
 #include "draft.h"
 
 #include <inttypes.h>

@@ -3,6 +3,7 @@
  * comparable. */
 #include "regions.h"
 
+#include "../common/built_in.h"
 #include "../common/pages.h"
 #include "jobs.h"
 #include "names.h"
@@ -11,30 +12,23 @@
 
 enum { WALL, CPU, PEAK_RSS, PAGE_RSS, FIRST_TOTAL };
 
-/* clang-format off */
-#define COUNTER(name, what, whose, in) \
-    {.label = (name), .description = (what), .kind = STINT_COUNTER, .scope = (whose), .unit = (in)}
-#define GAUGE(name, what) \
-    {.label = (name), .description = (what), .kind = STINT_GAUGE, .scope = STINT_PROCESS, .unit = STINT_BYTES}
-/* clang-format on */
-
 /* The library's components. Those from FIRST_TOTAL on are known only for the command as a whole. */
-static const stinti_column columns[FIRST_TOTAL + TOTAL_COUNT] = {
-    [WALL] = COUNTER("wall_clock", "Elapsed time", STINT_THREAD, STINT_NANOSECONDS),
-    [CPU] = COUNTER("cpu_clock", "CPU time", STINT_PROCESS, STINT_NANOSECONDS),
-    [PEAK_RSS] = GAUGE("peak_rss", "Highest resident size of one process"),
-    [PAGE_RSS] = GAUGE("page_rss", "Resident size of all processes together"),
-    [FIRST_TOTAL + TOTAL_USER] =
-        COUNTER("user_clock", "CPU time in user mode", STINT_PROCESS, STINT_NANOSECONDS),
-    COUNTER("system_clock", "CPU time in the kernel", STINT_PROCESS, STINT_NANOSECONDS),
-    COUNTER("minor_faults", "Page faults served from memory", STINT_THREAD, STINT_EVENTS),
-    COUNTER("major_faults", "Page faults that waited for storage", STINT_THREAD, STINT_EVENTS),
-    COUNTER("voluntary_switches", "Waits that gave up the processor", STINT_THREAD, STINT_EVENTS),
-    COUNTER("involuntary_switches", "Preemptions", STINT_THREAD, STINT_EVENTS),
-    COUNTER("read_chars", "Bytes read through system calls", STINT_THREAD, STINT_BYTES),
-    COUNTER("written_chars", "Bytes written through system calls", STINT_THREAD, STINT_BYTES),
-    COUNTER("read_bytes", "Bytes read from storage", STINT_THREAD, STINT_BYTES),
-    COUNTER("written_bytes", "Bytes sent to storage", STINT_THREAD, STINT_BYTES)};
+static const struct {
+    const char *label, *description;
+} columns[FIRST_TOTAL + TOTAL_COUNT] = {[WALL] = {"wall_clock", "Elapsed time"},
+                                        [CPU] = {"cpu_clock", "CPU time"},
+                                        [PEAK_RSS] = {"peak_rss", "Highest resident size of one process"},
+                                        [PAGE_RSS] = {"page_rss", "Resident size of all processes together"},
+                                        [FIRST_TOTAL + TOTAL_USER] = {"user_clock", "CPU time in user mode"},
+                                        {"system_clock", "CPU time in the kernel"},
+                                        {"minor_faults", "Page faults served from memory"},
+                                        {"major_faults", "Page faults that waited for storage"},
+                                        {"voluntary_switches", "Waits that gave up the processor"},
+                                        {"involuntary_switches", "Preemptions"},
+                                        {"read_chars", "Bytes read through system calls"},
+                                        {"written_chars", "Bytes written through system calls"},
+                                        {"read_bytes", "Bytes read from storage"},
+                                        {"written_bytes", "Bytes sent to storage"}};
 
 /* What a process adds to the tree. */
 typedef struct {
@@ -52,7 +46,7 @@ static void add_lap(stinti_profile *profile, uint32_t region, uint32_t component
     const stinti_statistics lap = stinti_statistics_of(value);
     stinti_statistics_merge(&metric->statistics, &lap);
     metric->sum = metric->statistics.sum;
-    if (columns[component].kind == STINT_GAUGE) return;
+    if (component == PEAK_RSS || component == PAGE_RSS) return;
     if (partial) metric->flags |= STINTI_PARTIAL;
     metric->self += self;
     stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(value), 1);
@@ -172,7 +166,9 @@ static void describe_whole(stinti_profile *profile, const watch_result *result) 
     run->total = (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
 
     for (uint32_t i = 0; i < STINTI_COUNT_OF(columns); i++) {
-        stinti_column column = columns[i];
+        stinti_column column = {0};
+        describe_built_in(columns[i].label, &column);
+        column.description = columns[i].description;
         column.total = i < FIRST_TOTAL ? STINT_UNAVAILABLE : result->totals[i - FIRST_TOTAL];
         column.available = i < FIRST_TOTAL || column.total != STINT_UNAVAILABLE;
         if (!column.available) column.remark = "/proc/PID/io could not be read";

@@ -1,6 +1,6 @@
-/* What the library's own components are, for a file that names one without describing it. */
-#ifndef STINT_READ_BUILT_IN_H
-#define STINT_READ_BUILT_IN_H
+/* What the library's own components are. The command does not link the runtime, which has their list. */
+#ifndef STINT_COMMON_BUILT_IN_H
+#define STINT_COMMON_BUILT_IN_H
 
 #include <stint/profile/profile.h>
 
