@@ -59,12 +59,6 @@ STINTI_LOCAL void stinti_list_paths(stint_place *by_index, stint_place *pending,
     }
 }
 
-STINTI_INLINE bool stinti_is_below(stint_place path, stint_place ancestor) {
-    do path = path->parent;
-    while (stinti_depth_of(path) > stinti_depth_of(ancestor));
-    return path == ancestor;
-}
-
 /* Places from before the fork stay valid, and come into the child's profile only if it uses them. */
 STINTI_LOCAL void stinti_paths_after_fork(void) {
     stinti_paths.trie = NULL;

@@ -3,6 +3,7 @@
 #ifndef STINTI_CORE_SHARE_H
 #define STINTI_CORE_SHARE_H
 
+#include "../os/lock.h"
 #include "paths.h"
 
 typedef struct stinti_share {
@@ -48,7 +49,7 @@ STINTI_HOT void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t 
     /* Once its last region has stopped, the program may destroy what a gauge reads. */
     for (uint32_t waited = 0; others + step == 0 && STINTI_LOAD(share->is_being_read) && waited < 10000;
          waited++)
-        stinti_os_wait(&waited, waited, 100000);
+        stinti_pause(100000);
     if (others <= 0) return;
     if (step > 0) STINTI_POKE(share->has_overlapped, true);
     if (is_news && last != STINT_UNAVAILABLE)

@@ -93,7 +93,7 @@ typedef struct {
  * tried often. Not for ever: the thread may be stopped, or be this one, interrupted by a signal. */
 STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
     enum { quick_tries = 20000, slow_tries = 100 };
-    for (uint32_t attempt = 0, never_woken = 0; attempt < quick_tries + slow_tries; attempt++) {
+    for (uint32_t attempt = 0; attempt < quick_tries + slow_tries; attempt++) {
         const stinti_totals *totals = copy->totals = STINTI_LOAD(track->totals);
         uint64_t version = totals ? STINTI_LOAD(totals->moments.version) : 0;
         memset(&copy->statistics, 0, sizeof copy->statistics);
@@ -103,7 +103,7 @@ STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *
         if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
                    : !STINTI_LOAD(track->totals))
             break;
-        if (attempt >= quick_tries) stinti_os_wait(&never_woken, 0, 200000);
+        if (attempt >= quick_tries) stinti_pause(200000);
     }
     stinti_add_queue(&copy->statistics, copy->queue, copy->queued);
 }

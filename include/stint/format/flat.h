@@ -24,12 +24,8 @@ typedef struct {
     stinti_ranked *ranked; /* the rows to show, lightest first */
     size_t shown;
     int64_t whole;
+    const stinti_branch *branches; /* of the whole tree */
 } stinti_flat_view;
-
-STINTI_NEVER_INLINE void stinti_accumulate(int64_t *sum, int64_t part) {
-    if (part != STINT_UNAVAILABLE)
-        *sum = *sum == STINT_UNAVAILABLE ? part : stinti_saturating_add(*sum, part);
-}
 
 STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_sum *label,
                                      const stinti_region *region) {
@@ -68,6 +64,7 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
     view->labels = STINTI_NEW(&report->scratch, stinti_label_sum, count);
     if (!slots || !branches || !view->labels) return false;
     view->label_of = slots + size;
+    view->branches = branches;
     for (uint32_t i = 0; i < count; i++) {
         const char *text = regions[i].label;
         size_t at = stinti_hash_text(0, text, strlen(text)) % size;
@@ -180,7 +177,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
 }
 
 STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {
-    stinti_flat_view view = {report, NULL, 0, NULL, NULL, 0, 0};
+    stinti_flat_view view = {report, NULL, 0, NULL, NULL, 0, 0, NULL};
     if (!stinti_sum_labels(&view) || !(view.ranked = STINTI_NEW(&report->scratch, stinti_ranked, view.count)))
         return;
     bool gauge = stinti_is_gauge(report->profile, report->weight);

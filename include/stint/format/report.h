@@ -8,8 +8,8 @@
 /* All zeroes give the report at exit. A counter weighs its sum (its self in the flat view), and a gauge its
  * peak. A tree keeps the ancestors of every row that it shows. */
 typedef struct {
-    const char
-        *sort; /* the component by which siblings are ordered and rows weighed; NULL for first seen first */
+    /* The component by which siblings are ordered and rows weighed; NULL for first seen first. */
+    const char *sort;
     size_t max_depth; /* levels of the tree; 0 for all */
     size_t max_rows;  /* the heaviest that many; 0 folds only a huge report, and SIZE_MAX none */
     double min_share; /* of the whole, from 0 to 1 */
@@ -47,10 +47,10 @@ typedef struct {
     unsigned marks;
 } stinti_report;
 
-/* The metric, if it has any laps. */
-STINTI_NEVER_INLINE const stinti_metric *stinti_measured(const stinti_region *region, uint32_t component) {
-    const stinti_metric *metric = stinti_find_metric(region, component);
-    return metric && metric->statistics.laps ? metric : NULL;
+/* A sum of the parts that are known. */
+STINTI_NEVER_INLINE void stinti_accumulate(int64_t *sum, int64_t part) {
+    if (part != STINT_UNAVAILABLE)
+        *sum = *sum == STINT_UNAVAILABLE ? part : stinti_saturating_add(*sum, part);
 }
 
 STINTI_INLINE bool stinti_is_gauge(const stinti_profile *profile, uint32_t component) {

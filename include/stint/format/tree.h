@@ -137,7 +137,7 @@ STINTI_LOCAL void stinti_folded_row(const stinti_tree_view *view, stinti_table *
         const stinti_metric *metric = stinti_measured(region, report->lead);
         rows += branches[at].size;
         calls += region->count;
-        if (metric) sum = stinti_saturating_add(sum == STINT_UNAVAILABLE ? 0 : sum, metric->sum);
+        if (metric) stinti_accumulate(&sum, metric->sum);
         marks |= metric ? metric->flags & STINTI_SUM_FLAGS : (unsigned)STINTI_PARTIAL;
         /* Siblings that ran at once each count what the whole process did. */
         if (metric && report->profile->components.items[report->lead].scope == STINT_PROCESS)

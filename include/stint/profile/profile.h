@@ -176,6 +176,18 @@ STINTI_LOCAL stinti_metric *stinti_find_metric(const stinti_region *region, uint
     return metric;
 }
 
+/* The metric, if it has any laps. */
+STINTI_NEVER_INLINE stinti_metric *stinti_measured(const stinti_region *region, uint32_t component) {
+    stinti_metric *metric = stinti_find_metric(region, component);
+    return metric && metric->statistics.laps ? metric : NULL;
+}
+
+/* What stands for a metric, which may be NULL: a counter's sum, or a gauge's peak. */
+STINTI_NEVER_INLINE int64_t stinti_main_figure(const stinti_metric *metric, bool is_gauge) {
+    if (metric && is_gauge) return metric->peak;
+    return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
+}
+
 /* Finds or adds the metric; NULL when memory has run out. */
 STINTI_LOCAL stinti_metric *stinti_add_metric(stinti_profile *profile, uint32_t region, uint32_t component) {
     stinti_metric **link = &profile->regions.items[region].metrics;

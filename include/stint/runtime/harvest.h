@@ -161,8 +161,8 @@ STINTI_LOCAL int64_t stinti_harvest_node(const stinti_harvest *harvest, stinti_n
 
 STINTI_LOCAL stinti_metric *stinti_nearest_above(stinti_profile *profile, uint32_t row, uint32_t component) {
     while ((row = profile->regions.items[row].parent) != STINTI_NO_REGION) {
-        stinti_metric *metric = stinti_find_metric(&profile->regions.items[row], component);
-        if (metric && metric->statistics.laps) return metric;
+        stinti_metric *metric = stinti_measured(&profile->regions.items[row], component);
+        if (metric) return metric;
     }
     return NULL;
 }

@@ -31,12 +31,10 @@ static struct {
 STINTI_NEVER_INLINE void stinti_join_stretch(stinti_stretch *stretch, const stinti_stretch *later) {
     stinti_sighting *ours = stretch->extremes;
     const stinti_sighting *theirs = later->extremes;
-    const bool is_beaten[] = {
-        theirs[STINTI_LOWEST_RESIDENT]
-            .resident<ours[STINTI_LOWEST_RESIDENT].resident, theirs[STINTI_HIGHEST_RESIDENT].resident>
-                ours[STINTI_HIGHEST_RESIDENT]
-            .resident,
-        theirs[STINTI_HIGHEST_HEAP].heap_live > ours[STINTI_HIGHEST_HEAP].heap_live};
+    const bool is_beaten[] = {ours[STINTI_LOWEST_RESIDENT].resident > theirs[STINTI_LOWEST_RESIDENT].resident,
+                              theirs[STINTI_HIGHEST_RESIDENT].resident >
+                                  ours[STINTI_HIGHEST_RESIDENT].resident,
+                              theirs[STINTI_HIGHEST_HEAP].heap_live > ours[STINTI_HIGHEST_HEAP].heap_live};
     for (int i = 0; i < STINTI_EXTREMES; i++)
         if (is_beaten[i]) ours[i] = theirs[i];
 }

@@ -82,11 +82,6 @@ static void keep(comparison *diff, side *into, observation seen) {
     if (slot) *slot = seen;
 }
 
-static int64_t value_of(const stinti_metric *metric, stint_kind kind) {
-    if (metric && kind == STINT_GAUGE) return metric->peak;
-    return metric && metric->statistics.laps ? metric->sum : STINT_UNAVAILABLE;
-}
-
 /* A process whose end was not seen went on for up to one gap between polls. */
 static int64_t unseen_in(const stinti_profile *run, const stinti_metric *metric) {
     if (!metric || !(metric->flags & STINTI_PARTIAL) || !run->processes) return 0;
@@ -124,8 +119,8 @@ static bool observe_regions(comparison *diff, side *into, stinti_profile *run) {
         if (region->parent != STINTI_NO_REGION) parent = places[region->parent];
         const stinti_metric *metric = stinti_find_metric(region, component);
         observation seen = {stinti_add_region(&diff->tree, parent.region, region->label),
-                            metric ? metric->flags : 0, value_of(metric, kind), region->count,
-                            unseen_in(run, metric)};
+                            metric ? metric->flags : 0, stinti_main_figure(metric, kind == STINT_GAUGE),
+                            region->count, unseen_in(run, metric)};
         if (seen.region == STINTI_NO_REGION) break;
         bool measured = seen.value != STINT_UNAVAILABLE;
         if (measured || region->count) keep(diff, into, seen);

@@ -12,9 +12,9 @@ region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile,
     region_weight *weights = STINTI_NEW(arena, region_weight, profile->regions.count + 1);
     for (size_t i = profile->regions.count; weights && i-- > 0;) {
         const stinti_region *region = &profile->regions.items[i];
-        const stinti_metric *metric = stinti_find_metric(region, component);
+        const stinti_metric *metric = stinti_measured(region, component);
         region_weight *weight = &weights[i]; /* so far, its total is that of its children */
-        if (metric && metric->statistics.laps) {
+        if (metric) {
             weight->own = stinti_saturating_add(metric->sum, -weight->total);
             /* Children on other threads come on top of a thread's own count, but a reading of the whole
              * process has them in it already. */
@@ -30,10 +30,8 @@ region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile,
 }
 
 bool has_laps(const stinti_profile *profile, uint32_t component) {
-    for (size_t i = 0; i < profile->regions.count; i++) {
-        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
-        if (metric && metric->statistics.laps) return true;
-    }
+    for (size_t i = 0; i < profile->regions.count; i++)
+        if (stinti_measured(&profile->regions.items[i], component)) return true;
     return false;
 }
 

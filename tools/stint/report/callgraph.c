@@ -91,11 +91,9 @@ static void leave_region(call_graph *graph, uint32_t index) {
     graph->nodes[arc->callee].running--;
 }
 
-static bool sum_arcs(call_graph *graph) {
+static void sum_arcs(call_graph *graph) {
     const stinti_profile *profile = graph->flat.report->profile;
-    stinti_branch *branches = stinti_new_branches(graph->flat.report);
-    if (!branches) return false;
-    for (uint32_t i = 0; i < profile->regions.count; i++) stinti_link_branch(profile, branches, i);
+    const stinti_branch *branches = graph->flat.branches;
     for (uint32_t at = branches[-1].child, next; at != STINTI_NO_REGION; at = next) {
         enter_region(graph, at);
         next = branches[at].child;
@@ -104,7 +102,6 @@ static bool sum_arcs(call_graph *graph) {
             next = branches[at].sibling;
         }
     }
-    return true;
 }
 
 /* A label under itself on another thread has more of its own than its outermost rows have in all. */
@@ -223,7 +220,9 @@ void put_callgraph(stinti_report *report) {
     graph.arcs = STINTI_NEW(&report->scratch, call_arc, regions);
     graph.arc_of = STINTI_NEW(&report->scratch, uint32_t, regions);
     if (!flat->ranked || !graph.nodes || !graph.arcs || !graph.arc_of) return;
-    if (!find_arcs(&graph) || !sum_arcs(&graph) || !link_arcs(&graph)) return;
+    if (!find_arcs(&graph)) return;
+    sum_arcs(&graph);
+    if (!link_arcs(&graph)) return;
 
     for (uint32_t i = 0; i < flat->count; i++) {
         int64_t weight = weight_of(&graph, &flat->labels[i]);

@@ -3,6 +3,8 @@
 
 #include "jobs.h"
 
+#include <stint/profile/merge_tree.h>
+
 #include <stdlib.h>
 
 #define NONE STINT_UNAVAILABLE
@@ -31,10 +33,6 @@ struct stinti_processes *processes_of(stinti_profile *profile) {
     return profile->processes;
 }
 
-static int64_t shifted(int64_t time, int64_t shift) {
-    return time == NONE ? NONE : stinti_saturating_add(time, shift);
-}
-
 static uint32_t renumbered(uint32_t index, size_t first) {
     return index == NO_PROCESS ? NO_PROCESS : index + (uint32_t)first;
 }
@@ -51,8 +49,8 @@ static void copy_processes(stinti_profile *into, const struct stinti_processes *
         copy->command = (stinti_texts){0};
         for (size_t word = 0; word < process->command.count; word++)
             stinti_profile_add_text(into, &copy->command, process->command.items[word]);
-        copy->start = shifted(process->start, shift);
-        copy->end = shifted(process->end, shift);
+        copy->start = stinti_add_figures(process->start, shift);
+        copy->end = stinti_add_figures(process->end, shift);
         copy->parent = renumbered(process->parent, first);
         copy->job = renumbered(process->job, first);
     }
@@ -60,7 +58,7 @@ static void copy_processes(stinti_profile *into, const struct stinti_processes *
         memory_step *copy = STINTI_APPEND(&into->arena, into->processes->steps);
         if (!copy) return;
         *copy = from->steps.items[i];
-        copy->time = shifted(copy->time, shift);
+        copy->time = stinti_add_figures(copy->time, shift);
     }
 }
 
@@ -74,18 +72,17 @@ static bool knows_limit_better(const struct stinti_processes *a, const struct st
 static void merge_figures(struct stinti_processes *into, const struct stinti_processes *from, int64_t shift) {
     if (from->peak.rss > into->peak.rss) {
         into->peak.rss = from->peak.rss;
-        into->peak.time = shifted(from->peak.time, shift);
+        into->peak.time = stinti_add_figures(from->peak.time, shift);
     }
     if (from->peak.pss > into->peak.pss) {
         into->peak.pss = from->peak.pss;
-        into->peak.pss_time = shifted(from->peak.pss_time, shift);
+        into->peak.pss_time = stinti_add_figures(from->peak.pss_time, shift);
     }
     if (into->watch.method != from->watch.method) into->watch.method = WATCH_MIXED;
     into->watch.runs += from->watch.runs;
     into->watch.interval = stinti_max(into->watch.interval, from->watch.interval);
     into->watch.longest_gap = stinti_max(into->watch.longest_gap, from->watch.longest_gap);
-    into->watch.unseen_cpu =
-        from->watch.unseen_cpu == NONE ? NONE : shifted(into->watch.unseen_cpu, from->watch.unseen_cpu);
+    into->watch.unseen_cpu = stinti_add_figures(into->watch.unseen_cpu, from->watch.unseen_cpu);
     into->watch.unreadable += from->watch.unreadable;
     into->watch.refused += from->watch.refused;
     if (from->jobs.asked > into->jobs.asked) into->jobs.asked = from->jobs.asked;
@@ -122,14 +119,14 @@ static void start_at_zero(struct stinti_processes *processes) {
         shift = stinti_max(shift, -processes->list.items[i].start);
     for (size_t i = 0; i < processes->list.count; i++) {
         process_record *process = &processes->list.items[i];
-        process->start = shifted(process->start, shift);
-        process->end = shifted(process->end, shift);
+        process->start = stinti_add_figures(process->start, shift);
+        process->end = stinti_add_figures(process->end, shift);
     }
     for (size_t i = 0; i < processes->steps.count; i++)
-        processes->steps.items[i].time = shifted(processes->steps.items[i].time, shift);
-    processes->peak.time = shifted(processes->peak.time, shift);
-    processes->peak.pss_time = shifted(processes->peak.pss_time, shift);
-    processes->watch.began = shifted(processes->watch.began, -shift / 1000);
+        processes->steps.items[i].time = stinti_add_figures(processes->steps.items[i].time, shift);
+    processes->peak.time = stinti_add_figures(processes->peak.time, shift);
+    processes->peak.pss_time = stinti_add_figures(processes->peak.pss_time, shift);
+    processes->watch.began = stinti_add_figures(processes->watch.began, -shift / 1000);
 }
 
 static int compare_steps(const void *first, const void *second) {

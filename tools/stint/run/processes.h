@@ -19,6 +19,8 @@
 
 #define NO_PROCESS UINT32_MAX
 
+enum { PID_LIMIT = 4 << 20 }; /* Linux's PID_MAX_LIMIT */
+
 typedef struct {
     stinti_texts command;
     const char *name; /* short, such as "cc1plus parser.cpp" */

@@ -15,7 +15,6 @@ static bool is_plain_list(const struct stinti_processes *processes) {
 }
 
 void complete_processes(stinti_profile *profile) {
-    enum { PID_LIMIT = 4 << 20 };
     if (!is_plain_list(profile->processes)) return;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     /* By pid: the latest process that had it. An orphan is under the command, which is 0. */

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    PID_LIMIT = 4 << 20,
     MOST_PIDS_TO_TRY = 512,           /* beyond it, listing /proc is cheaper */
     IDLE_REFRESH = 250 * MILLISECOND, /* a process that does not run can still lose pages */
     SCAN_COST_SHARE = 2000,           /* full scans take one part in this many of the time */
