@@ -48,7 +48,7 @@ static void process(void) {
     SAME(MAP_ANONYMOUS), SAME(AT_PAGESZ), SAME(AT_SECURE), SAME(RUSAGE_THREAD);
     SAME(CLOCK_MONOTONIC), SAME(CLOCK_THREAD_CPUTIME_ID), SAME(PR_GET_TSC), SAME(PR_TSC_SIGSEGV);
     CHECK_EQUAL(STINTI_CLONE_VM_VFORK, CLONE_VM | CLONE_VFORK);
-    CHECK_EQUAL(STINTI_WALL, __WALL);
+    CHECK_EQUAL(STINTI_WAIT_ALL, __WALL);
     SAME_SIZE(stinti_timespec, struct timespec);
     SAME_FIELD(stinti_timespec, nanoseconds, struct timespec, tv_nsec);
     SAME_SIZE(stinti_utsname, struct utsname);

@@ -39,7 +39,7 @@ STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
     calls->own_work.site = 1;
     calls->own_work.treatment = STINTI_EXCLUDED;
     calls->top = &calls->root;
-    stinti_os_pin_anchor(&stinti_this_module, STINTI_LAYOUT); /* the runtime is about to point into it */
+    stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION); /* the runtime is about to point into it */
     thread->before_region = stinti_before_region;
     return calls;
 }

@@ -66,7 +66,7 @@ STINTI_NEVER_INLINE void stinti_catch_long_lap(stinti_thread *thread, stinti_cal
     if (ticks > stinti_microseconds(calls, coarse + STINTI_LONGEST_COARSE_STEP))
         ticks = stinti_microseconds(calls, coarse);
     if (ticks < stinti_microseconds(calls, STINTI_MEASURE_ONE_IN)) return;
-    if (calls->rules.wall_slot < STINTI_BUNDLE_LIMIT && frame->node->layout == calls->rules.bundle->layout)
+    if (calls->rules.wall_slot < STINTI_BUNDLE_LIMIT && frame->node->plan == calls->rules.bundle->plan)
         stinti_runtime()->spill(thread, &stinti_tracks_of(frame->node)[calls->rules.wall_slot], ticks);
     stinti_judge(calls, frame->route, 1, ticks, now);
 }

@@ -25,7 +25,7 @@ enum {
 };
 
 /* In the order of a report's columns. */
-static const stinti_recipe *const stinti_built_in[] STINTI_UNUSED = {
+static const stinti_definition *const stinti_built_in[] STINTI_UNUSED = {
     &stinti_component_called_wall_clock,
     &stinti_component_called_cpu_clock,
     &stinti_component_called_user_clock,

@@ -9,14 +9,14 @@
 #ifndef STINTI_DISABLED
 
 /* `is_timer` is a constant in the functions below, so each bundle keeps only its own half of them. */
-STINTI_ALWAYS_INLINE bool stinti_is_timer(const stinti_recipe *const *components, size_t count) {
+STINTI_ALWAYS_INLINE bool stinti_is_timer(const stinti_definition *const *components, size_t count) {
     return count == 1 && components[0]->unit == STINTI_TICKS;
 }
 
-STINTI_ALWAYS_INLINE void stinti_request_start(stinti_bundle *bundle, const char *label, stinti_manner manner,
-                                               stint_place place, int64_t every, stinti_lap *lap,
-                                               stint_meter *meters) {
-    stinti_request request = {bundle, label, manner, place, every};
+STINTI_ALWAYS_INLINE void stinti_request_start(stinti_bundle *bundle, const char *label,
+                                               stinti_start_kind kind, stint_place place, int64_t every,
+                                               stinti_lap *lap, stint_meter *meters) {
+    stinti_request request = {bundle, label, kind, place, every};
     stinti_runtime()->start(&request, lap, meters);
 }
 
@@ -162,7 +162,7 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
         STINTI_EACH(STINTI_METER_FIELD, __VA_ARGS__)                                                         \
         stinti_lap stinti_its_lap;                                                                           \
     } name;                                                                                                  \
-    static const stinti_recipe *const stinti_components_of_##name[] STINTI_UNUSED = {                        \
+    static const stinti_definition *const stinti_components_of_##name[] STINTI_UNUSED = {                        \
         STINTI_EACH(STINTI_COMPONENT_ADDRESS, __VA_ARGS__)};                                                 \
     STINTI_BUNDLE_FUNCTIONS(name, stinti_bundle_of_##name, stinti_components_of_##name,                      \
                             STINTI_COUNT(__VA_ARGS__))                                                       \

@@ -26,16 +26,16 @@ STINTI_INLINE double stinti_display(const stint_meter *meter, int64_t raw, stint
     return (double)raw / (unit == STINT_NANOSECONDS ? 1e9 : unit == STINT_BYTES ? STINTI_MIB : 1);
 }
 
-STINTI_ALWAYS_INLINE void stinti_follow(const stinti_recipe *recipe, stint_meter *meter,
+STINTI_ALWAYS_INLINE void stinti_follow(const stinti_definition *definition, stint_meter *meter,
                                         stinti_action action) {
-    if (recipe->act)
-        recipe->act(meter, action);
+    if (definition->act)
+        definition->act(meter, action);
     else if (action == STINTI_START)
-        stinti_meter_start(meter, recipe->kind, recipe->record());
+        stinti_meter_start(meter, definition->kind, definition->record());
     else if (action == STINTI_STOP && meter->stinti_state & STINTI_RUNNING)
-        stinti_meter_stop(meter, recipe->kind, recipe->record());
-    else if (action == STINTI_SAMPLE && recipe->kind == STINT_GAUGE)
-        stinti_meter_sample(meter, recipe->record());
+        stinti_meter_stop(meter, definition->kind, definition->record());
+    else if (action == STINTI_SAMPLE && definition->kind == STINT_GAUGE)
+        stinti_meter_sample(meter, definition->record());
 }
 
 STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action action,
@@ -66,19 +66,19 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
                   record, stinti_actions_of_##label, description)
 
 #ifndef STINTI_DISABLED
-#define STINTI_DEFINE(name, recipe, label, kind, scope, unit, record, act, description)                      \
-    static const stinti_recipe recipe STINTI_UNUSED = {label, description, kind, scope, unit, record, act};  \
-    STINTI_ACTION(stinti_start_##name, recipe, STINTI_START)                                                 \
-    STINTI_ACTION(stinti_stop_##name, recipe, STINTI_STOP)                                                   \
-    STINTI_ACTION(stinti_sample_##name, recipe, STINTI_SAMPLE)                                               \
+#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                      \
+    static const stinti_definition definition STINTI_UNUSED = {label, description, kind, scope, unit, record, act};  \
+    STINTI_ACTION(stinti_start_##name, definition, STINTI_START)                                                 \
+    STINTI_ACTION(stinti_stop_##name, definition, STINTI_STOP)                                                   \
+    STINTI_ACTION(stinti_sample_##name, definition, STINTI_SAMPLE)                                               \
     STINTI_GETTER(stinti_get_##name, accum, unit)                                                            \
     STINTI_GETTER(stinti_peak_##name, peak, unit)                                                            \
     static const stint_component name STINTI_UNUSED = {                                                      \
         label, description, kind, scope, unit, record, stinti_start_##name, stinti_stop_##name,              \
         stinti_sample_##name, stinti_get_##name, stinti_get_##name, stinti_peak_##name};                     \
-    STINTI_ANNOUNCE(recipe)
-#define STINTI_ACTION(name, recipe, action)                                                                  \
-    STINTI_INLINE void name(stint_meter *stinti_meter) { stinti_follow(&(recipe), stinti_meter, action); }
+    STINTI_ANNOUNCE(definition)
+#define STINTI_ACTION(name, definition, action)                                                                  \
+    STINTI_INLINE void name(stint_meter *stinti_meter) { stinti_follow(&(definition), stinti_meter, action); }
 #define STINTI_GETTER(name, field, unit)                                                                     \
     STINTI_INLINE double name(const stint_meter *stinti_meter) {                                             \
         return stinti_display(stinti_meter, stinti_meter->field, unit);                                      \
@@ -87,9 +87,9 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
 STINTI_ALWAYS_INLINE int64_t stinti_no_reading(void) { return STINT_UNAVAILABLE; }
 STINTI_ALWAYS_INLINE void stinti_no_action(stint_meter *meter STINTI_UNUSED) {}
 STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return __builtin_nan(""); }
-#define STINTI_DEFINE(name, recipe, label, kind, scope, unit, record, act, description)                      \
+#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                      \
     STINTI_INLINE int64_t stinti_mention_##name(void) { return (void)(act), (record)(); }                    \
-    static const stinti_recipe recipe STINTI_UNUSED = {                                                      \
+    static const stinti_definition definition STINTI_UNUSED = {                                                      \
         label, description, kind, scope, unit, stinti_no_reading, NULL};                                     \
     static const stint_component name STINTI_UNUSED = {                                                      \
         label, description, kind, scope, unit, stinti_no_reading, stinti_no_action, stinti_no_action,        \
@@ -98,6 +98,6 @@ STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUS
 /* clang-format on */
 
 /* The runtime knows the built-in components already. stint.h redefines this for the program's own. */
-#define STINTI_ANNOUNCE(recipe) struct stinti_takes_a_semicolon
+#define STINTI_ANNOUNCE(definition) struct stinti_takes_a_semicolon
 
 #endif

@@ -8,8 +8,8 @@
 
 /* Modules share a runtime only where this number agrees. Raise it with any change to a struct or service that
  * core/ declares. */
-#ifndef STINTI_LAYOUT
-#define STINTI_LAYOUT 1
+#ifndef STINTI_ABI_VERSION
+#define STINTI_ABI_VERSION 1
 #endif
 
 #if defined(STINT_DISABLE)

@@ -13,8 +13,8 @@ int64_t stinti_ticks(void);
 
 #else
 
-/* The layout is in each symbol's name, so that two versions can even be linked into one module. */
-#define STINTI_VERSIONED(name) STINTI_JOIN(name##_v, STINTI_LAYOUT)
+/* The ABI version is in each symbol's name, so that two versions can even be linked into one module. */
+#define STINTI_VERSIONED(name) STINTI_JOIN(name##_v, STINTI_ABI_VERSION)
 #define stinti_this_module STINTI_VERSIONED(stinti_module)
 #define stinti_this_thread STINTI_VERSIONED(stinti_thread)
 #define stinti_link STINTI_VERSIONED(stinti_link)
@@ -48,7 +48,8 @@ stinti_link(stinti_module *module);
 #define STINTI_IS_LOUD 1
 #endif
 
-STINTI_OS_ANCHOR(STINTI_QUOTE(stinti_this_module), STINTI_QUOTE(STINTI_LAYOUT), STINTI_QUOTE(STINTI_IS_LOUD));
+STINTI_OS_ANCHOR(STINTI_QUOTE(stinti_this_module), STINTI_QUOTE(STINTI_ABI_VERSION),
+                 STINTI_QUOTE(STINTI_IS_LOUD));
 
 STINTI_LOCAL stinti_thread **stinti_thread_slot(void) { return &stinti_this_thread; }
 

@@ -21,7 +21,7 @@ typedef struct {
 /* What makes a node one of a kind. */
 typedef struct {
     stinti_node *parent;
-    const stinti_layout *layout;
+    const stinti_plan *plan;
     const char *label;
     stint_place place; /* the parent of its path */
     uint32_t hash;
@@ -33,7 +33,7 @@ STINTI_ALWAYS_INLINE stinti_node **stinti_slot_at(stinti_node_table *table, size
 }
 
 STINTI_ALWAYS_INLINE bool stinti_is_named(const stinti_node *node, const stinti_node_name *name) {
-    return node->parent == name->parent && node->layout == name->layout &&
+    return node->parent == name->parent && node->plan == name->plan &&
            (node->flags & (STINTI_PLACED | STINTI_ASYNC_NODE)) == name->flags &&
            node->filter_generation == name->filter_generation &&
            (!name->flags || !node->path || node->path->parent == name->place) &&
@@ -81,7 +81,7 @@ STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_nod
     stinti_node *node =
         (stinti_node *)stinti_allocate(&nodes->arena, sizeof *node + tracks * sizeof(stinti_track));
     if (!node) return NULL;
-    node->layout = name->layout;
+    node->plan = name->plan;
     node->label = label;
     node->parent = name->parent;
     node->path = path;
@@ -92,7 +92,7 @@ STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_nod
     if (name->flags || name->parent->flags & STINTI_UNDER_PLACED) {
         node->flags |= STINTI_UNDER_PLACED;
         for (const stinti_node *outer = name->parent; outer; outer = outer->parent)
-            if (outer->path == path && outer->layout == name->layout) node->flags |= STINTI_REPEAT;
+            if (outer->path == path && outer->plan == name->plan) node->flags |= STINTI_REPEAT;
     }
     return node;
 }

@@ -12,7 +12,7 @@ struct stinti_sources;
 
 /* One for the program, and one for each library and plugin that includes stint. */
 typedef struct {
-    const struct stinti_services *services; /* first in every layout, so that versions can see each other */
+    const struct stinti_services *services; /* first in every version, so that versions can see each other */
     struct stinti_membership *membership;
     stinti_thread **(*thread_slot)(void);
     bool uses_counter;
@@ -28,26 +28,26 @@ typedef struct {
     stint_unit unit;
     int64_t (*record)(void);
     void (*act)(stint_meter *meter, stinti_action action); /* NULL unless it is a custom one */
-} stinti_recipe;
+} stinti_definition;
 
 enum { STINTI_BUNDLE_LIMIT = 16 };
 
 /* What STINT_BUNDLE leaves in each file. */
 typedef struct {
-    stinti_layout *layout; /* set at first use; the same for the same bundle in every file */
+    stinti_plan *plan; /* set at first use; the same for the same bundle in every file */
     stinti_module *module;
     const char *name;
-    const stinti_recipe *const *components;
+    const stinti_definition *const *components;
     uint32_t count;
 } stinti_bundle;
 
 /* A STINTI_CALL is a function's, and has been through the filters already. */
-typedef enum { STINTI_HERE, STINTI_AT_PLACE, STINTI_ASYNC, STINTI_EVERY, STINTI_CALL } stinti_manner;
+typedef enum { STINTI_HERE, STINTI_AT_PLACE, STINTI_ASYNC, STINTI_EVERY, STINTI_CALL } stinti_start_kind;
 
 typedef struct {
     stinti_bundle *bundle;
     const char *label;
-    stinti_manner manner;
+    stinti_start_kind kind;
     stint_place place; /* for STINTI_AT_PLACE */
     int64_t every;     /* for STINTI_EVERY, and a STINTI_CALL that is throttled */
 } stinti_request;
@@ -68,7 +68,7 @@ typedef struct stinti_services {
     void (*admit)(stinti_module *module, bool is_loud);
     void (*add_file)(stinti_module *module, bool is_loud);
     void (*remove_file)(stinti_module *module);
-    void (*announce)(stinti_module *module, const stinti_recipe *component);
+    void (*announce)(stinti_module *module, const stinti_definition *component);
     stinti_thread *(*attach)(stinti_module *module); /* the calling thread; NULL without memory */
 
     /* Regions. `open` leaves it to the caller to stamp a lap that is to be measured; the others take the

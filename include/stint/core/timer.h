@@ -31,7 +31,7 @@ STINTI_ALWAYS_INLINE bool stinti_has_label(const stinti_node *node, const char *
 
 STINTI_ALWAYS_INLINE stinti_node *stinti_expected(stinti_thread *thread, stinti_bundle *bundle,
                                                   const char *label) {
-    stinti_node *node = stinti_is_plain(thread) ? stinti_guess(thread, STINTI_PEEK(bundle->layout)) : NULL;
+    stinti_node *node = stinti_is_plain(thread) ? stinti_guess(thread, STINTI_PEEK(bundle->plan)) : NULL;
     return node && stinti_has_label(node, label) ? node : NULL;
 }
 

@@ -20,7 +20,7 @@ typedef const stinti_path *stint_place;
 STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (const char *)(path + 1); }
 
 /* A bundle as the runtime knows it. */
-typedef struct stinti_layout stinti_layout;
+typedef struct stinti_plan stinti_plan;
 
 enum {
     STINTI_PLACED = 1,       /* its path is not under its parent's */
@@ -31,7 +31,7 @@ enum {
 
 /* A region on one thread, with one bundle. Its tracks follow the struct, one for each component. */
 typedef struct stinti_node {
-    const stinti_layout *layout;
+    const stinti_plan *plan;
     const char *label;
     struct stinti_node *parent;      /* what was current before it */
     struct stinti_node *first_guess; /* the child that was entered first, last time */
@@ -93,11 +93,11 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
     return lap;
 }
 
-/* The node that the last start or stop predicted, if it is a child of the current one with this layout. */
-STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_layout *layout) {
+/* The node that the last start or stop predicted, if it is a child of the current one with this plan. */
+STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_plan *plan) {
     stinti_node *node = *thread->guess;
     /* The parent differs only where a signal handler ran in the middle of a start or stop. */
-    return STINTI_LIKELY(node && node->layout == layout && node->parent == thread->current) ? node : NULL;
+    return STINTI_LIKELY(node && node->plan == plan && node->parent == thread->current) ? node : NULL;
 }
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node *node,

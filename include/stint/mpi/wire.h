@@ -138,7 +138,7 @@ STINTI_LOCAL void stinti_carry_region(stinti_wire *wire, stinti_region *region) 
 
 /* Says whether both ends lay a profile out alike. */
 STINTI_LOCAL bool stinti_carry_version(stinti_wire *wire) {
-    const uint64_t version = (uint64_t)STINTI_LAYOUT << 48 | sizeof(stinti_profile) << 32 |
+    const uint64_t version = (uint64_t)STINTI_ABI_VERSION << 48 | sizeof(stinti_profile) << 32 |
                              sizeof(stinti_region) << 16 | sizeof(stinti_metric);
     return stinti_carry_word(wire, version) == version;
 }

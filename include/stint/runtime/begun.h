@@ -66,7 +66,7 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_seat *seat, stinti_bundle *b
     stinti_begun *begun = !seat || !bundle    ? NULL
                           : seat->spare_begun ? seat->spare_begun
                                               : stinti_new_begun(seat);
-    if (begun && !bundle->layout->is_timer && !begun->meters &&
+    if (begun && !bundle->plan->is_timer && !begun->meters &&
         !(begun->meters = STINTI_NEW(&seat->nodes.arena, stint_meter, STINTI_BUNDLE_LIMIT)))
         begun = NULL;
     if (!begun) {
@@ -77,7 +77,7 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_seat *seat, stinti_bundle *b
     }
     stinti_request request = {bundle, stinti_label_or_stand_in(label), STINTI_HERE, NULL, 0};
     stinti_push_begun(seat, begun, bundle);
-    stinti_start(&request, &begun->lap, bundle->layout->is_timer ? &begun->wall : begun->meters);
+    stinti_start(&request, &begun->lap, bundle->plan->is_timer ? &begun->wall : begun->meters);
     if (stinti_is_measured(&begun->lap)) return;
     stinti_begun *older = begun->older;
     begun->label_hash = stinti_label_hash(request.label);
@@ -91,7 +91,7 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_seat *seat, stinti_bundle *b
 STINTI_HOT void stinti_begin(stinti_thread *thread, const char *label) {
     stinti_seat *seat = stinti_seat_of(thread);
     stinti_bundle *bundle = stinti_chosen_bundle();
-    stinti_node *node = bundle && bundle->layout->is_timer ? stinti_expected(thread, bundle, label) : NULL;
+    stinti_node *node = bundle && bundle->plan->is_timer ? stinti_expected(thread, bundle, label) : NULL;
     if (STINTI_UNLIKELY(!node || !seat->spare_begun)) {
         stinti_begin_slowly(seat, bundle, label);
         return;
@@ -130,7 +130,7 @@ STINTI_NEVER_INLINE void stinti_end_slowly(stinti_seat *seat, const char *label,
     if (begun->lap.path && !stinti_is_left_behind(seat, begun))
         for (stinti_begun *newer = seat->begun; newer != begun; newer = newer->older)
             newer->is_passed_over = true;
-    if (!begun->bundle->layout->is_timer)
+    if (!begun->bundle->plan->is_timer)
         stinti_finish(seat, begun->bundle, &begun->lap, begun->meters, now);
     else
         stinti_close(&stinti_this_module, begun->lap, begun->wall.value, now);
@@ -145,7 +145,7 @@ STINTI_HOT void stinti_end(stinti_thread *thread, const char *label) {
     stinti_seat *seat = stinti_seat_of(thread);
     stinti_begun *begun = seat->begun;
     if (STINTI_LIKELY(begun && begun->lap.state == STINTI_MEASURED &&
-                      stinti_is_innermost(thread, &begun->lap) && thread->current->layout->is_timer &&
+                      stinti_is_innermost(thread, &begun->lap) && thread->current->plan->is_timer &&
                       stinti_has_label(thread->current, label))) {
         stinti_timer_stop(thread, &begun->lap, begun->wall.value, now);
         stinti_drop_begun(seat, &seat->begun);

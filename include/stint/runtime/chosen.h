@@ -5,7 +5,7 @@
 #include "registry.h"
 
 typedef struct {
-    stinti_bundle bundle; /* it has a layout and no components: they are borrowed as they are needed */
+    stinti_bundle bundle; /* it has a plan and no components: they are borrowed as they are needed */
     const char *option;   /* the value that it was made from */
 } stinti_choice;
 
@@ -48,9 +48,9 @@ STINTI_NEVER_INLINE stinti_bundle *stinti_choose_bundle(const char *option) {
     if (!count) entries[count++] = STINTI_WALL_ENTRY;
     stinti_choice *choice = STINTI_NEW(&stinti_lasting, stinti_choice, 1);
     if (!choice || !stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return NULL;
-    stinti_bundle bundle = {stinti_layout_of("", entries, count), &stinti_this_module, "", NULL, count};
+    stinti_bundle bundle = {stinti_plan_of("", entries, count), &stinti_this_module, "", NULL, count};
     stinti_lock_release(&stinti_registry.lock);
-    if (!bundle.layout) return NULL;
+    if (!bundle.plan) return NULL;
     choice->bundle = bundle;
     choice->option = option;
     STINTI_STORE(stinti_latest_choice, choice);

@@ -10,8 +10,8 @@ STINTI_LOCAL bool stinti_serve_call_rules(stinti_call_rules *rules) {
     rules->generation = &stinti_options.generation;
     if (!bundle) return false;
     rules->bundle = bundle;
-    rules->wall_slot = bundle->layout->slots[STINTI_WALL_ENTRY];
-    rules->is_timer = bundle->layout->is_timer;
+    rules->wall_slot = bundle->plan->slots[STINTI_WALL_ENTRY];
+    rules->is_timer = bundle->plan->is_timer;
     rules->throttles = stinti_option_value(STINTI_THROTTLE);
     return true;
 }

@@ -33,7 +33,7 @@ STINTI_HOT void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t
 /* Takes a gauge's reading as its `sample` does. With an epoch, gives a watermark's peak since then. */
 STINTI_NEVER_INLINE int64_t stinti_read_gauge(uint32_t entry, uint64_t epoch) {
     stinti_membership *membership;
-    const stinti_recipe *component = stinti_borrow(entry, &membership);
+    const stinti_definition *component = stinti_borrow(entry, &membership);
     stint_meter meter = STINT_METER_INIT;
     meter.peak = STINT_UNAVAILABLE;
     meter.stinti_epoch = epoch;

@@ -62,14 +62,14 @@ STINTI_NEVER_INLINE void stinti_add_laps(stinti_profile *profile, stinti_metric 
 
 /* A lap that is still running counts with its wall time so far, which this also gives. */
 STINTI_NEVER_INLINE int64_t stinti_harvest_open_lap(const stinti_harvest *harvest, uint32_t row,
-                                                    const stinti_layout *layout, int64_t started) {
+                                                    const stinti_plan *plan, int64_t started) {
     stinti_profile *profile = harvest->rows->profile;
     profile->regions.items[row].open++;
     harvest->tally->is_any_open = true;
     if (started == STINT_UNAVAILABLE) return 0;
     stinti_statistics lap = stinti_statistics_of(
         stinti_round((double)stinti_max(harvest->now - started, 0) * harvest->tick_length));
-    stinti_metric *metric = layout && layout->slots[STINTI_WALL_ENTRY] != STINTI_NO_SLOT
+    stinti_metric *metric = plan && plan->slots[STINTI_WALL_ENTRY] != STINTI_NO_SLOT
                                 ? stinti_metric_of(profile, row, STINTI_WALL_ENTRY)
                                 : NULL;
     if (metric) stinti_add_laps(profile, metric, &lap, NULL, 1);
@@ -92,7 +92,7 @@ STINTI_LOCAL int64_t stinti_extrapolate(const stinti_track_copy *copy, int64_t p
 STINTI_LOCAL int64_t stinti_harvest_track(const stinti_harvest *harvest, uint32_t row, stinti_node *node,
                                           uint32_t slot, int64_t pending, int64_t *skipped) {
     stinti_profile *profile = harvest->rows->profile;
-    uint32_t entry = node->layout->entries[slot];
+    uint32_t entry = node->plan->entries[slot];
     stinti_track_copy copy;
     stinti_copy_track(&stinti_tracks_of(node)[slot], &copy);
     int64_t peak = copy.totals ? STINTI_LOAD(copy.totals->peak) : STINT_UNAVAILABLE;
@@ -118,7 +118,7 @@ STINTI_LOCAL void stinti_estimate_overhead(const stinti_harvest *harvest, uint32
     stinti_region *regions = harvest->rows->profile->regions.items;
     double reading = (double)stinti_clock.reading_cost * harvest->tick_length,
            measured = (double)count - (double)skipped;
-    double edge = (double)STINTI_PEEK(node->layout->edge_ticks) * harvest->tick_length;
+    double edge = (double)STINTI_PEEK(node->plan->edge_ticks) * harvest->tick_length;
     int64_t inside = stinti_round(measured * reading);
     int64_t all = stinti_round(measured * (2.2 * reading + 2 * edge) + (double)skipped * 0.4 * reading);
     harvest->tally->overhead = stinti_saturating_add(harvest->tally->overhead, all);
@@ -141,14 +141,14 @@ STINTI_LOCAL int64_t stinti_harvest_node(const stinti_harvest *harvest, stinti_n
     int64_t pending = stinti_pending_skips(node), wall = 0, skipped = 0;
     bool is_repeat = node->flags & STINTI_REPEAT;
     /* Laps are read first and the count last, so that a lap that ends meanwhile is never there twice. */
-    for (uint32_t slot = 0; slot < node->layout->count && !is_repeat; slot++) {
-        if (node->layout->entries[slot] == STINTI_NO_SLOT) continue;
+    for (uint32_t slot = 0; slot < node->plan->count && !is_repeat; slot++) {
+        if (node->plan->entries[slot] == STINTI_NO_SLOT) continue;
         int64_t sum = stinti_harvest_track(harvest, row, node, slot, pending, &skipped);
-        if (node->layout->entries[slot] == STINTI_WALL_ENTRY) wall = sum;
+        if (node->plan->entries[slot] == STINTI_WALL_ENTRY) wall = sum;
     }
     if (STINTI_LOAD(node->serial))
-        wall += stinti_harvest_open_lap(harvest, row, is_repeat ? NULL : node->layout,
-                                        STINTI_LOAD(node->started));
+        wall +=
+            stinti_harvest_open_lap(harvest, row, is_repeat ? NULL : node->plan, STINTI_LOAD(node->started));
     stinti_region *region = &profile->regions.items[row];
     region->unfinished += STINTI_LOAD(node->stranded);
     uint64_t count = STINTI_LOAD(node->count);

@@ -8,7 +8,7 @@
 typedef struct {
     stinti_seat *seat;
     const stinti_bundle *bundle;
-    const stinti_layout *layout;
+    const stinti_plan *plan;
     stint_meter *meters;
     stinti_node *node;     /* where the lap is kept; NULL while it is in flight */
     stint_place in_flight; /* the path of an asynchronous lap */
@@ -30,13 +30,13 @@ STINTI_INLINE bool stinti_has_value(const stint_meter *meter) {
 }
 
 /* Gives the highest reading of this one action, apart from the meter's earlier ones. */
-STINTI_HOT int64_t stinti_act_by_recipe(const stinti_edge *edge, uint32_t slot, stinti_action action) {
-    stinti_entry *entry = &stinti_registry.entries[edge->layout->entries[slot]];
+STINTI_HOT int64_t stinti_act_by_definition(const stinti_edge *edge, uint32_t slot, stinti_action action) {
+    stinti_entry *entry = &stinti_registry.entries[edge->plan->entries[slot]];
     stinti_remark *remark = &edge->seat->sources.remark, none = {NULL, 0, 0};
     stinti_membership *membership = NULL;
-    const stinti_recipe *component = edge->bundle->components
-                                         ? edge->bundle->components[slot]
-                                         : stinti_borrow(edge->layout->entries[slot], &membership);
+    const stinti_definition *component = edge->bundle->components
+                                             ? edge->bundle->components[slot]
+                                             : stinti_borrow(edge->plan->entries[slot], &membership);
     stint_meter *meter = &edge->meters[slot];
     int64_t earlier = action == STINTI_START ? STINT_UNAVAILABLE : meter->peak, highest = STINT_UNAVAILABLE;
     bool is_gauge = entry->kind == STINT_GAUGE;
@@ -59,11 +59,11 @@ STINTI_HOT int64_t stinti_act_by_recipe(const stinti_edge *edge, uint32_t slot, 
 
 /* The usual components need no calls, once they have worked: the edge has their readings already. */
 STINTI_ALWAYS_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
-    uint32_t entry = edge->layout->entries[slot];
+    uint32_t entry = edge->plan->entries[slot];
     const stinti_entry *about = &stinti_registry.entries[entry];
     int64_t reading = STINTI_PEEK(about->has_worked) ? stinti_reading_at_edge(&edge->seat->sources, entry)
                                                      : STINT_UNAVAILABLE;
-    if (reading == STINT_UNAVAILABLE) return stinti_act_by_recipe(edge, slot, action);
+    if (reading == STINT_UNAVAILABLE) return stinti_act_by_definition(edge, slot, action);
     if (action == STINTI_START)
         stinti_meter_start(&edge->meters[slot], about->kind, reading);
     else
@@ -147,51 +147,51 @@ STINTI_HOT void stinti_begin_edge(const stinti_edge *edge, bool is_start) {
     for (int turn = 0; turn < 2; turn++) {
         stinti_os_usage usage;
         stinti_os_sizes sizes;
-        if (turn == is_start && edge->layout->reads_usage) stinti_usage_now(sources, STINT_PROCESS, &usage);
-        if (turn != is_start && edge->layout->reads_sizes) stinti_sizes_now(sources, &sizes);
+        if (turn == is_start && edge->plan->reads_usage) stinti_usage_now(sources, STINT_PROCESS, &usage);
+        if (turn != is_start && edge->plan->reads_sizes) stinti_sizes_now(sources, &sizes);
     }
 }
 
 /* The first laps of each region are timed, and a few after that, for the estimate of stint's own cost. */
 STINTI_INLINE bool stinti_times_edge(const stinti_edge *edge) {
-    return !edge->layout->is_timer &&
+    return !edge->plan->is_timer &&
            (edge->seat->thread.serial % 64 == 0 || (edge->node && edge->node->count < 4));
 }
 
 STINTI_INLINE void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) {
-    stinti_layout *layout = (stinti_layout *)(uintptr_t)edge->layout;
-    int64_t least = STINTI_PEEK(layout->edge_ticks);
-    if (!least) STINTI_POKE(layout->first_edge_ticks, ticks);
-    if (!least || ticks < least) STINTI_POKE(layout->edge_ticks, stinti_max(ticks, 1));
+    stinti_plan *plan = (stinti_plan *)(uintptr_t)edge->plan;
+    int64_t least = STINTI_PEEK(plan->edge_ticks);
+    if (!least) STINTI_POKE(plan->first_edge_ticks, ticks);
+    if (!least || ticks < least) STINTI_POKE(plan->edge_ticks, stinti_max(ticks, 1));
 }
 
 /* The wall clock starts last, so that the others' cost stays out of it. Gives its reading. */
 STINTI_HOT int64_t stinti_start_meters(const stinti_edge *edge) {
-    const stinti_layout *layout = edge->layout;
+    const stinti_plan *plan = edge->plan;
     bool is_timed = stinti_times_edge(edge);
     int64_t before = is_timed ? stinti_ticks() : 0;
-    memset(edge->meters, 0, layout->count * sizeof *edge->meters);
+    memset(edge->meters, 0, plan->count * sizeof *edge->meters);
     stinti_begin_edge(edge, true);
-    for (uint32_t slot = 0; slot < layout->count; slot++) {
-        if (layout->entries[slot] == STINTI_NO_SLOT) stinti_leave_unmeasured(&edge->meters[slot], 1);
-        if (stinti_is_other_than_wall(layout->entries[slot]))
-            stinti_start_meter(edge, slot, layout->entries[slot]);
+    for (uint32_t slot = 0; slot < plan->count; slot++) {
+        if (plan->entries[slot] == STINTI_NO_SLOT) stinti_leave_unmeasured(&edge->meters[slot], 1);
+        if (stinti_is_other_than_wall(plan->entries[slot]))
+            stinti_start_meter(edge, slot, plan->entries[slot]);
     }
     edge->seat->sources.edge = 0;
     int64_t now = stinti_ticks();
     if (is_timed) stinti_note_edge_cost(edge, now - before);
-    if (layout->slots[STINTI_WALL_ENTRY] != STINTI_NO_SLOT)
-        stinti_meter_start(&edge->meters[layout->slots[STINTI_WALL_ENTRY]], STINT_COUNTER, now);
+    if (plan->slots[STINTI_WALL_ENTRY] != STINTI_NO_SLOT)
+        stinti_meter_start(&edge->meters[plan->slots[STINTI_WALL_ENTRY]], STINT_COUNTER, now);
     return now;
 }
 
 STINTI_NEVER_INLINE void stinti_sample_meters(const stinti_edge *edge) {
     edge->seat->sources.edge = STINTI_IN_EDGE;
-    for (uint32_t slot = 0; slot < edge->layout->count; slot++) {
-        uint32_t entry = edge->layout->entries[slot];
+    for (uint32_t slot = 0; slot < edge->plan->count; slot++) {
+        uint32_t entry = edge->plan->entries[slot];
         if (!stinti_is_other_than_wall(entry) || !stinti_has_value(&edge->meters[slot])) continue;
         if (edge->has_moved && stinti_registry.entries[entry].scope == STINT_THREAD) continue;
-        int64_t reading = stinti_act_by_recipe(edge, slot, STINTI_SAMPLE);
+        int64_t reading = stinti_act_by_definition(edge, slot, STINTI_SAMPLE);
         if (reading != STINT_UNAVAILABLE)
             stinti_pass_on_reading(edge, entry, reading, true, edge->meters[slot].stinti_epoch);
     }
@@ -203,8 +203,8 @@ STINTI_NEVER_INLINE void stinti_sample_meters(const stinti_edge *edge) {
 STINTI_HOT int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
     stinti_sources *sources = &edge->seat->sources;
     stinti_begin_edge(edge, false);
-    for (uint32_t slot = edge->layout->count; slot--;) {
-        uint32_t entry = edge->layout->entries[slot];
+    for (uint32_t slot = edge->plan->count; slot--;) {
+        uint32_t entry = edge->plan->entries[slot];
         stint_meter *meter = &edge->meters[slot];
         if (entry == STINTI_WALL_ENTRY) stinti_meter_stop(meter, STINT_COUNTER, now);
         if (stinti_is_other_than_wall(entry)) stinti_stop_meter(edge, slot, entry);

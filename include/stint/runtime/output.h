@@ -52,7 +52,7 @@ STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool
             if (stinti_identity.rank != STINT_UNAVAILABLE && !has_rank)
                 stinti_put_phrase(path, ".$n", stinti_identity.rank, 0);
             if (stinti_identity.is_forked && !has_pid) stinti_put_phrase(path, ".$n", stinti_os_pid(), 0);
-            if (stinti_identity.is_second_version) stinti_put(path, ".v" STINTI_QUOTE(STINTI_LAYOUT));
+            if (stinti_identity.is_second_version) stinti_put(path, ".v" STINTI_QUOTE(STINTI_ABI_VERSION));
         }
         if (!*at) return;
         int field = *at == '%' && at[1] && strchr("prh%", at[1]) ? *++at : 0;

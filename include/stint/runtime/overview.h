@@ -54,9 +54,9 @@ STINTI_LOCAL void stinti_describe_times(stinti_run *run, stinti_times before_sna
     run->outside = stinti_between(tally->covered, run->total.wall);
     run->outside_is_bound = tally->coverers > 1;
     run->overhead = tally->overhead;
-    for (const stinti_layout *layout = STINTI_LOAD(stinti_registry.layouts); layout; layout = layout->next)
+    for (const stinti_plan *plan = STINTI_LOAD(stinti_registry.plans); plan; plan = plan->next)
         run->overhead += stinti_round(
-            (double)stinti_between(STINTI_PEEK(layout->edge_ticks), STINTI_PEEK(layout->first_edge_ticks)) *
+            (double)stinti_between(STINTI_PEEK(plan->edge_ticks), STINTI_PEEK(plan->first_edge_ticks)) *
             tick_length);
     if (stinti_option_value(STINTI_SAMPLE_INTERVAL))
         run->sample_interval = stinti_option_value(STINTI_SAMPLE_INTERVAL);

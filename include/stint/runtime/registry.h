@@ -12,7 +12,7 @@ enum { STINTI_ENTRY_LIMIT = 128, STINTI_NO_SLOT = 255 };
 /* A module that has the component's code. */
 typedef struct stinti_provider {
     struct stinti_provider *next;
-    const stinti_recipe *component;
+    const stinti_definition *component;
     stinti_membership *membership;
 } stinti_provider;
 
@@ -26,8 +26,8 @@ typedef struct {
     stinti_remark remark;
 } stinti_entry;
 
-struct stinti_layout {
-    struct stinti_layout *next;
+struct stinti_plan {
+    struct stinti_plan *next;
     const char *name;
     uint32_t count;
     uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
@@ -43,12 +43,12 @@ static struct {
     stinti_lock lock; /* for writers; readers take none */
     stinti_entry entries[STINTI_ENTRY_LIMIT];
     uint32_t count;
-    stinti_layout *layouts;
+    stinti_plan *plans;
 } stinti_registry STINTI_UNUSED;
 
 STINTI_INLINE bool stinti_is_built_in(uint32_t entry) { return entry < STINTI_COUNT_OF(stinti_built_in); }
 
-STINTI_LOCAL void stinti_add_entry(const stinti_recipe *component, const char *label,
+STINTI_LOCAL void stinti_add_entry(const stinti_definition *component, const char *label,
                                    const char *description) {
     stinti_entry *entry = &stinti_registry.entries[stinti_registry.count];
     entry->label = label;
@@ -69,7 +69,8 @@ STINTI_NEVER_INLINE uint32_t stinti_find_entry(stinti_word label, bool in_any_ca
 }
 
 /* With the lock held. */
-STINTI_NEVER_INLINE uint32_t stinti_register(const stinti_recipe *component, stinti_membership *membership) {
+STINTI_NEVER_INLINE uint32_t stinti_register(const stinti_definition *component,
+                                             stinti_membership *membership) {
     stinti_word name = {component->label, strlen(component->label)};
     uint32_t index = stinti_find_entry(name, false);
     if (index == STINTI_NO_SLOT) {
@@ -103,14 +104,14 @@ STINTI_NEVER_INLINE uint32_t stinti_register(const stinti_recipe *component, sti
     return index;
 }
 
-STINTI_LOCAL void stinti_announce(stinti_module *module, const stinti_recipe *component) {
+STINTI_LOCAL void stinti_announce(stinti_module *module, const stinti_definition *component) {
     if (!stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return;
     stinti_register(component, module->membership);
     stinti_lock_release(&stinti_registry.lock);
 }
 
 /* The component's code from any module that is still loaded, until stinti_end_visit; or NULL. */
-STINTI_NEVER_INLINE const stinti_recipe *stinti_borrow(uint32_t entry, stinti_membership **membership) {
+STINTI_NEVER_INLINE const stinti_definition *stinti_borrow(uint32_t entry, stinti_membership **membership) {
     *membership = NULL;
     if (stinti_is_built_in(entry)) return stinti_built_in[entry];
     for (stinti_provider *provider = STINTI_LOAD(stinti_registry.entries[entry].providers); provider;
@@ -123,42 +124,41 @@ STINTI_NEVER_INLINE const stinti_recipe *stinti_borrow(uint32_t entry, stinti_me
 }
 
 /* With the lock held. */
-STINTI_NEVER_INLINE stinti_layout *stinti_layout_of(const char *name, const uint8_t *entries,
-                                                    uint32_t count) {
-    stinti_layout *layout = STINTI_LOAD(stinti_registry.layouts);
-    for (; layout; layout = layout->next)
-        if (layout->count == count && !memcmp(layout->entries, entries, count) && !strcmp(layout->name, name))
-            return layout;
-    if (!(layout = STINTI_NEW(&stinti_lasting, stinti_layout, 1)) ||
-        !(layout->name = stinti_copy_text(&stinti_lasting, name, strlen(name))))
+STINTI_NEVER_INLINE stinti_plan *stinti_plan_of(const char *name, const uint8_t *entries, uint32_t count) {
+    stinti_plan *plan = STINTI_LOAD(stinti_registry.plans);
+    for (; plan; plan = plan->next)
+        if (plan->count == count && !memcmp(plan->entries, entries, count) && !strcmp(plan->name, name))
+            return plan;
+    if (!(plan = STINTI_NEW(&stinti_lasting, stinti_plan, 1)) ||
+        !(plan->name = stinti_copy_text(&stinti_lasting, name, strlen(name))))
         return NULL;
-    layout->count = count;
-    layout->is_timer = count == 1 && entries[0] == STINTI_WALL_ENTRY;
-    memcpy(layout->entries, entries, count);
-    memset(layout->slots, STINTI_NO_SLOT, sizeof layout->slots);
+    plan->count = count;
+    plan->is_timer = count == 1 && entries[0] == STINTI_WALL_ENTRY;
+    memcpy(plan->entries, entries, count);
+    memset(plan->slots, STINTI_NO_SLOT, sizeof plan->slots);
     for (uint32_t i = 0; i < count; i++) {
         if (entries[i] == STINTI_NO_SLOT) continue;
-        layout->slots[entries[i]] = (uint8_t)i;
-        layout->reads_usage |= (entries[i] >= STINTI_CPU_ENTRY && entries[i] <= STINTI_SYSTEM_ENTRY) ||
-                               entries[i] == STINTI_PEAK_ENTRY;
-        layout->reads_sizes |= entries[i] == STINTI_PEAK_ENTRY || entries[i] == STINTI_PAGE_ENTRY ||
-                               entries[i] == STINTI_MAPPED_ENTRY;
+        plan->slots[entries[i]] = (uint8_t)i;
+        plan->reads_usage |= (entries[i] >= STINTI_CPU_ENTRY && entries[i] <= STINTI_SYSTEM_ENTRY) ||
+                             entries[i] == STINTI_PEAK_ENTRY;
+        plan->reads_sizes |= entries[i] == STINTI_PEAK_ENTRY || entries[i] == STINTI_PAGE_ENTRY ||
+                             entries[i] == STINTI_MAPPED_ENTRY;
         STINTI_STORE(stinti_registry.entries[entries[i]].is_bundled, true);
     }
-    layout->next = stinti_registry.layouts;
-    STINTI_STORE(stinti_registry.layouts, layout);
-    return layout;
+    plan->next = stinti_registry.plans;
+    STINTI_STORE(stinti_registry.plans, plan);
+    return plan;
 }
 
-STINTI_NEVER_INLINE stinti_layout *stinti_bind(stinti_bundle *bundle) {
+STINTI_NEVER_INLINE stinti_plan *stinti_bind(stinti_bundle *bundle) {
     uint8_t entries[STINTI_BUNDLE_LIMIT];
     if (!stinti_lock_take(&stinti_registry.lock, STINTI_PATIENTLY)) return NULL;
     for (uint32_t i = 0; i < bundle->count; i++)
         entries[i] = (uint8_t)stinti_register(bundle->components[i], bundle->module->membership);
-    stinti_layout *layout = stinti_layout_of(bundle->name, entries, bundle->count);
-    STINTI_STORE(bundle->layout, layout);
+    stinti_plan *plan = stinti_plan_of(bundle->name, entries, bundle->count);
+    STINTI_STORE(bundle->plan, plan);
     stinti_lock_release(&stinti_registry.lock);
-    return layout;
+    return plan;
 }
 
 /* A failure's reason replaces any other remark. Threads that race here have the same one to make. */

@@ -35,7 +35,7 @@ STINTI_LOCAL void stinti_survey_module(void *anchor, uint32_t version, uint32_t 
     stinti_survey *survey = (stinti_survey *)context;
     const stinti_services *services = STINTI_LOAD(((stinti_module *)anchor)->services);
     if (!survey->first_version) survey->first_version = version;
-    if (services && version == STINTI_LAYOUT) survey->services = services;
+    if (services && version == STINTI_ABI_VERSION) survey->services = services;
     survey->is_loud = survey->is_loud || is_loud;
 }
 
@@ -50,7 +50,8 @@ stinti_link(stinti_module *module) {
         bool is_locked = stinti_lock_take(&lock, STINTI_PATIENTLY), is_first = !stinti_this_module.services;
         if (is_first) {
             stinti_start_runtime();
-            stinti_identity.is_second_version = survey.first_version && survey.first_version != STINTI_LAYOUT;
+            stinti_identity.is_second_version =
+                survey.first_version && survey.first_version != STINTI_ABI_VERSION;
             STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
             STINTI_STORE(stinti_this_module.services, &stinti_own_services);
             stinti_os_on_io = stinti_count_own_io;
@@ -59,7 +60,7 @@ stinti_link(stinti_module *module) {
         /* These two can call malloc, which can call stint. */
         stinti_set_heap_aside(1);
         if (is_first) pthread_atfork(NULL, NULL, stinti_after_fork);
-        if (is_first) stinti_os_pin_anchor(&stinti_this_module, STINTI_LAYOUT);
+        if (is_first) stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
         stinti_set_heap_aside(-1);
         survey.services = &stinti_own_services;
     }

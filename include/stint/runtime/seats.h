@@ -77,7 +77,7 @@ STINTI_NEVER_INLINE stinti_seat *stinti_seat_from(stinti_seat *seat, stinti_seat
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 STINTI_INLINE stinti_totals *stinti_totals_in(stinti_node *node, uint32_t entry) {
-    uint32_t slot = node->layout->slots[entry];
+    uint32_t slot = node->plan->slots[entry];
     return slot == STINTI_NO_SLOT ? NULL : STINTI_LOAD(stinti_tracks_of(node)[slot].totals);
 }
 

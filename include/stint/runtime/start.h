@@ -31,15 +31,15 @@ STINTI_NEVER_INLINE stint_place stinti_admit(stint_place place, const char *labe
 /* Gauges and per-process components have their totals from the first lap on. */
 STINTI_NEVER_INLINE stinti_node *stinti_add_node(stinti_seat *seat, const stinti_node_name *name,
                                                  stint_place path) {
-    const stinti_layout *layout = name->layout;
-    stinti_node *node = stinti_make_node(&seat->nodes, name, path, path ? layout->count : 0);
-    for (uint32_t slot = 0; node && path && slot < layout->count; slot++) {
-        if (!stinti_is_other_than_wall(layout->entries[slot])) continue;
-        const stinti_entry *entry = &stinti_registry.entries[layout->entries[slot]];
+    const stinti_plan *plan = name->plan;
+    stinti_node *node = stinti_make_node(&seat->nodes, name, path, path ? plan->count : 0);
+    for (uint32_t slot = 0; node && path && slot < plan->count; slot++) {
+        if (!stinti_is_other_than_wall(plan->entries[slot])) continue;
+        const stinti_entry *entry = &stinti_registry.entries[plan->entries[slot]];
         if (entry->kind == STINT_COUNTER && entry->scope == STINT_THREAD) continue;
         stinti_totals *totals = stinti_totals_of(&seat->nodes.arena, &stinti_tracks_of(node)[slot]);
         bool is_shared = entry->scope == STINT_PROCESS && !(node->flags & STINTI_REPEAT);
-        if (!totals || (is_shared && !(totals->share = stinti_share_of(path, layout->entries[slot]))))
+        if (!totals || (is_shared && !(totals->share = stinti_share_of(path, plan->entries[slot]))))
             node = NULL;
     }
     if (node) stinti_publish_node(&seat->nodes, node);
@@ -59,7 +59,7 @@ STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_seat *seat, const sti
 /* Laps are skipped in runs of random length, so that a cost with a period is not always met in the same
  * phase. The runs start short, so that a region with few laps is not judged by its first, cold one. */
 STINTI_HOT void stinti_plan_skips(stinti_seat *seat, stinti_node *node, int64_t every) {
-    for (uint32_t slot = 0; slot < node->layout->count; slot++)
+    for (uint32_t slot = 0; slot < node->plan->count; slot++)
         if (!stinti_tracks_of(node)[slot].totals &&
             !stinti_totals_of(&seat->nodes.arena, &stinti_tracks_of(node)[slot]))
             return;
@@ -72,25 +72,25 @@ STINTI_HOT void stinti_plan_skips(stinti_seat *seat, stinti_node *node, int64_t 
     STINTI_POKE(node->laps_to_skip, (uint32_t)skips);
 }
 
-STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_seat *seat, const stinti_layout *layout,
+STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_seat *seat, const stinti_plan *plan,
                                                  const char *label, stint_place place, bool is_call) {
     stinti_thread *thread = &seat->thread;
     stinti_node *current = thread->current, *node;
     stinti_node_name name = {current,
-                             layout,
+                             plan,
                              label,
                              place,
                              0,
                              (uint16_t)(place == current->path ? 0 : STINTI_PLACED),
                              STINTI_LOAD(stinti_options.filter_generation)};
-    if (current->layout == layout && (!name.flags || current->path->parent == place) &&
+    if (current->plan == plan && (!name.flags || current->path->parent == place) &&
         !strcmp(current->label, label)) {
         stinti_lap nested = {current, current->serial, current->path,
                              current->serial ? STINTI_NESTED : STINTI_IGNORED};
         STINTI_STORE(current->count, current->count + 1);
         return nested;
     }
-    if (!(node = stinti_guess(thread, layout)) || !stinti_is_named(node, &name)) {
+    if (!(node = stinti_guess(thread, plan)) || !stinti_is_named(node, &name)) {
         if (!(node = stinti_find_node(&seat->nodes, &name)) &&
             !(node = stinti_first_visit(seat, &name, is_call)))
             return stinti_ignored_lap();
@@ -99,15 +99,14 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_seat *seat, const stinti
     return node->path ? stinti_enter(thread, node, STINTI_MEASURED) : stinti_ignored_lap();
 }
 
-STINTI_LOCAL stinti_lap stinti_open_ticket(stinti_seat *seat, const stinti_layout *layout,
-                                           const char *label) {
+STINTI_LOCAL stinti_lap stinti_open_ticket(stinti_seat *seat, const stinti_plan *plan, const char *label) {
     stint_place path =
         stinti_is_filtered_out(label) ? NULL : stinti_admit(seat->thread.current->path, label, 0, 0);
     stinti_ticket *ticket = path ? stinti_take_ticket(seat) : NULL;
     if (!ticket) return stinti_ignored_lap();
     stinti_lap lap = {ticket, ++seat->thread.serial, path, STINTI_IN_FLIGHT};
     STINTI_STORE(ticket->path, path);
-    STINTI_STORE(ticket->layout, layout);
+    STINTI_STORE(ticket->plan, plan);
     stinti_check_growth("Begin ", path);
     return lap;
 }
@@ -128,16 +127,16 @@ STINTI_INLINE stinti_seat *stinti_seat_for(stinti_module *module) {
 STINTI_HOT stinti_lap stinti_open_lap(stinti_seat *seat, const stinti_request *request) {
     if (!seat) return stinti_is_on() ? stinti_omit(STINTI_NO_MEMORY) : stinti_ignored_lap();
     if (stinti_is_off(&seat->thread)) return stinti_ignored_lap();
-    const stinti_layout *layout = STINTI_LOAD(request->bundle->layout);
-    if (!layout && !(layout = stinti_bind(request->bundle))) return stinti_omit(STINTI_NO_MEMORY);
+    const stinti_plan *plan = STINTI_LOAD(request->bundle->plan);
+    if (!plan && !(plan = stinti_bind(request->bundle))) return stinti_omit(STINTI_NO_MEMORY);
     if (!STINTI_PEEK(stinti_phases.has_begun)) stinti_begin_measuring();
     const char *label = stinti_label_or_stand_in(request->label);
-    bool is_call = request->manner == STINTI_CALL;
+    bool is_call = request->kind == STINTI_CALL;
     if (seat->thread.before_region && !is_call) seat->thread.before_region(&seat->thread);
-    if (request->manner == STINTI_ASYNC) return stinti_open_ticket(seat, layout, label);
-    stint_place place = request->manner == STINTI_AT_PLACE ? request->place : seat->thread.current->path;
-    stinti_lap lap = stinti_open_node(seat, layout, label, place, is_call);
-    if (lap.state == STINTI_MEASURED && (request->manner == STINTI_EVERY || request->every)) {
+    if (request->kind == STINTI_ASYNC) return stinti_open_ticket(seat, plan, label);
+    stint_place place = request->kind == STINTI_AT_PLACE ? request->place : seat->thread.current->path;
+    stinti_lap lap = stinti_open_node(seat, plan, label, place, is_call);
+    if (lap.state == STINTI_MEASURED && (request->kind == STINTI_EVERY || request->every)) {
         stinti_node *node = (stinti_node *)lap.owner;
         lap.state = node->laps_to_skip ? STINTI_SKIPPED : STINTI_MEASURED_FOR_MANY;
         if (lap.state == STINTI_SKIPPED) {
@@ -171,7 +170,7 @@ STINTI_HOT void stinti_start(const stinti_request *request, stinti_lap *lap, sti
     bool is_async = lap->state == STINTI_IN_FLIGHT;
     stinti_edge edge = {seat,
                         request->bundle,
-                        STINTI_PEEK(request->bundle->layout),
+                        STINTI_PEEK(request->bundle->plan),
                         meters,
                         is_async ? NULL : (stinti_node *)lap->owner,
                         is_async ? lap->path : NULL,

@@ -51,13 +51,13 @@ STINTI_INLINE bool stinti_land(stinti_edge *edge, const stinti_lap *lap, int64_t
     uint64_t serial = lap->serial;
     if (!STINTI_SWAP_IF(ticket->serial, serial, 0)) return false;
     stinti_node_name name = {
-        &seat->root, ticket->layout, stinti_label_of(lap->path), lap->path->parent, 0, STINTI_ASYNC_NODE, 0};
+        &seat->root, ticket->plan, stinti_label_of(lap->path), lap->path->parent, 0, STINTI_ASYNC_NODE, 0};
     *started = ticket->started;
     stinti_return_ticket(ticket);
     if (!(edge->node = stinti_find_node(&seat->nodes, &name)))
         edge->node = stinti_add_node(seat, &name, lap->path);
     if (edge->node) STINTI_STORE(edge->node->count, edge->node->count + 1);
-    edge->layout = name.layout;
+    edge->plan = name.plan;
     edge->in_flight = lap->path;
     edge->has_moved = !stinti_started_here(seat, lap);
     return true;
@@ -72,7 +72,7 @@ STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, stinti_moment *mom
     if (length) stinti_keep_moment(&seat->nodes.arena, &seat->ring, length, moment);
     if (!edge->node) return;
     if (edge->node->parent == &seat->root && !edge->node->flags &&
-        edge->layout->slots[STINTI_WALL_ENTRY] == STINTI_NO_SLOT)
+        edge->plan->slots[STINTI_WALL_ENTRY] == STINTI_NO_SLOT)
         STINTI_STORE(seat->untimed_ticks, seat->untimed_ticks + moment->end - moment->start);
     if (moment->end >= seat->thread.upkeep_due)
         stinti_do_upkeep(seat, edge->node, moment->start, moment->end);
@@ -94,7 +94,7 @@ STINTI_HOT bool stinti_finish(stinti_seat *seat, const stinti_bundle *bundle, co
         if (!stinti_land(&edge, lap, &moment.start)) return stinti_refuse_stop(lap, STINTI_IS_OVER);
     } else {
         stinti_node *node = edge.node = (stinti_node *)lap->owner;
-        uint32_t wall = (edge.layout = node->layout)->slots[STINTI_WALL_ENTRY];
+        uint32_t wall = (edge.plan = node->plan)->slots[STINTI_WALL_ENTRY];
         if (edge.is_open && seat->thread.current != node) stinti_unwind(seat, node);
         if (lap->state == STINTI_NESTED) {
             stinti_check_growth("End ", lap->path);
@@ -146,7 +146,7 @@ STINTI_LOCAL void stinti_sample(stinti_bundle *bundle, const stinti_lap *lap, st
     stinti_node *node = is_async ? NULL : (stinti_node *)lap->owner;
     stinti_edge edge = {seat,
                         bundle,
-                        is_async ? STINTI_LOAD(((stinti_ticket *)lap->owner)->layout) : node->layout,
+                        is_async ? STINTI_LOAD(((stinti_ticket *)lap->owner)->plan) : node->plan,
                         meters,
                         node,
                         is_async ? lap->path : NULL,

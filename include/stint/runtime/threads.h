@@ -97,7 +97,7 @@ STINTI_NEVER_INLINE void stinti_unwind(stinti_seat *seat, const stinti_node *nod
          stinti_leave(&seat->thread, inner)) {
         STINTI_STORE(inner->serial, 0);
         STINTI_STORE(inner->stranded, inner->stranded + 1);
-        for (uint32_t slot = 0; slot < inner->layout->count; slot++)
+        for (uint32_t slot = 0; slot < inner->plan->count; slot++)
             stinti_leave_share(stinti_tracks_of(inner)[slot].totals, STINT_COUNTER, STINT_UNAVAILABLE);
     }
 }

@@ -7,7 +7,7 @@
 typedef struct stinti_ticket {
     uint64_t serial; /* 0 when it is free */
     stint_place path;
-    const stinti_layout *layout;
+    const stinti_plan *plan;
     int64_t started;
     struct stinti_ticket *next_free, *older;
     uint32_t generation;
@@ -55,12 +55,12 @@ STINTI_LOCAL void stinti_harvest_tickets(const stinti_harvest *harvest) {
     for (stinti_ticket *ticket = STINTI_LOAD(stinti_tickets.newest); ticket; ticket = ticket->older) {
         uint64_t serial = STINTI_LOAD(ticket->serial);
         stint_place path = STINTI_LOAD(ticket->path);
-        const stinti_layout *layout = STINTI_LOAD(ticket->layout);
+        const stinti_plan *plan = STINTI_LOAD(ticket->plan);
         int64_t started = STINTI_LOAD(ticket->started);
         uint32_t row = serial && serial == STINTI_LOAD(ticket->serial) ? stinti_row_of(harvest->rows, path)
                                                                        : STINTI_NO_REGION;
         if (row == STINTI_NO_REGION) continue;
-        stinti_harvest_open_lap(harvest, row, layout, started);
+        stinti_harvest_open_lap(harvest, row, plan, started);
         stinti_region *region = &harvest->rows->profile->regions.items[row];
         region->count++;
         region->async = true;

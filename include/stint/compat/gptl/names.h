@@ -91,8 +91,8 @@ STINTI_NEVER_INLINE bool stinti_gptl_visit(stinti_gptl_thread *own) {
     if (!stinti_lock_take(&own->lock, STINTI_PATIENTLY)) return false;
     stinti_node *newest = stinti_runtime()->newest_node(own->thread);
     for (stinti_node *node = newest; node != own->newest_seen; node = node->older)
-        if (node->path && node->layout != STINTI_LOAD(own->state->layouts[0]) &&
-            node->layout != STINTI_LOAD(own->state->layouts[1]))
+        if (node->path && node->plan != STINTI_LOAD(own->state->plans[0]) &&
+            node->plan != STINTI_LOAD(own->state->plans[1]))
             stinti_gptl_add_site(own, node);
     own->newest_seen = newest;
     return true;

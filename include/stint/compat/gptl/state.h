@@ -16,8 +16,8 @@
 enum { STINTI_GPTL_NAME_LIMIT = 63, STINTI_GPTL_THREAD_LIMIT = 1024, STINTI_GPTL_MESSAGE_LIMIT = 20 };
 
 typedef struct {
-    const stinti_layout *layouts[2]; /* of the two bundles, from their first timer on */
-    bool is_plain;                   /* a start or stop has nothing to do but read the wall clock */
+    const stinti_plan *plans[2]; /* of the two bundles, from their first timer on */
+    bool is_plain;               /* a start or stop has nothing to do but read the wall clock */
     bool is_initialized, is_disabled, was_ever_initialized;
     bool lacks_wall, measures_cpu, aborts, watches_growth, limits_depth;
     int depth_limit, growth, max_threads;
@@ -30,7 +30,7 @@ typedef struct {
 
 /* wall_clock comes first in both, and the second is for GPTLcpu. */
 enum { STINTI_GPTL_CLOCKS = 3 };
-static const stinti_recipe *const stinti_gptl_clocks[STINTI_GPTL_CLOCKS] STINTI_UNUSED = {
+static const stinti_definition *const stinti_gptl_clocks[STINTI_GPTL_CLOCKS] STINTI_UNUSED = {
     &stinti_component_called_wall_clock, &stinti_component_called_user_clock,
     &stinti_component_called_system_clock};
 static stinti_bundle stinti_gptl_bundles[] STINTI_UNUSED = {

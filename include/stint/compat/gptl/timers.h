@@ -48,7 +48,7 @@ STINTI_NEVER_INLINE stinti_gptl_timer *stinti_gptl_prepare(stinti_gptl_thread *o
 STINTI_NEVER_INLINE void stinti_gptl_claim(stinti_gptl_thread *own, stinti_gptl_timer *timer, bool with_cpu) {
     stinti_node *node = (stinti_node *)timer->lap.owner;
     if (!stinti_lock_take(&own->lock, STINTI_PATIENTLY)) return;
-    STINTI_STORE(own->state->layouts[with_cpu], node->layout);
+    STINTI_STORE(own->state->plans[with_cpu], node->plan);
     stinti_gptl_site *site = stinti_gptl_add_site(own, node);
     if (site) site->tracks = stinti_gptl_bundles[with_cpu].count;
     if (site) node->key = timer;
@@ -180,8 +180,7 @@ STINTI_ALWAYS_INLINE bool stinti_gptl_is_disabled(const stinti_thread *thread) {
 STINTI_ALWAYS_INLINE int stinti_gptl_start(const char *call, const char *name, int *handle) {
     stinti_thread *thread = stinti_this_thread;
     stinti_gptl_thread *own = stinti_gptl_plain(thread);
-    stinti_node *node =
-        own && own->room > 0 ? stinti_guess(thread, STINTI_PEEK(own->state->layouts[0])) : NULL;
+    stinti_node *node = own && own->room > 0 ? stinti_guess(thread, STINTI_PEEK(own->state->plans[0])) : NULL;
     stinti_gptl_timer *timer = node ? stinti_gptl_timer_at(node, name, handle, 0) : NULL;
     if (STINTI_UNLIKELY(!timer))
         return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_start_slowly(call, name, handle);
@@ -195,7 +194,7 @@ STINTI_ALWAYS_INLINE int stinti_gptl_start(const char *call, const char *name, i
 STINTI_ALWAYS_INLINE int stinti_gptl_stop(const char *call, const char *name, int *handle) {
     stinti_thread *thread = stinti_this_thread;
     stinti_gptl_thread *own = stinti_gptl_plain(thread);
-    bool is_timer = own && own->room >= 0 && thread->current->layout == STINTI_PEEK(own->state->layouts[0]);
+    bool is_timer = own && own->room >= 0 && thread->current->plan == STINTI_PEEK(own->state->plans[0]);
     stinti_gptl_timer *timer = is_timer ? stinti_gptl_timer_at(thread->current, name, handle, 1) : NULL;
     if (STINTI_UNLIKELY(!timer))
         return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_stop_slowly(call, name, handle);

@@ -10,7 +10,7 @@ enum {
     STINTI_MAP_ANONYMOUS = 0x20,
     STINTI_AT_PAGESZ = 6,
     STINTI_CLONE_VM_VFORK = 0x4100,
-    STINTI_WALL = 0x40000000
+    STINTI_WAIT_ALL = 0x40000000
 };
 
 static struct {
@@ -104,7 +104,7 @@ STINTI_LOCAL int stinti_os_bequeath_peak(void) {
     long child = x0;
 #endif
     if (child > 0)
-        while (STINTI_SYSCALL(SYS_wait4, child, NULL, STINTI_WALL) == -EINTR) continue;
+        while (STINTI_SYSCALL(SYS_wait4, child, NULL, STINTI_WAIT_ALL) == -EINTR) continue;
     return stinti_error_of(child);
 }
 
