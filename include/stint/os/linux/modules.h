@@ -2,15 +2,11 @@
 #ifndef STINTI_OS_LINUX_MODULES_H
 #define STINTI_OS_LINUX_MODULES_H
 
+#include "../../elf/records.h"
 #include "../linker.h"
 #include "kernel.h"
 
-enum { STINTI_PT_LOAD = 1, STINTI_PT_NOTE = 4, STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
-
-typedef struct {
-    uint32_t type, flags;
-    uint64_t offset, address, physical_address, file_size, memory_size, alignment;
-} stinti_elf_segment;
+enum { STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
 
 /* The start of dl_phdr_info. */
 typedef struct {
