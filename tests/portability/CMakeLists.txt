@@ -30,6 +30,8 @@ foreach(compiler gcc clang)
   stint_add_test(portability_lto_${compiler} sh ${CMAKE_CURRENT_SOURCE_DIR}/lto.sh ${compiler})
 endforeach()
 
+stint_add_test(portability_stacks sh ${CMAKE_CURRENT_SOURCE_DIR}/stacks.sh)
+
 set(flags sh ${CMAKE_CURRENT_SOURCE_DIR}/flags.sh)
 stint_add_test(portability_msan ${flags} "clang and libclang-rt-dev" clang -fsanitize=memory)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

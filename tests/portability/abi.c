@@ -46,7 +46,8 @@ static void files(void) {
 
 static void process(void) {
     SAME(MAP_ANONYMOUS), SAME(AT_PAGESZ), SAME(AT_SECURE), SAME(RUSAGE_THREAD);
-    SAME(CLOCK_MONOTONIC), SAME(CLOCK_THREAD_CPUTIME_ID), SAME(PR_GET_TSC), SAME(PR_TSC_SIGSEGV);
+    SAME(CLOCK_REALTIME), SAME(CLOCK_MONOTONIC), SAME(CLOCK_THREAD_CPUTIME_ID), SAME(PR_GET_TSC),
+        SAME(PR_TSC_SIGSEGV);
     CHECK_EQUAL(STINTI_CLONE_VM_VFORK, CLONE_VM | CLONE_VFORK);
     CHECK_EQUAL(STINTI_WAIT_ALL, __WALL);
     SAME_SIZE(stinti_timespec, struct timespec);
@@ -77,7 +78,8 @@ static void signals(void) {
     CHECK(sizeof fatal == sizeof stinti_fatal_signals && !memcmp(fatal, stinti_fatal_signals, sizeof fatal));
     SAME(SIG_BLOCK), SAME(SIG_SETMASK), SAME(SIGPIPE), SAME(SIGXFSZ), SAME(SIGTRAP), SAME(SIGBUS),
         SAME(SIGSEGV);
-    SAME(SA_SIGINFO), SAME(SA_ONSTACK), SAME(SA_RESETHAND), SAME(SS_DISABLE), SAME(PR_GET_SECCOMP);
+    SAME(SA_SIGINFO), SAME(SA_ONSTACK), SAME(SA_RESETHAND), SAME(SS_ONSTACK), SAME(SS_DISABLE),
+        SAME(PR_GET_SECCOMP);
     SAME_SIZE(stinti_sigaction, struct sigaction);
     SAME_FIELD(stinti_sigaction, handler, struct sigaction, sa_sigaction);
     SAME_FIELD(stinti_sigaction, mask, struct sigaction, sa_mask);

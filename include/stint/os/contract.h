@@ -12,10 +12,12 @@
 
 STINTI_LOCAL void *stinti_os_map(size_t size); /* zeroed, or NULL */
 STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size);
+STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size); /* touching it then faults */
 
 /* Time, in nanoseconds */
 
 STINTI_LOCAL int64_t stinti_os_now(void);
+STINTI_LOCAL int64_t stinti_os_real_time(void); /* since the epoch */
 STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void);
 STINTI_LOCAL bool stinti_os_counter_is_readable(void);
 STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted);
@@ -72,8 +74,7 @@ STINTI_LOCAL void stinti_os_notice_signals(void (*notice)(int signal, bool is_fa
 /* Offers this thread a stack on which to handle the overflow of its own, or withdraws the offer. */
 STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size);
 STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack); /* false while it is in use */
-/* For a handler, which cannot know how little is left of the stack that it was given. */
-STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack, size_t size);
+STINTI_LOCAL bool stinti_os_is_on_signal_stack(void);
 
 /* Sleeps this long at most. It may return early, and does so soon after a change of `*word` and a wake. */
 STINTI_LOCAL void stinti_os_wait(uint32_t *word, uint32_t value, int64_t nanoseconds);

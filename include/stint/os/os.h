@@ -4,6 +4,7 @@
 
 #include "../base/arena.h"
 #include "contract.h"
+#include "stack.h"
 
 static const stinti_pages stinti_os_pages STINTI_UNUSED = {stinti_os_map, stinti_os_unmap};
 

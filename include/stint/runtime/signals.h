@@ -21,9 +21,9 @@ STINTI_LOCAL bool stinti_has_something_to_report(void) {
            (stinti_has_output_file() || stinti_option_value(STINTI_VIEW) & STINTI_VIEW_SUMMARY);
 }
 
-STINTI_LOCAL void stinti_report_in_a_hurry(int signal) {
+STINTI_LOCAL void stinti_report_in_a_hurry(void *signal) {
     STINTI_POKE(stinti_warnings.is_hurried, true);
-    stinti_report_now(STINTI_ON_SIGNAL, NULL, signal);
+    stinti_report_now(STINTI_ON_SIGNAL, NULL, *(const int *)signal);
     STINTI_POKE(stinti_warnings.is_hurried, false);
 }
 
@@ -41,10 +41,10 @@ STINTI_LOCAL void stinti_report_signal(int signal, bool is_fatal) {
         if (is_fatal) stinti_end_checkpoints();
         stinti_signals.has_reported_death = is_fatal;
         if (stinti_signals.stack)
-            stinti_os_call_on_stack(stinti_report_in_a_hurry, signal, stinti_signals.stack,
+            stinti_os_call_on_stack(stinti_report_in_a_hurry, &signal, stinti_signals.stack,
                                     STINTI_SIGNAL_STACK_SIZE);
         else
-            stinti_report_in_a_hurry(signal);
+            stinti_report_in_a_hurry(&signal);
     }
     stinti_lock_release(&stinti_signals.lock);
 }

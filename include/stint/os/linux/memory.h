@@ -2,6 +2,7 @@
 #ifndef STINTI_OS_LINUX_MEMORY_H
 #define STINTI_OS_LINUX_MEMORY_H
 
+#include "../valgrind.h"
 #include "proc.h"
 
 #include <sys/mman.h>
@@ -31,6 +32,10 @@ STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size) {
     int saved = errno;
     munmap(memory, size);
     errno = saved;
+}
+
+STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size) {
+    STINTI_SYSCALL(SYS_mprotect, memory, size, PROT_NONE);
 }
 
 STINTI_INLINE bool stinti_parse_statm(const char *text, void *result) {
@@ -88,6 +93,8 @@ STINTI_LOCAL int stinti_os_reset_peak(void) {
  * that among the children's usage, which wait4 reports to our parent where it is higher than our own. The
  * child touches no stack and sends no SIGCHLD, and the program's own wait calls cannot see it. */
 STINTI_LOCAL int stinti_os_bequeath_peak(void) {
+    /* Valgrind would fork instead, and have the child flush its copy of the program's streams. */
+    if (stinti_ask_valgrind(STINTI_VALGRIND_IS_RUNNING, 0, 0)) return ENOSYS;
 #ifdef __x86_64__
     long child = SYS_clone;
     __asm__ volatile("syscall\n test %0, %0\n jnz 1f\n mov {%[exit], %0|%0, %[exit]}\n syscall\n1:"

@@ -5,6 +5,7 @@
 #include "proc.h"
 
 enum {
+    STINTI_CLOCK_REALTIME = 0,
     STINTI_CLOCK_MONOTONIC = 1,
     STINTI_CLOCK_THREAD_CPUTIME_ID = 3,
     STINTI_RUSAGE_THREAD = 1,
@@ -58,11 +59,15 @@ STINTI_NEVER_INLINE int64_t stinti_os_now(void) {
     return time.seconds * 1000000000 + time.nanoseconds;
 }
 
-STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
+STINTI_INLINE int64_t stinti_ask_time(int clock) {
     stinti_timespec time = {0, 0};
-    if (STINTI_SYSCALL(SYS_clock_gettime, STINTI_CLOCK_THREAD_CPUTIME_ID, &time) < 0)
-        return STINT_UNAVAILABLE;
+    if (STINTI_SYSCALL(SYS_clock_gettime, clock, &time) < 0) return STINT_UNAVAILABLE;
     return time.seconds * 1000000000 + time.nanoseconds;
+}
+
+STINTI_LOCAL int64_t stinti_os_real_time(void) { return stinti_ask_time(STINTI_CLOCK_REALTIME); }
+STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
+    return stinti_ask_time(STINTI_CLOCK_THREAD_CPUTIME_ID);
 }
 
 STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {

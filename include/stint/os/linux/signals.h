@@ -18,6 +18,7 @@ enum {
     STINTI_SIGSEGV = 11,
     STINTI_SA_SIGINFO = 4,
     STINTI_SA_ONSTACK = 0x08000000,
+    STINTI_SS_ONSTACK = 1,
     STINTI_SS_DISABLE = 2,
     STINTI_PR_GET_SECCOMP = 21
 };
@@ -47,28 +48,6 @@ STINTI_NEVER_INLINE void stinti_os_hold_signals(stinti_os_signal_mask *previous)
 
 STINTI_NEVER_INLINE void stinti_os_restore_signals(const stinti_os_signal_mask *previous) {
     STINTI_SYSCALL(SYS_rt_sigprocmask, STINTI_SIG_SETMASK, previous->words, NULL, sizeof(uint64_t));
-}
-
-STINTI_NEVER_INLINE void stinti_switch_stack(void (*function)(int), int argument, void *top) {
-#ifdef __x86_64__
-    __asm__ volatile("{mov %%rsp, %%rbx\n mov %2, %%rsp\n call *%1\n mov %%rbx, %%rsp"
-                     "|mov rbx, rsp\n mov rsp, %2\n call %1\n mov rsp, rbx}"
-                     : "+D"(argument), "+a"(function), "+S"(top)
-                     :
-                     : "rbx", "cc", "memory");
-#else
-    register long x0 __asm__("x0") = argument;
-    __asm__ volatile("mov x20, sp\n mov sp, %2\n blr %1\n mov sp, x20"
-                     : "+r"(x0), "+r"(function), "+r"(top)
-                     :
-                     : "x20", "x30", "cc", "memory");
-#endif
-}
-
-STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack, size_t size) {
-    /* Through a pointer, so that the compiler expects every scratch register to change. */
-    void (*volatile call)(void (*)(int), int, void *) = stinti_switch_stack;
-    call(function, argument, (char *)stack + size);
 }
 
 /* What ../chain.h asks of a back end. */
@@ -114,16 +93,25 @@ STINTI_INLINE void stinti_raise_again(int signal, void *info) {
         STINTI_SYSCALL(SYS_tgkill, pid, thread, signal);
 }
 
-STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size) {
-    stinti_signal_stack offered = {stack, 0, size}, present = {NULL, 0, 0};
+STINTI_NEVER_INLINE stinti_signal_stack stinti_present_signal_stack(void) {
+    stinti_signal_stack present = {NULL, 0, 0};
     STINTI_SYSCALL(SYS_sigaltstack, NULL, &present);
-    if (present.flags & STINTI_SS_DISABLE) STINTI_SYSCALL(SYS_sigaltstack, &offered, NULL);
+    return present;
+}
+
+STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size) {
+    stinti_signal_stack offered = {stack, 0, size};
+    if (stinti_present_signal_stack().flags & STINTI_SS_DISABLE)
+        STINTI_SYSCALL(SYS_sigaltstack, &offered, NULL);
 }
 
 STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack) {
-    stinti_signal_stack none = {NULL, STINTI_SS_DISABLE, 0}, present = {NULL, 0, 0};
-    STINTI_SYSCALL(SYS_sigaltstack, NULL, &present);
-    return present.memory != stack || STINTI_SYSCALL(SYS_sigaltstack, &none, NULL) == 0;
+    stinti_signal_stack none = {NULL, STINTI_SS_DISABLE, 0};
+    return stinti_present_signal_stack().memory != stack || STINTI_SYSCALL(SYS_sigaltstack, &none, NULL) == 0;
+}
+
+STINTI_LOCAL bool stinti_os_is_on_signal_stack(void) {
+    return stinti_present_signal_stack().flags & STINTI_SS_ONSTACK;
 }
 
 #endif

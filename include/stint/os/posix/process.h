@@ -28,6 +28,11 @@ STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size) {
     stinti_call_end(call, munmap(memory, size));
 }
 
+STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size) {
+    stinti_call call = stinti_call_begin();
+    stinti_call_end(call, mprotect(memory, size, PROT_NONE));
+}
+
 STINTI_LOCAL int64_t stinti_read_clock(clockid_t clock) {
     struct timespec time;
     int saved = errno, failed = clock_gettime(clock, &time);
@@ -36,6 +41,7 @@ STINTI_LOCAL int64_t stinti_read_clock(clockid_t clock) {
 }
 
 STINTI_LOCAL int64_t stinti_os_now(void) { return stinti_read_clock(CLOCK_MONOTONIC); }
+STINTI_LOCAL int64_t stinti_os_real_time(void) { return stinti_read_clock(CLOCK_REALTIME); }
 STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) { return stinti_read_clock(CLOCK_THREAD_CPUTIME_ID); }
 STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted STINTI_UNUSED) { return ENOSYS; }
 STINTI_LOCAL bool stinti_os_counter_is_readable(void) { return false; }

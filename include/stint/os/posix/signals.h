@@ -29,12 +29,6 @@ STINTI_LOCAL void stinti_os_restore_signals(const stinti_os_signal_mask *previou
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-/* POSIX has no way to change stacks. */
-STINTI_LOCAL void stinti_os_call_on_stack(void (*function)(int), int argument, void *stack STINTI_UNUSED,
-                                          size_t size STINTI_UNUSED) {
-    function(argument);
-}
-
 /* What ../chain.h asks of a back end. */
 
 static const int stinti_fatal_signals[] STINTI_UNUSED = {SIGHUP, SIGINT, SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
@@ -88,6 +82,12 @@ STINTI_LOCAL bool stinti_os_withdraw_signal_stack(void *stack) {
     present.ss_flags = SS_DISABLE;
     if (!result && present.ss_sp == stack) result = sigaltstack(&present, NULL);
     return !stinti_call_end(call, result);
+}
+
+STINTI_LOCAL bool stinti_os_is_on_signal_stack(void) {
+    stinti_call call = stinti_call_begin();
+    stack_t present;
+    return !stinti_call_end(call, sigaltstack(NULL, &present)) && present.ss_flags & SS_ONSTACK;
 }
 
 #endif
