@@ -53,6 +53,9 @@ STINTI_NEVER_INLINE void stinti_json_run(stinti_json *json, const stinti_run *ru
                                           STINTI_FIELD(stinti_run, sample_interval, FIGURE),
                                           STINTI_FIELD(stinti_run, samples, TALLY),
                                           STINTI_FIELD(stinti_run, by_pid, FLAG),
+                                          STINTI_FIELD(stinti_run, start_time, FIGURE),
+                                          STINTI_FIELD(stinti_run, thread_count, FIGURE),
+                                          STINTI_FIELD(stinti_run, rank_count, FIGURE),
                                           STINTI_FIELD(stinti_run, notes_cut, FLAG),
                                           STINTI_LAST_FIELD};
     json->wrap = true;
@@ -70,6 +73,13 @@ STINTI_NEVER_INLINE void stinti_json_run(stinti_json *json, const stinti_run *ru
     stinti_json_spread(json, "ranks", &run->ranks, run->total.wall);
     for (size_t i = 0; i < STINTI_PHASES; i++) stinti_json_object(json, phases[i], &run->phases[i], times);
     stinti_json_fields(json, run, fields);
+    if (run->tags.count) stinti_json_open(json, "tags", '{');
+    for (size_t i = 0; i < run->tags.count; i++) {
+        stinti_json_text(json, NULL, run->tags.items[i].key);
+        stinti_put(json->out, ": ");
+        stinti_put_json_string(json->out, run->tags.items[i].value);
+    }
+    if (run->tags.count) stinti_json_close(json, '}');
     if (run->notes.count) stinti_json_texts(json, "notes", &run->notes);
     stinti_json_close(json, '}');
 }

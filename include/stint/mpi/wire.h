@@ -154,6 +154,11 @@ STINTI_NEVER_INLINE void stinti_carry_profile(stinti_wire *wire, stinti_profile 
     }
     stinti_carry_texts(wire, &profile->run.command);
     stinti_carry_texts(wire, &profile->run.notes);
+    STINTI_CARRY_LIST(wire, profile->run.tags);
+    for (size_t i = 0; i < profile->run.tags.count; i++) {
+        stinti_carry_text(wire, &profile->run.tags.items[i].key);
+        stinti_carry_text(wire, &profile->run.tags.items[i].value);
+    }
     stinti_carry_text(wire, &profile->run.host);
     stinti_carry_text(wire, &profile->heap.reason);
     STINTI_CARRY_LIST(wire, profile->components);

@@ -168,6 +168,15 @@ STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
     ours->sample_interval = stinti_max(ours->sample_interval, theirs->sample_interval);
     ours->outside_is_bound = ours->outside_is_bound || theirs->outside_is_bound;
     ours->notes_cut = ours->notes_cut || theirs->notes_cut;
+    ours->start_time = stinti_min(ours->start_time, theirs->start_time);
+    ours->thread_count = stinti_max(ours->thread_count, theirs->thread_count);
+    ours->rank_count = stinti_max(ours->rank_count, theirs->rank_count);
+    size_t agreed = 0;
+    for (size_t i = 0; i < ours->tags.count; i++) {
+        const stinti_tag *tag = &ours->tags.items[i], *same = stinti_find_tag(theirs, tag->key);
+        if (same && !strcmp(same->value, tag->value)) ours->tags.items[agreed++] = *tag;
+    }
+    ours->tags.count = agreed;
     stinti_merge_commands(merger->into, &theirs->command);
     for (size_t i = 0; i < theirs->notes.count; i++) stinti_merge_note(merger->into, theirs->notes.items[i]);
 }
@@ -240,6 +249,9 @@ STINTI_LOCAL void stinti_copy_run(const stinti_merger *merger) {
     const stinti_texts none = STINTI_ZERO;
     into->run = from->run;
     into->run.command = into->run.notes = none;
+    memset(&into->run.tags, 0, sizeof into->run.tags);
+    for (size_t i = 0; i < from->run.tags.count; i++)
+        stinti_set_tag(into, from->run.tags.items[i].key, from->run.tags.items[i].value);
     if (!into->run.processes) into->run.processes = 1;
     into->run.host = stinti_profile_text(into, from->run.host);
     for (size_t i = 0; i < from->run.command.count; i++)

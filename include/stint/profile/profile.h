@@ -85,6 +85,7 @@ STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_page
     run->total = run->phases[STINTI_BEFORE] = run->phases[STINTI_INSIDE] = run->phases[STINTI_AFTER] =
         unknown;
     run->pid = run->rank = run->signal = run->status = run->phase_tolerance = none;
+    run->start_time = run->thread_count = run->rank_count = none;
     run->outside = run->overhead = run->sample_interval = none;
 }
 
@@ -99,6 +100,20 @@ STINTI_LOCAL void stinti_profile_add_text(stinti_profile *profile, stinti_texts 
     const char *copy = stinti_profile_text(profile, text);
     const char **slot = copy ? STINTI_APPEND(&profile->arena, *texts) : NULL;
     if (slot) *slot = copy;
+}
+
+STINTI_LOCAL stinti_tag *stinti_find_tag(const stinti_run *run, const char *key) {
+    for (size_t i = 0; i < run->tags.count; i++)
+        if (!strcmp(run->tags.items[i].key, key)) return &run->tags.items[i];
+    return NULL;
+}
+
+/* Copies both texts. A key that is there already gets the new value. */
+STINTI_LOCAL void stinti_set_tag(stinti_profile *profile, const char *key, const char *value) {
+    const stinti_tag copy = {stinti_profile_text(profile, key), stinti_profile_text(profile, value)};
+    if (!copy.key || !copy.value) return;
+    stinti_tag *tag = stinti_find_tag(&profile->run, key);
+    if (tag || (tag = STINTI_APPEND(&profile->arena, profile->run.tags))) *tag = copy;
 }
 
 STINTI_LOCAL uint32_t stinti_find_component(const stinti_profile *profile, const char *label) {

@@ -21,8 +21,16 @@ typedef struct {
 typedef STINTI_LIST(const char *) stinti_texts;
 
 typedef struct {
+    const char *key, *value;
+} stinti_tag;
+
+typedef struct {
     stinti_texts command;
-    const char *host; /* or NULL */
+    STINTI_LIST(stinti_tag) tags; /* no key is there twice */
+    int64_t start_time;           /* since the Unix epoch */
+    int64_t thread_count;         /* that started a region; in a merge, the most of any one run */
+    int64_t rank_count;           /* of the MPI job that it was part of */
+    const char *host;             /* or NULL */
     int64_t pid, rank;
     uint64_t processes; /* how many runs were merged into this one; 0 in an empty profile */
     stinti_ending ended;

@@ -19,9 +19,21 @@ static void read_times(profile_draft *draft, void *member) {
     READ_FIELDS(draft, "a set of times", fields, member);
 }
 
+static void read_tags(profile_draft *draft, void *unused) {
+    (void)unused;
+    for (json_open_object(draft->json); json_next_key(draft->json);) {
+        const char *value = json_string(draft->json);
+        stinti_set_tag(draft->profile, json_key(draft->json), value);
+    }
+}
+
 static void read_run(profile_draft *draft, void *member) {
     static const key_rule fields[] = {
         OPTIONAL(stinti_run, command, "command", read_texts_field),
+        OPTIONAL(stinti_run, tags, "tags", read_tags),
+        OPTIONAL(stinti_run, start_time, "start_time", read_figure_field),
+        OPTIONAL(stinti_run, thread_count, "thread_count", read_figure_field),
+        OPTIONAL(stinti_run, rank_count, "rank_count", read_figure_field),
         OPTIONAL(stinti_run, pid, "pid", read_figure_field),
         OPTIONAL(stinti_run, host, "host", read_text_field),
         OPTIONAL(stinti_run, rank, "rank", read_figure_field),
