@@ -6,7 +6,7 @@ root=$source/include/stint
 
 layer_of() {
     case $1 in
-    base/* | elf/*) echo 1 ;; os/*) echo 2 ;; profile/* | symbols/*) echo 3 ;; format/*) echo 4 ;; core/*) echo 5 ;;
+    base/* | elf/*) echo 1 ;; os/*) echo 2 ;; profile/*) echo 3 ;; format/*) echo 4 ;; core/* | symbols/*) echo 5 ;;
     components/*) echo 6 ;; runtime/*) echo 7 ;; stint.h) echo 8 ;; *) echo 9 ;;
     esac
 }

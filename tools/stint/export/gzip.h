@@ -8,7 +8,6 @@ typedef struct {
     stinti_buffer content; /* what to write to */
     stinti_buffer *file;
     uint32_t crc, size;
-    uint32_t crc_table[256];
     char block[UINT16_MAX];
 } gzip_stream;
 

@@ -1,0 +1,125 @@
+/* The functions of an ELF symbol table, by address, with one name for each. */
+#ifndef STINTI_SYMBOLS_TABLE_H
+#define STINTI_SYMBOLS_TABLE_H
+
+#include "../base/arena.h"
+#include "../elf/file.h"
+
+typedef struct {
+    uint64_t start, size;
+    const char *symbol; /* in the file */
+    const char *source; /* the file that a static function was compiled from, or "" */
+    uint8_t binding;
+    bool is_import; /* a stub that stands for the function where a fixed program takes its address */
+} stinti_function;
+
+typedef struct {
+    stinti_function *items;
+    size_t count;
+} stinti_function_table;
+
+/* Of two names for one address, the one that a programmer would have written is the lesser: malloc and not
+ * __libc_malloc, strchr and not index, free and not cfree. */
+STINTI_LOCAL int stinti_compare_aliases(const stinti_function *a, const stinti_function *b) {
+    int order = (a->binding == STINTI_STB_LOCAL) - (b->binding == STINTI_STB_LOCAL);
+    if (!order) order = (int)strspn(a->symbol, "_") - (int)strspn(b->symbol, "_");
+    if (!order) order = (a->binding == STINTI_STB_WEAK) - (b->binding == STINTI_STB_WEAK);
+    if (!order) order = (int)strcspn(a->symbol, "@") - (int)strcspn(b->symbol, "@");
+    return order ? order : strcmp(a->symbol, b->symbol);
+}
+
+STINTI_LOCAL void stinti_sink_function(stinti_function *heap, size_t count, size_t at,
+                                       stinti_function sinking) {
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && heap[child + 1].start > heap[child].start) child++;
+        if (heap[child].start <= sinking.start) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = sinking;
+}
+
+/* A heapsort: qsort may call malloc. */
+STINTI_LOCAL void stinti_sort_functions(stinti_function *items, size_t count) {
+    for (size_t i = count / 2; i-- > 0;) stinti_sink_function(items, count, i, items[i]);
+    while (count-- > 1) {
+        stinti_function last = items[count];
+        items[count] = items[0];
+        stinti_sink_function(items, count, 0, last);
+    }
+}
+
+STINTI_LOCAL void stinti_merge_aliases(stinti_function_table *table) {
+    size_t kept = 0;
+    for (size_t i = 1; i < table->count; i++) {
+        stinti_function *last = &table->items[kept], next = table->items[i];
+        if (next.start != last->start) {
+            table->items[++kept] = next;
+            continue;
+        }
+        uint64_t size = next.size > last->size ? next.size : last->size;
+        if (stinti_compare_aliases(&next, last) < 0) *last = next;
+        last->size = size;
+    }
+    if (table->count) table->count = kept + 1;
+}
+
+/* Empty without memory. */
+STINTI_LOCAL stinti_function_table stinti_list_functions(stinti_arena *arena,
+                                                         const stinti_elf_symbols *symbols) {
+    stinti_function_table table = {STINTI_NEW(arena, stinti_function, symbols->count), 0};
+    const char *source = "";
+    for (size_t i = 0; table.items && i < symbols->count; i++) {
+        stinti_elf_symbol entry;
+        const char *name = stinti_elf_read_symbol(symbols, i, &entry);
+        int type = entry.info & 0xf;
+        if (type == STINTI_STT_FILE) source = name;
+        if ((type != STINTI_STT_FUNC && type != STINTI_STT_GNU_IFUNC) || !entry.address || !*name) continue;
+        stinti_function *function = &table.items[table.count++];
+        function->start = entry.address;
+        function->is_import = !entry.section;
+        function->size = function->is_import ? 0 : entry.size;
+        function->symbol = name;
+        function->binding = (uint8_t)(entry.info >> 4);
+        function->source = function->binding == STINTI_STB_LOCAL ? source : "";
+    }
+    stinti_sort_functions(table.items, table.count);
+    stinti_merge_aliases(&table);
+    return table;
+}
+
+/* The function that holds this address, or NULL. One without a size holds only its start. */
+STINTI_LOCAL const stinti_function *stinti_function_at(const stinti_function_table *table, uint64_t address) {
+    size_t after = 0;
+    for (size_t end = table->count; after < end;) {
+        size_t middle = after + (end - after) / 2;
+        if (table->items[middle].start <= address)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    const stinti_function *function = after ? &table->items[after - 1] : NULL;
+    return function && (address == function->start || address - function->start < function->size) ? function
+                                                                                                  : NULL;
+}
+
+/* How much of a symbol names the function. The rest is a version, or what a compiler adds for a part or a
+ * copy of it: "solve.isra.0.cold". The body of a parallel section, "solve._omp_fn.0", is a function of its
+ * own. */
+STINTI_LOCAL size_t stinti_length_of_function(const char *symbol) {
+    static const char *const numbered[] = {".isra.",        ".constprop.", ".part.",   ".cold.",
+                                           ".lto_priv.",    ".llvm.",      ".__part.", ".__uniq.",
+                                           ".specialized.", ".localalias."};
+    size_t length = *symbol ? strcspn(symbol + 1, "@") + 1 : 0;
+    for (size_t dot = 1; dot < length; dot++) {
+        const char *rest = symbol + dot;
+        if (*rest != '.' || rest[-1] == '.') continue;
+        if (!strcmp(rest, ".cold") || !strcmp(rest, ".localalias")) return dot;
+        for (size_t i = 0; i < STINTI_COUNT_OF(numbered); i++) {
+            size_t size = strlen(numbered[i]);
+            if (!strncmp(rest, numbered[i], size) && rest[size] >= '0' && rest[size] <= '9') return dot;
+        }
+    }
+    return length;
+}
+
+#endif

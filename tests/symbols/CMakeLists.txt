@@ -1,0 +1,11 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(symbols "Linux")
+  return()
+endif()
+
+foreach(subject lookup spelling lines)
+  add_executable(symbols_${subject} ${subject}.c tools.c)
+  target_link_libraries(symbols_${subject} PRIVATE stint_test_support stint_tool)
+  target_compile_definitions(symbols_${subject} PRIVATE SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/programs")
+  stint_add_test(symbols_${subject} symbols_${subject})
+endforeach()

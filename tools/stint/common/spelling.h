@@ -1,0 +1,11 @@
+/* Spells the symbols that a program could not: a C program has no demangler, nor has a signal handler. */
+#ifndef STINT_COMMON_SPELLING_H
+#define STINT_COMMON_SPELLING_H
+
+#include <stint/base/arena.h>
+
+/* "_ZN4mesh6refineEi" gives "mesh::refine(int)". Other text comes back as it is, and so does C++ on a machine
+ * without a C++ library. NULL without memory. */
+const char *spell_symbol(stinti_arena *arena, const char *symbol);
+
+#endif
