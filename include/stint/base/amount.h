@@ -55,7 +55,9 @@ STINTI_NEVER_INLINE bool stinti_parse_amount(const char *text, size_t length, st
     static const char names[][120] = {
         " ns | us \xc2\xb5s \xce\xbcs usec | ms msec | s sec secs second seconds | m min mins minute minutes "
         "| h hour hours ",
-        "  b byte bytes | k ki kib | m mi mib | g gi gib | t ti tib | kb | mb | gb | tb ", "  | k | m | g "};
+        "  b byte bytes | k ki kib | m mi mib | g gi gib | t ti tib "
+        "| kb | mb | gb | tb ",
+        "  | k | m | g "};
     static const double factors[][9] = {{1, 1e3, 1e6, 1e9, 60e9, 3600e9},
                                         {1, 1024, 1048576, 1073741824, 1099511627776, 1e3, 1e6, 1e9, 1e12},
                                         {1, 1e3, 1e6, 1e9}};

@@ -2,6 +2,7 @@
  * neither laps nor processes gets a layout of its totals, which is named as one. */
 #include "../common/message.h"
 #include "../common/pages.h"
+#include "../common/paths.h"
 #include "../run/processes.h"
 #include "export.h"
 #include "lanes.h"
@@ -61,7 +62,7 @@ static void put_name(trace_writer *trace, const char *kind, uint32_t track, cons
 static void name_process(trace_writer *trace, const char *remark) {
     const stinti_texts *command = &trace->profile->run.command;
     char name[256];
-    snprintf(name, sizeof name, "%.100s%s%s", command->count ? basename(command->items[0]) : "stint",
+    snprintf(name, sizeof name, "%.100s%s%s", command->count ? base_name(command->items[0]) : "stint",
              *remark ? ": " : "", remark);
     put_name(trace, "process_name", FIRST_TRACK, name);
 }

@@ -61,6 +61,6 @@ void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *
     if (!found->direction && range < least) range = least;
     for (size_t i = 0; i < series->count; i++) {
         double height = range > 0 ? (series->values[i] - lowest) / range * (BARS - 1) + 0.25 : 0;
-        stinti_put(out, bars[height >= BARS ? BARS - 1 : height > 0 ? (int)height : 0]);
+        stinti_put(out, bars[height >= (double)BARS ? BARS - 1 : height > 0 ? (int)height : 0]);
     }
 }

@@ -1,6 +1,8 @@
 /* Tells programs apart by their names, and picks the argument that says most. */
 #include "names.h"
 
+#include "../common/paths.h"
+
 #include <limits.h>
 #include <stdio.h>
 
@@ -30,11 +32,6 @@ static bool is_listed(const char *list, const char *word, size_t length) {
     for (const char *at = strchr(list, ' '); at && at[1]; at = strchr(at + 1, ' '))
         if (!strncmp(at + 1, word, length) && at[length + 1] == ' ') return true;
     return false;
-}
-
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
 }
 
 /* A name may carry a version, and a compiler's a target too: python3.11, aarch64-linux-gnu-g++-12. */
