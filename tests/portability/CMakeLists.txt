@@ -8,6 +8,11 @@ target_compile_definitions(portability_abi PRIVATE _GNU_SOURCE)
 target_link_libraries(portability_abi PRIVATE stint_test_support)
 stint_add_test(portability_abi portability_abi)
 
+add_executable(portability_machines machines.c)
+target_compile_definitions(portability_machines PRIVATE _GNU_SOURCE)
+target_link_libraries(portability_machines PRIVATE stint::compiled stint_test_support)
+stint_add_test(portability_machines portability_machines)
+
 add_library(portability_interface OBJECT whole_interface.c)
 target_link_libraries(portability_interface PRIVATE stint::compiled)
 stint_add_test(portability_unsupported sh ${CMAKE_CURRENT_SOURCE_DIR}/unsupported.sh)
@@ -31,6 +36,12 @@ foreach(compiler gcc clang)
 endforeach()
 
 stint_add_test(portability_stacks sh ${CMAKE_CURRENT_SOURCE_DIR}/stacks.sh)
+
+# The command's generated headers are in its build folder.
+foreach(target aarch64-macos x86_64-freebsd x86_64-linux-musl)
+  stint_add_test(portability_${target} sh ${CMAKE_CURRENT_SOURCE_DIR}/cross.sh ${target}
+                 ${PROJECT_BINARY_DIR}/tools/stint)
+endforeach()
 
 set(flags sh ${CMAKE_CURRENT_SOURCE_DIR}/flags.sh)
 stint_add_test(portability_msan ${flags} "clang and libclang-rt-dev" clang -fsanitize=memory)

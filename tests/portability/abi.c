@@ -5,6 +5,7 @@
 
 #ifdef STINTI_OS_LINUX
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -39,6 +40,9 @@ static void files(void) {
     SAME_FIELD(stinti_stat, device, struct stat, st_dev);
     SAME_FIELD(stinti_stat, inode, struct stat, st_ino);
     SAME_FIELD(stinti_stat, mode, struct stat, st_mode);
+    SAME(RLIMIT_NOFILE);
+    SAME_FIELD(stinti_folder_entry, size, struct dirent, d_reclen);
+    SAME_FIELD(stinti_folder_entry, name, struct dirent, d_name);
     SAME_SIZE(stinti_pollfd, struct pollfd);
     SAME_FIELD(stinti_pollfd, descriptor, struct pollfd, fd);
     SAME_FIELD(stinti_pollfd, events, struct pollfd, events);
@@ -46,14 +50,15 @@ static void files(void) {
 
 static void process(void) {
     SAME(MAP_ANONYMOUS), SAME(AT_PAGESZ), SAME(AT_SECURE), SAME(RUSAGE_THREAD);
-    SAME(CLOCK_REALTIME), SAME(CLOCK_MONOTONIC), SAME(CLOCK_THREAD_CPUTIME_ID), SAME(PR_GET_TSC),
-        SAME(PR_TSC_SIGSEGV);
+    SAME(CLOCK_REALTIME), SAME(CLOCK_BOOTTIME), SAME(CLOCK_MONOTONIC), SAME(CLOCK_THREAD_CPUTIME_ID),
+        SAME(PR_GET_TSC), SAME(PR_TSC_SIGSEGV);
     CHECK_EQUAL(STINTI_CLONE_VM_VFORK, CLONE_VM | CLONE_VFORK);
     CHECK_EQUAL(STINTI_WAIT_ALL, __WALL);
     SAME_SIZE(stinti_timespec, struct timespec);
     SAME_FIELD(stinti_timespec, nanoseconds, struct timespec, tv_nsec);
     SAME_SIZE(stinti_utsname, struct utsname);
     SAME_FIELD(stinti_utsname, host, struct utsname, nodename);
+    SAME_FIELD(stinti_utsname, release, struct utsname, release);
     /* musl's has room to spare, which the kernel does not fill. */
     CHECK_EQUAL(sizeof(stinti_rusage), offsetof(struct rusage, ru_nivcsw) + sizeof(long));
     SAME_FIELD(stinti_rusage, user_seconds, struct rusage, ru_utime.tv_sec);

@@ -39,12 +39,25 @@
 /* clang-format off */
 #ifdef __cplusplus
 #define STINTI_ZERO {}
+#define STINTI_LIBC extern "C" __attribute__((visibility("default")))
 #define STINTI_STATIC_ASSERT(condition, message) static_assert(condition, message)
 #else
 #define STINTI_ZERO {0}
+#define STINTI_LIBC __attribute__((visibility("default")))
 #define STINTI_STATIC_ASSERT(condition, message) __extension__ _Static_assert(condition, message)
 #endif
 /* clang-format on */
+
+/* -ffast-math lets the compiler do anything with a NaN that it can see. */
+STINTI_ALWAYS_INLINE double stinti_nan(void) {
+    uint64_t bits = UINT64_C(0x7ff8000000000000);
+    double value;
+#if __FINITE_MATH_ONLY__
+    __asm__("" : "+r"(bits));
+#endif
+    __builtin_memcpy(&value, &bits, sizeof value);
+    return value;
+}
 
 /* How far apart two threads' data must be for neither to slow the other: processors fetch lines in pairs. */
 enum { STINTI_CACHE_SPAN = 128 };
@@ -55,10 +68,17 @@ enum { STINTI_CACHE_SPAN = 128 };
 /* The same where no other field depends on the order. */
 #define STINTI_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINTI_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
-/* For a field that several threads write. Each gives the old value, or whether it was `expected`. */
+/* For a field that several threads write. Each gives the old value, or whether it was `expected`.
+ * The field has 32 bits or more: on RISC-V a smaller one would need libatomic. */
 #define STINTI_ADD(field, amount) __atomic_fetch_add(&(field), (amount), __ATOMIC_ACQ_REL)
 #define STINTI_EXCHANGE(field, value) __atomic_exchange_n(&(field), (value), __ATOMIC_ACQ_REL)
 #define STINTI_SWAP_IF(field, expected, value) \
     __atomic_compare_exchange_n(&(field), &(expected), (value), false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
+/* A new number each time. Outside a system header, clang's -Wpedantic objects to it at every use. */
+#if defined(__clang__) && __INCLUDE_LEVEL__
+#pragma clang system_header
+#endif
+#define STINTI_NEW_NUMBER __COUNTER__
 
 #endif

@@ -20,7 +20,7 @@ static struct {
     void (*notice)(int signal, bool is_fatal);
     stinti_sigaction next[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS];
     uint8_t links[STINTI_CHAIN_SIGNALS];
-    bool spent[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS]; /* a handler that runs once has run */
+    uint32_t spent[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS]; /* a handler that runs once has run */
 } stinti_chain STINTI_UNUSED;
 
 STINTI_LOCAL void stinti_first_handler(int signal, void *info, void *context);

@@ -17,6 +17,8 @@ STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size); /* touching it th
 /* Time, in nanoseconds */
 
 STINTI_LOCAL int64_t stinti_os_now(void);
+/* Goes on while the machine sleeps. Only where the counter is readable need it differ from the above. */
+STINTI_LOCAL int64_t stinti_os_now_with_sleep(void);
 STINTI_LOCAL int64_t stinti_os_real_time(void); /* since the epoch */
 STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void);
 STINTI_LOCAL bool stinti_os_counter_is_readable(void);
@@ -28,6 +30,10 @@ STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage
 STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes);
 STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency); /* slower than the sizes */
 STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io);                      /* of the calling thread */
+/* The kernel counts resident pages in batches. Its count can jump by a step for one new page, and a resident
+ * size or peak can be off by the tolerance, which may be STINT_UNAVAILABLE. */
+STINTI_LOCAL int64_t stinti_os_resident_step(void);
+STINTI_LOCAL int64_t stinti_os_resident_tolerance(void);
 /* Lowers residency.peak to the resident size. */
 STINTI_LOCAL int stinti_os_reset_peak(void);
 /* Puts the present peak where the parent process will find it, whatever is reset later. */
@@ -35,6 +41,7 @@ STINTI_LOCAL int stinti_os_bequeath_peak(void);
 
 /* Event counters of the calling thread */
 
+/* EMFILE once they have their share of the descriptors that the process may open. */
 STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event);
 STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_event_reading *reading);
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event);
@@ -58,6 +65,7 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size);
 /* The process */
 
 STINTI_LOCAL int64_t stinti_os_pid(void);
+STINTI_LOCAL bool stinti_os_has_ended(int64_t pid); /* another process */
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out);
 STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out); /* each argument ends in a NUL */
 STINTI_LOCAL bool stinti_os_is_privileged(void);             /* set-uid, set-gid or the like */
@@ -86,6 +94,8 @@ STINTI_LOCAL void stinti_os_wake(uint32_t *word);
 STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *context);
 /* Keeps the module that holds `anchor` loaded, and the anchor findable, for the rest of the process. */
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
+/* Visits the name of each file in a folder. */
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
 /* Sends on what is left in stdout's and stderr's buffers, unless another thread is using them. */
 STINTI_LOCAL void stinti_os_flush_streams(void);
 

@@ -12,11 +12,8 @@ typedef struct {
     void *address;
 } stinti_address_info;
 
-#ifdef __cplusplus
-extern "C"
-#endif
-    __attribute__((visibility("default"))) int
-    stinti_libc_dladdr(const void *address, stinti_address_info *info) __asm__(STINTI_SYMBOL("dladdr"));
+STINTI_LIBC int stinti_libc_dladdr(const void *address,
+                                   stinti_address_info *info) __asm__(STINTI_SYMBOL("dladdr"));
 
 #ifdef __ELF__
 /* Weak, so that no program needs -ldl: one that can unload a module has it already. */

@@ -23,6 +23,18 @@
 #define STINTI_OS_NONE
 #endif
 
+/* Whose page faults and context switches the system counts. */
+#if defined(STINTI_OS_LINUX) || defined(__FreeBSD__)
+#define STINTI_OS_USAGE_SCOPE STINT_THREAD
+#else
+#define STINTI_OS_USAGE_SCOPE STINT_PROCESS
+#endif
+
+/* macOS counts a wait as voluntary only where its BSD half does the waiting. */
+#ifdef __APPLE__
+#define STINTI_OS_CONFUSES_SWITCHES
+#endif
+
 /* The processor's cycle counter, for use where it is readable and trusted. */
 STINTI_ALWAYS_INLINE int64_t stinti_os_counter(void) {
 #if defined(STINTI_OS_LINUX) && defined(__x86_64__)

@@ -60,6 +60,7 @@ typedef struct {
     uint64_t words[16];
 } stinti_os_signal_mask;
 
+typedef void (*stinti_os_file_visitor)(const char *name, void *context);
 typedef void (*stinti_os_anchor_visitor)(void *anchor, uint32_t version, uint32_t flags, void *context);
 
 #endif

@@ -9,7 +9,8 @@ enum {
     STINTI_PERF_TYPE_SOFTWARE = 1,
     STINTI_PERF_FORMAT_TIMES = 3,
     STINTI_PERF_EXCLUDE_KERNEL_AND_HYPERVISOR = 0x60,
-    STINTI_PERF_FLAG_FD_CLOEXEC = 8
+    STINTI_PERF_FLAG_FD_CLOEXEC = 8,
+    STINTI_RLIMIT_NOFILE = 7
 };
 #define STINTI_PERF_EVENT_IOC_ID 0x80082407L
 
@@ -21,6 +22,11 @@ typedef struct {
     uint64_t config, sample_period, sample_type, read_format, flags, unused[2];
 } stinti_perf_attributes;
 
+/* Each thread needs a descriptor for each event. Together they get one in so many of the process's. */
+enum { STINTI_DESCRIPTORS_PER_EVENT = 8 };
+
+static uint64_t stinti_open_events STINTI_UNUSED;
+
 /* 0 unless the descriptor is an event. fstat could not tell: the program's eventfd has the same inode. */
 STINTI_LOCAL uint64_t stinti_event_identity(int descriptor) {
     uint64_t identity = 0;
@@ -28,7 +34,7 @@ STINTI_LOCAL uint64_t stinti_event_identity(int descriptor) {
     return identity;
 }
 
-STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event) {
+STINTI_INLINE int stinti_open_perf_event(stinti_os_event_kind kind, stinti_os_event *event) {
     stinti_perf_attributes attributes = STINTI_ZERO;
     attributes.type = kind == STINTI_OS_TASK_CLOCK ? STINTI_PERF_TYPE_SOFTWARE : STINTI_PERF_TYPE_HARDWARE;
     attributes.size = sizeof attributes;
@@ -45,6 +51,16 @@ STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event
     return event->identity ? 0 : ENOSYS;
 }
 
+STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event) {
+    uint64_t limits[2] = {0, 0};
+    STINTI_SYSCALL(SYS_prlimit64, 0, STINTI_RLIMIT_NOFILE, NULL, limits);
+    int error = STINTI_ADD(stinti_open_events, 1) < limits[0] / STINTI_DESCRIPTORS_PER_EVENT
+                    ? stinti_open_perf_event(kind, event)
+                    : EMFILE;
+    if (error) STINTI_ADD(stinti_open_events, UINT64_MAX);
+    return error;
+}
+
 STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_event_reading *reading) {
     if (stinti_event_identity(event->descriptor) != event->identity) return EBADF;
     long size = stinti_count_io(STINTI_SYSCALL(SYS_read, event->descriptor, reading, sizeof *reading), false);
@@ -52,8 +68,9 @@ STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_ev
 }
 
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event) {
-    if (event->identity && stinti_event_identity(event->descriptor) == event->identity)
-        stinti_os_close(event->descriptor);
+    if (!event->identity) return;
+    if (stinti_event_identity(event->descriptor) == event->identity) stinti_os_close(event->descriptor);
+    STINTI_ADD(stinti_open_events, UINT64_MAX);
     event->identity = 0;
 }
 

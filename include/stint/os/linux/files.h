@@ -33,9 +33,9 @@ STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
         STINTI_SYSCALL(SYS_openat, STINTI_AT_FDCWD, path, flags | STINTI_O_CLOEXEC | STINTI_O_NOCTTY, 0666));
 }
 
-/* Reads the start of a file as a string; gives its length or an errno value negated. */
-STINTI_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
-    long length = stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, 0, 0);
+/* Reads part of a file as a string; gives its length or an errno value negated. */
+STINTI_INLINE long stinti_read_at(long descriptor, long offset, char *text, size_t size) {
+    long length = stinti_syscall_in_place(SYS_pread64, descriptor, (long)text, (long)size - 1, offset, 0);
     text[length > 0 ? length : 0] = '\0';
     return stinti_count_io(stinti_note_filled(text, length), false);
 }
@@ -43,7 +43,7 @@ STINTI_INLINE long stinti_read_start(long descriptor, char *text, size_t size) {
 STINTI_NEVER_INLINE long stinti_read_file(const char *path, char *text, size_t size) {
     long descriptor = stinti_open_path(path, 0);
     if (descriptor < 0) return descriptor;
-    long length = stinti_read_start(descriptor, text, size);
+    long length = stinti_read_at(descriptor, 0, text, size);
     stinti_os_close((int)descriptor);
     return length;
 }
@@ -146,6 +146,19 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     path[0] = '\0';
     int error = stinti_error_of(stinti_note_filled(path, STINTI_SYSCALL(SYS_getcwd, path, size)));
     return error || path[0] == '/' ? error : ENOENT;
+}
+
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
+    stinti_folder_entry entries[4];
+    long descriptor = stinti_open_path(folder, STINTI_O_NONBLOCK), size;
+    if (descriptor < 0) return;
+    while ((size = stinti_note_filled(
+                entries, STINTI_SYSCALL(SYS_getdents64, descriptor, entries, sizeof entries))) > 0)
+        for (const char *at = (const char *)entries; at < (const char *)entries + size;) {
+            visit(at + offsetof(stinti_folder_entry, name), context);
+            at += ((const stinti_folder_entry *)(const void *)at)->size;
+        }
+    stinti_os_close((int)descriptor);
 }
 
 STINTI_LOCAL void stinti_os_flush_streams(void) {

@@ -64,6 +64,18 @@ typedef struct {
 #endif
 } stinti_stat;
 
+/* dirent64. Entries are packed, each of its own `size`. */
+typedef struct {
+    uint64_t inode, offset;
+    uint16_t size;
+    uint8_t type;
+    char name[256];
+} stinti_folder_entry;
+
+typedef struct {
+    char system[65], host[65], release[65], rest[3][65];
+} stinti_utsname;
+
 /* Gives the result, or an errno value negated. */
 STINTI_ALWAYS_INLINE long stinti_syscall_in_place(long number, long a, long b, long c, long d, long e) {
 #ifdef __x86_64__
@@ -100,20 +112,13 @@ STINTI_INLINE stinti_timespec stinti_timespec_of(int64_t nanoseconds) {
     return time;
 }
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-#pragma GCC visibility push(default)
-int stinti_libc_clock_gettime(int clock, void *time) __asm__("clock_gettime");
-int stinti_libc_sigaction(int signal, const void *action, void *previous) __asm__("sigaction");
-int stinti_libc_dl_iterate_phdr(int (*visit)(void *, size_t, void *), void *) __asm__("dl_iterate_phdr");
-int stinti_libc_ftrylockfile(void *stream) __asm__("ftrylockfile");
-void stinti_libc_funlockfile(void *stream) __asm__("funlockfile");
-unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");
-#pragma GCC visibility pop
-#ifdef __cplusplus
-}
-#endif
+STINTI_LIBC int stinti_libc_clock_gettime(int clock, void *time) __asm__("clock_gettime");
+STINTI_LIBC int stinti_libc_sigaction(int signal, const void *action, void *previous) __asm__("sigaction");
+STINTI_LIBC int stinti_libc_dl_iterate_phdr(int (*visit)(void *, size_t, void *),
+                                            void *) __asm__("dl_iterate_phdr");
+STINTI_LIBC int stinti_libc_ftrylockfile(void *stream) __asm__("ftrylockfile");
+STINTI_LIBC void stinti_libc_funlockfile(void *stream) __asm__("funlockfile");
+STINTI_LIBC unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");
 
 /* MemorySanitizer does not see what a direct system call writes. Gives `length`, which may be an error. */
 STINTI_INLINE long stinti_note_filled(void *bytes STINTI_UNUSED, long length) {

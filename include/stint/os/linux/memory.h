@@ -16,7 +16,7 @@ enum {
 
 static struct {
     stinti_kept_file statm, status;
-    int64_t page_size;
+    int64_t page_size, step, tolerance;
     stinti_os_sizes last;
 } stinti_memory_files STINTI_UNUSED;
 
@@ -51,7 +51,7 @@ STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes) {
     stinti_kept_file file = STINTI_LOAD(stinti_memory_files.statm);
     char text[128];
     if (!file) STINTI_POKE(stinti_memory_files.page_size, (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ));
-    bool parsed = file && stinti_read_start(stinti_kept_descriptor(file), text, sizeof text) > 0 &&
+    bool parsed = file && stinti_read_at(stinti_kept_descriptor(file), 0, text, sizeof text) > 0 &&
                   stinti_parse_statm(text, sizes);
     /* No other file would repeat the last reading, so only a new one needs its descriptor checked. */
     if (parsed && sizes->resident == STINTI_PEEK(stinti_memory_files.last.resident) &&
@@ -73,12 +73,46 @@ STINTI_LOCAL bool stinti_parse_status(const char *text, void *result) {
     residency->anonymous = stinti_number_after(text, "\nRssAnon:", 1024);
     residency->file_backed = stinti_number_after(text, "\nRssFile:", 1024);
     residency->shared = stinti_number_after(text, "\nRssShmem:", 1024);
-    return residency->peak >= 0 && residency->resident >= 0;
+    /* The line after them shows that none was cut off. */
+    return residency->peak >= 0 && residency->resident >= 0 && strstr(text, "\nVmData:");
 }
 
 STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency) {
     static const char *const paths[] = {"/proc/self/status", "/proc/thread-self/status"};
     return stinti_read_kept(&stinti_memory_files.status, paths, stinti_parse_status, residency);
+}
+
+/* Since Linux 6.2 each processor holds back up to max(32, 2 * processors) pages of each of three kinds
+ * (lib/percpu_counter.c). Before, each thread held back 66 faults, of up to 16 pages each (mm/memory.c), and
+ * this reckons with a thread for each processor. */
+STINTI_INLINE int64_t stinti_batch_pages(const char *release, const char *online, int64_t *tolerance) {
+    int64_t version = stinti_take_number(&release) * 1000, processors = 0;
+    if (*release++) version += stinti_take_number(&release);
+    /* A list such as 0-3,8-11, whose last number will do. */
+    do processors = stinti_max(processors, stinti_take_number(&online) + 1);
+    while (*online++);
+    int64_t batch = version < 6002 ? 66 : stinti_max(32, 2 * processors);
+    *tolerance = processors * batch * (version < 6002 ? 16 : 3);
+    return batch;
+}
+
+STINTI_LOCAL int64_t stinti_os_resident_step(void) {
+    if (!STINTI_LOAD(stinti_memory_files.step)) {
+        stinti_utsname names = STINTI_ZERO;
+        char online[256] = "";
+        int64_t page_size = (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ), pages;
+        STINTI_SYSCALL(SYS_uname, &names);
+        stinti_read_file("/sys/devices/system/cpu/online", online, sizeof online);
+        int64_t step = stinti_batch_pages(names.release, online, &pages) * page_size;
+        STINTI_POKE(stinti_memory_files.tolerance, pages ? pages * page_size : STINT_UNAVAILABLE);
+        STINTI_STORE(stinti_memory_files.step, step);
+    }
+    return STINTI_PEEK(stinti_memory_files.step);
+}
+
+STINTI_LOCAL int64_t stinti_os_resident_tolerance(void) {
+    stinti_os_resident_step();
+    return STINTI_PEEK(stinti_memory_files.tolerance);
 }
 
 STINTI_LOCAL int stinti_os_reset_peak(void) {

@@ -24,28 +24,44 @@ STINTI_LOCAL void stinti_forget_kept(stinti_kept_file *kept, stinti_kept_file fi
         stinti_os_close(stinti_kept_descriptor(file));
 }
 
+typedef bool (*stinti_parser)(const char *text, void *result);
+
+/* A parser sees a window of the file at a time. What it needs lies within the overlap of two. */
+enum { STINTI_PROC_WINDOW = 1024, STINTI_PROC_OVERLAP = 256 };
+
+/* Gives how many windows it took, or an errno value negated. The kernel makes the text when its start is
+ * read, so only a descriptor that no other thread has may go past the first. */
+STINTI_HOT long stinti_parse_file(long descriptor, bool is_shared, stinti_parser parse, void *result) {
+    char text[STINTI_PROC_WINDOW + 1];
+    for (long windows = 1, offset = 0, carried = 0;; windows++, carried = STINTI_PROC_OVERLAP) {
+        long length = stinti_read_at(descriptor, offset, text + carried, sizeof text - (size_t)carried);
+        if (length < 0) return length;
+        if (parse(text, result)) return windows;
+        if (is_shared || carried + length < STINTI_PROC_WINDOW) return -EINVAL;
+        memcpy(text, text + STINTI_PROC_WINDOW - STINTI_PROC_OVERLAP, STINTI_PROC_OVERLAP);
+        offset += length;
+    }
+}
+
 /* Reads a file about this process until `parse` accepts it. Once the main thread has left, /proc/self speaks
  * of a process without memory, and only /proc/thread-self is right. */
 STINTI_NEVER_INLINE int stinti_read_kept(stinti_kept_file *kept, const char *const paths[2],
-                                         bool (*parse)(const char *text, void *result), void *result) {
-    char text[4096];
+                                         stinti_parser parse, void *result) {
     stinti_kept_file file = STINTI_LOAD(*kept);
     if (stinti_is_still_kept(file) &&
-        stinti_read_start(stinti_kept_descriptor(file), text, sizeof text) > 0 && parse(text, result))
+        stinti_parse_file(stinti_kept_descriptor(file), true, parse, result) > 0)
         return 0;
     stinti_forget_kept(kept, file);
-    int error = 0;
-    for (int i = 0; i < 2; i++) {
+    long windows = 0;
+    for (int i = 0; i < 2 && windows <= 0; i++) {
         long descriptor = stinti_open_path(paths[i], 0);
-        long length = descriptor < 0 ? descriptor : stinti_read_start(descriptor, text, sizeof text);
-        error = length < 0 ? (int)-length : parse(text, result) ? 0 : EINVAL;
+        windows = descriptor < 0 ? descriptor : stinti_parse_file(descriptor, false, parse, result);
         stinti_kept_file none = 0;
         if (descriptor >= 0 &&
-            (error || !(file = stinti_identify(descriptor)) || !STINTI_SWAP_IF(*kept, none, file)))
+            (windows != 1 || !(file = stinti_identify(descriptor)) || !STINTI_SWAP_IF(*kept, none, file)))
             stinti_os_close((int)descriptor);
-        if (!error) break;
     }
-    return error;
+    return stinti_error_of(windows);
 }
 
 /* Reads a decimal number after any blanks and moves past it; gives -1 where there is none. */

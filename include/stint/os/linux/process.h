@@ -8,6 +8,7 @@ enum {
     STINTI_CLOCK_REALTIME = 0,
     STINTI_CLOCK_MONOTONIC = 1,
     STINTI_CLOCK_THREAD_CPUTIME_ID = 3,
+    STINTI_CLOCK_BOOTTIME = 7,
     STINTI_RUSAGE_THREAD = 1,
     STINTI_PR_GET_TSC = 25,
     STINTI_PR_TSC_SIGSEGV = 2,
@@ -20,10 +21,6 @@ typedef struct {
     long user_seconds, user_microseconds, system_seconds, system_microseconds, max_resident, unused[3];
     long minor_faults, major_faults, unused_too[6], voluntary_switches, involuntary_switches;
 } stinti_rusage;
-
-typedef struct {
-    char system[65], host[65], rest[4][65];
-} stinti_utsname;
 
 static bool stinti_counter_was_readable STINTI_UNUSED;
 
@@ -49,25 +46,25 @@ STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted) {
     return stinti_error_of(length);
 }
 
-STINTI_NEVER_INLINE int64_t stinti_os_now(void) {
+STINTI_HOT int64_t stinti_read_time(int clock) {
     stinti_timespec time = {0, 0};
     /* libc's way is faster, but reads the counter. */
     if (STINTI_PEEK(stinti_counter_was_readable))
-        stinti_libc_clock_gettime(STINTI_CLOCK_MONOTONIC, &time);
+        stinti_libc_clock_gettime(clock, &time);
     else
-        STINTI_SYSCALL(SYS_clock_gettime, STINTI_CLOCK_MONOTONIC, &time);
+        STINTI_SYSCALL(SYS_clock_gettime, clock, &time);
     return time.seconds * 1000000000 + time.nanoseconds;
 }
 
-STINTI_INLINE int64_t stinti_ask_time(int clock) {
-    stinti_timespec time = {0, 0};
-    if (STINTI_SYSCALL(SYS_clock_gettime, clock, &time) < 0) return STINT_UNAVAILABLE;
-    return time.seconds * 1000000000 + time.nanoseconds;
-}
+STINTI_LOCAL int64_t stinti_os_now(void) { return stinti_read_time(STINTI_CLOCK_MONOTONIC); }
+STINTI_LOCAL int64_t stinti_os_now_with_sleep(void) { return stinti_read_time(STINTI_CLOCK_BOOTTIME); }
+STINTI_LOCAL int64_t stinti_os_real_time(void) { return stinti_read_time(STINTI_CLOCK_REALTIME); }
 
-STINTI_LOCAL int64_t stinti_os_real_time(void) { return stinti_ask_time(STINTI_CLOCK_REALTIME); }
 STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
-    return stinti_ask_time(STINTI_CLOCK_THREAD_CPUTIME_ID);
+    stinti_timespec time = {0, 0};
+    if (STINTI_SYSCALL(SYS_clock_gettime, STINTI_CLOCK_THREAD_CPUTIME_ID, &time) < 0)
+        return STINT_UNAVAILABLE;
+    return time.seconds * 1000000000 + time.nanoseconds;
 }
 
 STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
@@ -102,15 +99,19 @@ STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io) {
 
 STINTI_LOCAL int64_t stinti_os_pid(void) { return STINTI_SYSCALL(SYS_getpid, 0); }
 
+STINTI_LOCAL bool stinti_os_has_ended(int64_t pid) { return STINTI_SYSCALL(SYS_kill, pid, 0) == -ESRCH; }
+
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out) {
-    stinti_utsname names = {"", "", {""}};
+    stinti_utsname names = STINTI_ZERO;
     STINTI_SYSCALL(SYS_uname, &names);
     stinti_put(out, names.host);
 }
 
 STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out) {
-    long length =
-        stinti_read_file("/proc/self/cmdline", out->bytes + out->size, out->capacity - out->size + 1);
+    char *room = out->bytes + out->size;
+    size_t size = out->capacity - out->size + 1;
+    long length = stinti_read_file("/proc/self/cmdline", room, size);
+    if (length <= 0) length = stinti_read_file("/proc/thread-self/cmdline", room, size); /* main has left */
     if (length > 0) out->size += (size_t)length;
 }
 

@@ -3,8 +3,9 @@
 #define STINTI_OS_POSIX_FILES_H
 
 #include "../../base/hash.h"
-#include "call.h"
+#include "system.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -44,7 +45,7 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
     int error = 0;
     sigemptyset(&raised);
     sigaddset(&raised, SIGPIPE);
-    sigaddset(&raised, SIGXFSZ);
+    sigaddset(&raised, STINTI_SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &raised, &mask);
     sigpending(&before);
     while (size && !error) {
@@ -57,7 +58,7 @@ STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size)
             error = cause;
         }
     }
-    int signal = error == EPIPE ? SIGPIPE : SIGXFSZ;
+    int signal = error == EPIPE ? SIGPIPE : STINTI_SIGXFSZ;
     if (error && !sigpending(&after) && sigismember(&after, signal) && !sigismember(&before, signal)) {
         sigemptyset(&raised);
         sigaddset(&raised, signal);
@@ -116,6 +117,13 @@ STINTI_LOCAL void stinti_os_remove(const char *path) {
 STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     stinti_call call = stinti_call_begin();
     return stinti_call_end(call, getcwd(path, size) ? 0 : -1);
+}
+
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
+    stinti_call call = stinti_call_begin();
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) visit(entry->d_name, context);
+    stinti_call_end(call, listing ? closedir(listing) : 0);
 }
 
 STINTI_LOCAL void stinti_os_flush_streams(void) {

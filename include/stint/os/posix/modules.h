@@ -3,7 +3,7 @@
 #define STINTI_OS_POSIX_MODULES_H
 
 #include "../linker.h"
-#include "call.h"
+#include "system.h"
 
 /* The program and the libraries that it is linked with agree on one of these; a plugin may get its own. */
 #ifdef __cplusplus
@@ -28,7 +28,7 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 STINTI_LOCAL void stinti_keep_loaded(const void *address) {
     stinti_address_info info;
     stinti_call call = stinti_call_begin();
-    if (stinti_libc_dladdr(address, &info) && !dlopen(info.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    if (stinti_libc_dladdr(address, &info) && !dlopen(info.path, RTLD_LAZY | STINTI_RTLD_NOLOAD_NODELETE))
         dlerror();
     stinti_call_end(call, 0);
 }

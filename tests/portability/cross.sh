@@ -1,0 +1,23 @@
+#!/bin/sh
+# cross.sh TARGET COMMAND_BUILD_FOLDER: the library and the command compile and link for another system.
+root=$(cd "$(dirname "$0")/../.." && pwd)
+. "$root/tests/support/check.sh"
+. "$root/tests/portability/compilers.sh"
+PATH=$compilers/zig/bin:$PATH
+needs zig 'zig, from conda-forge'
+target=$1 everything=$root/tests/headers/everything.c
+
+# For a static program, zig would first compile all of musl.
+case $target in *musl) linking=-dynamic ;; *) linking= ;; esac
+
+compile() { expect_status 0 zig cc -target "$target" $linking -O0 -g0 -fno-sanitize=all $warnings -I"$root/include" "$@"; }
+
+compile -std=c11 -D_POSIX_C_SOURCE=200809L -fPIC "$everything" -o strict
+compile -x c++ -std=c++11 -nostdinc++ -c "$root/tests/portability/bsd_abi.c" -o abi.o
+
+case $target in
+*linux*) sources=$(find "$root/tools/stint" -name '*.c') ;;
+*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/linux/*') ;;
+esac
+generated=$(find "$2" -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
+compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -I"$root/tools/stint" $generated $sources -o stint
