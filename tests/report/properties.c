@@ -79,7 +79,11 @@ static void add_history(stinti_profile *profile) {
         stinti_event *event = STINTI_APPEND(&profile->arena, profile->timeline);
         stinti_window *window = STINTI_APPEND(&profile->arena, profile->windows);
         CHECK(point && event && window);
-        *point = (stinti_point){step, any_figure(), any_figure(), any_region(profile)};
+        *point = (stinti_point){
+            .time = step, .resident = any_figure(), .heap_live = any_figure(), .region = any_region(profile)};
+        point->skipped = (uint64_t)step;
+        for (uint32_t thread = 0; thread < step; thread++)
+            *STINTI_APPEND(&profile->arena, point->threads) = (stinti_thread_region){thread, 0};
         *event = (stinti_event){step, step + any_amount(), any_figure(), 0, (uint32_t)step, coin()};
         *window = (stinti_window){(uint64_t)step, step < 2,     step, step + any_amount(),
                                   any_figure(),   any_figure(), {0}};

@@ -113,7 +113,8 @@ static void add_random_history(stinti_profile *profile) {
                 (stinti_window_entry){region, WALL, 1, random_figure()};
     }
     if (random_below(4)) return;
-    *STINTI_APPEND(&profile->arena, profile->series) = (stinti_point){1, 2, 3, random_region(profile)};
+    *STINTI_APPEND(&profile->arena, profile->series) =
+        (stinti_point){.time = 1, .resident = 2, .heap_live = 3, .region = random_region(profile)};
     *STINTI_APPEND(&profile->arena, profile->timeline) = (stinti_event){1, 2, 3, 0, 4, true};
 }
 

@@ -214,11 +214,20 @@ STINTI_NEVER_INLINE void stinti_json_region(stinti_json *json, const stinti_prof
 }
 
 STINTI_NEVER_INLINE void stinti_json_point(stinti_json *json, const stinti_profile *profile, size_t index) {
-    static const stinti_field fields[] = {STINTI_FIELD(stinti_point, time, FIGURE),
-                                          STINTI_FIELD(stinti_point, resident, FIGURE),
-                                          STINTI_FIELD(stinti_point, heap_live, FIGURE),
-                                          STINTI_FIELD(stinti_point, region, INDEX), STINTI_LAST_FIELD};
-    stinti_json_fields(json, &profile->series.items[index], fields);
+    static const stinti_field fields[] = {
+        STINTI_FIELD(stinti_point, time, FIGURE),      STINTI_FIELD(stinti_point, resident, FIGURE),
+        STINTI_FIELD(stinti_point, heap_live, FIGURE), STINTI_FIELD(stinti_point, region, INDEX),
+        STINTI_FIELD(stinti_point, skipped, TALLY),    STINTI_LAST_FIELD};
+    static const stinti_field thread_fields[] = {STINTI_FIELD(stinti_thread_region, thread, INDEX),
+                                                 STINTI_FIELD(stinti_thread_region, region, INDEX),
+                                                 STINTI_LAST_FIELD};
+    const stinti_point *point = &profile->series.items[index];
+    stinti_json_fields(json, point, fields);
+    if (!point->threads.count) return;
+    stinti_json_open(json, "threads", '[');
+    for (size_t i = 0; i < point->threads.count; i++)
+        stinti_json_object(json, NULL, &point->threads.items[i], thread_fields);
+    stinti_json_close(json, ']');
 }
 
 STINTI_NEVER_INLINE void stinti_json_event(stinti_json *json, const stinti_profile *profile, size_t index) {

@@ -5,10 +5,17 @@
 
 #include "run.h"
 
+/* The innermost region that one thread was in. */
+typedef struct {
+    uint32_t thread, region;
+} stinti_thread_region;
+
 /* One point of memory over time. A thinned series keeps the highest and lowest point of each stretch. */
 typedef struct {
     int64_t time, resident, heap_live;
-    uint32_t region; /* the innermost one open, on the thread that entered a region last */
+    uint32_t region;  /* the innermost one open, on the thread that entered a region last */
+    uint64_t skipped; /* the samples between the point before and this one that were thinned out */
+    STINTI_LIST(stinti_thread_region) threads; /* those in a region; may be empty if that is thread 0 alone */
 } stinti_point;
 
 /* One lap that the `timeline` option kept. */

@@ -268,6 +268,13 @@ STINTI_LOCAL void stinti_copy_run(const stinti_merger *merger) {
         if (!point) return;
         *point = from->series.items[i];
         point->region = stinti_merged_region(merger, point->region);
+        memset(&point->threads, 0, sizeof point->threads);
+        for (size_t k = 0; k < from->series.items[i].threads.count; k++) {
+            stinti_thread_region *open = STINTI_APPEND(&into->arena, point->threads);
+            if (!open) return;
+            *open = from->series.items[i].threads.items[k];
+            open->region = stinti_merged_region(merger, open->region);
+        }
     }
     for (size_t i = 0; i < from->timeline.count; i++) {
         stinti_event *event = STINTI_APPEND(&into->arena, into->timeline);

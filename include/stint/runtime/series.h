@@ -68,8 +68,9 @@ STINTI_LOCAL void stinti_describe_series(stinti_rows *rows) {
             for (int i = 0; i < STINTI_EXTREMES; i++)
                 if (extremes[i].time > after && (!next || extremes[i].time < next->time)) next = &extremes[i];
             if (!next || stinti_max(next->resident, next->heap_live) == STINT_UNAVAILABLE) break;
-            stinti_point point = {next->time, next->resident, next->heap_live,
-                                  stinti_row_of(rows, next->place)};
+            stinti_point point = {
+                next->time, next->resident, next->heap_live, stinti_row_of(rows, next->place),
+                0,          STINTI_ZERO};
             stinti_point *slot = STINTI_APPEND(&profile->arena, profile->series);
             if (slot) *slot = point;
         }

@@ -268,11 +268,17 @@ static void put_memory(trace_writer *trace) {
     for (size_t i = 0; i < profile->timeline.count; i++) {
         const stinti_event *event = &profile->timeline.items[i];
         if (event->resident != STINT_UNAVAILABLE)
-            points[count++] = (stinti_point){event->end, event->resident, STINT_UNAVAILABLE, event->region};
+            points[count++] = (stinti_point){.time = event->end,
+                                             .resident = event->resident,
+                                             .heap_live = STINT_UNAVAILABLE,
+                                             .region = event->region};
     }
     for (size_t i = 0; i < profile->windows.count; i++) {
         const stinti_window *window = &profile->windows.items[i];
-        points[count++] = (stinti_point){window->end, window->resident, window->heap_live, STINTI_NO_REGION};
+        points[count++] = (stinti_point){.time = window->end,
+                                         .resident = window->resident,
+                                         .heap_live = window->heap_live,
+                                         .region = STINTI_NO_REGION};
     }
     qsort(points, count, sizeof *points, by_time);
     for (size_t i = 0; i < count; i++) {

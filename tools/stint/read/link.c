@@ -119,8 +119,12 @@ static void link_references(profile_draft *draft) {
     stinti_profile *profile = draft->profile;
     link_reference(draft, &profile->memory.peak_region, "memory", draft->memory_place);
     link_reference(draft, &profile->heap.peak_region, "heap", draft->heap_place);
-    for (size_t i = 0; i < profile->series.count; i++)
-        link_reference(draft, &profile->series.items[i].region, "series", draft->series_place);
+    for (size_t i = 0; i < profile->series.count; i++) {
+        stinti_point *point = &profile->series.items[i];
+        link_reference(draft, &point->region, "series", draft->series_place);
+        for (size_t k = 0; k < point->threads.count; k++)
+            link_reference(draft, &point->threads.items[k].region, "series", draft->series_place);
+    }
     for (size_t i = 0; i < profile->timeline.count; i++)
         link_reference(draft, &profile->timeline.items[i].region, "timeline", draft->timeline_place);
     for (size_t i = 0; i < profile->windows.count; i++) {

@@ -139,12 +139,27 @@ static void read_components(profile_draft *draft, void *unused) {
     }
 }
 
+static void read_thread_regions(profile_draft *draft, void *member) {
+    static const key_rule fields[] = {
+        OPTIONAL(stinti_thread_region, thread, "thread", read_id_field),
+        REQUIRED(stinti_thread_region, region, "region", read_id_field),
+    };
+    stinti_point *point = member;
+    for (json_open_array(draft->json); json_next_item(draft->json);) {
+        stinti_thread_region *open =
+            check_memory(draft, STINTI_APPEND(&draft->profile->arena, point->threads));
+        if (open) READ_FIELDS(draft, "a thread of a point", fields, open);
+    }
+}
+
 static void read_series(profile_draft *draft, void *unused) {
     static const key_rule fields[] = {
         REQUIRED(stinti_point, time, "time", read_figure_field),
         OPTIONAL(stinti_point, resident, "resident", read_figure_field),
         OPTIONAL(stinti_point, heap_live, "heap_live", read_figure_field),
         OPTIONAL(stinti_point, region, "region", read_id_field),
+        OPTIONAL(stinti_point, skipped, "skipped", read_tally_field),
+        {"threads", read_thread_regions, 0, false},
     };
     (void)unused;
     json_open_array(draft->json);
@@ -152,7 +167,10 @@ static void read_series(profile_draft *draft, void *unused) {
         stinti_point *point =
             check_memory(draft, STINTI_APPEND(&draft->profile->arena, draft->profile->series));
         if (!point) return;
-        *point = (stinti_point){0, STINT_UNAVAILABLE, STINT_UNAVAILABLE, STINTI_NO_REGION};
+        *point = (stinti_point){.time = 0,
+                                .resident = STINT_UNAVAILABLE,
+                                .heap_live = STINT_UNAVAILABLE,
+                                .region = STINTI_NO_REGION};
         READ_FIELDS(draft, "a point of the series", fields, point);
     }
 }

@@ -137,7 +137,9 @@ static int compare_steps(const void *first, const void *second) {
 
 static void add_to_series(stinti_profile *profile, const memory_step *level) {
     stinti_point *point = STINTI_APPEND(&profile->arena, profile->series);
-    if (point) *point = (stinti_point){level->time, level->rss, NONE, STINTI_NO_REGION};
+    if (point)
+        *point = (stinti_point){
+            .time = level->time, .resident = level->rss, .heap_live = NONE, .region = STINTI_NO_REGION};
 }
 
 /* The series keeps the lowest and the highest level of each stretch of steps. */
