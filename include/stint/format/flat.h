@@ -37,7 +37,7 @@ STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_s
     label->async = label->async || region->async;
     if (metric && gauge) {
         label->self = stinti_max(label->self, metric->peak);
-        label->marks |= metric->flags & STINTI_SAMPLED_PEAK;
+        label->marks |= stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_PEAK).marks;
     }
     if (!metric || !metric->statistics.laps) {
         if (region->count && !gauge) label->marks |= STINTI_PARTIAL;
@@ -121,11 +121,11 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
          * all. */
         int64_t amount = !i ? cumulative : i % 2 ? label->self : stinti_max(label->sum, label->self);
         if (!label->count && (i > 1 || amount == STINT_UNAVAILABLE)) continue;
+        unsigned marks = stinti_settle_marks(amount, i ? label->marks : cumulative_marks, false);
         if (i > 2 && amount != STINT_UNAVAILABLE)
             amount = stinti_round((double)amount / (double)label->count);
-        stinti_put_figure(
-            report, cell, amount, column->unit,
-            i ? label->marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD) : cumulative_marks, false);
+        stinti_put_figure(report, cell, amount, column->unit,
+                          marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD), false);
     }
 }
 
@@ -154,7 +154,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
         stinti_region region = stinti_region_of_label(label);
         stinti_region_row(report, table, 0, &region, STINTI_PLAIN);
         stinti_accumulate(&cumulative, label->self);
-        marks |= label->marks & (STINTI_ESTIMATE | STINTI_BOUND);
+        marks |= label->self == STINT_UNAVAILABLE ? 0 : label->marks & STINTI_SUM_FLAGS;
         stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative,
                           marks);
     }

@@ -2,8 +2,9 @@
 #ifndef STINTI_FORMAT_REPORT_H
 #define STINTI_FORMAT_REPORT_H
 
-#include "../profile/profile.h"
+#include "marks.h"
 #include "table.h"
+#include "views.h"
 
 /* All zeroes give the report at exit. A counter weighs its sum (its self in the flat view), and a gauge its
  * peak. A tree keeps the ancestors of every row that it shows. */
@@ -24,17 +25,15 @@ typedef struct {
 
 enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100 };
 
-/* A figure's marks begin with a metric's flags. The legend explains those that were used. */
+/* What a report marks besides figures. The legend explains those that were used. */
 enum {
-    STINTI_MARK_OVERHEAD = 1 << 4,
-    STINTI_MARK_OPEN = 1 << 5,
-    STINTI_MARK_UNFINISHED = 1 << 6,
-    STINTI_MARK_ASYNC = 1 << 7,
-    STINTI_MARK_THREADS = 1 << 8,
-    STINTI_MARK_SAMPLES = 1 << 9,
-    STINTI_MARK_DEEP = 1 << 10,
-    STINTI_MARK_IMBALANCE = 1 << 11,
-    STINTI_SUM_FLAGS = STINTI_ESTIMATE | STINTI_BOUND | STINTI_PARTIAL
+    STINTI_MARK_OPEN = 1 << 6,
+    STINTI_MARK_UNFINISHED = 1 << 7,
+    STINTI_MARK_ASYNC = 1 << 8,
+    STINTI_MARK_THREADS = 1 << 9,
+    STINTI_MARK_SAMPLES = 1 << 10,
+    STINTI_MARK_DEEP = 1 << 11,
+    STINTI_MARK_IMBALANCE = 1 << 12
 };
 
 typedef struct {
@@ -74,7 +73,7 @@ STINTI_NEVER_INLINE void stinti_begin_report(stinti_report *report, stinti_buffe
         size_t user = 0;
         while (user < profile->regions.count && !stinti_find_metric(&profile->regions.items[user], i)) user++;
         if (!column->available || user == profile->regions.count) continue;
-        if (time && !strcmp(column->label, "wall_clock")) report->wall = i;
+        if (stinti_is_wall_clock(column)) report->wall = i;
         uint32_t merit = 1u + counter + time + (report->wall == i);
         if (report->options.sort && !strcmp(column->label, report->options.sort)) merit = 5;
         if (merit > best) best = merit, report->weight = i;
@@ -90,10 +89,7 @@ STINTI_NEVER_INLINE void stinti_report_table(const stinti_report *report, const 
 }
 
 STINTI_NEVER_INLINE void stinti_put_marks(stinti_report *report, stinti_buffer *cell, unsigned marks) {
-    bool above = marks & STINTI_BOUND, below = marks & (STINTI_SAMPLED_PEAK | STINTI_PARTIAL);
-    /* A bound on an estimate, or on both sides at once, is no bound. */
-    if ((marks & STINTI_ESTIMATE) || (above && below)) marks = STINTI_ESTIMATE;
-    stinti_put(cell, marks == STINTI_ESTIMATE ? "~" : above ? "<=" : below ? ">=" : "");
+    stinti_put(cell, stinti_mark_sign(marks));
     report->marks |= marks & ~(unsigned)STINTI_MARK_OVERHEAD;
 }
 
@@ -104,7 +100,7 @@ STINTI_NEVER_INLINE void stinti_put_figure(stinti_report *report, stinti_buffer 
         stinti_put_char(cell, '-');
         return;
     }
-    if (!amount && !change) marks &= ~(unsigned)STINTI_BOUND; /* a counter cannot be less */
+    marks = stinti_settle_marks(amount, marks, change);
     stinti_put_marks(report, cell, marks);
     if (change && amount > 0) stinti_put_char(cell, '+');
     stinti_put_amount(cell, amount, amount ? unit : STINT_EVENTS);
@@ -113,23 +109,18 @@ STINTI_NEVER_INLINE void stinti_put_figure(stinti_report *report, stinti_buffer 
 }
 
 STINTI_NEVER_INLINE void stinti_put_percent(stinti_buffer *cell, int64_t part, int64_t whole) {
-    if (part == STINT_UNAVAILABLE || whole <= 0)
+    if (part == STINT_UNAVAILABLE || whole <= 0 || whole == INT64_MAX) {
         stinti_put_char(cell, '-');
-    else
-        stinti_put_share(cell, part, whole);
+        return;
+    }
+    stinti_put(cell, stinti_mark_sign(stinti_settle_marks(part, 0, false)));
+    stinti_put_share(cell, part, whole);
 }
 
 /* The marks of a metric's sum. */
 STINTI_NEVER_INLINE unsigned stinti_marks_of(const stinti_report *report, const stinti_region *region,
                                              const stinti_metric *metric) {
-    if (!metric) return 0;
-    unsigned marks = metric->flags & STINTI_SUM_FLAGS;
-    if (stinti_is_gauge(report->profile, metric->component)) return marks;
-    if (metric->component == report->wall && region->overhead > metric->sum / 10)
-        marks |= STINTI_MARK_OVERHEAD;
-    for (const stinti_metric *other = region->metrics; other; other = other->next)
-        if (other->statistics.laps > metric->statistics.laps) marks |= STINTI_PARTIAL;
-    return marks;
+    return stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_SUM).marks;
 }
 
 /* Begins the row of a region, or of all regions with one label. */

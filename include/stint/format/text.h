@@ -6,9 +6,6 @@
 #include "summary.h"
 #include "tree.h"
 
-/* The tree includes the spreads: its rows by thread and by rank. */
-enum { STINTI_VIEW_TREE = 1, STINTI_VIEW_FLAT = 2, STINTI_VIEW_SUMMARY = 4, STINTI_VIEW_SPREADS = 8 };
-
 STINTI_LOCAL void stinti_put_ending(stinti_buffer *out, const stinti_profile *profile) {
     /* Those whose numbers are the same everywhere. */
     static const char signals[16][5] = {"",    "HUP",  "INT", "QUIT", "ILL", "TRAP", "ABRT", "",
@@ -69,6 +66,7 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
         "<=          at most: work that ran at the same time cannot be told apart\n"
         ">=          at least: this peak is the highest of the samples\n"
         ">=          at least: some laps were measured only in part, or not at all\n"
+        ">=          at least: the sum is too large to hold\n"
         "*           over a tenth of this time is stint's own overhead\n"
         "open        still running, with the wall time so far\n"
         "unfinished  never stopped, so counted but not measured\n"
@@ -129,7 +127,8 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
 
 /* `views` is a set of STINTI_VIEW_ bits, of which this puts those that have a row for a region or a label. */
 STINTI_NEVER_INLINE void stinti_put_row_views(stinti_report *report, unsigned views) {
-    if (!report->profile->regions.count && (views & ~(unsigned)STINTI_VIEW_SUMMARY)) {
+    if (!report->profile->regions.count &&
+        (views & (STINTI_VIEW_TREE | STINTI_VIEW_FLAT | STINTI_VIEW_SPREADS | STINTI_VIEW_CALLGRAPH))) {
         stinti_put(report->out, "No region was measured.\n");
         return;
     }

@@ -13,9 +13,9 @@ typedef struct {
 
 /* A counter's or a gauge's part of a row. */
 typedef struct {
-    const stinti_metric *metric; /* NULL in a row that is no region, and where the bundle lacks it */
-    int64_t sum, peak;
-    unsigned marks;
+    const stinti_region *region; /* NULL in a row that is no region */
+    const stinti_metric *metric; /* NULL there too, and where the bundle lacks it */
+    stinti_figure sum, peak;
 } stinti_figures;
 
 STINTI_LOCAL bool stinti_has_cells(const stinti_report *report, uint32_t component) {
@@ -26,59 +26,55 @@ STINTI_LOCAL bool stinti_has_cells(const stinti_report *report, uint32_t compone
 }
 
 STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *table,
-                                          const stinti_metric *metric, stint_unit unit) {
-    static const char titles[][5] = {"mean", "p50", "p99", "max"}, group[] = "per lap";
+                                          const stinti_figures *figures, stint_unit unit) {
+    static const char titles[][6] = {"mean", "p50", "p99", "p99.9", "max"}, group[] = "per lap";
     for (unsigned i = 0; i < STINTI_COUNT_OF(titles); i++) {
+        stinti_statistic which = (stinti_statistic)(STINTI_FIGURE_MEAN + i);
         stinti_buffer *cell = stinti_table_cell(table, group, titles[i], i ? STINTI_EXTRA : STINTI_USEFUL);
-        if (!metric || metric->statistics.laps < 2) continue;
-        const stinti_statistics *laps = &metric->statistics;
-        int64_t amount = !i       ? stinti_mean(laps)
-                         : i == 3 ? laps->max
-                                  : stinti_percentile(&metric->histogram, laps, i == 1 ? 50 : 99);
-        stinti_put_figure(report, cell, amount, unit, metric->flags & (STINTI_ESTIMATE | STINTI_PARTIAL),
-                          false);
+        if (!figures->metric || figures->metric->statistics.laps < 2) continue;
+        stinti_figure figure = stinti_figure_of(report->profile, figures->region, figures->metric, which);
+        if (figure.amount != STINT_UNAVAILABLE || which != STINTI_FIGURE_P999)
+            stinti_put_figure(report, cell, figure.amount, unit, figure.marks, false);
     }
 }
 
 /* `wall` is the time over which CPU utilisation is taken. Only a region's row shows what it lacks. */
 STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, stinti_table *table,
                                                 uint32_t component, const stinti_figures *figures,
-                                                int64_t wall, bool region) {
+                                                int64_t wall) {
     stinti_report *report = view->report;
     const stinti_column *column = &report->profile->components.items[component];
-    const stinti_metric *metric = figures->metric;
+    const stinti_region *region = figures->region;
+    const stinti_figure sum = figures->sum, peak = figures->peak;
     const char *group = column->label;
-    bool gauge = column->kind == STINT_GAUGE, known = figures->sum != STINT_UNAVAILABLE;
+    bool gauge = column->kind == STINT_GAUGE, known = sum.amount != STINT_UNAVAILABLE;
     stinti_buffer *cell = stinti_table_cell(table, group, gauge ? "change" : "total", STINTI_ESSENTIAL);
     if ((known || region) && !(gauge && report->options.of_processes))
-        stinti_put_figure(report, cell, figures->sum, column->unit, figures->marks, gauge);
+        stinti_put_figure(report, cell, sum.amount, column->unit, sum.marks, gauge);
     if (gauge) {
         cell = stinti_table_cell(table, group, "peak", STINTI_ESSENTIAL);
-        if (figures->peak != STINT_UNAVAILABLE || region)
-            stinti_put_figure(report, cell, figures->peak, column->unit,
-                              metric ? metric->flags & STINTI_SAMPLED_PEAK : 0, false);
+        if (peak.amount != STINT_UNAVAILABLE || region)
+            stinti_put_figure(report, cell, peak.amount, column->unit, peak.marks, false);
         return;
     }
     if (component == report->lead) {
+        stinti_figure self = stinti_figure_of(report->profile, region, figures->metric, STINTI_FIGURE_SELF);
         cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
-        if (known || region) stinti_put_percent(cell, figures->sum, view->whole);
+        if (known || region) stinti_put_percent(cell, sum.amount, view->whole);
         cell = stinti_table_cell(table, group, "self", STINTI_IMPORTANT);
-        if (region)
-            stinti_put_figure(report, cell, known ? metric->self : STINT_UNAVAILABLE, column->unit,
-                              figures->marks & STINTI_SUM_FLAGS, false);
+        if (region) stinti_put_figure(report, cell, self.amount, column->unit, self.marks, false);
     }
     if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
         cell = stinti_table_cell(table, group, "util", STINTI_ESSENTIAL);
-        if (known && wall > 0) {
-            int64_t percent = stinti_round(100 * (double)figures->sum / (double)wall);
-            if (figures->sum) stinti_put_marks(report, cell, figures->marks);
-            stinti_put_phrase(cell, "$n%",
-                              percent + (!percent && figures->sum && figures->marks & STINTI_BOUND), 0);
+        if (known && wall > 0 && wall < INT64_MAX) {
+            int64_t percent = stinti_round(100 * (double)sum.amount / (double)wall);
+            if (sum.amount) stinti_put_marks(report, cell, stinti_settle_marks(sum.amount, sum.marks, false));
+            stinti_put_phrase(cell, "$n%", percent + (!percent && sum.amount && sum.marks & STINTI_BOUND), 0);
         } else if (region) {
             stinti_put_char(cell, '-');
         }
     }
-    if (component == report->lead) stinti_lap_cells(report, table, metric, column->unit);
+    if (component == report->lead) stinti_lap_cells(report, table, figures, column->unit);
 }
 
 STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stinti_table *table,
@@ -94,11 +90,11 @@ STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stint
         if (!stinti_has_cells(report, i)) continue;
         const stinti_metric *metric = stinti_find_metric(region, i);
         uint64_t laps = metric ? metric->statistics.laps : 0;
-        stinti_figures figures = {metric, laps ? metric->sum : STINT_UNAVAILABLE,
-                                  metric ? metric->peak : STINT_UNAVAILABLE,
-                                  stinti_marks_of(report, region, metric)};
+        stinti_figures figures = {region, metric,
+                                  stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_SUM),
+                                  stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_PEAK)};
         bool comparable = wall && !distorted && wall->statistics.laps == laps;
-        stinti_component_cells(view, table, i, &figures, comparable ? wall->sum : 0, true);
+        stinti_component_cells(view, table, i, &figures, comparable ? wall->sum : 0);
         if (metric && metric->samples > samples) samples = metric->samples;
     }
     stinti_tally_cell(table, "samples", samples);
@@ -114,13 +110,13 @@ STINTI_NEVER_INLINE void stinti_sum_cells(const stinti_tree_view *view, stinti_t
     stinti_tally_cell(table, "threads", 0);
     for (uint32_t i = 0; i < profile->components.count; i++) {
         const stinti_column *column = &profile->components.items[i];
-        stinti_figures figures = {NULL, STINT_UNAVAILABLE, STINT_UNAVAILABLE, marks};
+        stinti_figures figures = {NULL, NULL, {STINT_UNAVAILABLE, marks}, {STINT_UNAVAILABLE, 0}};
         if (!stinti_has_cells(view->report, i)) continue;
         if (total && column->scope == STINT_PROCESS)
-            *(column->kind == STINT_GAUGE ? &figures.peak : &figures.sum) = column->total;
-        if (total && i == view->report->wall) figures.sum = profile->run.total.wall;
-        if (i == component) figures.sum = sum;
-        stinti_component_cells(view, table, i, &figures, total ? profile->run.total.wall : 0, false);
+            (column->kind == STINT_GAUGE ? &figures.peak : &figures.sum)->amount = column->total;
+        if (total && i == view->report->wall) figures.sum.amount = profile->run.total.wall;
+        if (i == component) figures.sum.amount = sum;
+        stinti_component_cells(view, table, i, &figures, total ? profile->run.total.wall : 0);
     }
 }
 
@@ -138,7 +134,8 @@ STINTI_LOCAL void stinti_folded_row(const stinti_tree_view *view, stinti_table *
         rows += branches[at].size;
         calls += region->count;
         if (metric) stinti_accumulate(&sum, metric->sum);
-        marks |= metric ? metric->flags & STINTI_SUM_FLAGS : (unsigned)STINTI_PARTIAL;
+        marks |=
+            metric ? stinti_marks_of(report, region, metric) & STINTI_SUM_FLAGS : (unsigned)STINTI_PARTIAL;
         /* Siblings that ran at once each count what the whole process did. */
         if (metric && report->profile->components.items[report->lead].scope == STINT_PROCESS)
             marks |= STINTI_BOUND;
@@ -223,7 +220,7 @@ STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) 
         stinti_region_row(report, table, walk.level - 1, region, STINTI_PLAIN);
         stinti_spread_cells(view, table, view->by_rank ? region->ranks : region->threads, spread,
                             metric ? metric->sum : STINT_UNAVAILABLE,
-                            metric ? metric->flags & STINTI_ESTIMATE : 0);
+                            stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_MEAN).marks);
     }
     if (!view->by_rank || !run->ranks.members || report->lead != report->wall) return;
     stinti_table_rule(table);

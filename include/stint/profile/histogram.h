@@ -34,20 +34,25 @@ STINTI_LOCAL void stinti_histogram_add(stinti_arena *arena, stinti_histogram *hi
     histogram->items[at].laps += laps;
 }
 
-/* The lowest lap that `percent` of the laps do not exceed. */
-STINTI_LOCAL int64_t stinti_percentile(const stinti_histogram *histogram, const stinti_statistics *statistics,
-                                       unsigned percent) {
+/* The lowest lap that `per_mille` of the laps do not exceed. */
+STINTI_LOCAL int64_t stinti_quantile(const stinti_histogram *histogram, const stinti_statistics *statistics,
+                                     unsigned per_mille) {
     if (!statistics->laps) return STINT_UNAVAILABLE;
     if (statistics->min == statistics->max) return statistics->min;
     stinti_wide total = 0, seen = 0;
     for (size_t i = 0; i < histogram->count; i++) total += histogram->items[i].laps;
     for (size_t i = 0; i < histogram->count; i++) {
         seen += histogram->items[i].laps;
-        if (seen * 100 < total * percent) continue;
+        if (seen * 1000 < total * per_mille) continue;
         int64_t middle = stinti_bucket_middle(histogram->items[i].bucket);
         return stinti_max(statistics->min, stinti_min(middle, statistics->max));
     }
     return STINT_UNAVAILABLE;
+}
+
+STINTI_INLINE int64_t stinti_percentile(const stinti_histogram *histogram,
+                                        const stinti_statistics *statistics, unsigned percent) {
+    return stinti_quantile(histogram, statistics, 10 * percent);
 }
 
 #endif

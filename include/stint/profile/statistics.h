@@ -54,7 +54,8 @@ STINTI_LOCAL void stinti_set_scatter(stinti_statistics *statistics, double scatt
 
 STINTI_LOCAL void stinti_statistics_scale(stinti_statistics *statistics, double factor) {
     double scatter = (double)stinti_scatter(statistics) * factor * factor;
-    statistics->sum = stinti_round((double)statistics->sum * factor);
+    /* A sum that has stopped at its limit has to stay there to be known for one. */
+    if (statistics->sum != INT64_MAX) statistics->sum = stinti_round((double)statistics->sum * factor);
     statistics->min = stinti_round((double)statistics->min * factor);
     statistics->max = stinti_round((double)statistics->max * factor);
     stinti_set_scatter(statistics, scatter);
@@ -69,6 +70,9 @@ STINTI_LOCAL int64_t stinti_mean(const stinti_statistics *statistics) {
 /* The population standard deviation. Its root is taken bit by bit, because users do not link libm. */
 STINTI_LOCAL int64_t stinti_standard_deviation(const stinti_statistics *statistics) {
     if (statistics->laps < 2) return statistics->laps ? 0 : STINT_UNAVAILABLE;
+    if (statistics->min == statistics->max) return 0;
+    if (statistics->sum == INT64_MAX || statistics->sum == -INT64_MAX || !~statistics->squares)
+        return STINT_UNAVAILABLE;
     stinti_wide variance = stinti_scatter(statistics) / statistics->laps;
     int64_t root = 0;
     int highest = variance >> 64 ? 62 : (63 - __builtin_clzll((uint64_t)variance | 1)) / 2;
@@ -83,7 +87,7 @@ STINTI_INLINE int64_t stinti_spread_mean(const stinti_spread *spread) {
 
 /* How far the highest member is above the mean, as a fraction of the mean; negative if that means nothing. */
 STINTI_INLINE double stinti_imbalance(const stinti_spread *spread) {
-    if (spread->total <= 0 || spread->lowest < 0) return -1;
+    if (spread->total <= 0 || spread->total == INT64_MAX || spread->lowest < 0) return -1;
     double excess = (double)spread->highest * (double)spread->members / (double)spread->total - 1;
     return excess > 0 ? excess : 0;
 }

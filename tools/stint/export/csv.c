@@ -4,40 +4,24 @@
 #include "stacks.h"
 
 #include <stint/format/label.h>
+#include <stint/format/marks.h>
 
 /* A deeper path keeps only its end, so that the file grows no faster than the tree. */
 enum { PATH_LABELS = 32 };
 
-enum { LAPS, SUM, SELF, PEAK, MIN, MAX, MEAN, STDDEV, P50, P99, NOTE, FIGURES };
-static const char *const figure_names[FIGURES] = {"laps", "sum",    "self", "peak", "min", "max",
-                                                  "mean", "stddev", "p50",  "p99",  "note"};
+/* A component's columns between its laps and its note. */
+static const struct {
+    const char *name;
+    stinti_statistic statistic;
+    bool of_counter, of_gauge;
+} figures[] = {{"sum", STINTI_FIGURE_SUM, true, true},       {"self", STINTI_FIGURE_SELF, true, false},
+               {"peak", STINTI_FIGURE_PEAK, false, true},    {"min", STINTI_FIGURE_MIN, true, true},
+               {"max", STINTI_FIGURE_MAX, true, true},       {"mean", STINTI_FIGURE_MEAN, true, true},
+               {"stddev", STINTI_FIGURE_STDDEV, true, true}, {"p50", STINTI_FIGURE_P50, true, false},
+               {"p99", STINTI_FIGURE_P99, true, false},      {"p999", STINTI_FIGURE_P999, true, false}};
 
-static bool has_figure(const stinti_column *column, int figure) {
-    if (figure == SELF || figure == P50 || figure == P99) return column->kind == STINT_COUNTER;
-    return figure != PEAK || column->kind == STINT_GAUGE;
-}
-
-static int64_t figure_of(const stinti_metric *metric, int figure) {
-    const stinti_statistics *statistics = &metric->statistics;
-    if (figure == LAPS) return (int64_t)statistics->laps;
-    if (figure == PEAK) return metric->peak;
-    if (!statistics->laps) return STINT_UNAVAILABLE;
-    switch (figure) {
-    case SUM:
-        return metric->sum;
-    case SELF:
-        return metric->self;
-    case MIN:
-        return statistics->min;
-    case MAX:
-        return statistics->max;
-    case MEAN:
-        return stinti_mean(statistics);
-    case STDDEV:
-        return stinti_standard_deviation(statistics);
-    default:
-        return stinti_percentile(&metric->histogram, statistics, figure == P50 ? 50 : 99);
-    }
+static bool has_figure(const stinti_column *column, size_t figure) {
+    return column->kind == STINT_GAUGE ? figures[figure].of_gauge : figures[figure].of_counter;
 }
 
 /* A sheet runs a cell that begins like a formula, even in quotes, unless an apostrophe comes first. */
@@ -68,6 +52,16 @@ static void put_text(stinti_buffer *out, const char *text) {
     }
 }
 
+static void put_title(stinti_buffer *out, const stinti_column *column, const char *name, const char *unit) {
+    stinti_put_char(out, ',');
+    open_text(out, column->label);
+    put_text(out, column->label);
+    stinti_put_char(out, '_');
+    stinti_put(out, name);
+    stinti_put(out, unit);
+    stinti_put_char(out, '"');
+}
+
 static void put_header(stinti_buffer *out, const stinti_profile *profile) {
     stinti_put(out, "id,parent,depth,label,path,count,threads,open,unfinished");
     for (size_t i = 0; i < profile->components.count; i++) {
@@ -75,16 +69,10 @@ static void put_header(stinti_buffer *out, const stinti_profile *profile) {
         const char *unit = column->unit == STINT_NANOSECONDS ? "_ns"
                            : column->unit == STINT_BYTES     ? "_bytes"
                                                              : "";
-        for (int figure = 0; figure < FIGURES; figure++) {
-            if (!has_figure(column, figure)) continue;
-            stinti_put_char(out, ',');
-            open_text(out, column->label);
-            put_text(out, column->label);
-            stinti_put_char(out, '_');
-            stinti_put(out, figure_names[figure]);
-            stinti_put(out, figure == LAPS || figure == NOTE ? "" : unit);
-            stinti_put_char(out, '"');
-        }
+        put_title(out, column, "laps", "");
+        for (size_t figure = 0; figure < STINTI_COUNT_OF(figures); figure++)
+            if (has_figure(column, figure)) put_title(out, column, figures[figure].name, unit);
+        put_title(out, column, "note", "");
     }
     stinti_put_char(out, '\n');
 }
@@ -94,12 +82,18 @@ static void put_number(stinti_buffer *out, int64_t number) {
     if (number != STINT_UNAVAILABLE) stinti_put_integer(out, number);
 }
 
-static void put_metric(stinti_buffer *out, const stinti_column *column, const stinti_metric *metric) {
-    for (int figure = 0; figure < NOTE; figure++)
-        if (has_figure(column, figure))
-            put_number(out, metric ? figure_of(metric, figure) : STINT_UNAVAILABLE);
-    const char *note = column->available ? caveat_of(metric) : "unavailable";
-    if (!note && metric && metric->flags & STINTI_SAMPLED_PEAK) note = "sampled";
+static void put_metric(stinti_buffer *out, const stinti_profile *profile, const stinti_region *region,
+                       uint32_t component) {
+    const stinti_column *column = &profile->components.items[component];
+    const stinti_metric *metric = stinti_find_metric(region, component);
+    const char *note = column->available ? NULL : "unavailable";
+    put_number(out, metric ? (int64_t)metric->statistics.laps : STINT_UNAVAILABLE);
+    for (size_t i = 0; i < STINTI_COUNT_OF(figures); i++) {
+        if (!has_figure(column, i)) continue;
+        stinti_figure figure = stinti_figure_of(profile, region, metric, figures[i].statistic);
+        put_number(out, figure.amount);
+        if (!note) note = stinti_mark_word(figure.marks);
+    }
     if (!note && metric && column->partial) note = "partial";
     stinti_put_char(out, ',');
     if (note) stinti_put(out, note);
@@ -131,8 +125,7 @@ static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t 
 
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
     for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_number(out, (int64_t)counts[i]);
-    for (uint32_t i = 0; i < profile->components.count; i++)
-        put_metric(out, &profile->components.items[i], stinti_find_metric(region, i));
+    for (uint32_t i = 0; i < profile->components.count; i++) put_metric(out, profile, region, i);
     stinti_put_char(out, '\n');
 }
 

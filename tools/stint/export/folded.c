@@ -58,8 +58,7 @@ bool write_folded(stinti_buffer *out, const stinti_profile *profile, uint32_t co
     bool empty = true;
     for (uint32_t i = 0; weights && frames && stack && i < profile->regions.count; i++) {
         const stinti_region *region = &profile->regions.items[i];
-        frames[i] =
-            (frame){folded_name(&scratch, region->label), caveat_of(stinti_find_metric(region, component))};
+        frames[i] = (frame){folded_name(&scratch, region->label), caveat_of(profile, region, component)};
         if (!frames[i].name) break;
         if (!weights[i].own) continue;
         put_stack(out, profile, frames, stack, i);

@@ -6,6 +6,8 @@
 #include "gzip.h"
 #include "stacks.h"
 
+#include <stint/format/marks.h>
+
 #include <stdio.h>
 
 /* The field numbers of profile.proto, by message. */
@@ -120,13 +122,19 @@ static void put_comment(pprof_writer *writer, const char *subject, const char *r
     put_number(writer->out, PROFILE_COMMENT, string_index(writer, text));
 }
 
-static uint32_t flags_of(const stinti_profile *profile, uint32_t component) {
-    uint32_t flags = 0;
+static void explain_caveats(pprof_writer *writer, uint32_t component) {
+    static const char *const remarks[] = {[STINTI_ABOUT] = "an estimate where tagged 'estimate'",
+                                          [STINTI_AT_MOST] = "an upper bound where tagged 'bound'",
+                                          [STINTI_AT_LEAST] = "a lower bound where tagged 'partial'"};
+    const stinti_profile *profile = writer->profile;
+    bool used[STINTI_COUNT_OF(remarks)] = {false};
     for (size_t i = 0; i < profile->regions.count; i++) {
-        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
-        if (metric) flags |= metric->flags;
+        const stinti_region *region = &profile->regions.items[i];
+        const stinti_metric *metric = stinti_find_metric(region, component);
+        used[stinti_qualifier_of(stinti_figure_of(profile, region, metric, STINTI_FIGURE_SUM).marks)] = true;
     }
-    return flags;
+    for (size_t i = STINTI_ABOUT; i < STINTI_COUNT_OF(remarks); i++)
+        if (used[i]) put_comment(writer, profile->components.items[component].label, remarks[i]);
 }
 
 /* A component without laps gets a comment, where a sample type would read as zeroes. */
@@ -142,11 +150,8 @@ static void put_component(pprof_writer *writer, uint32_t component) {
     writer->types[writer->type_count++] =
         (sample_type){component, weigh_regions(&writer->strings.arena, profile, component, WEIGH_CHANGE)};
     if (column->partial) put_comment(writer, column->label, "some threads or ranks could not measure it");
-    uint32_t flags = flags_of(profile, component);
     if (column->kind == STINT_GAUGE) put_comment(writer, column->label, "the net change, not the peak");
-    if (flags & STINTI_ESTIMATE) put_comment(writer, column->label, "an estimate where tagged 'estimate'");
-    if (flags & STINTI_BOUND) put_comment(writer, column->label, "an upper bound where tagged 'bound'");
-    if (flags & STINTI_PARTIAL) put_comment(writer, column->label, "a lower bound where tagged 'partial'");
+    explain_caveats(writer, component);
 }
 
 static void put_sample(pprof_writer *writer, uint32_t index) {
@@ -162,7 +167,7 @@ static void put_sample(pprof_writer *writer, uint32_t index) {
     put_message(&writer->outer, SAMPLE_VALUES, &writer->inner);
 
     for (const stinti_metric *metric = region->metrics; metric; metric = metric->next) {
-        const char *caveat = caveat_of(metric);
+        const char *caveat = caveat_of(profile, region, metric->component);
         if (!caveat) continue;
         put_number(&writer->inner, LABEL_KEY, string_index(writer, caveat));
         put_number(&writer->inner, LABEL_TEXT,

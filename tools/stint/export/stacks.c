@@ -4,6 +4,7 @@
 #include "../common/message.h"
 
 #include <stint/format/label.h>
+#include <stint/format/marks.h>
 
 region_weight *weigh_regions(stinti_arena *arena, const stinti_profile *profile, uint32_t component,
                              weighing how) {
@@ -56,10 +57,9 @@ bool require_laps(const stinti_profile *profile, uint32_t component) {
     return false;
 }
 
-const char *caveat_of(const stinti_metric *metric) {
-    if (metric && metric->flags & STINTI_ESTIMATE) return "estimate";
-    if (metric && metric->flags & STINTI_BOUND) return "bound";
-    return metric && metric->flags & STINTI_PARTIAL ? "partial" : NULL;
+const char *caveat_of(const stinti_profile *profile, const stinti_region *region, uint32_t component) {
+    return stinti_mark_word(
+        stinti_figure_of(profile, region, stinti_find_metric(region, component), STINTI_FIGURE_SUM).marks);
 }
 
 static int count_bytes(void *total, const char *bytes, size_t size) {

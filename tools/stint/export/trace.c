@@ -236,7 +236,7 @@ static void put_layout(trace_writer *trace, uint32_t component) {
         int64_t end = stinti_saturating_add(start, boxes[i].length);
         parent->vacant_from = stinti_saturating_add(end, 1);
         open_slice(trace, regions[i].label, track, start, end);
-        const char *caveat = caveat_of(stinti_find_metric(&regions[i], component));
+        const char *caveat = caveat_of(trace->profile, &regions[i], component);
         if (caveat) {
             stinti_put(trace->out, ",\"args\":{\"total\":");
             stinti_put_json_string(trace->out, caveat);

@@ -67,17 +67,13 @@ static char *next_word(char **list) {
 }
 
 static bool add_views(report_request *request, char *list) {
-    static const struct {
-        const char *name;
-        unsigned view;
-    } views[] = {{"tree", STINTI_VIEW_TREE},    {"flat", STINTI_VIEW_FLAT}, {"summary", STINTI_VIEW_SUMMARY},
-                 {"callgraph", VIEW_CALLGRAPH}, {"threads", VIEW_THREADS},  {"windows", VIEW_WINDOWS}};
     for (const char *word; (word = next_word(&list));) {
-        size_t i = 0;
-        while (i < STINTI_COUNT_OF(views) && strcasecmp(word, views[i].name) != 0) i++;
-        if (i == STINTI_COUNT_OF(views))
-            return refuse("--view takes tree, flat, callgraph, threads, windows or summary, not '%s'", word);
-        request->view.views |= views[i].view;
+        unsigned view = stinti_view_named(word, strlen(word));
+        if (!view)
+            return refuse(
+                "--view takes tree, flat, callgraph, threads, windows, summary, stacks or heap, not '%s'",
+                word);
+        request->view.views |= view;
     }
     return true;
 }
@@ -199,7 +195,7 @@ static int report(report_request *request, int argc, char **argv) {
     }
     if (optind == argc)
         return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");
-    if (!request->view.views) request->view.views = STINTI_VIEW_TREE;
+    if (!request->view.views) request->view.views = STINTI_DEFAULT_VIEWS;
     if (!settle_outputs(request)) return STATUS_TROUBLE;
 
     stinti_profile profile;

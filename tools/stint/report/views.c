@@ -15,9 +15,9 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     if (text.of_processes) put_command_totals(out, profile);
 
     unsigned views = options->views;
-    stinti_put_row_views(&report, views & ~(unsigned)VIEW_WINDOWS);
-    if (views & VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
-    if (views & VIEW_WINDOWS) put_windows(&report, options->component);
+    stinti_put_row_views(&report, views);
+    if (views & STINTI_VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
+    if (views & STINTI_VIEW_WINDOWS) put_windows(&report, options->component);
     if (views & STINTI_VIEW_SUMMARY && !text.of_processes) stinti_put_summary(&report);
     stinti_put_remarks(&report);
     put_processes_text(out, profile);

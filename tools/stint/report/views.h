@@ -4,8 +4,6 @@
 
 #include <stint/format/text.h>
 
-enum { VIEW_THREADS = STINTI_VIEW_SPREADS, VIEW_CALLGRAPH = 1 << 8, VIEW_WINDOWS = 1 << 9 };
-
 typedef struct {
     unsigned views;
     const char *component; /* that rows are weighed by; NULL for the usual one */

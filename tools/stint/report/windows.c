@@ -144,9 +144,8 @@ static void put_trend_row(const windows_view *view, stinti_table *table, size_t 
 }
 
 static unsigned marks_of(const windows_view *view, uint32_t region) {
-    const stinti_metric *metric =
-        stinti_find_metric(&view->report->profile->regions.items[region], view->component);
-    return metric ? metric->flags & (STINTI_ESTIMATE | STINTI_BOUND) : 0;
+    const stinti_region *row = &view->report->profile->regions.items[region];
+    return stinti_marks_of(view->report, row, stinti_find_metric(row, view->component)) & STINTI_SUM_FLAGS;
 }
 
 static void put_region_trends(stinti_table *table, void *context) {

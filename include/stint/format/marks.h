@@ -1,0 +1,121 @@
+/* A metric's figures, and how far each can be trusted. Whatever shows a figure asks here. */
+#ifndef STINTI_FORMAT_MARKS_H
+#define STINTI_FORMAT_MARKS_H
+
+#include "../profile/profile.h"
+
+/* A figure's marks are its metric's flags that apply to it, and these. */
+enum {
+    STINTI_MARK_SATURATED = 1 << 4, /* the true sum is too large to hold */
+    STINTI_MARK_OVERHEAD = 1 << 5,  /* over a tenth is stint's own: shown as a * after the figure */
+    STINTI_SUM_FLAGS = STINTI_ESTIMATE | STINTI_BOUND | STINTI_PARTIAL
+};
+
+typedef enum {
+    STINTI_FIGURE_SUM,
+    STINTI_FIGURE_SELF,
+    STINTI_FIGURE_PEAK,
+    STINTI_FIGURE_MIN, /* from here on they are of one lap */
+    STINTI_FIGURE_MEAN,
+    STINTI_FIGURE_P50,
+    STINTI_FIGURE_P99,
+    STINTI_FIGURE_P999,
+    STINTI_FIGURE_MAX,
+    STINTI_FIGURE_STDDEV
+} stinti_statistic;
+
+typedef struct {
+    int64_t amount; /* or STINT_UNAVAILABLE */
+    unsigned marks;
+} stinti_figure;
+
+/* What a set of marks comes to. */
+typedef enum { STINTI_PLAIN_FIGURE, STINTI_ABOUT, STINTI_AT_MOST, STINTI_AT_LEAST } stinti_qualifier;
+
+STINTI_INLINE bool stinti_is_wall_clock(const stinti_column *column) {
+    return column->kind == STINT_COUNTER && column->unit == STINT_NANOSECONDS &&
+           !strcmp(column->label, "wall_clock");
+}
+
+/* The marks of any amount, such as a sum of figures with all their marks. `change` says that it has a sign.
+ */
+STINTI_NEVER_INLINE unsigned stinti_settle_marks(int64_t amount, unsigned marks, bool change) {
+    if (amount == STINT_UNAVAILABLE) return 0;
+    if (amount == INT64_MAX) return STINTI_MARK_SATURATED;
+    if (amount == -INT64_MAX) return STINTI_BOUND;
+    if (!amount && !change) marks &= ~(unsigned)STINTI_BOUND; /* a counter cannot be less */
+    bool below = marks & ((unsigned)STINTI_MARK_SATURATED | STINTI_SAMPLED_PEAK | STINTI_PARTIAL);
+    /* A bound on an estimate, or on both sides at once, is no bound. */
+    if (marks & STINTI_ESTIMATE || (below && marks & STINTI_BOUND))
+        return (marks & STINTI_MARK_OVERHEAD) | STINTI_ESTIMATE;
+    return marks;
+}
+
+STINTI_NEVER_INLINE stinti_qualifier stinti_qualifier_of(unsigned marks) {
+    marks = stinti_settle_marks(1, marks, false) & ~(unsigned)STINTI_MARK_OVERHEAD;
+    if (!marks) return STINTI_PLAIN_FIGURE;
+    return marks & STINTI_ESTIMATE ? STINTI_ABOUT : marks & STINTI_BOUND ? STINTI_AT_MOST : STINTI_AT_LEAST;
+}
+
+/* What stands before a figure: "", "~", "<=" or ">=". */
+STINTI_NEVER_INLINE const char *stinti_mark_sign(unsigned marks) {
+    static const char signs[][3] = {"", "~", "<=", ">="};
+    return signs[stinti_qualifier_of(marks)];
+}
+
+/* The same as a word for a file, or NULL. */
+STINTI_INLINE const char *stinti_mark_word(unsigned marks) {
+    stinti_qualifier qualifier = stinti_qualifier_of(marks);
+    if (qualifier == STINTI_AT_LEAST) return marks & STINTI_SAMPLED_PEAK ? "sampled" : "partial";
+    return qualifier == STINTI_ABOUT ? "estimate" : qualifier == STINTI_AT_MOST ? "bound" : NULL;
+}
+
+/* One figure of a metric, without its marks. */
+STINTI_NEVER_INLINE int64_t stinti_amount_of(const stinti_metric *metric, bool gauge,
+                                             stinti_statistic which) {
+    const stinti_statistics *laps = &metric->statistics;
+    if (which == STINTI_FIGURE_PEAK) return gauge ? metric->peak : STINT_UNAVAILABLE;
+    if (!laps->laps) return STINT_UNAVAILABLE;
+    if (which == STINTI_FIGURE_SUM) return metric->sum;
+    if (which == STINTI_FIGURE_MIN) return laps->min;
+    if (which == STINTI_FIGURE_MAX) return laps->max;
+    if (which == STINTI_FIGURE_MEAN) return stinti_mean(laps);
+    if (which == STINTI_FIGURE_STDDEV) return stinti_standard_deviation(laps);
+    /* With fewer laps, p99.9 is only another name for the longest. */
+    if (gauge || (which == STINTI_FIGURE_P999 && laps->laps < 1000)) return STINT_UNAVAILABLE;
+    if (which == STINTI_FIGURE_SELF) return metric->self;
+    return stinti_quantile(&metric->histogram, laps,
+                           which == STINTI_FIGURE_P50   ? 500
+                           : which == STINTI_FIGURE_P99 ? 990
+                                                        : 999);
+}
+
+/* One figure of one of the region's metrics, which may be NULL. */
+STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile, const stinti_region *region,
+                                                   const stinti_metric *metric, stinti_statistic which) {
+    stinti_figure figure = {STINT_UNAVAILABLE, 0};
+    if (!metric) return figure;
+    const stinti_column *column = &profile->components.items[metric->component];
+    const stinti_statistics *laps = &metric->statistics;
+    bool gauge = column->kind == STINT_GAUGE;
+    unsigned marks = metric->flags;
+    if (which == STINTI_FIGURE_PEAK) {
+        marks &= STINTI_SAMPLED_PEAK;
+    } else if (which > STINTI_FIGURE_PEAK) {
+        marks &= STINTI_ESTIMATE | STINTI_PARTIAL;
+        if (which == STINTI_FIGURE_MEAN && laps->sum == INT64_MAX && laps->min != laps->max)
+            marks = STINTI_MARK_SATURATED;
+    } else {
+        marks &= STINTI_SUM_FLAGS;
+        for (const stinti_metric *other = region->metrics; other && !gauge; other = other->next)
+            if (other->statistics.laps > laps->laps) marks |= STINTI_PARTIAL;
+        if (metric->sum == INT64_MAX) marks = STINTI_MARK_SATURATED;
+        if (which == STINTI_FIGURE_SUM && region->overhead > metric->sum / 10 && stinti_is_wall_clock(column))
+            marks |= STINTI_MARK_OVERHEAD;
+    }
+    figure.amount = stinti_amount_of(metric, gauge, which);
+    figure.marks = stinti_settle_marks(figure.amount, marks, gauge);
+    return figure;
+}
+
+#endif
