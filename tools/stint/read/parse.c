@@ -245,7 +245,9 @@ static void read_windows(profile_draft *draft, void *unused) {
 
 static void read_format(profile_draft *draft, void *unused) {
     (void)unused;
-    draft->is_stint = json_peek(draft->json) == '"' && !strcmp(json_string(draft->json), "stint");
+    bool is_text = json_peek(draft->json) == '"';
+    if (!is_text) json_skip(draft->json); /* which names a file that ends here as truncated */
+    draft->is_stint = is_text && !strcmp(json_string(draft->json), "stint");
     if (!draft->is_stint) json_fail(draft->json, "not a stint profile: its \"format\" is not \"stint\"");
 }
 
