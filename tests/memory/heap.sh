@@ -1,8 +1,8 @@
 #!/bin/sh
 # Builds the programs of heap/ in many ways, and runs them.
-# usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT
+# usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT OWNERS
 # The archive holds the runtime and subject.c, and the subject is those with <stint/heap.h>.
-way=$1 root=$2 cc=$3 archive=$4 subject=$5 stint=$6
+way=$1 root=$2 cc=$3 archive=$4 subject=$5 stint=$6 owners=$7
 here=$root/tests/memory/heap
 . "$root/tests/support/check.sh"
 export STINT_VIEW=tree,summary STINT_OUTPUT=stderr,p.json
@@ -55,9 +55,15 @@ check_allocator() {
 # link_subject COMPILER ARGUMENT...: the archive gives main
 link_subject() { compile "$@" "$archive" -o program; }
 
-find_jemalloc() {
-    jemalloc=$("$cc" -print-file-name=libjemalloc.so.2)
-    [ -f "$jemalloc" ] || needs libjemalloc.so.2 libjemalloc2
+# check_owners COMMAND...: of the program that owners.c makes
+check_owners() {
+    for scenario in exact unbiased periodic threads forks_and_signals; do expect_status 0 "$@" $scenario; done
+}
+
+# find_library FILE PACKAGE: sets $library
+find_library() {
+    library=$("$cc" -print-file-name="$1")
+    [ -f "$library" ] || needs "$1" "$2"
 }
 
 case $way in
@@ -108,29 +114,56 @@ linking)
     expect_uncounted "include <stint/heap.h>" ./program plain
 
     [ -f "$("$cc" -print-file-name=libc.a)" ] || needs libc.a libc6-dev
-    link_subject "$cc" -static counter.o
-    expect_uncounted "the program is linked statically" env STINT_SAMPLE=1ms ./program family
+    for linkage in -static -static-pie; do
+        link_subject "$cc" $linkage counter.o
+        expect_uncounted "the program is linked statically" env STINT_SAMPLE=1ms ./program family
+    done
     ;;
 jemalloc)
-    find_jemalloc
-    check_allocator env LD_PRELOAD="$jemalloc" "$subject"
-    link_subject "$cc" "$here/counter.c" -Wl,--as-needed "$jemalloc"
+    find_library libjemalloc.so.2 libjemalloc2
+    check_allocator env LD_PRELOAD="$library" "$subject"
+    check_owners env LD_PRELOAD="$library" "$owners"
+    link_subject "$cc" "$here/counter.c" -Wl,--as-needed "$library"
     expect_counted ./program family
     ldd program >libraries
     expect_text libraries libjemalloc
+    ;;
+tcmalloc | mimalloc)
+    [ "$way" = mimalloc ] || find_library libtcmalloc_minimal.so.4 libtcmalloc-minimal4
+    [ "$way" = tcmalloc ] || find_library libmimalloc.so.2 libmimalloc2.0
+    check_allocator env LD_PRELOAD="$library" "$subject"
+    check_owners env LD_PRELOAD="$library" "$owners"
+    link_subject "$cc" "$here/counter.c" -no-pie -fno-pie -Wl,--as-needed "$library"
+    expect_counted ./program family
+    ;;
+owners)
+    check_owners "$owners"
+    for scenario in arithmetic thinned footprint stranded ages floating_point; do
+        expect_status 0 "$owners" $scenario
+    done
+    ;;
+checking)
+    find_library libc_malloc_debug.so.0 "glibc 2.34"
+    export MALLOC_CHECK_=3
+    expect_counted env LD_PRELOAD="$library" "$subject" family
+    expect_status 134 env LD_PRELOAD="$library" "$subject" overflow
+    expect_status 0 "$subject" overflow
     ;;
 musl)
     needs musl-gcc musl-tools
     compile musl-gcc -c -DSTINT_IMPLEMENTATION "$here/counter.c"
     compile musl-gcc -c "$here/subject.c"
+    compile musl-gcc -O1 -c "$here/owners.c"
     for linkage in "" -static; do
         compile musl-gcc $linkage subject.o counter.o -o program
         check_allocator ./program
     done
+    compile musl-gcc owners.o counter.o -o program
+    check_owners ./program
     ;;
 operators)
     needs c++ g++
-    find_jemalloc
+    find_library libjemalloc.so.2 libjemalloc2
     compile c++ -std=c++17 -c "$here/operators.cpp"
     compile c++ -std=c++17 -c -DREPLACES_NEW "$here/operators.cpp" -o replacing.o
     compile "$cc" -c "$here/counter.c" -o from_c.o
@@ -139,7 +172,7 @@ operators)
         "from_cpp.o operators.o -static-libstdc++"; do
         link_subject c++ $objects
         expect_status 0 ./program
-        expect_status 0 env LD_PRELOAD="$jemalloc" ./program
+        expect_status 0 env LD_PRELOAD="$library" ./program
     done
     ;;
 sanitizers)

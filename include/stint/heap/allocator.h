@@ -19,36 +19,50 @@ typedef struct {
 static struct {
     stinti_allocator next;
     bool is_found;
-    const char *obstacle; /* why its blocks are passed on without being counted, or NULL */
-    void *base;           /* of its library */
-    char *first_break;    /* where glibc's main heap begins */
+    bool has_denied_room;      /* its malloc_usable_size has given less than was requested */
+    const char *obstacle;      /* why its blocks are passed on without being counted, or NULL */
+    void *base;                /* of its library */
+    void *libc_base;           /* of glibc */
+    const int *linker_version; /* the first member of _r_debug */
+    char *first_break;         /* where glibc's main heap begins */
 } stinti_allocation;
-
-/* `function` points at a pointer to a function. */
-STINTI_LOCAL void *stinti_find_next(const char *name, void *function) {
-    void *address = stinti_libc_dlsym((void *)-1L /* RTLD_NEXT */, name);
-    memcpy(function, &address, sizeof address);
-    return address;
-}
 
 STINTI_LOCAL void *stinti_module_base(const void *address) {
     stinti_address_info info;
     return stinti_libc_dladdr(address, &info) ? info.base : NULL;
 }
 
+/* The first call takes the message, and the second frees it. */
+STINTI_LOCAL void stinti_forget_lookup_error(void) {
+    stinti_libc_dlerror();
+    stinti_libc_dlerror();
+}
+
+/* `function` points at a pointer to a function. */
+STINTI_LOCAL void *stinti_find_next(const char *name, void *function) {
+    void *address = stinti_libc_dlsym(STINTI_NEXT_MODULE, name);
+#ifdef STINTI_MALLOC_VERSION
+    /* dlsym passes over libc_malloc_debug.so, whose functions answer only to their version. */
+    if (address && stinti_module_base(address) == stinti_allocation.libc_base) {
+        bool is_newer = !strcmp(name, "aligned_alloc");
+        void *first = stinti_libc_dlvsym(STINTI_NEXT_MODULE, name,
+                                         is_newer ? STINTI_ALIGNED_ALLOC_VERSION : STINTI_MALLOC_VERSION);
+        if (first) address = first;
+    }
+#endif
+    memcpy(function, &address, sizeof address);
+    return address;
+}
+
 STINTI_INLINE bool stinti_allocator_is_libc(void) {
-    return stinti_allocation.next.allocate == stinti_inner_malloc;
+    return stinti_allocation.base && stinti_allocation.base == stinti_allocation.libc_base;
 }
 
 /* For a function that only some allocators have. Leaves `function` alone if this one does not. */
 STINTI_LOCAL bool stinti_find_in_allocator(const char *name, void *function) {
     void *address;
     if (!stinti_allocation.base || stinti_allocator_is_libc()) return false;
-    if (!stinti_find_next(name, (void *)&address)) {
-        /* The first call takes the message, and the second frees it. */
-        stinti_libc_dlerror();
-        stinti_libc_dlerror();
-    }
+    if (!stinti_find_next(name, (void *)&address)) stinti_forget_lookup_error();
     if (!address || stinti_module_base(address) != stinti_allocation.base) return false;
     memcpy(function, (void *)&address, sizeof address);
     return true;
@@ -57,13 +71,16 @@ STINTI_LOCAL bool stinti_find_in_allocator(const char *name, void *function) {
 /* Gives the obstacle to counting, if there is one. */
 STINTI_LOCAL const char *stinti_look_up_allocator(stinti_allocator *next) {
 #ifdef __GLIBC__
-    if (stinti_inner_posix_memalign) {
+    /* Shared glibc keeps this name to itself, but tcmalloc and mimalloc have it too. */
+    if (stinti_inner_posix_memalign && !stinti_module_base((void *)(uintptr_t)stinti_inner_posix_memalign)) {
         stinti_allocator inner = {stinti_inner_malloc,   stinti_inner_free,          NULL,
                                   stinti_inner_calloc,   stinti_inner_realloc,       stinti_inner_memalign,
                                   stinti_inner_memalign, stinti_inner_posix_memalign};
         *next = inner;
         return "the program is linked statically with glibc, whose malloc cannot be wrapped";
     }
+    stinti_allocation.libc_base = stinti_module_base(stinti_libc_version());
+    stinti_allocation.linker_version = (const int *)stinti_libc_dlsym(STINTI_NEXT_MODULE, "_r_debug");
     stinti_allocation.first_break = (char *)stinti_libc_sbrk(0);
 #else
     if (stinti_inner_malloc && stinti_inner_calloc && stinti_inner_free) {

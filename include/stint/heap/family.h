@@ -46,11 +46,21 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
     }
 }
 
+/* A block that is resized is a new one, and belongs to the code that resized it. */
+STINTI_HOT void *stinti_resize_followed(void *old, size_t size) {
+    stinti_followed_block taken = stinti_take_followed(old);
+    void *block = stinti_allocation.next.resize(old, size);
+    if (!block && size && taken.owner) stinti_put_followed(taken, &stinti_user.sampler.random);
+    return block;
+}
+
 /* `fast` is the thread's ledger if it is known to be busy. */
 STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stinti_ledger *fast) {
     stinti_enter_allocator();
     int64_t replaced = call->old ? stinti_usable_size(call->old, 0) : 0;
-    void *block = stinti_hand_on(call);
+    bool is_followed = call->old && STINTI_UNLIKELY(stinti_may_be_followed(call->old));
+    void *block = is_followed ? stinti_resize_followed(call->old, call->size) : stinti_hand_on(call);
+    if (STINTI_LIKELY(block)) stinti_offer_block(&stinti_user.sampler, block, call->size);
     if (STINTI_UNLIKELY(!block)) {
         /* realloc to nothing frees. */
         if (call->old && !call->size) stinti_count_free(replaced);
@@ -116,6 +126,7 @@ STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
         return;
     }
     stinti_enter_allocator();
+    if (stinti_may_be_followed(block)) stinti_take_followed(block);
     stinti_count_free(stinti_usable_size(block, 0));
     stinti_allocation.next.release(block);
     stinti_leave_allocator();
@@ -152,7 +163,7 @@ STINTI_REPLACES("realloc", void *stinti_realloc(void *block, size_t size)) {
 STINTI_REPLACES("free", void stinti_free(void *block)) {
     stinti_ledger *fast = stinti_user.fast;
     if (STINTI_UNLIKELY(!block) || STINTI_UNLIKELY(stinti_is_spare(block))) return;
-    if (STINTI_UNLIKELY(!fast || stinti_user.is_inside)) {
+    if (STINTI_UNLIKELY(!fast || stinti_user.is_inside || stinti_may_be_followed(block))) {
         stinti_free_slowly(block);
         return;
     }

@@ -8,6 +8,7 @@
 
 #include "../core/module.h"
 #include "allocator.h"
+#include "sample.h"
 
 enum { STINTI_CALLS_UNTIL_BUSY = 1024, STINTI_FREES_UNTIL_LEDGER = 64, STINTI_MOST_HELD_BACK = 65536 };
 
@@ -33,6 +34,7 @@ static struct {
 typedef struct {
     stinti_ledger *fast; /* its ledger while it is busy and not aside */
     stinti_ledger *ledger;
+    stinti_sampler sampler;
     int64_t allocated, allocations; /* what to add to the ledger's to get this thread's */
     uint32_t calls, nested_calls;
     int aside;
@@ -68,15 +70,18 @@ STINTI_LOCAL void stinti_publish_ledgers(void) {
     STINTI_EACH_LEDGER (ledger) stinti_publish_ledger(ledger, 0);
 }
 
-STINTI_ALWAYS_INLINE stint_place stinti_allocating_place(void) {
-    const stinti_services *services = STINTI_LOAD(stinti_this_module.services);
-    return services ? services->here() : NULL;
+/* Tells the owners of a new peak. Busy threads would fight over the number, and blur it by more anyway. */
+STINTI_INLINE void stinti_announce_peak(int64_t live) {
+    int64_t peak = STINTI_PEEK(stinti_owners.peak);
+    if (live > peak + (STINTI_PEEK(stinti_ledgers.most_busy) > 1 ? (int64_t)STINTI_MOST_HELD_BACK : 0))
+        stinti_raise(&stinti_owners.peak, live);
 }
 
 STINTI_HOT void stinti_raise_own_mark(stinti_ledger *ledger, int64_t live) {
     STINTI_POKE(ledger->mark, live);
     if (live <= STINTI_PEEK(ledger->peak)) return;
     STINTI_POKE(ledger->peak, live);
+    stinti_announce_peak(live);
     STINTI_STORE(ledger->peak_place, stinti_allocating_place());
 }
 
@@ -178,6 +183,7 @@ STINTI_NEVER_INLINE void stinti_count_block(int64_t size, int64_t usable, int64_
         return;
     }
     stinti_ledger *ledger = stinti_ledger_for_call(true), *busy = STINTI_LOAD(stinti_ledgers.latest_busy);
+    if (usable < size) STINTI_POKE(stinti_allocation.has_denied_room, true);
     STINTI_ADD(ledger->allocated, size);
     STINTI_ADD(ledger->allocations, 1);
     STINTI_ADD(ledger->slop, usable - size);
@@ -187,6 +193,7 @@ STINTI_NEVER_INLINE void stinti_count_block(int64_t size, int64_t usable, int64_
     }
     int64_t live = stinti_publish_ledger(ledger, usable - replaced) + (busy ? stinti_held_back(busy) : 0);
     stinti_raise(&ledger->mark, live);
+    stinti_announce_peak(live);
     if (live > STINTI_PEEK(ledger->peak) && stinti_raise(&ledger->peak, live) == live)
         STINTI_STORE(ledger->peak_place, stinti_allocating_place());
 }

@@ -15,6 +15,17 @@
     declaration __asm__(symbol) __attribute__((weak, visibility("default"))); \
     __attribute__((used, noinline, no_instrument_function)) declaration
 
+#define STINTI_NEXT_MODULE ((void *)-1L) /* RTLD_NEXT */
+
+/* The versions of glibc's symbols. */
+#if defined(__GLIBC__) && defined(__x86_64__)
+#define STINTI_MALLOC_VERSION "GLIBC_2.2.5"
+#define STINTI_ALIGNED_ALLOC_VERSION "GLIBC_2.16"
+#elif defined(__GLIBC__) && defined(__aarch64__)
+#define STINTI_MALLOC_VERSION "GLIBC_2.17"
+#define STINTI_ALIGNED_ALLOC_VERSION "GLIBC_2.17"
+#endif
+
 typedef struct {
     size_t arena, free_chunks, fast_chunks, mapped_chunks, mapped, rest[5];
 } stinti_mallinfo;
@@ -40,6 +51,8 @@ void *stinti_inner_memalign(size_t alignment, size_t size) STINTI_IF_LINKED("__l
 int stinti_inner_posix_memalign(void **block, size_t alignment, size_t size)
     STINTI_IF_LINKED("__posix_memalign");
 stinti_mallinfo stinti_libc_mallinfo2(void) STINTI_IF_LINKED("mallinfo2");
+void *stinti_libc_dlvsym(void *module, const char *name, const char *version) __asm__("dlvsym");
+const char *stinti_libc_version(void) __asm__("gnu_get_libc_version");
 void *stinti_libc_sbrk(intptr_t change) __asm__("sbrk");
 int stinti_libc_mincore(void *start, size_t size, unsigned char *pages) __asm__("mincore");
 size_t stinti_libc_usable_size(void *block) __asm__("malloc_usable_size");

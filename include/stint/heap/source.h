@@ -19,6 +19,23 @@ STINTI_LOCAL bool stinti_calls_arrive(void) {
     return *(volatile uint32_t *)&stinti_user.nested_calls - before >= 3;
 }
 
+STINTI_LOCAL void stinti_add_usable_size(const stinti_followed_block *block, void *sum) {
+    *(int64_t *)sum += stinti_usable_size((void *)block->address, 0);
+}
+
+/* Until its constructor has run, tcmalloc says that each block has no room. All
+ * blocks so far have been followed, so they can be measured again. */
+STINTI_LOCAL void stinti_recount_early_blocks(void) {
+    stinti_ledger *common = &stinti_ledgers.common;
+    int64_t live = 0;
+    if (!stinti_allocation.has_denied_room) return;
+    stinti_each_followed(stinti_add_usable_size, &live);
+    STINTI_ADD(common->slop, live - STINTI_EXCHANGE(stinti_ledgers.live, live));
+    stinti_raise(&common->peak, live);
+}
+
+STINTI_LOCAL int64_t stinti_heap_sample_option(void) { return 32 << 10; }
+
 STINTI_LOCAL const char *stinti_heap_obstacle(void) {
     if (!stinti_has_allocator() || stinti_allocation.obstacle) return stinti_allocation.obstacle;
     int saved = errno;
@@ -27,6 +44,9 @@ STINTI_LOCAL const char *stinti_heap_obstacle(void) {
     if (calls_arrive) {
         stinti_find_allocator_controls();
         stinti_find_shortcuts();
+        stinti_recount_early_blocks();
+        STINTI_STORE(stinti_sampling.wanted_mean, &stinti_heap_sample_option);
+        stinti_begin_sampler(&stinti_user.sampler);
         STINTI_STORE(stinti_ledgers.has_key, !pthread_key_create(&stinti_ledgers.key, stinti_return_ledger));
     }
     stinti_leave_allocator();
@@ -105,7 +125,9 @@ STINTI_LOCAL void stinti_ledgers_after_fork(void) {
         ledger->mark = ledger->peak = 0;
         ledger->peak_place = NULL;
     }
-    stinti_ledgers.common.peak = stinti_ledgers.live;
+    stinti_restart_sample(&stinti_user.sampler,
+                          stinti_hash_word(stinti_sampling.seed, (uint64_t)stinti_os_pid()));
+    stinti_owners.peak = stinti_ledgers.common.peak = stinti_ledgers.live;
     stinti_ledgers.busy = stinti_ledgers.most_busy = stinti_user.is_busy;
     stinti_ledgers.latest_busy = stinti_user.ledger;
 }

@@ -19,6 +19,10 @@ static inline void expect_within(int line, const char *name, int64_t value, int6
     _Exit(1);
 }
 
+/* In main: runs the scenario that the argument names. */
+#define WAY(function) \
+    if (!strcmp(argv[1], #function)) return function(), 0
+
 typedef struct {
     int64_t bytes, calls, live;
 } counts;

@@ -13,6 +13,7 @@ STINT_BUNDLE(timer, wall_clock);
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI): the point of the tests */
 void *pvalloc(size_t size);
+void mi_version(void) __attribute__((weak)), tc_version(void) __attribute__((weak));
 
 enum { MANY = 3000, THREADS = 4, KIB = 1024 };
 
@@ -67,10 +68,11 @@ static void fail_each_function(void) {
     char *block = opaque(strdup(opaque("kept")));
     void *untouched = block;
     counts before = counts_now();
-    EXPECT_REFUSED(malloc(huge));
+    /* Not every allocator sets errno. */
+    EXPECT(!opaque(malloc(huge)));
     EXPECT_REFUSED(calloc(huge, 2));
-    EXPECT_REFUSED(calloc(1, huge));
-    EXPECT(!opaque(realloc(opaque(block), huge))); /* jemalloc sets no errno here */
+    EXPECT(!opaque(calloc(1, huge)));
+    EXPECT(!opaque(realloc(opaque(block), huge)));
     EXPECT_REFUSED(reallocarray(opaque(block), huge, 2));
     EXPECT_REFUSED(pvalloc(opaque_size(SIZE_MAX)));
     EXPECT(!opaque(memalign(64, huge)));
@@ -238,7 +240,8 @@ static void short_threads(void) {
     int64_t live = stint_heap_live.record(), resident = stint_page_rss.record();
     for (int i = 0; i < 5000; i++) pthread_join(start_thread(live_briefly, NULL), NULL);
     EXPECT_EQUAL(stint_heap_live.record(), live);
-    EXPECT_WITHIN(stint_page_rss.record(), 0, resident + 400 * KIB);
+    /* mimalloc and tcmalloc themselves keep memory for each thread that allocates so late. */
+    if (!mi_version && !tc_version) EXPECT_WITHIN(stint_page_rss.record(), 0, resident + 400 * KIB);
 }
 
 static void *churn_for_ever(void *unused) {
@@ -275,10 +278,13 @@ static void fragments(void) {
         if (i % 10 != 9) free(blocks[i]);
 }
 
-/* NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI) */
+static void overflow(void) {
+    char *block = opaque(malloc(10));
+    block[opaque_size(10)] ^= 1;
+    free(opaque(block));
+}
 
-#define WAY(function) \
-    if (!strcmp(argv[1], #function)) return function(), 0
+/* NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI) */
 
 int main(int argc, char **argv) {
     EXPECT_EQUAL(argc, 2);
@@ -290,5 +296,6 @@ int main(int argc, char **argv) {
     WAY(short_threads);
     WAY(forks);
     WAY(fragments);
+    WAY(overflow);
     return 2;
 }

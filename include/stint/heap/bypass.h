@@ -1,0 +1,157 @@
+/* Finds code that reaches the allocator without passing through our functions: a plugin that was opened with
+ * RTLD_DEEPBIND or dlmopen, or a call of the allocator's own functions, such as mallocx. We cannot define
+ * those: programs look for them to learn which allocator they have.
+ *
+ * The dynamic linker leaves the evidence in each module's table of imports. */
+#ifndef STINTI_HEAP_BYPASS_H
+#define STINTI_HEAP_BYPASS_H
+
+#include "../os/loader.h"
+#include "allocator.h"
+
+#include <stdlib.h>
+
+static struct {
+    const char *reason; /* NULL while none is known */
+    char text[256];
+    bool is_claimed;
+    size_t lasting_modules; /* how many were loaded with the program */
+} stinti_bypass;
+
+typedef struct {
+    uintptr_t start, end;
+} stinti_module_extent;
+
+typedef struct {
+    stinti_module_extent allocator, libc;
+    size_t skipped, visited;
+} stinti_import_search;
+
+STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t address) {
+    return address - extent.start < extent.end - extent.start;
+}
+
+STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
+    stinti_module_extent extent = {0, 0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type != PT_LOAD) continue;
+        if (!extent.end) extent.start = module->base + module->segments[i].p_vaddr;
+        extent.end = module->base + module->segments[i].p_vaddr + module->segments[i].p_memsz;
+    }
+    return extent;
+}
+
+STINTI_LOCAL int stinti_locate_allocator(void *module, size_t size STINTI_UNUSED, void *context) {
+    stinti_import_search *search = (stinti_import_search *)context;
+    stinti_module_extent extent = stinti_extent_of_module((const stinti_os_module *)module);
+    if (stinti_extent_holds(extent, (uintptr_t)stinti_allocation.base)) search->allocator = extent;
+    if (stinti_extent_holds(extent, (uintptr_t)stinti_allocation.libc_base)) search->libc = extent;
+    search->visited++;
+    return 0;
+}
+
+/* Whether the allocator's function of this name gives or takes a block. */
+STINTI_LOCAL bool stinti_moves_blocks(const char *name, bool is_weak) {
+    static const char *const names[] = {
+        "malloc",         "calloc",        "realloc", "reallocarray", "free",    "cfree",   "memalign",
+        "posix_memalign", "valloc",        "pvalloc", "mallocx",      "rallocx", "xallocx", "sdallocx",
+        "dallocx",        "aligned_alloc", "new",     "delete",       "zalloc",  "strdup"};
+    if (!strncmp(name, "_Zn", 3) || !strncmp(name, "_Zd", 3)) return true;
+    /* tcmalloc's and mimalloc's have many forms, such as tc_free_sized. */
+    bool has_forms = !strncmp(name, "tc_", 3) || !strncmp(name, "mi_", 3);
+    if (has_forms && (strstr(name, "size") || strstr(name, "stats")) && !strstr(name, "sized")) return false;
+    if (!has_forms && !strcmp(name, "strdup")) return false; /* libc's calls malloc */
+    if (!is_weak && !strncmp(name, "__libc_", 7)) name += 7; /* the weak imports are ours */
+    for (size_t i = 0; i < STINTI_COUNT_OF(names); i++)
+        if (has_forms ? !strncmp(name + 3, names[i], strlen(names[i])) : !strcmp(name, names[i])) return true;
+    return false;
+}
+
+/* `pieces` ends in NULL. The first reason stays. */
+STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
+    if (STINTI_EXCHANGE(stinti_bypass.is_claimed, true)) return;
+    stinti_buffer out = stinti_buffer_on(stinti_bypass.text, sizeof stinti_bypass.text, NULL, NULL);
+    while (*pieces) stinti_put(&out, *pieces++);
+    STINTI_STORE(stinti_bypass.reason, stinti_buffer_text(&out));
+}
+
+/* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
+STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type != PT_DYNAMIC) continue;
+        for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->base + module->segments[i].p_vaddr);
+             entry->d_tag != DT_NULL; entry++) {
+            uintptr_t value = entry->d_un.d_val;
+            if (entry->d_tag == tag) return is_address && value < module->base ? module->base + value : value;
+        }
+    }
+    return 0;
+}
+
+/* A slot that is bound lazily leads into its own module until its first call. */
+STINTI_LOCAL const char *stinti_bypassing_import(const stinti_os_module *module,
+                                                 const stinti_import_search *search, int64_t table_tag,
+                                                 int64_t size_tag) {
+    const Elf64_Rela *relocations = (const Elf64_Rela *)stinti_dynamic_entry(module, table_tag, true);
+    const Elf64_Sym *symbols = (const Elf64_Sym *)stinti_dynamic_entry(module, DT_SYMTAB, true);
+    const char *names = (const char *)stinti_dynamic_entry(module, DT_STRTAB, true);
+    size_t count = relocations ? stinti_dynamic_entry(module, size_tag, false) / sizeof *relocations : 0;
+    for (size_t i = table_tag == DT_RELA ? stinti_dynamic_entry(module, DT_RELACOUNT, false) : 0; i < count;
+         i++) {
+        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        uintptr_t slot = module->base + relocations[i].r_offset;
+        if (symbol == symbols || symbol->st_shndx != SHN_UNDEF || slot % sizeof slot) continue;
+        uintptr_t target = STINTI_PEEK(*(uintptr_t *)slot);
+        if ((stinti_extent_holds(search->allocator, target) || stinti_extent_holds(search->libc, target)) &&
+            stinti_moves_blocks(names + symbol->st_name, ELF64_ST_BIND(symbol->st_info) == STB_WEAK))
+            return names + symbol->st_name;
+    }
+    return NULL;
+}
+
+STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, void *context) {
+    const stinti_os_module *module = (const stinti_os_module *)info;
+    stinti_import_search *search = (stinti_import_search *)context;
+    uintptr_t start = stinti_extent_of_module(module).start;
+    if (search->visited++ < search->skipped || start == search->allocator.start) return 0;
+    const char *name = stinti_bypassing_import(module, search, DT_JMPREL, DT_PLTRELSZ);
+    if (!name) name = stinti_bypassing_import(module, search, DT_RELA, DT_RELASZ);
+    if (!name) return 0;
+    const char *slash = strrchr(module->path, '/');
+    const char *pieces[] = {search->visited == 1 ? "the program"
+                            : slash              ? slash + 1
+                                                 : module->path,
+                            " calls the allocator's own ",
+                            name,
+                            ", which <stint/heap.h> cannot see",
+                            search->visited > stinti_bypass.lasting_modules ? " (RTLD_DEEPBIND does that)"
+                                                                            : "",
+                            NULL};
+    stinti_note_bypass(pieces);
+    return 1;
+}
+
+/* Each namespace has a libc, and so a heap, of its own. glibc 2.35 tells debuggers of a second by this
+ * version. */
+STINTI_LOCAL void stinti_look_for_namespaces(void) {
+#ifdef __GLIBC__
+    static const char *const pieces[] = {"a library that dlmopen loaded has a heap of its own", NULL};
+    const int *version = stinti_allocation.linker_version;
+    if (version && *version > 1 && !getenv("LD_AUDIT")) stinti_note_bypass(pieces);
+#endif
+}
+
+/* Takes the loader's lock, so it is not for a signal handler. Gives the reason, or NULL. */
+STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
+    stinti_import_search search = {{0, 0}, {0, 0}, only_in_plugins ? stinti_bypass.lasting_modules : 0, 0};
+    if (stinti_allocation.base && !STINTI_LOAD(stinti_bypass.reason)) {
+        stinti_os_each_module(stinti_locate_allocator, &search);
+        if (!stinti_bypass.lasting_modules) stinti_bypass.lasting_modules = search.visited;
+        search.visited = 0;
+        stinti_os_each_module(stinti_search_imports, &search);
+        stinti_look_for_namespaces();
+    }
+    return STINTI_LOAD(stinti_bypass.reason);
+}
+
+#endif
