@@ -5,22 +5,30 @@ sources=$(cd "$(dirname "$0")" && pwd) trees=$1 toolchain=$2
 shift 2
 . "$sources/../support/check.sh"
 
-cxx='' flags='' levels=-O2
+# The tests that do not apply to a toolchain are not run with it. Any other that cannot check is skipped.
+of_cpp='exceptions_leave_the_tree_right cpp_names_are_demangled'
+of_plain_execution='threads_give_their_memory_back tiny_hot_functions_are_estimated'
+of_x86='a_region_may_come_first_after_a_jump coroutines_keep_counts_exact'
+cxx='' flags='' levels=-O2 left_out=''
 case $toolchain in
 gcc) cc=gcc cxx=g++ package=g++ levels='-O0 -O2' ;;
 clang) cc=clang cxx=clang++ package=clang levels='-O0 -O2' flags=-D_FORTIFY_SOURCE=2 ;;
 sanitized)
     cc=gcc package=gcc levels=-O1 flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
     export SUBJECT_IS_SANITIZED=1
+    left_out="$of_cpp $of_plain_execution coroutines_keep_counts_exact"
     ;;
-musl) cc=musl-gcc package=musl-tools flags=-static levels=-Os ;;
+musl) cc=musl-gcc package=musl-tools flags=-static levels=-Os left_out="$of_cpp coroutines_keep_counts_exact" ;;
 aarch64)
     cc=aarch64-linux-gnu-gcc package=gcc-aarch64-linux-gnu flags=-static
     needs qemu-aarch64 qemu-user
     export SUBJECT_EMULATOR=qemu-aarch64
+    left_out="$of_cpp $of_plain_execution $of_x86"
     ;;
 esac
 needs "${cxx:-$cc}" "$package"
+[ "$(uname -m)" = x86_64 ] || left_out="$left_out $of_x86"
+[ $# -gt 0 ] || set -- $("$trees" --list | grep -vxF "$(printf '%s\n' none $left_out)")
 
 # The lists of flags are split into words on purpose.
 flags="$flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -finstrument-functions -pthread"

@@ -198,8 +198,12 @@ APART void mostly_tiny(long microseconds) {
     if (microseconds) pause_for(microseconds);
 }
 
+/* A lap in which the thread loses its processor is not tiny, so it gives that up between laps. */
 APART void tiny_and_hot(void) {
-    for (int i = 0; i < HOT; i++) in_tail_position();
+    for (int i = 0; i < HOT; i++) {
+        if (i % 5000 == 0) pause_for(200);
+        in_tail_position();
+    }
     for (int i = 0; i < ROUNDS / 2; i++) large();
 }
 

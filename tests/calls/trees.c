@@ -19,6 +19,12 @@ static const stinti_profile *calling(const char *scenario, const char *setting) 
     return profile_of(subject("calling"), scenario, setting);
 }
 
+/* A sanitizer or an emulator has memory of its own, and no function is tiny under one. */
+static void need_plain_execution(void) {
+    if (getenv("SUBJECT_IS_SANITIZED") || getenv("SUBJECT_EMULATOR"))
+        skip_test("neither sanitizer nor emulator");
+}
+
 /* The same whether the hooks time the laps themselves or leave them to the runtime. */
 static void check_tree(const char *program, const char *scenario, const char *expected) {
     static const char *const settings[] = {NULL, "STINT_TIMELINE=4"};
@@ -62,8 +68,11 @@ static void calls_after_a_jump_sit_under_their_caller(void) {
 
 static void regions_after_a_jump_sit_under_their_caller(void) {
     check_tree("jumping", "then_a_stop", "region 10000 (" SKIPPED_THREE "), leaf 10000");
-    if (KNOWS_FRAME_SIZES)
-        check_tree("jumping", "then_a_region", SKIPPED_THREE ", region 10000 (leaf 10000)");
+}
+
+static void a_region_may_come_first_after_a_jump(void) {
+    if (!KNOWS_FRAME_SIZES) skip_test("x86-64");
+    check_tree("jumping", "then_a_region", SKIPPED_THREE ", region 10000 (leaf 10000)");
 }
 
 static void jumps_are_repaired_with_other_components_and_filters(void) {
@@ -80,7 +89,7 @@ static void a_growing_frame_is_no_jump(void) {
 }
 
 static void exceptions_leave_the_tree_right(void) {
-    if (!file_exists(subject("throwing"))) return;
+    if (!file_exists(subject("throwing"))) skip_test("a C++ compiler");
     const stinti_profile *profile = profile_of(subject("throwing"), "exceptions", NULL);
     CHECK_EQUAL(region_at(profile, "main/exceptions()/first()/second()/third()/large()")->count, 10000);
     CHECK_EQUAL(region_at(profile, "main/exceptions()/catcher()/first()/second()/third()")->count, 10000);
@@ -91,7 +100,7 @@ static void exceptions_leave_the_tree_right(void) {
 }
 
 static void cpp_names_are_demangled(void) {
-    if (!file_exists(subject("throwing"))) return;
+    if (!file_exists(subject("throwing"))) skip_test("a C++ compiler");
     const stinti_profile *profile = profile_of(subject("throwing"), "names", NULL);
     const char *outline = outline_under(profile, "main/names()");
     CHECK_CONTAINS(outline, "shapes::base::base() 1 (leaf() 1)");
@@ -141,10 +150,10 @@ static void a_handler_may_jump_out_of_the_hooks(void) {
 }
 
 static void coroutines_keep_counts_exact(void) {
-    /* AddressSanitizer does not follow swapcontext. */
-    if (getenv("SUBJECT_IS_SANITIZED") || !KNOWS_FRAME_SIZES) return;
+    if (getenv("SUBJECT_IS_SANITIZED")) skip_test("a build without AddressSanitizer, which loses its way");
+    if (!KNOWS_FRAME_SIZES) skip_test("x86-64");
     const stinti_profile *profile = profile_of(subject("jumping"), "switching_stacks", NULL);
-    if (*last_run.out) return;
+    if (*last_run.out) skip_test("swapcontext");
     CHECK_TEXT(outline_under(profile, "main"),
                "switching_stacks 1 (resume 10000 (coroutine 2!2 (leaf 2, yield 2!2), "
                "leaf 9998, yield 9998!9998), large 10000)");
@@ -157,12 +166,16 @@ static void recursion_is_counted_and_bounded(void) {
     CHECK_CONTAINS(last_run.err, "max_depth (4) was reached: left out 499999 starts");
 }
 
-static void threads_give_their_memory_back(void) {
+static void threads_that_have_ended_are_counted(void) {
     const stinti_profile *profile = calling("short_threads", NULL);
     CHECK_EQUAL(region_at(profile, "worker/leaf")->count, 1000);
     CHECK_EQUAL(region_at(profile, "worker/quit_thread")->unfinished, 500);
-    if (!getenv("SUBJECT_IS_SANITIZED") && !getenv("SUBJECT_EMULATOR"))
-        CHECK(strtol(last_run.out, NULL, 10) < STINTI_MIB);
+}
+
+static void threads_give_their_memory_back(void) {
+    need_plain_execution();
+    calling("short_threads", NULL);
+    CHECK(*last_run.out && strtol(last_run.out, NULL, 10) < STINTI_MIB);
 }
 
 static void a_forked_child_reports_its_own_calls(void) {
@@ -211,11 +224,8 @@ static void options_may_change_meanwhile(void) {
 
 static void tiny_hot_functions_are_estimated(void) {
     const char *path = "main/tiny_and_hot/in_tail_position/leaf";
-    if (getenv("SUBJECT_IS_SANITIZED") || getenv("SUBJECT_EMULATOR")) return; /* nothing is tiny there */
-    /* A thread that keeps losing its processor is not throttled. */
+    need_plain_execution();
     const stinti_profile *profile = calling("tiny_and_hot", NULL);
-    for (int tries = 0; tries < 20 && !metric_at(profile, path, "wall_clock")->flags; tries++)
-        profile = calling("tiny_and_hot", NULL);
     CHECK_TEXT(outline_under(profile, "main/tiny_and_hot"),
                "in_tail_position 1000000 (leaf 1000000), large 5000");
     CHECK_EQUAL(metric_at(profile, path, "wall_clock")->flags, STINTI_ESTIMATE);
@@ -250,6 +260,7 @@ int main(int argc, char **argv) {
                                            NAMED(a_region_may_outlive_its_function),
                                            NAMED(calls_after_a_jump_sit_under_their_caller),
                                            NAMED(regions_after_a_jump_sit_under_their_caller),
+                                           NAMED(a_region_may_come_first_after_a_jump),
                                            NAMED(jumps_are_repaired_with_other_components_and_filters),
                                            NAMED(a_growing_frame_is_no_jump),
                                            NAMED(exceptions_leave_the_tree_right),
@@ -259,6 +270,7 @@ int main(int argc, char **argv) {
                                            NAMED(a_handler_may_jump_out_of_the_hooks),
                                            NAMED(coroutines_keep_counts_exact),
                                            NAMED(recursion_is_counted_and_bounded),
+                                           NAMED(threads_that_have_ended_are_counted),
                                            NAMED(threads_give_their_memory_back),
                                            NAMED(a_forked_child_reports_its_own_calls),
                                            NAMED(exit_leaves_functions_open),
