@@ -4,9 +4,11 @@
 #include "export/export.h"
 #include "page/page.h"
 #include "read/parse.h"
+#include "read/sections.h"
 #include "report/views.h"
 #include "run/processes.h"
 
+#include <stint/format/json.h>
 #include <stint/profile/merge.h>
 
 #include <stdlib.h>
@@ -22,9 +24,8 @@ static void require(bool condition, const char *otherwise) {
 static bool parse(const char *bytes, size_t size, stinti_profile *profile, json_reader *json) {
     stinti_profile_init(profile, &system_pages);
     json_from_memory(json, bytes, size);
-    bool parsed = parse_profile(json, profile, read_processes_member);
+    bool parsed = parse_profile(json, profile, known_sections);
     json_release(json);
-    if (parsed) complete_processes(profile);
     if (parsed) settle_processes(profile, NULL);
     require(parsed || (*json->error && json->place.line && json->place.column), "no cause or no place");
     return parsed;
@@ -39,7 +40,7 @@ static char *json_of(const stinti_profile *profile) {
     size_t size;
     FILE *file = open_memstream(&text, &size);
     stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, write_to, file);
-    put_profile_json(&out, profile);
+    stinti_put_json(&out, profile);
     require(!stinti_flush(&out) && !fclose(file), "out of memory");
     return text;
 }

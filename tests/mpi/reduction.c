@@ -20,7 +20,7 @@ static void add_history(stinti_profile *profile) {
         window->first_step = step;
         window->steps = 1;
         *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count), 0, 1,
-                                       -(int64_t)random_below(99)};
+                                       -(int64_t)random_below(99), 0};
     }
 }
 

@@ -85,12 +85,12 @@ static void add_history(stinti_profile *profile) {
         for (uint32_t thread = 0; thread < step; thread++)
             *STINTI_APPEND(&profile->arena, point->threads) = (stinti_thread_region){thread, 0};
         *event = (stinti_event){step, step + any_amount(), any_figure(), 0, (uint32_t)step, coin()};
-        *window = (stinti_window){(uint64_t)step, step < 2,     step, step + any_amount(),
-                                  any_figure(),   any_figure(), {0}};
+        *window = (stinti_window){
+            (uint64_t)step, step < 2, step, step + any_amount(), any_figure(), any_figure(), {0}, 0, 0};
         stinti_window_entry *entry = STINTI_APPEND(&profile->arena, window->entries);
         CHECK(entry);
         *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count), 0, random_below(9),
-                                       any_amount()};
+                                       any_amount(), 0};
     }
 }
 
@@ -120,11 +120,23 @@ static void make_run(stinti_profile *profile, int64_t rank) {
                                       any_figure(),
                                       any_amount(),
                                       any_region(profile),
-                                      (stinti_certainty)random_below(3)};
+                                      (stinti_certainty)random_below(3),
+                                      0,
+                                      0};
     if (random_below(4))
-        profile->heap = (stinti_heap){
-            true,         NULL,         any_figure(),        any_figure(), any_figure(), any_figure(),
-            any_amount(), any_amount(), any_region(profile), any_figure(), any_figure(), coin()};
+        profile->heap = (stinti_heap){true,
+                                      NULL,
+                                      any_figure(),
+                                      any_figure(),
+                                      any_figure(),
+                                      any_figure(),
+                                      any_amount(),
+                                      any_amount(),
+                                      any_region(profile),
+                                      any_figure(),
+                                      any_figure(),
+                                      coin(),
+                                      0};
     else
         profile->heap.reason = "the program is linked statically";
     if (random_below(8)) add_history(profile);
@@ -246,7 +258,7 @@ static const char *json_laid_out_like(const stinti_profile *model, const stinti_
     stinti_merger merger = {
         &copy, profile, 0, STINT_UNAVAILABLE, calloc(profile->regions.count, sizeof(uint32_t)), {0}};
     CHECK(merger.regions && stinti_merge_tree(&merger));
-    stinti_copy_run(&merger);
+    stinti_copy_fields(&merger, &copy, profile, stinti_profile_fields);
     free(merger.regions);
     for (size_t i = 0; i < copy.windows.count; i++)
         qsort(copy.windows.items[i].entries.items, copy.windows.items[i].entries.count,

@@ -142,7 +142,7 @@ static void merged_ranks_show_their_balance(void) {
 static void add_entry(stinti_window *window, uint32_t region, uint32_t component, int64_t sum) {
     stinti_window_entry *entry = STINTI_APPEND(&profile.arena, window->entries);
     CHECK(entry);
-    *entry = (stinti_window_entry){region, component, 1, sum};
+    *entry = (stinti_window_entry){region, component, 1, sum, 0};
     if (component == WALL) window->end += sum;
 }
 
@@ -153,8 +153,8 @@ static const char *windows_of(int steps, int64_t slowdown, int64_t leak) {
     for (int64_t step = 0, time = 0; step < steps; step++) {
         stinti_window *window = STINTI_APPEND(&profile.arena, profile.windows);
         CHECK(window);
-        *window =
-            (stinti_window){(uint64_t)step, 1, time, time, STINT_UNAVAILABLE, STINTI_MIB + step * leak, {0}};
+        *window = (stinti_window){(uint64_t)step,           1,   time, time, STINT_UNAVAILABLE,
+                                  STINTI_MIB + step * leak, {0}, 0,    0};
         add_entry(window, steady, WALL,
                   !step || step == steps - 3 ? 500 * MS : 9 * MS + (int64_t)random_below(2 * MS));
         add_entry(window, search, WALL, 10 * MS + step * slowdown);

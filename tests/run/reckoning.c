@@ -6,6 +6,8 @@
 #include "run/watch.h"
 #include "watched.h"
 
+#include <stint/profile/merge.h>
+
 #include <stdlib.h>
 
 static stinti_profile profile;
@@ -111,6 +113,9 @@ static void merged_runs_peak_together_in_any_order(void) {
                                                "\"memory_steps\": [[0, %d, 0], [%d000, -%d, 0]]}",
                                                length, size, start, size, length, size));
             CHECK(read_profile("run.json", &one));
+            char bytes[100];
+            stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+            CHECK(stinti_merge_run(&all, &one, &why));
             merge_processes(&all, &one);
             stinti_profile_release(&one);
             if (!random_below(4)) settle_processes(&all, NULL);

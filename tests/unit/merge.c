@@ -21,7 +21,7 @@ static int compare_lines(const void *a, const void *b) {
 /* All that the profile file holds, with paths in place of ids and its lines sorted. The caller frees it. */
 static char *canonical(const stinti_profile *profile) {
     stinti_buffer *out = capture();
-    stinti_json json = {out, false, false};
+    stinti_json json = {out, false, false, profile};
     stinti_profile rest = *profile;
     rest.regions.count = rest.windows.count = 0;
     rest.memory.peak_region = rest.heap.peak_region = TOP;
@@ -43,11 +43,11 @@ static char *canonical(const stinti_profile *profile) {
             const stinti_window_entry *entry = &window.entries.items[window.entries.count - 1];
             stinti_put_phrase(out, "\n$n $n", (int64_t)window.first_step, entry->component);
             stinti_put_phrase(out, " $n $n", (int64_t)entry->count, entry->sum);
+            stinti_put_phrase(out, " $n", entry->others, 0);
             put_path(out, profile, entry->region);
         }
-        rest.windows.items = &window;
         stinti_put_char(out, '\n');
-        stinti_json_window(&json, &rest, 0);
+        stinti_json_fields(&json, &window, stinti_window_fields);
     }
     static char *lines[4096];
     size_t count = 0;

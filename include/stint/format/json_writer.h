@@ -2,7 +2,7 @@
 #ifndef STINTI_FORMAT_JSON_WRITER_H
 #define STINTI_FORMAT_JSON_WRITER_H
 
-#include "../profile/run.h"
+#include "../profile/profile.h"
 #include "label.h"
 #include "number.h"
 
@@ -39,8 +39,9 @@ STINTI_NEVER_INLINE bool stinti_put_json_string(stinti_buffer *out, const char *
 
 typedef struct {
     stinti_buffer *out;
-    bool first; /* nothing is in the innermost object or list yet */
-    bool wrap;  /* the next member begins a line */
+    bool first;                    /* nothing is in the innermost object or list yet */
+    bool wrap;                     /* the next member begins a line */
+    const stinti_profile *profile; /* for the labels of components */
 } stinti_json;
 
 /* Begins an object's member, or a list's item if `key` is NULL. A key is one of ours, so it needs no escapes;
@@ -84,52 +85,98 @@ STINTI_NEVER_INLINE void stinti_json_figure(stinti_json *json, const char *key, 
     stinti_put_integer(json->out, value);
 }
 
-STINTI_NEVER_INLINE void stinti_json_flag(stinti_json *json, const char *key, bool value) {
-    if (!value) return;
-    stinti_json_key(json, key);
-    stinti_put(json->out, "true");
-}
-
-/* The type of a field, and when it is left out. */
-typedef enum {
-    STINTI_FIELD_FIGURE, /* int64_t or uint64_t, unless it is unavailable */
-    STINTI_FIELD_TALLY,  /* the same, unless it is 0 */
-    STINTI_FIELD_INDEX,  /* uint32_t, unless it is STINTI_NO_REGION */
-    STINTI_FIELD_FLAG    /* bool, unless it is false */
-} stinti_field_type;
-
-/* A table of these ends with an empty key. */
-typedef struct {
-    char key[19];
-    uint8_t type;
-    uint16_t offset;
-} stinti_field;
-
-/* clang-format off */
-#define STINTI_FIELD(record, name, type) {#name, STINTI_FIELD_##type, offsetof(record, name)}
-#define STINTI_LAST_FIELD {"", 0, 0}
-/* clang-format on */
-
-STINTI_NEVER_INLINE void stinti_json_fields(stinti_json *json, const void *record,
-                                            const stinti_field *field) {
-    for (; field->key[0]; field++) {
-        const void *value = (const char *)record + field->offset;
-        if (field->type == STINTI_FIELD_FLAG) {
-            stinti_json_flag(json, field->key, *(const bool *)value);
-        } else if (field->type == STINTI_FIELD_INDEX) {
-            uint32_t index = *(const uint32_t *)value;
-            if (index != STINTI_NO_REGION) stinti_json_figure(json, field->key, index);
-        } else if (field->type == STINTI_FIELD_FIGURE || *(const int64_t *)value) {
-            stinti_json_figure(json, field->key, *(const int64_t *)value);
-        }
-    }
-}
+STINTI_NEVER_INLINE void stinti_json_fields(stinti_json *json, const void *record, const stinti_field *field);
+STINTI_NEVER_INLINE void stinti_json_items(stinti_json *json, const stinti_any_list *list,
+                                           const stinti_field *field);
 
 STINTI_NEVER_INLINE void stinti_json_object(stinti_json *json, const char *key, const void *record,
                                             const stinti_field *fields) {
     stinti_json_open(json, key, '{');
     stinti_json_fields(json, record, fields);
     stinti_json_close(json, '}');
+}
+
+STINTI_INLINE bool stinti_is_blank(const void *record, const stinti_field *field) {
+    if (field->type > STINTI_FIELD_OBJECT) return !STINTI_CONST_MEMBER(stinti_any_list, record, field)->count;
+    if (field->type == STINTI_FIELD_TEXT) return !*STINTI_CONST_MEMBER(const char *, record, field);
+    if (field->type > STINTI_FIELD_TEXT) return false;
+    int64_t number = stinti_get_number(record, field);
+    if (field->type == STINTI_FIELD_CHOICE) return !*((const char *const *)field->detail)[number];
+    return number == stinti_blank_number(field) || number == STINT_UNAVAILABLE;
+}
+
+/* Puts a field's value, without a key or a comma. */
+STINTI_NEVER_INLINE void stinti_json_value(stinti_json *json, const void *record, const stinti_field *field) {
+    const unsigned type = field->type;
+    stinti_buffer *out = json->out;
+    int64_t number = type < STINTI_FIELD_TEXT ? stinti_get_number(record, field) : 0;
+    if (number == STINT_UNAVAILABLE || (number == UINT32_MAX && number == stinti_blank_number(field)))
+        stinti_put(out, "null");
+    else if (type == STINTI_FIELD_COMPONENT)
+        stinti_put_json_string(out, json->profile->components.items[number].label);
+    else if (type < STINTI_FIELD_CHOICE)
+        stinti_put_integer(out, number);
+    else if (type == STINTI_FIELD_CHOICE)
+        stinti_put_json_string(out, ((const char *const *)field->detail)[number]);
+    else if (type < STINTI_FIELD_TEXT)
+        stinti_put(out, number ? "true" : "false");
+    else if (type == STINTI_FIELD_TEXT)
+        stinti_put_json_string(out, *STINTI_CONST_MEMBER(const char *, record, field));
+    else if (type > STINTI_FIELD_OBJECT)
+        stinti_json_items(json, STINTI_CONST_MEMBER(stinti_any_list, record, field), field);
+    else {
+        json->first = true;
+        stinti_json_object(json, NULL, STINTI_CONST_MEMBER(char, record, field), STINTI_TABLE_OF(field));
+    }
+}
+
+STINTI_NEVER_INLINE void stinti_json_items(stinti_json *json, const stinti_any_list *list,
+                                           const stinti_field *field) {
+    const stinti_field *const table = STINTI_TABLE_OF(field);
+    const unsigned type = field->type;
+    stinti_buffer *out = json->out;
+    stinti_put_char(out, type == STINTI_FIELD_PAIRS ? '{' : '[');
+    json->first = true;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *item = list->items + i * field->size;
+        json->wrap = field->rules & STINTI_OWN_LINE;
+        if (type == STINTI_FIELD_LIST) {
+            stinti_json_object(json, NULL, item, table);
+            continue;
+        }
+        const stinti_field *end = table;
+        while (*end->key) end++;
+        stinti_json_key(json, NULL);
+        if (type == STINTI_FIELD_ROWS) {
+            while (end > table && !(end[-1].rules & (STINTI_ALWAYS | STINTI_REQUIRED)) &&
+                   stinti_is_blank(item, end - 1))
+                end--;
+            stinti_put_char(out, '[');
+        }
+        for (const stinti_field *part = table; part < end; part++) {
+            if (part > table) stinti_put_char(out, type == STINTI_FIELD_PAIRS ? ':' : ',');
+            stinti_json_value(json, item, part);
+        }
+        if (type == STINTI_FIELD_ROWS) stinti_put_char(out, ']');
+    }
+    stinti_json_close(json, type == STINTI_FIELD_PAIRS ? '}' : ']');
+}
+
+/* Puts a struct's members into the object that is open. */
+STINTI_NEVER_INLINE void stinti_json_fields(stinti_json *json, const void *record,
+                                            const stinti_field *field) {
+    for (; *field->key; field++) {
+        if (field->rules & STINTI_BY_HAND ||
+            (!(field->rules & STINTI_ALWAYS) && stinti_is_blank(record, field)))
+            continue;
+        json->wrap = field->rules & STINTI_OWN_LINE;
+        if (field->type == STINTI_FIELD_CUSTOM) {
+            ((const stinti_custom_field *)field->detail)->put(json, STINTI_CONST_MEMBER(char, record, field));
+        } else {
+            stinti_json_key(json, field->key);
+            stinti_json_value(json, record, field);
+        }
+    }
 }
 
 #endif

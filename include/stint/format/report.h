@@ -36,7 +36,7 @@ enum {
     STINTI_MARK_IMBALANCE = 1 << 12
 };
 
-typedef struct {
+typedef struct stinti_report {
     stinti_buffer *out;
     const stinti_profile *profile;
     stinti_text_options options;

@@ -138,6 +138,22 @@ STINTI_NEVER_INLINE void stinti_put_row_views(stinti_report *report, unsigned vi
     if (views & STINTI_VIEW_FLAT) stinti_put_flat(report);
 }
 
+/* Lets each section put its part of the views, and names those that none has. */
+STINTI_NEVER_INLINE void stinti_put_sections(stinti_report *report, unsigned views) {
+    unsigned lacking = views;
+    for (size_t i = 0; i < report->profile->sections.count; i++) {
+        const stinti_section *section = &report->profile->sections.items[i];
+        if (section->type->show) section->type->show(report, section->data, views);
+        lacking &= ~section->type->views;
+    }
+    if (lacking & STINTI_VIEW_STACKS)
+        stinti_put(report->out,
+                   "\nThe profile has no stacks: include <stint/stacks.h>, or use stint record.\n");
+    if (lacking & STINTI_VIEW_HEAP)
+        stinti_put(report->out,
+                   "\nThe profile has no owners of the heap: include <stint/heap.h>, or use stint record.\n");
+}
+
 /* `options` may be NULL. */
 STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profile *profile, unsigned views,
                                          const stinti_text_options *options) {
@@ -145,6 +161,7 @@ STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profil
     stinti_begin_report(&report, out, profile, options);
     stinti_put_heading(&report);
     stinti_put_row_views(&report, views);
+    stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);
     stinti_put_remarks(&report);
     stinti_arena_release(&report.scratch);

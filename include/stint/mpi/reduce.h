@@ -38,7 +38,7 @@ STINTI_NEVER_INLINE void stinti_hand_down(stinti_reduction *reduction, int to) {
     stinti_open_wire(&wire, &reduction->post, to, NULL);
     stinti_carry_version(&wire);
     stinti_carry_text(&wire, &failure);
-    if (!failure) stinti_carry_profile(&wire, profile);
+    if (!failure) stinti_carry_profile(&wire, profile, NULL);
     stinti_close_wire(&wire);
 }
 
@@ -53,11 +53,13 @@ STINTI_NEVER_INLINE void stinti_take_in(stinti_reduction *reduction, int from) {
         stinti_note_failure(reduction, from, "it was built with another version of stint");
     if (!*reduction->failure) stinti_carry_text(&wire, &failure);
     if (failure) stinti_note_failure(reduction, -1, failure);
-    if (!*reduction->failure) stinti_carry_profile(&wire, &theirs);
+    if (!*reduction->failure) stinti_carry_profile(&wire, &theirs, &reduction->profile.arena);
     stinti_close_wire(&wire);
     if (wire.is_broken)
         stinti_note_failure(reduction, reduction->rank,
-                            wire.arena.exhausted ? "out of memory" : "a message did not arrive whole");
+                            wire.arena.exhausted || reduction->profile.arena.exhausted
+                                ? "out of memory"
+                                : "a message did not arrive whole");
     if (!*reduction->failure && !stinti_runs_agree(&reduction->profile, &theirs, &why))
         stinti_note_failure(reduction, -1, stinti_buffer_text(&why));
     if (!*reduction->failure && !stinti_merge_run(&reduction->profile, &theirs, &why))

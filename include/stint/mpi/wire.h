@@ -22,6 +22,7 @@ typedef struct {
     bool is_receiving;
     bool is_broken;     /* what is received from then on means nothing */
     stinti_arena arena; /* for what is received */
+    stinti_arena *room; /* that, or for a while another */
     size_t at, size;
     unsigned char piece[STINTI_PIECE_SIZE];
 } stinti_wire;
@@ -34,6 +35,7 @@ STINTI_LOCAL void stinti_open_wire(stinti_wire *wire, const stinti_post *post, i
     wire->is_receiving = pages;
     wire->is_broken = false;
     wire->arena = stinti_arena_on(pages);
+    wire->room = &wire->arena;
     wire->size = STINTI_PIECE_SIZE;
     wire->at = pages ? wire->size : 0;
 }
@@ -80,7 +82,7 @@ STINTI_NEVER_INLINE uint64_t stinti_carry_word(stinti_wire *wire, uint64_t word)
     return code >> 1 ^ (0 - (code & 1));
 }
 
-/* Structs travel whole. Whoever carries one then carries what it points to, which replaces the pointers. */
+/* A struct as it lies in memory. Whoever carries one then carries what it points to. */
 STINTI_NEVER_INLINE void stinti_carry_words(stinti_wire *wire, void *object, size_t size) {
     for (char *at = (char *)object; size && !wire->is_broken;
          at += sizeof(uint64_t), size -= sizeof(uint64_t)) {
@@ -92,7 +94,7 @@ STINTI_NEVER_INLINE void stinti_carry_words(stinti_wire *wire, void *object, siz
 }
 
 STINTI_LOCAL void *stinti_room_for(stinti_wire *wire, size_t size) {
-    void *room = wire->is_broken ? NULL : stinti_allocate(&wire->arena, size);
+    void *room = wire->is_broken ? NULL : stinti_allocate(wire->room, size);
     wire->is_broken = !room;
     return room;
 }
@@ -106,33 +108,94 @@ STINTI_NEVER_INLINE void stinti_carry_text(stinti_wire *wire, const char **text)
     if (wire->is_receiving) *text = received;
 }
 
-/* For a list whose count has already come, with the struct around it. */
-STINTI_NEVER_INLINE void *stinti_carry_items(stinti_wire *wire, void *items, size_t *count, size_t *capacity,
-                                             size_t item_size) {
-    if (wire->is_receiving) {
-        items = *count ? stinti_room_for(wire, *count * item_size) : NULL;
-        *capacity = *count = items ? *count : 0;
-    }
-    stinti_carry_words(wire, items, *count * item_size);
-    return items;
+/* How long a list is. The receiver gets that many zeroed items. */
+STINTI_NEVER_INLINE void stinti_carry_count(stinti_wire *wire, void *any_list, size_t item_size) {
+    stinti_any_list *list = (stinti_any_list *)any_list;
+    size_t count = stinti_carry_word(wire, wire->is_receiving ? 0 : list->count);
+    if (!wire->is_receiving) return;
+    list->items = count ? (char *)stinti_room_for(wire, count * item_size) : NULL;
+    list->capacity = list->count = list->items ? count : 0;
 }
 
-#define STINTI_CARRY_LIST(wire, list)                             \
-    ((list).items = (__typeof__((list).items))stinti_carry_items( \
-         wire, (void *)(list).items, &(list).count, &(list).capacity, sizeof(__typeof__(*(list).items))))
+/* Field by field. What is received into must be zeroed or blank. */
+STINTI_NEVER_INLINE void stinti_carry_fields(stinti_wire *wire, void *record, const stinti_field *field) {
+    for (; *field->key && !wire->is_broken; field++) {
+        if (field->rules & STINTI_DERIVED) continue;
+        if (field->type < STINTI_FIELD_TEXT) {
+            uint64_t word = stinti_carry_word(wire, (uint64_t)stinti_get_number(record, field));
+            stinti_set_number(record, field, (int64_t)word);
+        } else if (field->type == STINTI_FIELD_TEXT) {
+            stinti_carry_text(wire, STINTI_MEMBER(const char *, record, field));
+        } else if (field->type == STINTI_FIELD_OBJECT) {
+            stinti_carry_fields(wire, STINTI_MEMBER(char, record, field), STINTI_TABLE_OF(field));
+        } else if (field->type > STINTI_FIELD_OBJECT) {
+            stinti_any_list *list = STINTI_MEMBER(stinti_any_list, record, field);
+            stinti_carry_count(wire, list, field->size);
+            for (size_t i = 0; i < list->count; i++)
+                stinti_carry_fields(wire, list->items + i * field->size, STINTI_TABLE_OF(field));
+        }
+    }
+}
 
-STINTI_LOCAL void stinti_carry_texts(stinti_wire *wire, stinti_texts *texts) {
-    STINTI_CARRY_LIST(wire, *texts);
-    for (size_t i = 0; i < texts->count; i++) stinti_carry_text(wire, &texts->items[i]);
+/* A table, or the names of a choice, as `type` says. The receiver may not have the header that defines it. */
+STINTI_NEVER_INLINE const void *stinti_carry_detail(stinti_wire *wire, unsigned type, const void *detail) {
+    const stinti_field *table = (const stinti_field *)detail;
+    const char *const *names = (const char *const *)detail;
+    bool is_choice = type == STINTI_FIELD_CHOICE;
+    if (!is_choice && type < STINTI_FIELD_OBJECT) return NULL;
+    size_t count = 0, size = is_choice ? sizeof *names : sizeof *table;
+    while (!wire->is_receiving && (is_choice ? names[count] != NULL : *table[count].key != '\0')) count++;
+    count = stinti_carry_word(wire, count);
+    char *copy = wire->is_receiving ? (char *)stinti_room_for(wire, (count + 1) * size) : NULL;
+    for (size_t i = 0; i < count && !wire->is_broken; i++) {
+        stinti_field field = STINTI_ZERO;
+        const char *name = !copy && is_choice ? names[i] : NULL;
+        if (is_choice) {
+            stinti_carry_text(wire, &name);
+        } else {
+            if (!copy) field = table[i];
+            if (field.type == STINTI_FIELD_CUSTOM) field.rules |= STINTI_BY_HAND; /* its code cannot travel */
+            stinti_carry_words(wire, &field, offsetof(stinti_field, detail));
+            field.detail = stinti_carry_detail(wire, field.type, field.detail);
+        }
+        if (copy) memcpy(copy + i * size, is_choice ? (const void *)&name : &field, size);
+    }
+    return copy;
+}
+
+/* A received type lives in `lasting`, because the profile that its data is merged into may keep it. */
+STINTI_NEVER_INLINE void stinti_carry_section(stinti_wire *wire, stinti_section *section,
+                                              stinti_arena *lasting) {
+    stinti_section_type sent = STINTI_ZERO, *type = &sent;
+    stinti_arena *passing = wire->room;
+    wire->room = lasting;
+    if (wire->is_receiving)
+        section->type = type = (stinti_section_type *)stinti_room_for(wire, sizeof *type);
+    else
+        sent = *section->type;
+    if (type) {
+        stinti_carry_text(wire, &type->key);
+        type->size = stinti_carry_word(wire, type->size);
+        type->traits = (unsigned)stinti_carry_word(wire, type->traits) | STINTI_SECTION_FOREIGN;
+        const void *fields = stinti_carry_detail(wire, STINTI_FIELD_OBJECT, type->fields);
+        if (wire->is_receiving) type->fields = (const stinti_field *)fields;
+    }
+    wire->room = passing;
+    if (type && wire->is_receiving) section->data = stinti_room_for(wire, type->size);
+    if (type && !wire->is_broken) stinti_carry_fields(wire, section->data, type->fields);
 }
 
 STINTI_LOCAL void stinti_carry_region(stinti_wire *wire, stinti_region *region) {
     stinti_carry_text(wire, &region->label);
-    /* The sender's pointer only says that there is another. */
-    for (stinti_metric **link = &region->metrics; *link; link = &(*link)->next) {
+    region->parent = (uint32_t)stinti_carry_word(wire, region->parent);
+    stinti_carry_fields(wire, region, stinti_region_fields);
+    for (stinti_metric **link = &region->metrics; stinti_carry_word(wire, *link != NULL) == 1;
+         link = &(*link)->next) {
         if (wire->is_receiving && !(*link = (stinti_metric *)stinti_room_for(wire, sizeof **link))) return;
-        stinti_carry_words(wire, *link, sizeof **link);
-        STINTI_CARRY_LIST(wire, (*link)->histogram);
+        stinti_carry_words(wire, &(*link)->component, sizeof **link - offsetof(stinti_metric, component));
+        stinti_histogram *histogram = &(*link)->histogram;
+        stinti_carry_count(wire, histogram, sizeof(stinti_bin));
+        stinti_carry_words(wire, histogram->items, histogram->count * sizeof(stinti_bin));
     }
 }
 
@@ -143,37 +206,19 @@ STINTI_LOCAL bool stinti_carry_version(stinti_wire *wire) {
     return stinti_carry_word(wire, version) == version;
 }
 
-/* A received profile lives in the wire's arena. It can be merged into another, but not added to. */
-STINTI_NEVER_INLINE void stinti_carry_profile(stinti_wire *wire, stinti_profile *profile) {
-    stinti_carry_words(wire, profile, sizeof *profile);
-    if (wire->is_receiving) {
-        profile->arena = stinti_arena_on(wire->arena.pages);
-        profile->processes = NULL;
-        profile->slots = NULL;
-        profile->slot_count = 0;
-    }
-    stinti_carry_texts(wire, &profile->run.command);
-    stinti_carry_texts(wire, &profile->run.notes);
-    STINTI_CARRY_LIST(wire, profile->run.tags);
-    for (size_t i = 0; i < profile->run.tags.count; i++) {
-        stinti_carry_text(wire, &profile->run.tags.items[i].key);
-        stinti_carry_text(wire, &profile->run.tags.items[i].value);
-    }
-    stinti_carry_text(wire, &profile->run.host);
-    stinti_carry_text(wire, &profile->heap.reason);
-    STINTI_CARRY_LIST(wire, profile->components);
-    for (size_t i = 0; i < profile->components.count; i++) {
-        stinti_carry_text(wire, &profile->components.items[i].label);
-        stinti_carry_text(wire, &profile->components.items[i].description);
-        stinti_carry_text(wire, &profile->components.items[i].remark);
-    }
-    STINTI_CARRY_LIST(wire, profile->regions);
+/* A zeroed profile receives into the wire's arena. It can then be merged into the profile whose arena is
+ * `lasting`, but not added to. A sender gives NULL. */
+STINTI_NEVER_INLINE void stinti_carry_profile(stinti_wire *wire, stinti_profile *profile,
+                                              stinti_arena *lasting) {
+    stinti_carry_fields(wire, profile, stinti_profile_fields);
+    stinti_carry_count(wire, &profile->components, sizeof(stinti_column));
+    for (size_t i = 0; i < profile->components.count; i++)
+        stinti_carry_fields(wire, &profile->components.items[i], stinti_column_fields);
+    stinti_carry_count(wire, &profile->regions, sizeof(stinti_region));
     for (size_t i = 0; i < profile->regions.count; i++) stinti_carry_region(wire, &profile->regions.items[i]);
-    STINTI_CARRY_LIST(wire, profile->series);
-    STINTI_CARRY_LIST(wire, profile->timeline);
-    STINTI_CARRY_LIST(wire, profile->windows);
-    for (size_t i = 0; i < profile->windows.count; i++)
-        STINTI_CARRY_LIST(wire, profile->windows.items[i].entries);
+    stinti_carry_count(wire, &profile->sections, sizeof(stinti_section));
+    for (size_t i = 0; i < profile->sections.count; i++)
+        stinti_carry_section(wire, &profile->sections.items[i], lasting);
 }
 
 #endif

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t region, component;
     uint64_t count;
     int64_t sum;
+    int64_t others; /* in a merge, the part of `sum` from all runs but the highest */
 } stinti_window_entry;
 
 /* The time between two calls of stint_mark. Past a limit, one window spans several steps. */
@@ -39,6 +40,12 @@ typedef struct {
     int64_t start, end;
     int64_t resident, heap_live; /* at its end */
     STINTI_LIST(stinti_window_entry) entries;
+    int64_t others_resident, others_heap_live; /* as in an entry */
 } stinti_window;
+
+/* The highest of any one run, which is what can stand beside the length of a merged window. */
+STINTI_INLINE int64_t stinti_highest_part(int64_t sum, int64_t others) {
+    return sum == STINT_UNAVAILABLE || sum == INT64_MAX ? sum : stinti_saturating_add(sum, -others);
+}
 
 #endif

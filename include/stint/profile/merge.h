@@ -4,7 +4,7 @@
 #define STINTI_PROFILE_MERGE_H
 
 #include "../base/buffer.h"
-#include "merge_tree.h"
+#include "merge_fields.h"
 
 enum { STINTI_MAX_MERGED_NOTES = 32 };
 
@@ -26,10 +26,6 @@ STINTI_NEVER_INLINE bool stinti_merge_thread(stinti_profile *into, const stinti_
 /* What a spread calls this run. */
 STINTI_INLINE int64_t stinti_run_member(const stinti_run *run) {
     return run->rank != STINT_UNAVAILABLE ? run->rank : stinti_max(run->pid, -1);
-}
-
-STINTI_INLINE uint32_t stinti_merged_region(const stinti_merger *merger, uint32_t region) {
-    return region < merger->from->regions.count ? merger->regions[region] : STINTI_NO_REGION;
 }
 
 /* The notes of a merge are a sorted set, of which the first few are kept. */
@@ -60,6 +56,11 @@ STINTI_LOCAL void stinti_begin_merge(stinti_profile *profile) {
     run->notes = none;
     for (size_t i = 0; i < notes.count; i++) stinti_merge_note(profile, notes.items[i]);
     stinti_merge_spread(&run->ranks, NULL, run->total.wall, member);
+    for (size_t i = 0; i < profile->sections.count; i++) {
+        const stinti_section *section = &profile->sections.items[i];
+        for (const stinti_field *field = section->type->fields; *field->key; field++)
+            stinti_visit_numbers(section->data, field, stinti_fill_in_rank, &member);
+    }
     for (size_t i = 0; i < profile->regions.count; i++) {
         stinti_region *region = &profile->regions.items[i];
         region->ranks = region->count > 0;
@@ -103,11 +104,23 @@ STINTI_NEVER_INLINE bool stinti_merge_peak(const stinti_merger *merger, int64_t 
     return replace;
 }
 
+/* What the runs other than the highest add up to, once two sets of them with these highest are one. */
+STINTI_NEVER_INLINE int64_t stinti_merge_others(int64_t highest, int64_t others, int64_t their_highest,
+                                                int64_t their_others) {
+    int64_t lower = stinti_min(highest, their_highest);
+    if (lower == STINT_UNAVAILABLE) return 0;
+    return stinti_saturating_add(stinti_saturating_add(others, their_others), lower);
+}
+
 STINTI_LOCAL void stinti_merge_memory(const stinti_merger *merger) {
     stinti_memory *memory = &merger->into->memory;
     stinti_heap *heap = &merger->into->heap;
     const stinti_memory *their_memory = &merger->from->memory;
     const stinti_heap *their_heap = &merger->from->heap;
+    memory->other_peaks =
+        stinti_merge_others(memory->peak, memory->other_peaks, their_memory->peak, their_memory->other_peaks);
+    heap->other_peaks = stinti_merge_others(heap->peak_live, heap->other_peaks, their_heap->peak_live,
+                                            their_heap->other_peaks);
     if (stinti_merge_peak(merger, &memory->peak, &memory->peak_region, their_memory->peak,
                           their_memory->peak_region,
                           (int)their_memory->peak_region_certainty - (int)memory->peak_region_certainty))
@@ -115,62 +128,19 @@ STINTI_LOCAL void stinti_merge_memory(const stinti_merger *merger) {
     if (memory->peak == STINT_UNAVAILABLE) memory->peak_region_certainty = STINTI_UNKNOWN;
     stinti_merge_peak(merger, &heap->peak_live, &heap->peak_region, their_heap->peak_live,
                       their_heap->peak_region, 0);
-    heap->peak_tolerance = stinti_max(heap->peak_tolerance, their_heap->peak_tolerance);
-    heap->held_is_estimate = heap->held_is_estimate || their_heap->held_is_estimate;
     stinti_merge_text(merger->into, &heap->reason, their_heap->reason);
     if (heap->counted != their_heap->counted)
         stinti_merge_text(merger->into, &heap->reason, "it was counted in only some of the merged runs");
-    heap->counted = heap->counted && their_heap->counted;
 }
 
-#define STINTI_AT(field) offsetof(stinti_profile, field)
-#define STINTI_TIMES_AT(times)                                                                        \
-    STINTI_AT(times) + offsetof(stinti_times, wall), STINTI_AT(times) + offsetof(stinti_times, user), \
-        STINTI_AT(times) + offsetof(stinti_times, system)
-
 STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
-    static const uint16_t added[] = {STINTI_TIMES_AT(run.total),
-                                     STINTI_TIMES_AT(run.phases[STINTI_BEFORE]),
-                                     STINTI_TIMES_AT(run.phases[STINTI_INSIDE]),
-                                     STINTI_TIMES_AT(run.phases[STINTI_AFTER]),
-                                     STINTI_AT(run.phase_tolerance),
-                                     STINTI_AT(run.outside),
-                                     STINTI_AT(run.overhead),
-                                     STINTI_AT(run.samples),
-                                     STINTI_AT(memory.resident),
-                                     STINTI_AT(memory.anonymous),
-                                     STINTI_AT(memory.file_backed),
-                                     STINTI_AT(memory.shared),
-                                     STINTI_AT(heap.allocated),
-                                     STINTI_AT(heap.allocations),
-                                     STINTI_AT(heap.slop),
-                                     STINTI_AT(heap.live),
-                                     STINTI_AT(heap.held),
-                                     STINTI_AT(heap.resident)};
     stinti_run *ours = &merger->into->run;
     const stinti_run *theirs = &merger->from->run;
-    for (size_t i = 0; i < STINTI_COUNT_OF(added); i++) {
-        int64_t *sum = (int64_t *)(void *)((char *)merger->into + added[i]);
-        *sum =
-            stinti_add_figures(*sum, *(const int64_t *)(const void *)((const char *)merger->from + added[i]));
-    }
+    stinti_merge_fields(merger, merger->into, merger->from, stinti_profile_fields);
     stinti_merge_spread(&ours->ranks, &theirs->ranks, theirs->total.wall, merger->rank);
     if (ours->total.wall == STINT_UNAVAILABLE) ours->ranks.members = 0;
-    ours->by_pid =
-        ours->by_pid || (theirs->processes > 1 ? theirs->by_pid : theirs->rank == STINT_UNAVAILABLE);
+    if (theirs->processes <= 1 && theirs->rank == STINT_UNAVAILABLE) ours->by_pid = true;
     ours->processes += theirs->processes ? theirs->processes : 1;
-    if (ours->pid != theirs->pid) ours->pid = STINT_UNAVAILABLE;
-    if (ours->rank != theirs->rank) ours->rank = STINT_UNAVAILABLE;
-    if (ours->host && (!theirs->host || strcmp(ours->host, theirs->host) != 0)) ours->host = NULL;
-    if (theirs->ended > ours->ended) ours->ended = theirs->ended;
-    ours->signal = stinti_max(ours->signal, theirs->signal);
-    ours->status = stinti_max(ours->status, theirs->status);
-    ours->sample_interval = stinti_max(ours->sample_interval, theirs->sample_interval);
-    ours->outside_is_bound = ours->outside_is_bound || theirs->outside_is_bound;
-    ours->notes_cut = ours->notes_cut || theirs->notes_cut;
-    ours->start_time = stinti_min(ours->start_time, theirs->start_time);
-    ours->thread_count = stinti_max(ours->thread_count, theirs->thread_count);
-    ours->rank_count = stinti_max(ours->rank_count, theirs->rank_count);
     size_t agreed = 0;
     for (size_t i = 0; i < ours->tags.count; i++) {
         const stinti_tag *tag = &ours->tags.items[i], *same = stinti_find_tag(theirs, tag->key);
@@ -179,6 +149,28 @@ STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
     ours->tags.count = agreed;
     stinti_merge_commands(merger->into, &theirs->command);
     for (size_t i = 0; i < theirs->notes.count; i++) stinti_merge_note(merger->into, theirs->notes.items[i]);
+}
+
+/* Notes each section of `some` that `others` lacks, because its figures do not cover the whole. */
+STINTI_LOCAL void stinti_note_lone_sections(stinti_profile *into, const stinti_profile *some,
+                                            const stinti_profile *others) {
+    for (size_t i = 0; i < some->sections.count; i++) {
+        const char *key = some->sections.items[i].type->key;
+        if (stinti_section_named(others, key)) continue;
+        char bytes[100];
+        stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put(&note, "Only some of the merged runs have \"");
+        stinti_put(&note, key);
+        stinti_put(&note, "\".");
+        stinti_merge_note(into, stinti_buffer_text(&note));
+    }
+}
+
+STINTI_NEVER_INLINE void stinti_merge_parts(int64_t *sum, int64_t *others, int64_t their_sum,
+                                            int64_t their_others) {
+    *others = stinti_merge_others(stinti_highest_part(*sum, *others), *others,
+                                  stinti_highest_part(their_sum, their_others), their_others);
+    *sum = stinti_add_figures(*sum, their_sum);
 }
 
 /* Adds their entries to those of our window, finding each through a temporary hash table. */
@@ -204,7 +196,7 @@ STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stint
             if (!sum) slots[at] = (uint32_t)i + 1;
         } else if (sum) {
             sum->count += entry.count;
-            sum->sum = stinti_add_figures(sum->sum, entry.sum);
+            stinti_merge_parts(&sum->sum, &sum->others, entry.sum, entry.others);
         } else if ((sum = STINTI_APPEND(arena, ours->entries))) {
             *sum = entry;
             slots[at] = (uint32_t)ours->entries.count;
@@ -213,12 +205,17 @@ STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stint
     stinti_arena_release(&scratch);
 }
 
+STINTI_LOCAL bool stinti_would_lose_history(const stinti_profile *profile) {
+    bool is_lost = profile->series.count;
+    for (size_t i = 0; i < profile->sections.count; i++)
+        if (profile->sections.items[i].type->traits & STINTI_SECTION_HAS_SERIES) is_lost = false;
+    return is_lost || profile->timeline.count;
+}
+
 STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
     stinti_profile *into = merger->into;
     const stinti_profile *from = merger->from;
-    /* The series of a `stint run` profile is made anew from its processes. */
-    if ((into->series.count && !into->processes) || (from->series.count && !from->processes) ||
-        into->timeline.count || from->timeline.count)
+    if (stinti_would_lose_history(into) || stinti_would_lose_history(from))
         stinti_merge_note(
             into, "Memory over time and the timeline are left out of a merge: see each run's own profile.");
     into->series.count = into->timeline.count = 0;
@@ -229,10 +226,14 @@ STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
         if (at == from->windows.count) break;
         const stinti_window *theirs = &from->windows.items[at];
         if (theirs->first_step != ours->first_step || theirs->steps != ours->steps) continue;
-        ours->start = stinti_min(ours->start, theirs->start);
-        ours->end = stinti_max(ours->end, theirs->end);
-        ours->resident = stinti_add_figures(ours->resident, theirs->resident);
-        ours->heap_live = stinti_add_figures(ours->heap_live, theirs->heap_live);
+        /* Each run has its own clock, so only lengths can be compared. */
+        int64_t length = stinti_max(ours->end - ours->start, theirs->end - theirs->start);
+        ours->start = stinti_max(ours->start, theirs->start);
+        ours->end = stinti_saturating_add(ours->start, length);
+        stinti_merge_parts(&ours->resident, &ours->others_resident, theirs->resident,
+                           theirs->others_resident);
+        stinti_merge_parts(&ours->heap_live, &ours->others_heap_live, theirs->heap_live,
+                           theirs->others_heap_live);
         stinti_merge_entries(merger, ours, theirs);
         into->windows.items[kept++] = *ours;
         at++;
@@ -240,55 +241,6 @@ STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
     if (kept < into->windows.count || kept < from->windows.count)
         stinti_merge_note(into, "Windows that do not cover the same steps in every merged run are left out.");
     into->windows.count = kept;
-}
-
-/* The first run of a merge is taken as it is. */
-STINTI_LOCAL void stinti_copy_run(const stinti_merger *merger) {
-    stinti_profile *into = merger->into;
-    const stinti_profile *from = merger->from;
-    const stinti_texts none = STINTI_ZERO;
-    into->run = from->run;
-    into->run.command = into->run.notes = none;
-    memset(&into->run.tags, 0, sizeof into->run.tags);
-    for (size_t i = 0; i < from->run.tags.count; i++)
-        stinti_set_tag(into, from->run.tags.items[i].key, from->run.tags.items[i].value);
-    if (!into->run.processes) into->run.processes = 1;
-    into->run.host = stinti_profile_text(into, from->run.host);
-    for (size_t i = 0; i < from->run.command.count; i++)
-        stinti_profile_add_text(into, &into->run.command, from->run.command.items[i]);
-    for (size_t i = 0; i < from->run.notes.count; i++)
-        stinti_profile_add_text(into, &into->run.notes, from->run.notes.items[i]);
-    into->memory = from->memory;
-    into->memory.peak_region = stinti_merged_region(merger, from->memory.peak_region);
-    into->heap = from->heap;
-    into->heap.reason = stinti_profile_text(into, from->heap.reason);
-    into->heap.peak_region = stinti_merged_region(merger, from->heap.peak_region);
-    for (size_t i = 0; i < from->series.count; i++) {
-        stinti_point *point = STINTI_APPEND(&into->arena, into->series);
-        if (!point) return;
-        *point = from->series.items[i];
-        point->region = stinti_merged_region(merger, point->region);
-        memset(&point->threads, 0, sizeof point->threads);
-        for (size_t k = 0; k < from->series.items[i].threads.count; k++) {
-            stinti_thread_region *open = STINTI_APPEND(&into->arena, point->threads);
-            if (!open) return;
-            *open = from->series.items[i].threads.items[k];
-            open->region = stinti_merged_region(merger, open->region);
-        }
-    }
-    for (size_t i = 0; i < from->timeline.count; i++) {
-        stinti_event *event = STINTI_APPEND(&into->arena, into->timeline);
-        if (!event) return;
-        *event = from->timeline.items[i];
-        event->region = stinti_merged_region(merger, event->region);
-    }
-    for (size_t i = 0; i < from->windows.count; i++) {
-        stinti_window *window = STINTI_APPEND(&into->arena, into->windows);
-        if (!window) return;
-        *window = from->windows.items[i];
-        memset(&window->entries, 0, sizeof window->entries);
-        stinti_merge_entries(merger, window, &from->windows.items[i]);
-    }
 }
 
 STINTI_LOCAL bool stinti_runs_agree(const stinti_profile *into, const stinti_profile *from,
@@ -319,7 +271,7 @@ STINTI_LOCAL bool stinti_runs_agree(const stinti_profile *into, const stinti_pro
 }
 
 /* Adds a run, or a merge of runs, to an empty profile or to another of either sort. On false, `why` has the
- * cause; `into` is then unchanged, unless memory ran out. `processes` is left to the command. */
+ * cause; `into` is then unchanged, unless memory ran out. */
 STINTI_NEVER_INLINE bool stinti_merge_run(stinti_profile *into, const stinti_profile *from,
                                           stinti_buffer *why) {
     if (!from->run.processes && !from->regions.count) return true;
@@ -337,12 +289,20 @@ STINTI_NEVER_INLINE bool stinti_merge_run(stinti_profile *into, const stinti_pro
         stinti_begin_merge(into);
     }
     bool whole = merger.regions && stinti_merge_tree(&merger);
-    if (whole && first) {
-        stinti_copy_run(&merger);
-    } else if (whole) {
-        stinti_merge_totals(&merger);
-        stinti_merge_memory(&merger);
+    if (whole && !first) {
+        stinti_note_lone_sections(into, into, from);
+        stinti_note_lone_sections(into, from, into);
         stinti_merge_history(&merger);
+    }
+    for (size_t i = 0; whole && i < from->sections.count; i++)
+        stinti_merge_section(&merger, &from->sections.items[i]);
+    if (whole && first) {
+        into->run.command.count = into->run.notes.count = into->run.tags.count = 0;
+        stinti_copy_fields(&merger, into, from, stinti_profile_fields);
+        if (!into->run.processes) into->run.processes = 1;
+    } else if (whole) {
+        stinti_merge_memory(&merger);
+        stinti_merge_totals(&merger);
     }
     stinti_arena_release(&scratch);
     if (whole && !into->arena.exhausted) return true;

@@ -4,7 +4,7 @@
 
 #include "profile.h"
 
-typedef struct {
+typedef struct stinti_merger {
     stinti_profile *into;
     const stinti_profile *from;
     /* Who has a sum that is not spread yet. Without a rank, no spread among ranks is begun. */

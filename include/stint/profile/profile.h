@@ -3,90 +3,13 @@
 #define STINTI_PROFILE_PROFILE_H
 
 #include "../base/hash.h"
-#include "histogram.h"
-#include "history.h"
-
-enum { STINTI_MAX_COMPONENTS = 256 };
-#define STINTI_NO_COMPONENT UINT32_MAX
-
-typedef struct {
-    const char *label, *description;
-    stint_kind kind;
-    stint_scope scope;
-    stint_unit unit;
-    bool available;
-    bool partial;       /* available, but not in every merged thread or run */
-    const char *remark; /* why it is unavailable, partial, estimated or sampled; or NULL */
-    /* For a per-process component: a counter's reading or a gauge's peak over the whole run. */
-    int64_t total;
-} stinti_column;
-
-enum {
-    STINTI_ESTIMATE = 1,     /* sum and self are scaled up from some laps, or from a multiplexed counter */
-    STINTI_BOUND = 2,        /* a per-process component whose laps overlapped: sum is what the process used */
-    STINTI_SAMPLED_PEAK = 4, /* a peak that should be exact comes from readings only */
-    STINTI_PARTIAL = 8       /* a counter missed part of some laps: sum is a lower bound */
-};
-
-/* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
- * region that never stopped has a peak and no laps; its sum then means nothing. */
-typedef struct stinti_metric {
-    struct stinti_metric *next; /* in the order of the components */
-    uint32_t component, flags;
-    int64_t sum;  /* statistics.sum, unless a flag says otherwise */
-    int64_t self; /* counters only */
-    int64_t peak; /* gauges only */
-    uint64_t samples;
-    stinti_statistics statistics;
-    stinti_histogram histogram; /* counters only */
-    stinti_spread threads, ranks;
-} stinti_metric;
-
-typedef struct {
-    const char *label; /* any bytes but NUL */
-    uint32_t parent;   /* an earlier region, or STINTI_NO_REGION */
-    uint32_t hash;
-    /* A region with a count of 0 only holds the place of its descendants. */
-    uint64_t count, open, unfinished, threads;
-    uint64_t ranks;   /* how many merged runs visited it; 0 in the profile of one run */
-    bool async;       /* some laps ran beside the parent instead of inside it */
-    int64_t overhead; /* how much of its wall time is stint's own, by estimate */
-    stinti_metric *metrics;
-} stinti_region;
-
-/* The arena owns everything. When it is `exhausted`, the profile is sound but lacks something. */
-typedef struct stinti_profile {
-    stinti_arena arena;
-    stinti_run run;
-    stinti_memory memory;
-    stinti_heap heap;
-    STINTI_LIST(stinti_column) components;
-    STINTI_LIST(stinti_region) regions;
-    STINTI_LIST(stinti_point) series;
-    STINTI_LIST(stinti_event) timeline;
-    STINTI_LIST(stinti_window) windows;
-    struct stinti_processes *processes; /* what `stint run` saw; only the command knows its shape */
-    uint32_t *slots;                    /* regions by parent and label: an index plus one, or 0 */
-    size_t slot_count;
-} stinti_profile;
+#include "tables.h"
 
 /* An empty profile, in which every figure is unavailable. */
 STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_pages *pages) {
-    const int64_t none = STINT_UNAVAILABLE;
-    const stinti_times unknown = {none, none, none};
-    const stinti_memory memory = {none, none, none, none, none, STINTI_NO_REGION, STINTI_UNKNOWN};
-    const stinti_heap heap = {false, NULL, none, none, none, none, none, 0, STINTI_NO_REGION,
-                              none,  none, false};
-    stinti_run *run = &profile->run;
     memset(profile, 0, sizeof *profile);
     profile->arena = stinti_arena_on(pages);
-    profile->memory = memory;
-    profile->heap = heap;
-    run->total = run->phases[STINTI_BEFORE] = run->phases[STINTI_INSIDE] = run->phases[STINTI_AFTER] =
-        unknown;
-    run->pid = run->rank = run->signal = run->status = run->phase_tolerance = none;
-    run->start_time = run->thread_count = run->rank_count = none;
-    run->outside = run->overhead = run->sample_interval = none;
+    stinti_blank_fields(profile, stinti_profile_fields);
 }
 
 STINTI_INLINE void stinti_profile_release(stinti_profile *profile) { stinti_arena_release(&profile->arena); }
@@ -100,6 +23,34 @@ STINTI_LOCAL void stinti_profile_add_text(stinti_profile *profile, stinti_texts 
     const char *copy = stinti_profile_text(profile, text);
     const char **slot = copy ? STINTI_APPEND(&profile->arena, *texts) : NULL;
     if (slot) *slot = copy;
+}
+
+STINTI_LOCAL const stinti_section *stinti_section_named(const stinti_profile *profile, const char *key) {
+    for (size_t i = 0; i < profile->sections.count; i++)
+        if (!strcmp(profile->sections.items[i].type->key, key)) return &profile->sections.items[i];
+    return NULL;
+}
+
+/* The section's data, or NULL. */
+STINTI_LOCAL void *stinti_find_section(const stinti_profile *profile, const stinti_section_type *type) {
+    const stinti_section *section = stinti_section_named(profile, type->key);
+    return section && section->type->size == type->size ? section->data : NULL;
+}
+
+STINTI_LOCAL void *stinti_append_section(stinti_profile *profile, const stinti_section_type *type) {
+    void *data = stinti_allocate(&profile->arena, type->size);
+    stinti_section *section = data ? STINTI_APPEND(&profile->arena, profile->sections) : NULL;
+    if (!section) return NULL;
+    stinti_blank_fields(data, type->fields);
+    section->type = type;
+    return section->data = data;
+}
+
+/* Finds the section's data or adds it, blank; NULL when memory has run out. It never moves. The type must
+ * outlive the profile, and the data's texts and lists belong in the profile's arena. */
+STINTI_LOCAL void *stinti_add_section(stinti_profile *profile, const stinti_section_type *type) {
+    void *data = stinti_find_section(profile, type);
+    return data ? data : stinti_append_section(profile, type);
 }
 
 STINTI_LOCAL stinti_tag *stinti_find_tag(const stinti_run *run, const char *key) {

@@ -57,7 +57,9 @@ typedef struct {
     int64_t resident, anonymous, file_backed, shared; /* the last three add up to the first */
     int64_t peak;
     uint32_t peak_region;
-    stinti_certainty peak_region_certainty; /* the peak itself is always exact */
+    stinti_certainty peak_region_certainty;
+    int64_t tolerance;   /* how far the kernel's batched counters may put one run's sizes off */
+    int64_t other_peaks; /* in a merge, the sum of the peaks of all runs but the highest */
 } stinti_memory;
 
 typedef struct {
@@ -71,6 +73,7 @@ typedef struct {
     int64_t held;          /* what the allocator has from the system, live or not */
     int64_t resident;      /* how much of the resident size is the allocator's */
     bool held_is_estimate; /* for both: the allocator was not asked, or could not say */
+    int64_t other_peaks;   /* as in stinti_memory */
 } stinti_heap;
 
 #endif

@@ -111,7 +111,7 @@ STINTI_LOCAL void stinti_add_border(stinti_rows *rows, uint64_t steps) {
     while (room < needed) room *= 2;
     if (!border.subtotals && !(border.subtotals = STINTI_NEW(&stinti_lasting, stinti_subtotal, room))) return;
     for (size_t i = 0; i < needed; i++) {
-        stinti_window_entry total = {0, 0, 0, 0};
+        stinti_window_entry total = STINTI_ZERO;
         stinti_followed_metric(rows, &stinti_windows.followed[i], &total);
         border.subtotals[i].count = total.count;
         border.subtotals[i].sum = total.sum;

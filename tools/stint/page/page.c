@@ -2,7 +2,8 @@
 #include "page.h"
 
 #include "../report/views.h"
-#include "../run/processes.h"
+
+#include <stint/format/json.h>
 
 /* Made from web/ by page.cmake. */
 #include "page_template.h"
@@ -36,7 +37,7 @@ void write_page(stinti_buffer *out, const stinti_profile *profile) {
         void (*put)(stinti_buffer *, const stinti_profile *);
         escaper escapes;
     } parts[] = {{"@SUMMARY@", put_summary, {out, "&lt;", "&amp;"}},
-                 {"@PROFILE@", put_profile_json, {out, "\\u003c", "&"}}};
+                 {"@PROFILE@", stinti_put_json, {out, "\\u003c", "&"}}};
     const char *rest = (const char *)page_template;
     for (size_t i = 0; i < STINTI_COUNT_OF(parts); i++) {
         const char *marker = strstr(rest, parts[i].marker);

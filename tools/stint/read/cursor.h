@@ -10,8 +10,6 @@ bool json_refill(json_reader *json);
 /* Fails, naming what should have been at the current byte. */
 void json_expected(json_reader *json, const char *what);
 
-void json_skip_number(json_reader *json);
-
 static inline int current(json_reader *json) {
     return json->next < json->end || json_refill(json) ? (unsigned char)*json->next : EOF;
 }

@@ -1,83 +1,156 @@
-/* Reads JSON objects into structs, by table. */
-#include "draft.h"
+/* Reads JSON into structs, by their tables. */
+#include "fields.h"
 
-/* Keys mostly come in the table's order, so the search begins after the last one. */
-static size_t find_field(const json_reader *json, const key_rule *fields, size_t count, size_t from) {
-    for (size_t tried = 0, at = from; tried < count; tried++, at++) {
-        if (at == count) at = 0;
-        if (json_key_is(json, fields[at].key)) return at;
-    }
-    return count;
+#define MODEST_LIMIT (INT64_C(1) << 60)
+
+/* One of the fields of all targets, and its number among them. */
+typedef struct {
+    const field_target *target;
+    const stinti_field *field;
+    unsigned number;
+} field_cursor;
+
+static inline void advance(field_cursor *at, const field_target *targets) {
+    at->number++;
+    if (*(++at->field)->key) return;
+    if (!(++at->target)->fields) *at = (field_cursor){targets, NULL, 0};
+    at->field = at->target->fields;
 }
 
-json_place read_fields(profile_draft *draft, const char *what, const key_rule *fields, size_t count,
-                       void *into) {
+/* Keys mostly come in the tables' order, so the search goes on from the last one. */
+static inline bool find_field(const json_reader *json, const field_target *targets, field_cursor *at) {
+    for (unsigned first = at->number; !json_key_is(json, at->field->key);) {
+        advance(at, targets);
+        if (at->number == first) return false;
+    }
+    return true;
+}
+
+void note_key(profile_draft *draft, const char *key) {
+    if (json_peek(draft->json) == 'n') return;
+    draft_name *name = check_memory(draft, STINTI_APPEND(&draft->scratch, draft->keys));
+    if (name) *name = (draft_name){key, draft->json->place, 0};
+}
+
+/* `what` is a phrase, or else a key. */
+static const char *quote_for(const char *what) { return strchr(what, ' ') ? "" : "\""; }
+
+json_place read_object(profile_draft *draft, const char *what, const field_target *targets,
+                       void (*read_other)(profile_draft *draft)) {
     json_reader *json = draft->json;
+    field_cursor at = {targets, targets->fields, 0};
     uint64_t seen = 0;
-    size_t next = 0;
     json_open_object(json);
     json_place place = json->place;
     while (json_next_key(json)) {
-        size_t at = find_field(json, fields, count, next);
-        if (at == count) {
-            bool offered = json->depth == 1 && draft->read_other;
-            if (!offered || !draft->read_other(json, draft->profile)) json_skip(json);
+        if (!find_field(json, targets, &at)) {
+            if (read_other)
+                read_other(draft);
+            else
+                json_skip(json);
             continue;
         }
-        if (seen >> at & 1) json_fail(json, "%s has the key \"%s\" twice", what, fields[at].key);
-        seen |= UINT64_C(1) << at;
-        next = at + 1;
-        /* null says the same as leaving the key out. */
-        if (fields[at].required || !json_null(json)) fields[at].read(draft, (char *)into + fields[at].offset);
+        uint64_t bit = UINT64_C(1) << at.number % 64;
+        if (seen & bit)
+            json_fail(json, "%s%s%s has the key \"%s\" twice", quote_for(what), what, quote_for(what),
+                      at.field->key);
+        seen |= bit;
+        if (json->depth == 1) note_key(draft, at.field->key);
+        read_field(draft, at.target->record, at.field);
+        advance(&at, targets);
     }
-    for (size_t i = 0; i < count; i++)
-        if (fields[i].required && !(seen >> i & 1))
-            json_fail_at(json, place, "%s lacks the key \"%s\"", what, fields[i].key);
+    for (; targets->fields; targets++)
+        for (const stinti_field *field = targets->fields; *field->key; field++, seen >>= 1)
+            if (field->rules & STINTI_REQUIRED && !(seen & 1))
+                json_fail_at(json, place, "%s%s%s lacks the key \"%s\"", quote_for(what), what,
+                             quote_for(what), field->key);
     return place;
 }
 
-void *check_memory(profile_draft *draft, void *memory) {
-    if (!memory) json_fail(draft->json, "out of memory");
-    return memory;
+json_place read_fields(profile_draft *draft, const char *what, void *record, const stinti_field *fields) {
+    return read_object(draft, what, (const field_target[]){{record, fields}, {0}}, NULL);
 }
 
-void read_figure_field(profile_draft *draft, void *member) {
-    int64_t *figure = member;
-    *figure = json_integer(draft->json);
-    if (*figure == STINT_UNAVAILABLE) json_fail(draft->json, "\"%s\" cannot be null", json_key(draft->json));
+static inline int64_t read_number(profile_draft *draft, const stinti_field *field) {
+    json_reader *json = draft->json;
+    if (field->type == STINTI_FIELD_COMPONENT) return name_component(draft, json_string(json));
+    if (field->type == STINTI_FIELD_CHOICE) return json_choice(json, field->detail);
+    if (field->type > STINTI_FIELD_CHOICE) return json_boolean(json);
+    bool is_signed =
+        field->rules & STINTI_SIGNED || (field->type < STINTI_FIELD_TALLY && !(field->rules & STINTI_MODEST));
+    int64_t number = is_signed ? json_integer(json) : (int64_t)json_count(json);
+    if (number == STINT_UNAVAILABLE) json_fail(json, "\"%s\" cannot be null", field->key);
+    if ((field->type > STINTI_FIELD_TALLY && number >= UINT32_MAX + (int64_t)!stinti_blank_number(field)) ||
+        (field->rules & STINTI_MODEST && (number > MODEST_LIMIT || number < -MODEST_LIMIT)))
+        json_fail(json, "\"%s\" is too large", field->key);
+    return json->failed ? 0 : number;
 }
 
-void read_tally_field(profile_draft *draft, void *member) { *(uint64_t *)member = json_count(draft->json); }
-
-void read_flag_field(profile_draft *draft, void *member) { *(bool *)member = json_boolean(draft->json); }
-
-void read_text_field(profile_draft *draft, void *member) {
-    *(const char **)member = stinti_profile_text(draft->profile, json_string(draft->json));
+static const char *keep_text(profile_draft *draft, const char *text) {
+    const char *copy = check_memory(draft, (void *)stinti_profile_text(draft->profile, text));
+    return copy ? copy : "";
 }
 
-void read_texts_field(profile_draft *draft, void *member) {
-    for (json_open_array(draft->json); json_next_item(draft->json);)
-        stinti_profile_add_text(draft->profile, member, json_string(draft->json));
+/* Values past the table's end belong to a later release. */
+static void read_row(profile_draft *draft, const char *key, void *item, const stinti_field *field) {
+    for (json_open_array(draft->json); json_next_item(draft->json);) {
+        if (*field->key)
+            read_field(draft, item, field++);
+        else
+            json_skip(draft->json);
+    }
+    for (; *field->key; field++)
+        if (field->rules & STINTI_REQUIRED)
+            json_fail(draft->json, "a row of \"%s\" lacks its %s", key, field->key);
 }
 
-void read_id_field(profile_draft *draft, void *member) {
-    uint64_t id = json_count(draft->json);
-    if (id >= STINTI_NO_REGION) json_fail(draft->json, "\"%s\" is too large", json_key(draft->json));
-    *(uint32_t *)member = (uint32_t)id;
+static void read_words(profile_draft *draft, stinti_texts *words) {
+    const char *text = json_string(draft->json);
+    char *line = stinti_copy_text(&draft->scratch, text, strlen(text));
+    for (const char *word; (word = strsep(&line, " "));)
+        if (*word) stinti_profile_add_text(draft->profile, words, word);
 }
 
-void read_spread_field(profile_draft *draft, void *member) {
-    static const key_rule fields[] = {
-        REQUIRED(stinti_spread, members, "members", read_tally_field),
-        OPTIONAL(stinti_spread, total, "total", read_figure_field),
-        OPTIONAL(stinti_spread, lowest, "lowest", read_figure_field),
-        OPTIONAL(stinti_spread, highest, "highest", read_figure_field),
-        OPTIONAL(stinti_spread, slowest, "slowest", read_figure_field),
-    };
-    stinti_spread *spread = member;
-    spread->total = spread->lowest = spread->highest = STINT_UNAVAILABLE;
-    json_place place = READ_FIELDS(draft, "a spread", fields, spread);
-    if (!spread->members) json_fail_at(draft->json, place, "a spread has no members");
+static void read_items(profile_draft *draft, void *record, const stinti_field *field) {
+    json_reader *json = draft->json;
+    const stinti_field *table = STINTI_TABLE_OF(field);
+    bool pairs = field->type == STINTI_FIELD_PAIRS;
+    char what[64] = "an item of \"";
+    strcat(strcat(what, field->key),
+           "\""); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy): a key is short */
+    for ((pairs ? json_open_object : json_open_array)(json);
+         (pairs ? json_next_key : json_next_item)(json);) {
+        void *item = check_memory(draft, stinti_append_blank(&draft->profile->arena, record, field));
+        if (!item) return;
+        if (pairs) *STINTI_MEMBER(const char *, item, table) = keep_text(draft, json_key(json));
+        if (field->type == STINTI_FIELD_LIST)
+            read_fields(draft, what, item, table);
+        else if (field->type == STINTI_FIELD_ROWS)
+            read_row(draft, field->key, item, table);
+        else
+            read_field(draft, item, table + pairs);
+    }
+}
+
+void read_field(profile_draft *draft, void *record, const stinti_field *field) {
+    json_reader *json = draft->json;
+    void *member = STINTI_MEMBER(char, record, field);
+    if (field->rules & (STINTI_DERIVED | STINTI_UNREAD))
+        json_skip(json);
+    else if (!(field->rules & STINTI_REQUIRED) && json_null(json))
+        return;
+    else if (field->type < STINTI_FIELD_TEXT)
+        stinti_set_number(record, field, read_number(draft, field));
+    else if (field->type == STINTI_FIELD_TEXT)
+        *(const char **)member = keep_text(draft, json_string(json));
+    else if (field->type == STINTI_FIELD_CUSTOM)
+        ((const stinti_custom_field *)field->detail)->read(draft, member);
+    else if (field->type == STINTI_FIELD_OBJECT)
+        read_fields(draft, field->key, member, STINTI_TABLE_OF(field));
+    else if (field->rules & STINTI_WORDS && json_peek(json) == '"')
+        read_words(draft, member);
+    else
+        read_items(draft, record, field);
 }
 
 void complete_spread(stinti_spread *spread, int64_t total) {

@@ -268,20 +268,6 @@ bool json_boolean(json_reader *json) {
     return false;
 }
 
-void json_skip(json_reader *json) {
-    int byte = json_peek(json);
-    if (byte == '{')
-        for (json_open_object(json); json_next_key(json);) json_skip(json);
-    else if (byte == '[')
-        for (json_open_array(json); json_next_item(json);) json_skip(json);
-    else if (byte == '"')
-        json_string(json);
-    else if (byte == '-' || (byte >= '0' && byte <= '9'))
-        json_skip_number(json);
-    else if (!json_null(json) && !take_word(json, "true") && !take_word(json, "false"))
-        json_expected(json, "a value");
-}
-
 bool json_finish(json_reader *json) {
     if (json_peek(json) != EOF) json_fail(json, "more text follows the end of the JSON value");
     return !json->failed;

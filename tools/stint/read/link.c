@@ -1,9 +1,15 @@
 /* Turns the file's ids and names into the profile's indices. */
+#include "link.h"
+
 #include "../common/built_in.h"
-#include "draft.h"
+#include "fields.h"
+
+#include <stint/profile/merge_fields.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { MAX_TAGS = 4096 };
 
 static int compare_ids(const void *left, const void *right) {
     uint32_t a = ((const draft_region *)left)->id, b = ((const draft_region *)right)->id;
@@ -106,37 +112,114 @@ static void link_regions(profile_draft *draft) {
     }
 }
 
-static void link_reference(profile_draft *draft, uint32_t *reference, const char *owner, json_place place) {
+static const draft_name *find_key(const profile_draft *draft, const char *key) {
+    for (size_t i = 0; i < draft->keys.count; i++)
+        if (!strcmp(draft->keys.items[i].label, key)) return &draft->keys.items[i];
+    return NULL;
+}
+
+/* Where the value of one of the file's own keys begins. */
+static json_place place_of(const profile_draft *draft, const char *key) {
+    const draft_name *found = find_key(draft, key);
+    return found ? found->place : (json_place){1, 1};
+}
+
+typedef struct {
+    profile_draft *draft;
+    const char *owner;
+} reference_context;
+
+static void link_reference(void *record, const stinti_field *field, void *opaque) {
+    const reference_context *context = opaque;
+    profile_draft *draft = context->draft;
+    if (field->type != STINTI_FIELD_REGION && field->type != STINTI_FIELD_COMPONENT) return;
+    uint32_t *reference = STINTI_MEMBER(uint32_t, record, field);
+    if (*reference == UINT32_MAX) return;
     const draft_region *region = find_region(draft, *reference);
-    if (region)
+    if (field->type == STINTI_FIELD_COMPONENT)
+        *reference = draft->names.items[*reference].index;
+    else if (region)
         *reference = region->index;
-    else if (*reference != STINTI_NO_REGION)
-        json_fail_at(draft->json, place, "\"%s\" names the region %" PRIu32 ", which is no region's id",
-                     owner, *reference);
+    else
+        json_fail_at(draft->json, place_of(draft, context->owner),
+                     "\"%s\" names the region %" PRIu32 ", which is no region's id", context->owner,
+                     *reference);
 }
 
 static void link_references(profile_draft *draft) {
     stinti_profile *profile = draft->profile;
-    link_reference(draft, &profile->memory.peak_region, "memory", draft->memory_place);
-    link_reference(draft, &profile->heap.peak_region, "heap", draft->heap_place);
-    for (size_t i = 0; i < profile->series.count; i++) {
-        stinti_point *point = &profile->series.items[i];
-        link_reference(draft, &point->region, "series", draft->series_place);
-        for (size_t k = 0; k < point->threads.count; k++)
-            link_reference(draft, &point->threads.items[k].region, "series", draft->series_place);
-    }
-    for (size_t i = 0; i < profile->timeline.count; i++)
-        link_reference(draft, &profile->timeline.items[i].region, "timeline", draft->timeline_place);
-    for (size_t i = 0; i < profile->windows.count; i++) {
-        for (size_t e = 0; e < profile->windows.items[i].entries.count; e++) {
-            stinti_window_entry *entry = &profile->windows.items[i].entries.items[e];
-            link_reference(draft, &entry->region, "windows", draft->windows_place);
-            entry->component = draft->names.items[entry->component].index;
-        }
+    for (const stinti_field *field = stinti_profile_fields; *field->key; field++)
+        stinti_visit_numbers(profile, field, link_reference, &(reference_context){draft, field->key});
+    for (size_t i = 0; i < profile->sections.count; i++) {
+        const stinti_section *section = &profile->sections.items[i];
+        for (const stinti_field *field = section->type->fields; *field->key; field++)
+            stinti_visit_numbers(section->data, field, link_reference,
+                                 &(reference_context){draft, section->type->key});
     }
 }
 
+static void check_span(profile_draft *draft, const char *key, size_t item, int64_t start, int64_t end) {
+    int64_t length;
+    if (end < start || __builtin_sub_overflow(end, start, &length))
+        json_fail_at(draft->json, place_of(draft, key),
+                     "in item %zu of \"%s\", \"start\" and \"end\" do not make a span of time", item + 1,
+                     key);
+}
+
+static void complete_run(profile_draft *draft) {
+    stinti_profile *profile = draft->profile;
+    stinti_run *run = &profile->run;
+    if (!run->processes) json_fail_at(draft->json, place_of(draft, "run"), "\"runs\" cannot be 0");
+    if (run->tags.count > MAX_TAGS)
+        json_fail_at(draft->json, place_of(draft, "run"), "more tags than the limit of %d", MAX_TAGS);
+    for (size_t i = 0; i < run->tags.count && !draft->json->failed; i++)
+        if (stinti_find_tag(run, run->tags.items[i].key) != &run->tags.items[i])
+            json_fail_at(draft->json, place_of(draft, "run"), "\"tags\" has the key \"%.50s\" twice",
+                         run->tags.items[i].key);
+    complete_spread(&run->ranks, run->total.wall);
+    profile->heap.counted = find_key(draft, "heap");
+    for (size_t i = 0; i < profile->timeline.count; i++)
+        check_span(draft, "timeline", i, profile->timeline.items[i].start, profile->timeline.items[i].end);
+    for (size_t i = 0; i < profile->windows.count; i++)
+        check_span(draft, "windows", i, profile->windows.items[i].start, profile->windows.items[i].end);
+}
+
+static void check_sections(profile_draft *draft) {
+    for (size_t i = 0; i < draft->profile->sections.count; i++) {
+        const stinti_section *section = &draft->profile->sections.items[i];
+        const char *fault = section->type->check ? section->type->check(draft->profile, section->data) : NULL;
+        if (fault) json_fail_at(draft->json, place_of(draft, section->type->key), "%s", fault);
+    }
+}
+
+/* Merges the parts that a rank without their type had to leave apart. */
+static void join_sections(profile_draft *draft) {
+    stinti_profile *profile = draft->profile;
+    stinti_merger merger = {.into = profile, .from = profile, .rank = STINT_UNAVAILABLE};
+    size_t kept = 0, count = profile->sections.count;
+    for (size_t i = 0; i < count; i++) {
+        stinti_section section = profile->sections.items[i];
+        profile->sections.count = kept;
+        if (!stinti_section_named(profile, section.type->key)) {
+            profile->sections.items[kept++] = section;
+            continue;
+        }
+        if (!merger.regions) {
+            merger.regions =
+                check_memory(draft, STINTI_NEW(&draft->scratch, uint32_t, profile->regions.count));
+            if (!merger.regions) return;
+            for (uint32_t region = 0; region < profile->regions.count; region++)
+                merger.regions[region] = region;
+            for (size_t component = 0; component < STINTI_MAX_COMPONENTS; component++)
+                merger.components[component] = (uint16_t)component;
+        }
+        stinti_merge_section(&merger, &section);
+    }
+    profile->sections.count = kept;
+}
+
 void link_draft(profile_draft *draft) {
-    void (*const steps[])(profile_draft *) = {link_names, sort_regions, link_regions, link_references};
+    void (*const steps[])(profile_draft *) = {link_names,   sort_regions,   link_regions, link_references,
+                                              complete_run, check_sections, join_sections};
     for (size_t i = 0; i < STINTI_COUNT_OF(steps) && !draft->json->failed; i++) steps[i](draft);
 }

@@ -1,4 +1,4 @@
-/* JSON's numbers, in any spelling, as whole ones. */
+/* JSON's numbers, in any spelling, as whole ones; and skipping a value, which may hold them. */
 #include "cursor.h"
 
 enum { SHORT_NUMBER = 18 }; /* digits that always fit in an int64_t */
@@ -92,7 +92,23 @@ uint64_t json_count(json_reader *json) {
 
 stinti_wide json_wide(json_reader *json) { return read_magnitude(json, WIDE_MAX, NULL); }
 
-void json_skip_number(json_reader *json) {
+static void skip_number(json_reader *json) {
     uint64_t plain;
     if (!take_plain_number(json, &plain)) read_decimal(json);
+}
+
+void json_skip(json_reader *json) {
+    int byte = json_peek(json);
+    if (byte == '{')
+        for (json_open_object(json); json_next_key(json);) json_skip(json);
+    else if (byte == '[')
+        for (json_open_array(json); json_next_item(json);) json_skip(json);
+    else if (byte == '"')
+        json_string(json);
+    else if (byte == '-' || (byte >= '0' && byte <= '9'))
+        skip_number(json);
+    else if (byte == 't' || byte == 'f')
+        json_boolean(json);
+    else if (!json_null(json))
+        json_expected(json, "a value");
 }

@@ -3,8 +3,8 @@
 
 #include "../common/message.h"
 #include "../common/pages.h"
-#include "../run/processes.h"
 #include "parse.h"
+#include "sections.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,9 +20,7 @@ bool read_profile(const char *path, stinti_profile *into) {
     const char *name = piped ? "standard input" : path;
     json_reader json;
     json_from_file(&json, file);
-    if (parse_profile(&json, into, read_processes_member)) {
-        complete_processes(into);
-    } else {
+    if (!parse_profile(&json, into, known_sections)) {
         if (ferror(file))
             complain("cannot read %s: %s", name, json.error);
         else

@@ -1,5 +1,7 @@
 /* Reads the list of regions, with their metrics. */
-#include "draft.h"
+#include "regions.h"
+
+#include "fields.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 typedef struct {
     stinti_metric metric;
     int64_t deviation;
-    bool has_squares, estimate, bound, partial, sampled;
+    bool has_squares;
 } spelled_metric;
 
 typedef struct {
@@ -16,7 +18,8 @@ typedef struct {
 } spelled_region;
 
 /* A string of digits, because tools that hold numbers as doubles would round it. */
-static void read_squares(profile_draft *draft, void *member) {
+static void read_squares(void *context, void *member) {
+    profile_draft *draft = context;
     spelled_metric *spelled = member;
     const char *text = json_string(draft->json);
     json_reader digits;
@@ -27,7 +30,8 @@ static void read_squares(profile_draft *draft, void *member) {
     json_release(&digits);
 }
 
-static void read_histogram(profile_draft *draft, void *member) {
+static void read_histogram(void *context, void *member) {
+    profile_draft *draft = context;
     json_reader *json = draft->json;
     for (json_open_array(json); json_next_item(json);) {
         uint64_t pair[2] = {0, 0};
@@ -60,42 +64,36 @@ static const char *complete_statistics(spelled_metric *spelled) {
     return NULL;
 }
 
-/* Naming a derived key spares a search of the whole table for it. */
-static void skip_derived(profile_draft *draft, void *unused) {
-    (void)unused;
-    json_skip(draft->json);
-}
+FIELD_READER(read_squares);
+FIELD_READER(read_histogram);
+
+#define SPELLED(key, member, type, rules, detail) \
+    STINTI_KEYED(key, spelled_metric, member, type, rules, detail)
 
 static void read_metric(profile_draft *draft, stinti_metric *metric) {
-    static const key_rule fields[] = {
-        REQUIRED(spelled_metric, metric.statistics.laps, "laps", read_tally_field),
-        OPTIONAL(spelled_metric, metric.sum, "sum", read_figure_field),
-        OPTIONAL(spelled_metric, metric.self, "self", read_figure_field),
-        OPTIONAL(spelled_metric, metric.statistics.min, "min", read_figure_field),
-        OPTIONAL(spelled_metric, metric.statistics.max, "max", read_figure_field),
-        {"mean", skip_derived, 0, false},
-        OPTIONAL(spelled_metric, deviation, "stddev", read_figure_field),
-        {"p50", skip_derived, 0, false},
-        {"p99", skip_derived, 0, false},
-        OPTIONAL(spelled_metric, metric.statistics.sum, "measured_sum", read_figure_field),
-        OPTIONAL(spelled_metric, metric, "squares", read_squares),
-        OPTIONAL(spelled_metric, metric.histogram, "histogram", read_histogram),
-        OPTIONAL(spelled_metric, metric.peak, "peak", read_figure_field),
-        OPTIONAL(spelled_metric, metric.samples, "samples", read_tally_field),
-        OPTIONAL(spelled_metric, estimate, "estimate", read_flag_field),
-        OPTIONAL(spelled_metric, bound, "bound", read_flag_field),
-        OPTIONAL(spelled_metric, partial, "partial", read_flag_field),
-        OPTIONAL(spelled_metric, sampled, "sampled", read_flag_field),
-        OPTIONAL(spelled_metric, metric.threads, "threads", read_spread_field),
-        OPTIONAL(spelled_metric, metric.ranks, "ranks", read_spread_field),
-    };
-    const int64_t none = STINT_UNAVAILABLE;
-    spelled_metric spelled = {.metric = {.sum = none,
-                                         .self = none,
-                                         .peak = none,
-                                         .statistics = {.sum = none, .min = none, .max = none}},
-                              .deviation = none};
-    json_place place = READ_FIELDS(draft, "a metric", fields, &spelled);
+    /* Naming a derived key spares a search of the whole table for it. */
+    static const stinti_field fields[] = {
+        SPELLED("laps", metric.statistics.laps, TALLY, STINTI_REQUIRED, NULL),
+        SPELLED("sum", metric.sum, FIGURE, 0, NULL),
+        SPELLED("self", metric.self, FIGURE, 0, NULL),
+        SPELLED("min", metric.statistics.min, FIGURE, 0, NULL),
+        SPELLED("max", metric.statistics.max, FIGURE, 0, NULL),
+        SPELLED("mean", metric, CUSTOM, STINTI_DERIVED, NULL),
+        SPELLED("stddev", deviation, FIGURE, 0, NULL),
+        SPELLED("p50", metric, CUSTOM, STINTI_DERIVED, NULL),
+        SPELLED("p99", metric, CUSTOM, STINTI_DERIVED, NULL),
+        SPELLED("peak", metric.peak, FIGURE, 0, NULL),
+        SPELLED("measured_sum", metric.statistics.sum, FIGURE, 0, NULL),
+        READ_BY("squares", spelled_metric, metric, 0, read_squares),
+        READ_BY("histogram", spelled_metric, metric.histogram, 0, read_histogram),
+        SPELLED("threads", metric.threads, OBJECT, 0, stinti_spread_fields),
+        SPELLED("ranks", metric.ranks, OBJECT, 0, stinti_spread_fields),
+        STINTI_LAST_FIELD};
+    spelled_metric spelled = {0};
+    const field_target targets[] = {{&spelled, fields}, {&spelled.metric, stinti_metric_fields}, {0}};
+    stinti_blank_fields(&spelled, fields);
+    stinti_blank_fields(&spelled.metric, stinti_metric_fields);
+    json_place place = read_object(draft, "a metric", targets, NULL);
     const char *fault = spelled.metric.statistics.laps ? complete_statistics(&spelled) : NULL;
     if (fault) json_fail_at(draft->json, place, "a metric %s", fault);
     *metric = spelled.metric;
@@ -103,13 +101,12 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         metric->statistics = (stinti_statistics){0};
         metric->sum = metric->self = 0;
     }
-    metric->flags = (spelled.estimate ? STINTI_ESTIMATE : 0U) | (spelled.bound ? STINTI_BOUND : 0U) |
-                    (spelled.partial ? STINTI_PARTIAL : 0U) | (spelled.sampled ? STINTI_SAMPLED_PEAK : 0U);
     complete_spread(&metric->threads, metric->sum);
     complete_spread(&metric->ranks, metric->sum);
 }
 
-static void read_metrics(profile_draft *draft, void *member) {
+static void read_metrics(void *context, void *member) {
+    profile_draft *draft = context;
     json_reader *json = draft->json;
     stinti_metric **first = member;
     for (json_open_object(json); json_next_key(json);) {
@@ -132,11 +129,13 @@ static char *read_scratch_text(profile_draft *draft) {
     return check_memory(draft, stinti_copy_text(&draft->scratch, text, strlen(text)));
 }
 
-static void read_label(profile_draft *draft, void *member) {
+static void read_label(void *context, void *member) {
+    profile_draft *draft = context;
     *(const char **)member = read_scratch_text(draft);
 }
 
-static void read_hex_label(profile_draft *draft, void *member) {
+static void read_hex_label(void *context, void *member) {
+    profile_draft *draft = context;
     char *label = read_scratch_text(draft), *out = label;
     if (!label) return;
     for (const char *in = label; *in; in += 2) {
@@ -152,25 +151,24 @@ static void read_hex_label(profile_draft *draft, void *member) {
     *(const char **)member = label;
 }
 
-void read_draft_regions(profile_draft *draft, void *unused) {
-    static const key_rule fields[] = {
-        REQUIRED(spelled_region, draft.id, "id", read_id_field),
-        OPTIONAL(spelled_region, draft.region.parent, "parent", read_id_field),
-        REQUIRED(spelled_region, draft.region.label, "label", read_label),
-        OPTIONAL(spelled_region, exact_label, "label_hex", read_hex_label),
-        REQUIRED(spelled_region, draft.region.count, "count", read_tally_field),
-        OPTIONAL(spelled_region, draft.region.threads, "threads", read_tally_field),
-        OPTIONAL(spelled_region, draft.region.open, "open", read_tally_field),
-        OPTIONAL(spelled_region, draft.region.unfinished, "unfinished", read_tally_field),
-        OPTIONAL(spelled_region, draft.region.ranks, "ranks", read_tally_field),
-        OPTIONAL(spelled_region, draft.region.async, "async", read_flag_field),
-        OPTIONAL(spelled_region, draft.region.overhead, "overhead", read_figure_field),
-        OPTIONAL(spelled_region, draft.region.metrics, "metrics", read_metrics),
-    };
-    (void)unused;
+FIELD_READER(read_label);
+FIELD_READER(read_hex_label);
+FIELD_READER(read_metrics);
+
+void read_draft_regions(profile_draft *draft) {
+    static const stinti_field fields[] = {
+        READ_BY("metrics", spelled_region, draft.region.metrics, 0, read_metrics),
+        READ_BY("label_hex", spelled_region, exact_label, 0, read_hex_label),
+        STINTI_KEYED("id", spelled_region, draft.id, INDEX, STINTI_REQUIRED, NULL),
+        STINTI_KEYED("parent", spelled_region, draft.region.parent, INDEX, 0, NULL),
+        READ_BY("label", spelled_region, draft.region.label, STINTI_REQUIRED, read_label),
+        STINTI_LAST_FIELD};
     for (json_open_array(draft->json); json_next_item(draft->json);) {
         spelled_region spelled = {.draft = {.region.parent = STINTI_NO_REGION, .index = STINTI_NO_REGION}};
-        spelled.draft.place = READ_FIELDS(draft, "a region", fields, &spelled);
+        const field_target targets[] = {
+            {&spelled, fields}, {&spelled.draft.region, stinti_region_fields}, {0}};
+        stinti_blank_fields(&spelled.draft.region, stinti_region_fields);
+        spelled.draft.place = read_object(draft, "a region", targets, NULL);
         if (spelled.exact_label) spelled.draft.region.label = spelled.exact_label;
         if (draft->regions.count == PROFILE_MAX_REGIONS)
             json_fail(draft->json, "more regions than the limit of %d", PROFILE_MAX_REGIONS);

@@ -3,7 +3,8 @@
 
 #include "../export/export.h"
 #include "../page/page.h"
-#include "../run/processes.h"
+
+#include <stint/format/json.h>
 
 #include <strings.h>
 
@@ -44,6 +45,6 @@ bool put_in_format(stinti_buffer *out, output_format format, const stinti_profil
     if (format == FORMAT_HTML)
         write_page(out, profile);
     else
-        put_profile_json(out, profile);
+        stinti_put_json(out, profile);
     return true;
 }

@@ -18,6 +18,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     stinti_put_row_views(&report, views);
     if (views & STINTI_VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
     if (views & STINTI_VIEW_WINDOWS) put_windows(&report, options->component);
+    stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY && !text.of_processes) stinti_put_summary(&report);
     stinti_put_remarks(&report);
     put_processes_text(out, profile);

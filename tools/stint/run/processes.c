@@ -23,14 +23,9 @@ const process_record blank_process = {.name = "?",
                                       .job = NO_PROCESS};
 
 struct stinti_processes *processes_of(stinti_profile *profile) {
-    if (profile->processes) return profile->processes;
-    profile->processes = STINTI_NEW(&profile->arena, struct stinti_processes, 1);
-    if (profile->processes)
-        *profile->processes = (struct stinti_processes){
-            .peak = {NONE, NONE, NONE, NONE},
-            .watch = {.runs = 1, .began = NONE, .interval = NONE, .longest_gap = NONE, .unseen_cpu = NONE},
-            .jobs = {.memory = NONE, .sum = NONE, .overhead = NONE, .largest_j = NONE}};
-    return profile->processes;
+    struct stinti_processes *processes = profile->processes = stinti_add_section(profile, &processes_section);
+    if (processes && !processes->watch.runs) processes->watch.runs = 1;
+    return processes;
 }
 
 static uint32_t renumbered(uint32_t index, size_t first) {
@@ -93,24 +88,18 @@ static void merge_figures(struct stinti_processes *into, const struct stinti_pro
 }
 
 /* Until they are settled, times count from the start of whichever run came first in the merge. */
-void merge_processes(stinti_profile *into, const stinti_profile *from) {
-    const struct stinti_processes *other = from->processes;
-    bool is_first = !into->processes;
-    struct stinti_processes *all = other ? processes_of(into) : NULL;
-    if (!all) return;
+void merge_process_lists(const stinti_merger *merger, void *ours, const void *theirs) {
+    struct stinti_processes *all = merger->into->processes = ours;
+    const struct stinti_processes *other = theirs;
     int64_t shift = 0;
-    if (is_first) {
-        all->peak = other->peak;
-        all->watch = other->watch;
-        all->jobs.asked = other->jobs.asked;
-        all->jobs.memory = other->jobs.memory;
-        all->jobs.memory_source = other->jobs.memory_source;
-    } else {
-        if (all->watch.began >= 0 && other->watch.began >= 0)
-            shift = stinti_round((double)(other->watch.began - all->watch.began) * 1000);
-        merge_figures(all, other, shift);
-    }
-    copy_processes(into, other, shift);
+    if (all->watch.began >= 0 && other->watch.began >= 0)
+        shift = stinti_round((double)(other->watch.began - all->watch.began) * 1000);
+    merge_figures(all, other, shift);
+    copy_processes(merger->into, other, shift);
+}
+
+void merge_processes(stinti_profile *into, const stinti_profile *from) {
+    if (from->processes) processes_of(into);
 }
 
 static void start_at_zero(struct stinti_processes *processes) {

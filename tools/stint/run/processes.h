@@ -1,10 +1,7 @@
 /* What `stint run` adds to a profile. A command that takes profiles in uses it like this:
  *
- *     parse_profile(json, &one, read_processes_member);
- *     complete_processes(&one);
  *     merge_processes(&all, &one);                  after each stinti_merge_run
  *     settle_processes(&all, &question);            once, after the last merge and before any output
- *     put_profile_json(out, &all);                  in place of stinti_put_json
  *     put_processes_text(out, &all);                after stinti_put_text
  *
  * Each does nothing more than the library for a profile whose `processes` is NULL. Times are nanoseconds
@@ -12,10 +9,10 @@
 #ifndef STINT_RUN_PROCESSES_H
 #define STINT_RUN_PROCESSES_H
 
-#include "../read/json.h"
-
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>
+
+#include <stdio.h>
 
 #define NO_PROCESS UINT32_MAX
 
@@ -94,8 +91,7 @@ struct stinti_processes {
 /* The profile's `processes`, which is added if it has none; NULL when memory has run out. */
 struct stinti_processes *processes_of(stinti_profile *profile);
 
-/* Reads the value of the current top-level key and gives true, or declines it. */
-bool read_processes_member(json_reader *json, stinti_profile *into);
+extern const stinti_section_type processes_section;
 
 /* Gives parents and jobs to a list that has only pids, and takes its figures as they stand. */
 void complete_processes(stinti_profile *profile);
@@ -104,6 +100,7 @@ void complete_processes(stinti_profile *profile);
 bool was_watched(const struct stinti_processes *processes);
 
 /* Lines the runs up by the time of day, as the profiles of a compiler launcher need. */
+void merge_process_lists(const struct stinti_merger *merger, void *ours, const void *theirs);
 void merge_processes(stinti_profile *into, const stinti_profile *from);
 
 /* Works out the jobs and, for merged runs, the concurrent peak and the series. `question` may be NULL. */
@@ -113,11 +110,6 @@ void settle_processes(stinti_profile *profile, const jobs_question *question);
 bool is_lone_process(const struct stinti_processes *processes);
 
 bool is_alive_at_peak(const struct stinti_processes *processes, const process_record *process);
-
-/* The members that follow stinti_put_json_members, each with a comma before it. */
-void put_processes_members(stinti_buffer *out, const stinti_profile *profile);
-/* The whole profile file, with them. */
-void put_profile_json(stinti_buffer *out, const stinti_profile *profile);
 
 void put_processes_text(stinti_buffer *out, const stinti_profile *profile);
 

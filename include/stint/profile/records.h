@@ -1,0 +1,74 @@
+/* The structs of a profile. A new member also needs its line in tables.h. */
+#ifndef STINTI_PROFILE_RECORDS_H
+#define STINTI_PROFILE_RECORDS_H
+
+#include "histogram.h"
+#include "history.h"
+#include "section.h"
+
+enum { STINTI_MAX_COMPONENTS = 256 };
+#define STINTI_NO_COMPONENT UINT32_MAX
+
+typedef struct {
+    const char *label, *description;
+    stint_kind kind;
+    stint_scope scope;
+    stint_unit unit;
+    bool available;
+    bool partial;       /* available, but not in every merged thread or run */
+    const char *remark; /* why it is unavailable, partial, estimated or sampled; or NULL */
+    /* For a per-process component: a counter's reading or a gauge's peak over the whole run. */
+    int64_t total;
+} stinti_column;
+
+enum {
+    STINTI_ESTIMATE = 1,     /* sum and self are scaled up from some laps, or from a multiplexed counter */
+    STINTI_BOUND = 2,        /* a per-process component whose laps overlapped: sum is what the process used */
+    STINTI_SAMPLED_PEAK = 4, /* a peak that should be exact comes from readings only */
+    STINTI_PARTIAL = 8       /* a counter missed part of some laps: sum is a lower bound */
+};
+
+/* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
+ * region that never stopped has a peak and no laps; its sum then means nothing. */
+typedef struct stinti_metric {
+    struct stinti_metric *next; /* in the order of the components */
+    uint32_t component, flags;
+    int64_t sum;  /* statistics.sum, unless a flag says otherwise */
+    int64_t self; /* counters only */
+    int64_t peak; /* gauges only */
+    uint64_t samples;
+    stinti_statistics statistics;
+    stinti_histogram histogram; /* counters only */
+    stinti_spread threads, ranks;
+} stinti_metric;
+
+typedef struct {
+    const char *label; /* any bytes but NUL */
+    uint32_t parent;   /* an earlier region, or STINTI_NO_REGION */
+    uint32_t hash;
+    /* A region with a count of 0 only holds the place of its descendants. */
+    uint64_t count, open, unfinished, threads;
+    uint64_t ranks;   /* how many merged runs visited it; 0 in the profile of one run */
+    bool async;       /* some laps ran beside the parent instead of inside it */
+    int64_t overhead; /* how much of its wall time is stint's own, by estimate */
+    stinti_metric *metrics;
+} stinti_region;
+
+/* The arena owns everything. When it is `exhausted`, the profile is sound but lacks something. */
+typedef struct stinti_profile {
+    stinti_arena arena;
+    stinti_run run;
+    stinti_memory memory;
+    stinti_heap heap;
+    STINTI_LIST(stinti_column) components;
+    STINTI_LIST(stinti_region) regions;
+    STINTI_LIST(stinti_point) series;
+    STINTI_LIST(stinti_event) timeline;
+    STINTI_LIST(stinti_window) windows;
+    STINTI_LIST(stinti_section) sections;
+    struct stinti_processes *processes; /* the section of `stint run`, where the command has found it */
+    uint32_t *slots;                    /* regions by parent and label: an index plus one, or 0 */
+    size_t slot_count;
+} stinti_profile;
+
+#endif

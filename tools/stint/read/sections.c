@@ -1,0 +1,9 @@
+/* A section is read, merged, shown and written by the command once its type is in this list. */
+#include "sections.h"
+
+#include "../run/processes.h"
+
+const stinti_section_type *const known_sections[] = {
+    &processes_section,
+    NULL,
+};
