@@ -170,7 +170,7 @@ STINTI_NEVER_INLINE void stinti_thin_shard(stinti_shard *shard, uint32_t mean, u
 /* The old chains are not returned. All of them together are no larger than the new. */
 STINTI_NEVER_INLINE void stinti_double_chains(stinti_shard *shard) {
     stinti_followed_block **old = shard->chains;
-    size_t old_count = shard->chain_count, count = old_count ? 2 * old_count : STINTI_SLAB_BLOCKS;
+    size_t old_count = shard->chain_count, count = old_count ? 2 * old_count : (size_t)STINTI_SLAB_BLOCKS;
     stinti_followed_block **chains = STINTI_NEW(&stinti_owners.arena, stinti_followed_block *, count);
     if (!chains) return;
     shard->chains = chains;
