@@ -17,37 +17,20 @@
 
 #include "base/shield.h"
 
-#include "components/heap_source.h"
-
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || \
-    __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
-#define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)
-#define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
-#elif !defined(STINTI_HEAP_OBSTACLE) && !defined(STINTI_CAN_COUNT_HEAP)
-#define STINTI_HEAP_OBSTACLE "<stint/heap.h> works only on Linux"
-#endif
+#include "heap/obstacles.h"
 
 #ifdef STINTI_HEAP_OBSTACLE
 
-STINTI_LOCAL const char *stinti_heap_obstacle(void) { return STINTI_HEAP_OBSTACLE; }
-
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
-    static const stinti_heap_source source = {stinti_heap_obstacle, NULL, NULL, NULL, NULL, NULL};
-    stinti_runtime()->count_heap(&source);
+    stinti_explain_uncounted_heap(STINTI_HEAP_OBSTACLE);
 }
 
 #else
 
+#include "heap/feature.h"
 #include "heap/operators.h"
-#include "heap/source.h"
 
-__attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
-    stinti_runtime()->count_heap(stinti_linked_heap_source());
-}
+__attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) { stinti_add_linked_heap(); }
 
 #endif
 

@@ -14,7 +14,8 @@
  *         perf_stop(&run);
  *     }
  *
- * The calls are in core/interface.h, bundles in core/bundle.h, and the built-in components in components/.
+ * The calls are in core/interface.h, bundles in core/bundle.h, and the built-in components in
+ * components/table.h.
  * Define one of these before including this header:
  *
  *     STINT_DISABLE          everything still compiles, and nothing of it is left in the program
@@ -35,7 +36,7 @@
 
 #include "base/shield.h"
 
-#include "components/all.h"
+#include "components/built_in.h"
 #include "core/interface.h"
 
 #ifdef STINTI_HAS_RUNTIME

@@ -26,7 +26,7 @@ static void components_are_the_librarys(void) {
 
 static void a_file_need_not_describe_them(void) {
     for (size_t i = 0; i < STINTI_COUNT_OF(stinti_built_in); i++) {
-        const stinti_definition *own = stinti_built_in[i];
+        const stinti_definition *own = &stinti_built_in[i].definition;
         failure_context = own->label;
         write_file(
             "p.json",

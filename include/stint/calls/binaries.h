@@ -109,8 +109,8 @@ STINTI_LOCAL void stinti_read_binary(stinti_binary *binary, stinti_os_image imag
     if (!table.count) table = stinti_find_symbol_table(image, SHT_DYNSYM);
     stint_meter meters[STINTI_BUNDLE_LIMIT];
     stinti_lap lap = stinti_ignored_lap();
-    stinti_request request = {stinti_runtime()->chosen_bundle(), "(stint reads symbols)", STINTI_CALL, NULL,
-                              0};
+    stinti_request request = {stinti_runtime()->default_bundle(), "(stint reads symbols)", STINTI_FILTERED,
+                              NULL, 0};
     if (table.count >= STINTI_MANY_SYMBOLS && request.bundle && stint_here())
         stinti_runtime()->start(&request, &lap, meters);
     binary->symbols = stinti_read_symbols(&stinti_binaries.arena, &table, demangle);

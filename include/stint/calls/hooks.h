@@ -2,7 +2,7 @@
 #ifndef STINTI_CALLS_HOOKS_H
 #define STINTI_CALLS_HOOKS_H
 
-#include "../components/heap_source.h"
+#include "../core/allocations.h"
 #include "routes.h"
 
 static __thread struct {
@@ -25,7 +25,7 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_prepare_calls(void) {
 STINTI_NEVER_INLINE void stinti_start_call(stinti_thread *thread, stinti_calls *calls, stinti_frame *frame) {
     stinti_route *route = frame->route;
     const stinti_call_rules *rules = &calls->rules;
-    stinti_request request = {rules->bundle, route->label, STINTI_CALL, NULL,
+    stinti_request request = {rules->bundle, route->label, STINTI_FILTERED, NULL,
                               route->treatment == STINTI_THROTTLED ? STINTI_MEASURE_ONE_IN : 0};
     stint_meter wall;
     stinti_lap lap;
@@ -92,10 +92,10 @@ STINTI_NEVER_INLINE stinti_route *stinti_learn_unseen(stinti_thread *thread, con
     stinti_os_hold_signals(&signals);
     stinti_hook_thread.is_learning = true;
     stinti_set_heap_aside(1);
-    stinti_calls *calls = thread->calls ? thread->calls : stinti_new_calls(thread);
-    thread->calls = NULL;
+    stinti_calls *calls = stinti_own_calls ? stinti_own_calls : stinti_new_calls(thread);
+    stinti_own_calls = NULL;
     stinti_route *route = calls && call ? stinti_learn_route(thread, calls, call) : NULL;
-    thread->calls = calls;
+    stinti_own_calls = calls;
     stinti_set_heap_aside(-1);
     stinti_hook_thread.is_learning = false;
     if (!calls || (call && !route))
@@ -113,15 +113,15 @@ STINTI_LOCAL stinti_thread *stinti_calling_thread(void) {
     if (!thread && (stinti_runtime()->is_own_work(false) || !(thread = stinti_attached_thread())))
         return NULL;
     if (stinti_is_off(thread)) return NULL;
-    if (!thread->calls) stinti_learn_unseen(thread, NULL);
-    return thread->calls ? thread : NULL;
+    if (!stinti_own_calls) stinti_learn_unseen(thread, NULL);
+    return stinti_own_calls ? thread : NULL;
 }
 
 STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_site, uintptr_t site,
                                              uintptr_t position) {
     stinti_thread *thread = stinti_calling_thread();
     if (!thread) return;
-    stinti_calls *calls = thread->calls;
+    stinti_calls *calls = stinti_own_calls;
     stinti_entry_point call = {function, call_site, site, position, 0};
     call.slot = stinti_find_slot(calls->top, &call);
     const stinti_frame *caller = stinti_find_caller(calls->top, &call);
@@ -130,7 +130,7 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
         while (caller->route == route) caller = caller->outer;
         stinti_drop_frames(thread, calls, caller);
         route = stinti_find_route(calls, thread->current, function, site);
-        if (!route || route->generation != STINTI_LOAD(*calls->rules.generation))
+        if (!route || route->generation != STINTI_LOAD(stinti_route_generation))
             route = stinti_learn_unseen(thread, &call);
         if (route) stinti_allow_distance(route, calls->top, position);
     }
@@ -143,7 +143,7 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
 STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_site, uintptr_t site,
                                           uintptr_t position) {
     stinti_thread *thread = stinti_this_thread;
-    stinti_calls *calls = STINTI_LIKELY(thread) ? thread->calls : NULL;
+    stinti_calls *calls = stinti_own_calls;
     stinti_frame *frame = STINTI_LIKELY(calls) ? calls->top->inner : NULL;
     if (STINTI_LIKELY(frame)) {
         const stinti_frame *top = calls->top;
@@ -152,7 +152,7 @@ STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_sit
         if (STINTI_UNLIKELY(!stinti_is_route_of(route, thread->current, function, top->route->site, site)))
             route = stinti_find_route(calls, thread->current, function, site);
         if (STINTI_LIKELY(route && top->position - position - route->nearest <= route->spread &&
-                          route->generation == STINTI_PEEK(*calls->rules.generation))) {
+                          route->generation == STINTI_PEEK(stinti_route_generation))) {
             stinti_push_frame(calls, frame, route, position, call_site);
             stinti_begin_call(thread, calls, frame, route);
             return;
@@ -238,7 +238,7 @@ STINTI_ALWAYS_INLINE void stinti_end_call(stinti_thread *thread, stinti_calls *c
 STINTI_NEVER_INLINE void stinti_exit_slowly(uintptr_t function, uintptr_t call_site, bool is_tail_call,
                                             uintptr_t position) {
     stinti_thread *thread = stinti_this_thread;
-    stinti_calls *calls = thread->calls;
+    stinti_calls *calls = stinti_own_calls;
     const stinti_frame *frame = stinti_find_returning(calls, function, call_site, is_tail_call, position);
     if (!frame) return;
     stinti_drop_frames(thread, calls, frame);
@@ -248,7 +248,7 @@ STINTI_NEVER_INLINE void stinti_exit_slowly(uintptr_t function, uintptr_t call_s
 STINTI_ALWAYS_INLINE void stinti_on_exit(uintptr_t function, uintptr_t call_site, bool is_tail_call,
                                          uintptr_t position) {
     stinti_thread *thread = stinti_this_thread;
-    stinti_calls *calls = STINTI_LIKELY(thread) ? thread->calls : NULL;
+    stinti_calls *calls = stinti_own_calls;
     if (STINTI_UNLIKELY(!calls)) return;
     const stinti_frame *top = calls->top;
     if (STINTI_LIKELY(top->route->function == function && top->call_site == call_site &&

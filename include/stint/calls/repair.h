@@ -142,10 +142,10 @@ STINTI_LOCAL void stinti_drop_frames(stinti_thread *thread, stinti_calls *calls,
 /* For a hand-written region that comes next after a jump. The runtime's own calls have by now overwritten the
  * return address of the outermost function that is gone. Only a slot just below its caller is sure not to be
  * a copy. */
-STINTI_LOCAL void stinti_before_region(stinti_thread *thread) {
+STINTI_LOCAL void stinti_before_region(stinti_thread *thread, stinti_start_kind kind) {
     uintptr_t here = STINTI_CALLERS_STACK();
-    stinti_calls *calls = thread->calls;
-    if (!calls) return;
+    stinti_calls *calls = stinti_own_calls;
+    if (!calls || kind == STINTI_FILTERED) return;
     const stinti_frame *survivor = calls->top;
     for (const stinti_frame *frame = survivor; frame->position < here + STINTI_RUNTIME_STACK;
          frame = frame->outer) {

@@ -2,6 +2,7 @@
 #ifndef STINTI_CALLS_ROUTES_H
 #define STINTI_CALLS_ROUTES_H
 
+#include "../components/table.h"
 #include "repair.h"
 #include "throttle.h"
 
@@ -29,18 +30,44 @@ STINTI_LOCAL bool stinti_grow_routes(stinti_thread *thread, stinti_calls *calls)
     return true;
 }
 
+/* False without memory. */
+STINTI_LOCAL bool stinti_read_call_rules(stinti_call_rules *rules) {
+    stinti_bundle *bundle = stinti_runtime()->default_bundle();
+    if (!bundle) return false;
+    rules->bundle = bundle;
+    rules->wall_slot = bundle->plan->slots[STINTI_ENTRY_wall_clock];
+    rules->is_timer = bundle->plan->is_timer;
+    rules->throttles = stinti_runtime()->option(STINTI_OPTION_THROTTLE);
+    return true;
+}
+
+STINTI_LOCAL void stinti_forget_routes(stinti_option option STINTI_UNUSED) {
+    STINTI_ADD(stinti_route_generation, 1);
+}
+STINTI_LOCAL void stinti_forget_calls(stinti_thread *thread STINTI_UNUSED) { stinti_own_calls = NULL; }
+
+STINTI_LOCAL void stinti_add_calls(void) {
+    static bool is_added;
+    stinti_hooks hooks = STINTI_ZERO;
+    if (STINTI_LOAD(is_added)) return;
+    hooks.options_changed = stinti_forget_routes;
+    hooks.starting = stinti_before_region;
+    hooks.thread_exiting = hooks.after_fork = stinti_forget_calls;
+    stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
+    stinti_runtime()->add_feature("calls", &hooks);
+    STINTI_STORE(is_added, true);
+}
+
 STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
+    stinti_add_calls();
     stinti_calls *calls = STINTI_THREAD_NEW(thread, stinti_calls, 1);
-    if (!calls || !stinti_grow_routes(thread, calls) || !stinti_runtime()->call_rules(&calls->rules))
-        return NULL;
-    calls->generation = STINTI_LOAD(*calls->rules.generation) - 1;
+    if (!calls || !stinti_grow_routes(thread, calls) || !stinti_read_call_rules(&calls->rules)) return NULL;
+    calls->generation = STINTI_LOAD(stinti_route_generation) - 1;
     calls->root.route = &calls->no_route;
     calls->root.position = UINTPTR_MAX;
     calls->own_work.site = 1;
     calls->own_work.treatment = STINTI_EXCLUDED;
     calls->top = &calls->root;
-    stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION); /* the runtime is about to point into it */
-    thread->before_region = stinti_before_region;
     return calls;
 }
 
@@ -81,14 +108,14 @@ STINTI_LOCAL const char *stinti_label_route(stinti_thread *thread, stinti_route 
 /* The route of a call under the top frame, as the options and modules now are. NULL without memory. */
 STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_calls *calls,
                                               const stinti_entry_point *call) {
-    uint32_t generation = STINTI_LOAD(*calls->rules.generation);
-    if (calls->generation != generation && !stinti_runtime()->call_rules(&calls->rules)) return NULL;
+    uint32_t generation = STINTI_LOAD(stinti_route_generation);
+    if (calls->generation != generation && !stinti_read_call_rules(&calls->rules)) return NULL;
     calls->generation = generation;
     stinti_route *route = stinti_find_route(calls, thread->current, call->function, call->site);
     if (!route && !(route = stinti_add_route(thread, calls, call))) return NULL;
     const char *name = stinti_label_route(thread, route);
     if (!name) return NULL;
-    bool is_excluded = stinti_runtime()->excludes_function(route->label, name);
+    bool is_excluded = stinti_runtime()->is_filtered_out(route->label, name);
     uint32_t meter_count = is_excluded || calls->rules.is_timer ? 0 : calls->rules.bundle->count;
     if (meter_count > route->meter_count) {
         stint_meter *meters = STINTI_THREAD_NEW(thread, stint_meter, meter_count);
@@ -132,11 +159,8 @@ STINTI_LOCAL stinti_frame *stinti_inner_frame(stinti_thread *thread, stinti_call
 
 /* After a module is unloaded. */
 STINTI_LOCAL void stinti_forget_addresses(void) {
-    stinti_call_rules rules;
     STINTI_ADD(stinti_binaries.unloads, 1);
-    if (!STINTI_LOAD(stinti_binaries.newest)) return;
-    stinti_runtime()->call_rules(&rules);
-    STINTI_ADD(*rules.generation, 1);
+    STINTI_ADD(stinti_route_generation, 1);
 }
 
 #endif

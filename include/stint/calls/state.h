@@ -60,6 +60,13 @@ typedef struct {
     size_t mask;
 } stinti_route_table;
 
+/* The options, as they bear on functions. */
+typedef struct {
+    stinti_bundle *bundle;
+    uint32_t wall_slot; /* past the bundle's end if it has no wall_clock */
+    bool is_timer, throttles;
+} stinti_call_rules;
+
 typedef struct stinti_calls {
     stinti_frame *top;
     stinti_route_table *table;
@@ -71,6 +78,11 @@ typedef struct stinti_calls {
     stinti_route no_route; /* the root's */
     stinti_route own_work; /* stands for whatever a component calls */
 } stinti_calls;
+
+/* NULL until the thread's first call, while stint learns a route, and once its arena is gone. */
+static __thread stinti_calls *stinti_own_calls STINTI_UNUSED;
+/* Rises whenever the options or the loaded modules may have changed, and routes have to be learnt again. */
+static uint32_t stinti_route_generation STINTI_UNUSED;
 
 /* What an entry hook is told. */
 typedef struct {

@@ -4,31 +4,6 @@
 
 #include "sources.h"
 
-/* Numbered as stinti_os_event_kind is. */
-STINTI_READER(stinti_cycles, read_event, 0)
-STINTI_READER(stinti_instructions, read_event, 1)
-STINTI_READER(stinti_cache_misses, read_event, 2)
-STINTI_READER(stinti_branch_misses, read_event, 3)
-STINTI_READER(stinti_task_clock, read_event, 4)
-
-STINT_COMPONENT(cycles, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, stinti_cycles, "Processor cycles");
-STINT_COMPONENT(instructions, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, stinti_instructions,
-                "Instructions completed");
-STINT_COMPONENT(cache_misses, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, stinti_cache_misses,
-                "Misses of the last-level cache");
-STINT_COMPONENT(branch_misses, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, stinti_branch_misses,
-                "Mispredicted branches");
-STINT_COMPONENT(task_clock, STINT_COUNTER, STINT_THREAD, STINT_NANOSECONDS, stinti_task_clock,
-                "Time the thread was on a processor");
-
-#define stint_cycles stint_component_cycles
-#define stint_instructions stint_component_instructions
-#define stint_cache_misses stint_component_cache_misses
-#define stint_branch_misses stint_component_branch_misses
-#define stint_task_clock stint_component_task_clock
-
-#ifdef STINTI_HAS_RUNTIME
-
 STINTI_LOCAL int64_t stinti_event_is_unavailable(int error) {
     if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
         return stinti_unavailable(
@@ -54,13 +29,13 @@ STINTI_LOCAL int64_t stinti_add_event_reading(stinti_event_source *source,
     return source->total += (int64_t)count;
 }
 
-STINTI_LOCAL int64_t stinti_serve_event(int which) {
+STINTI_LOCAL int64_t stinti_event_total(stinti_os_event_kind which) {
     stinti_sources *sources = stinti_runtime()->sources(true);
     if (!sources) return STINT_UNAVAILABLE;
     stinti_event_source *source = &sources->events[which];
     stinti_os_event_reading reading = {0, 0, 0};
     if (!source->event.identity && !source->error) {
-        source->error = stinti_os_open_event((stinti_os_event_kind)which, &source->event);
+        source->error = stinti_os_open_event(which, &source->event);
         source->last = reading;
     }
     if (source->error) return stinti_event_is_unavailable(source->error);
@@ -71,10 +46,19 @@ STINTI_LOCAL int64_t stinti_serve_event(int which) {
     return STINT_UNAVAILABLE;
 }
 
+#define STINTI_EVENT_READER(label, which)                                             \
+    STINTI_LOCAL int64_t stinti_read_##label(stinti_sources *sources STINTI_UNUSED) { \
+        return stinti_event_total(which);                                             \
+    }
+
+STINTI_EVENT_READER(cycles, STINTI_OS_CYCLES)
+STINTI_EVENT_READER(instructions, STINTI_OS_INSTRUCTIONS)
+STINTI_EVENT_READER(cache_misses, STINTI_OS_CACHE_MISSES)
+STINTI_EVENT_READER(branch_misses, STINTI_OS_BRANCH_MISSES)
+STINTI_EVENT_READER(task_clock, STINTI_OS_TASK_CLOCK)
+
 STINTI_LOCAL void stinti_close_events(stinti_sources *sources) {
     for (int i = 0; i < STINTI_OS_EVENT_KINDS; i++) stinti_os_close_event(&sources->events[i].event);
 }
-
-#endif
 
 #endif

@@ -4,23 +4,6 @@
 
 #include "usage.h"
 
-enum { STINTI_RESIDENT, STINTI_MAPPED, STINTI_LIFETIME_PEAK };
-
-STINTI_READER(stinti_resident, read_memory, STINTI_RESIDENT)
-STINTI_READER(stinti_mapped, read_memory, STINTI_MAPPED)
-STINTI_READER(stinti_lifetime_peak, read_memory, STINTI_LIFETIME_PEAK)
-
-STINT_COMPONENT(page_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_resident, "Resident memory");
-STINT_COMPONENT(virtual_memory, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_mapped, "Mapped memory");
-STINT_COMPONENT(peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_lifetime_peak,
-                "The most resident memory so far");
-
-#define stint_page_rss stint_component_page_rss
-#define stint_virtual_memory stint_component_virtual_memory
-#define stint_peak_rss stint_component_peak_rss
-
-#ifdef STINTI_HAS_RUNTIME
-
 static struct {
     /* The highest of all readings. The kernel's own mark lags behind them, and region_peak_rss resets it. */
     int64_t highest;
@@ -86,20 +69,38 @@ STINTI_HOT int64_t stinti_peak_given(const stinti_os_usage *usage) {
     return stinti_look_at_peak(usage, inherited, faults);
 }
 
-STINTI_LOCAL int64_t stinti_serve_memory(int which) {
-    stinti_sources *sources = stinti_sources_here();
+STINTI_INLINE int64_t stinti_read_page_rss(stinti_sources *sources) {
     stinti_os_sizes sizes;
-    stinti_os_usage usage;
-    /* The peak needs this reading too, so that it is never below the resident size beside it. */
     int error = stinti_sizes_now(sources, &sizes);
-    if (which == STINTI_LIFETIME_PEAK) {
-        error = stinti_usage_now(sources, STINT_PROCESS, &usage);
-        return error ? stinti_unavailable("getrusage failed", error) : stinti_peak_given(&usage);
-    }
-    if (error) return stinti_unavailable("/proc/self/statm cannot be read", error);
-    return which == STINTI_RESIDENT ? sizes.resident : sizes.mapped;
+    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sizes.resident;
 }
 
-#endif
+STINTI_LOCAL int64_t stinti_read_virtual_memory(stinti_sources *sources) {
+    stinti_os_sizes sizes;
+    int error = stinti_sizes_now(sources, &sizes);
+    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sizes.mapped;
+}
+
+STINTI_INLINE int64_t stinti_read_peak_rss(stinti_sources *sources) {
+    stinti_os_sizes sizes;
+    stinti_os_usage usage;
+    stinti_sizes_now(sources, &sizes); /* so that the peak is never below the resident size beside it */
+    int error = stinti_usage_now(sources, STINT_PROCESS, &usage);
+    return error ? stinti_unavailable("getrusage failed", error) : stinti_peak_given(&usage);
+}
+
+/* The resident size and its parts, with the peak as peak_rss has it. */
+STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
+    stinti_os_residency residency;
+    if (stinti_os_read_residency(&residency)) {
+        memory->peak = stinti_read_peak_rss(NULL);
+        return;
+    }
+    memory->resident = residency.resident;
+    memory->anonymous = residency.anonymous;
+    memory->file_backed = residency.file_backed;
+    memory->shared = residency.shared;
+    memory->peak = stinti_raise(&stinti_peak.highest, residency.peak);
+}
 
 #endif

@@ -5,23 +5,6 @@
 #include "memory.h"
 #include "watermark.h"
 
-STINTI_INLINE void stinti_start_resident(stint_meter *meter) {
-    stinti_runtime()->watch_resident(meter, STINTI_START);
-}
-STINTI_INLINE void stinti_stop_resident(stint_meter *meter) {
-    stinti_runtime()->watch_resident(meter, STINTI_STOP);
-}
-STINTI_INLINE void stinti_sample_resident(stint_meter *meter) {
-    stinti_runtime()->watch_resident(meter, STINTI_SAMPLE);
-}
-
-STINT_COMPONENT_CUSTOM(region_peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, stinti_resident,
-                       stinti_start_resident, stinti_stop_resident, stinti_sample_resident,
-                       "Resident memory, with its true peak in the region");
-#define stint_region_peak_rss stint_component_region_peak_rss
-
-#ifdef STINTI_HAS_RUNTIME
-
 static struct {
     stinti_watermark watermark;
     int64_t bequeathed; /* the peak that the parent process is sure to see */
@@ -73,10 +56,19 @@ STINTI_LOCAL int64_t stinti_read_resident_mark(bool then_reset, int64_t *mark) {
 STINTI_LOCAL void stinti_watch_resident(stint_meter *meter, stinti_action action) {
     stinti_sources *sources = stinti_sources_here();
     stinti_os_sizes sizes;
+    if (action == STINTI_STOP && !(meter->stinti_state & STINTI_RUNNING)) return;
     /* The bundle's page_rss shares this reading, so its peak is never the higher one. */
     if (stinti_edge_has(sources, STINTI_IN_EDGE) && !stinti_sizes_now(sources, &sizes))
         stinti_meter_note(meter, STINT_GAUGE, sizes.resident);
     stinti_watch(&stinti_region_peak.watermark, stinti_read_resident_mark, meter, action);
+}
+
+#define stinti_read_region_peak_rss stinti_read_page_rss
+
+/* The mark when it had last risen by much, and the region in which it did. */
+STINTI_INLINE int64_t stinti_record_peak(void) { return STINTI_LOAD(stinti_region_peak.record); }
+STINTI_INLINE stint_place stinti_place_of_record_peak(void) {
+    return STINTI_LOAD(stinti_region_peak.record_place);
 }
 
 /* A child's mark starts again from its resident size. */
@@ -86,7 +78,5 @@ STINTI_LOCAL void stinti_peaks_after_fork(void) {
     stinti_region_peak.record_place = NULL;
     stinti_watermark_after_fork(&stinti_region_peak.watermark);
 }
-
-#endif
 
 #endif

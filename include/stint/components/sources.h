@@ -3,13 +3,6 @@
 #define STINTI_COMPONENTS_SOURCES_H
 
 #include "../core/component.h"
-
-/* A `record` function that asks the runtime, where the source's descriptors and caches are. */
-#define STINTI_READER(name, source, which) \
-    STINTI_LOCAL int64_t name(void) { return stinti_runtime()->source(which); }
-
-#ifdef STINTI_HAS_RUNTIME
-
 #include "../os/lock.h"
 #include "../profile/profile.h"
 
@@ -69,7 +62,5 @@ STINTI_INLINE int64_t stinti_unavailable(const char *why, int error) {
     stinti_make_remark(why, error, 0);
     return STINT_UNAVAILABLE;
 }
-
-#endif
 
 #endif

@@ -5,14 +5,6 @@
 
 #include "sources.h"
 
-STINTI_INLINE int64_t stinti_read_wall_clock(void) { return stinti_ticks(); }
-
-STINT_COMPONENT(wall_clock, STINT_COUNTER, STINT_THREAD, STINTI_TICKS, stinti_read_wall_clock,
-                "Elapsed time");
-#define stint_wall_clock stint_component_wall_clock
-
-#ifdef STINTI_HAS_RUNTIME
-
 typedef enum { STINTI_CLOCK_AUTO, STINTI_CLOCK_COUNTER, STINTI_CLOCK_SYSTEM } stinti_clock_choice;
 
 typedef struct {
@@ -27,6 +19,9 @@ static struct {
     int64_t calibrated_ticks; /* the span that `tick_length` was measured over */
     double tick_length;
 } stinti_clock STINTI_UNUSED;
+
+STINTI_INLINE void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.wanted, choice); }
+STINTI_INLINE bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_clock.chosen); }
 
 /* The closest of a few tries, in case the thread was interrupted between the two clocks. */
 STINTI_NEVER_INLINE stinti_instant stinti_read_both_clocks(void) {
@@ -106,6 +101,8 @@ STINTI_LOCAL bool stinti_counter_has_lost_trust(void) {
            !stinti_os_ask_about_counter(&is_trusted) && !is_trusted;
 }
 
-#endif
+STINTI_LOCAL int64_t stinti_read_wall_clock(stinti_sources *sources STINTI_UNUSED) { return stinti_ticks(); }
+
+STINTI_LOCAL void stinti_clock_after_fork(void) { stinti_clock.lock.owner = 0; }
 
 #endif

@@ -3,11 +3,8 @@
 #ifndef STINTI_COMPONENTS_WATERMARK_H
 #define STINTI_COMPONENTS_WATERMARK_H
 
-#include "sources.h"
-
-#ifdef STINTI_HAS_RUNTIME
-
 #include "../core/paths.h"
+#include "sources.h"
 
 /* The peak so far of the running laps that began after the step before it, and not after `epoch`. */
 typedef struct {
@@ -94,7 +91,5 @@ STINTI_LOCAL void stinti_watermark_after_fork(stinti_watermark *watermark) {
     watermark->count = 0;
     watermark->is_running = false;
 }
-
-#endif
 
 #endif

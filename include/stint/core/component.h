@@ -26,16 +26,28 @@ STINTI_INLINE double stinti_display(const stint_meter *meter, int64_t raw, stint
     return (double)raw / (unit == STINT_NANOSECONDS ? 1e9 : unit == STINT_BYTES ? STINTI_MIB : 1);
 }
 
+STINTI_ALWAYS_INLINE bool stinti_needs_reading(const stint_meter *meter, stint_kind kind,
+                                               stinti_action action) {
+    return action == STINTI_START ||
+           (action == STINTI_STOP ? meter->stinti_state & STINTI_RUNNING : kind == STINT_GAUGE);
+}
+
+STINTI_ALWAYS_INLINE void stinti_meter_take(stint_meter *meter, stint_kind kind, stinti_action action,
+                                            int64_t reading) {
+    if (action == STINTI_START)
+        stinti_meter_start(meter, kind, reading);
+    else if (action == STINTI_STOP)
+        stinti_meter_stop(meter, kind, reading);
+    else
+        stinti_meter_sample(meter, reading);
+}
+
 STINTI_ALWAYS_INLINE void stinti_follow(const stinti_definition *definition, stint_meter *meter,
                                         stinti_action action) {
     if (definition->act)
         definition->act(meter, action);
-    else if (action == STINTI_START)
-        stinti_meter_start(meter, definition->kind, definition->record());
-    else if (action == STINTI_STOP && meter->stinti_state & STINTI_RUNNING)
-        stinti_meter_stop(meter, definition->kind, definition->record());
-    else if (action == STINTI_SAMPLE && definition->kind == STINT_GAUGE)
-        stinti_meter_sample(meter, definition->record());
+    else if (stinti_needs_reading(meter, definition->kind, action))
+        stinti_meter_take(meter, definition->kind, action, definition->record());
 }
 
 STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action action,
@@ -66,18 +78,20 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
                   record, stinti_actions_of_##label, description)
 
 #ifndef STINTI_DISABLED
-#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                      \
-    static const stinti_definition definition STINTI_UNUSED = {label, description, kind, scope, unit, record, act};  \
-    STINTI_ACTION(stinti_start_##name, definition, STINTI_START)                                                 \
-    STINTI_ACTION(stinti_stop_##name, definition, STINTI_STOP)                                                   \
-    STINTI_ACTION(stinti_sample_##name, definition, STINTI_SAMPLE)                                               \
+#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                  \
+    static const stinti_definition definition STINTI_UNUSED = {label, description, kind, scope, unit, record, act};\
+    STINTI_ACTION(stinti_start_##name, definition, STINTI_START)                                             \
+    STINTI_ACTION(stinti_stop_##name, definition, STINTI_STOP)                                               \
+    STINTI_ACTION(stinti_sample_##name, definition, STINTI_SAMPLE)                                           \
     STINTI_GETTER(stinti_get_##name, accum, unit)                                                            \
     STINTI_GETTER(stinti_peak_##name, peak, unit)                                                            \
-    static const stint_component name STINTI_UNUSED = {                                                      \
-        label, description, kind, scope, unit, record, stinti_start_##name, stinti_stop_##name,              \
-        stinti_sample_##name, stinti_get_##name, stinti_get_##name, stinti_peak_##name};                     \
+    STINTI_NAME(name, name, label, kind, scope, unit, record, description);                                  \
     STINTI_ANNOUNCE(definition)
-#define STINTI_ACTION(name, definition, action)                                                                  \
+#define STINTI_NAME(alias, name, label, kind, scope, unit, record, description)                              \
+    static const stint_component alias STINTI_UNUSED = {                                                     \
+        label, description, kind, scope, unit, record, stinti_start_##name, stinti_stop_##name,              \
+        stinti_sample_##name, stinti_get_##name, stinti_get_##name, stinti_peak_##name}
+#define STINTI_ACTION(name, definition, action)                                                              \
     STINTI_INLINE void name(stint_meter *stinti_meter) { stinti_follow(&(definition), stinti_meter, action); }
 #define STINTI_GETTER(name, field, unit)                                                                     \
     STINTI_INLINE double name(const stint_meter *stinti_meter) {                                             \
@@ -87,11 +101,13 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
 STINTI_ALWAYS_INLINE int64_t stinti_no_reading(void) { return STINT_UNAVAILABLE; }
 STINTI_ALWAYS_INLINE void stinti_no_action(stint_meter *meter STINTI_UNUSED) {}
 STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return __builtin_nan(""); }
-#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                      \
+#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                  \
     STINTI_INLINE int64_t stinti_mention_##name(void) { return (void)(act), (record)(); }                    \
-    static const stinti_definition definition STINTI_UNUSED = {                                                      \
+    static const stinti_definition definition STINTI_UNUSED = {                                              \
         label, description, kind, scope, unit, stinti_no_reading, NULL};                                     \
-    static const stint_component name STINTI_UNUSED = {                                                      \
+    STINTI_NAME(name, name, label, kind, scope, unit, record, description)
+#define STINTI_NAME(alias, name, label, kind, scope, unit, record, description)                              \
+    static const stint_component alias STINTI_UNUSED = {                                                     \
         label, description, kind, scope, unit, stinti_no_reading, stinti_no_action, stinti_no_action,        \
         stinti_no_action, stinti_no_value, stinti_no_value, stinti_no_value}
 #endif

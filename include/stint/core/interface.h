@@ -72,6 +72,9 @@ STINTI_INLINE int stint_set(const char *option, const char *value) {
     return stinti_runtime()->set(option, value);
 }
 
+/* Labels the run, for `stint study`, unless the environment has given that key. Gives 0 on success. */
+STINTI_INLINE int stint_tag(const char *key, const char *value) { return stinti_runtime()->tag(key, value); }
+
 /* Writes the profile as it stands; NULL stands for the `output` option. Gives 0 on success. */
 STINTI_INLINE int stint_write(const char *destination) { return stinti_runtime()->write(destination); }
 
@@ -97,6 +100,7 @@ STINTI_INLINE void stint_begin(const char *label STINTI_UNUSED) {}
 STINTI_INLINE void stint_end(const char *label STINTI_UNUSED) {}
 STINTI_INLINE void stint_mark(void) {}
 STINTI_INLINE int stint_set(const char *option STINTI_UNUSED, const char *value STINTI_UNUSED) { return 0; }
+STINTI_INLINE int stint_tag(const char *key STINTI_UNUSED, const char *value STINTI_UNUSED) { return 0; }
 STINTI_INLINE int stint_write(const char *destination STINTI_UNUSED) { return 0; }
 
 #define stint_begin(label) STINTI_MENTION(label)

@@ -6,10 +6,10 @@
 
 #define STINT_VERSION "1.0.0"
 
-/* Modules share a runtime only where this number agrees. Raise it with any change to a struct or service that
- * core/ declares. */
+/* Modules share a runtime only where this number agrees. It covers all that passes between them: the types in
+ * core/ and profile/, the services, and the order of the options and the built-in components. */
 #ifndef STINTI_ABI_VERSION
-#define STINTI_ABI_VERSION 1
+#define STINTI_ABI_VERSION 2
 #endif
 
 #if defined(STINT_DISABLE)

@@ -3,17 +3,15 @@
 #ifndef STINTI_CORE_SERVICES_H
 #define STINTI_CORE_SERVICES_H
 
+#include "feature.h"
 #include "meter.h"
-#include "tree.h"
 
-struct stinti_heap_source;
-struct stinti_profile;
 struct stinti_sources;
 
 /* One for the program, and one for each library and plugin that includes stint. */
 typedef struct {
     const struct stinti_services *services; /* first in every version, so that versions can see each other */
-    struct stinti_membership *membership;
+    struct stinti_module_reference *reference;
     stinti_thread **(*thread_slot)(void);
     bool uses_counter;
 } stinti_module;
@@ -30,8 +28,6 @@ typedef struct {
     void (*act)(stint_meter *meter, stinti_action action); /* NULL unless it is a custom one */
 } stinti_definition;
 
-enum { STINTI_BUNDLE_LIMIT = 16 };
-
 /* What STINT_BUNDLE leaves in each file. */
 typedef struct {
     stinti_plan *plan; /* set at first use; the same for the same bundle in every file */
@@ -41,24 +37,13 @@ typedef struct {
     uint32_t count;
 } stinti_bundle;
 
-/* A STINTI_CALL is a function's, and has been through the filters already. */
-typedef enum { STINTI_HERE, STINTI_AT_PLACE, STINTI_ASYNC, STINTI_EVERY, STINTI_CALL } stinti_start_kind;
-
 typedef struct {
     stinti_bundle *bundle;
     const char *label;
     stinti_start_kind kind;
     stint_place place; /* for STINTI_AT_PLACE */
-    int64_t every;     /* for STINTI_EVERY, and a STINTI_CALL that is throttled */
+    int64_t every;     /* for STINTI_EVERY, and a STINTI_FILTERED start that is throttled */
 } stinti_request;
-
-/* The options, as they bear on <stint/calls.h>. */
-typedef struct {
-    uint32_t *generation; /* rises whenever they may have changed */
-    stinti_bundle *bundle;
-    uint32_t wall_slot; /* past the bundle's end if it has no wall_clock */
-    bool is_timer, throttles;
-} stinti_call_rules;
 
 /* How a destination is read. The `output` option's paths get no rank where the profile is the whole job's. */
 enum { STINTI_AS_A_LIST = 0, STINTI_AS_ONE_PATH = 1, STINTI_FOR_WHOLE_JOB = 2 };
@@ -83,31 +68,36 @@ typedef struct stinti_services {
     void (*end)(stinti_thread *thread, const char *label);
     void (*sample_all)(stinti_thread *thread);
     void (*sample_if_due)(stinti_thread *thread, double seconds);
-    stint_place (*here)(void);             /* safe inside malloc */
-    stinti_bundle *(*chosen_bundle)(void); /* of the `components` option; NULL without memory */
+    stint_place (*here)(void);              /* safe inside malloc */
+    stinti_bundle *(*default_bundle)(void); /* of the `components` option; NULL without memory */
+    bool (*is_filtered_out)(const char *label, const char *other_name);
+    void (*abandon)(stinti_thread *thread, const stinti_node *open_node); /* leaves it unfinished */
 
-    /* Functions. The filters match a function by its label or its bare name. */
-    bool (*call_rules)(stinti_call_rules *rules); /* false without memory */
-    bool (*excludes_function)(const char *label, const char *name);
-    bool (*is_own_work)(bool is_called_by_program);        /* in a component, or on the background thread */
-    void *(*allocate)(stinti_thread *thread, size_t size); /* zeroed, until the thread leaves or forks */
-    void (*abandon)(stinti_thread *thread, const stinti_node *open_node);
+    /* Questions about one thread's nodes. */
+    stinti_node *(*newest_node)(stinti_thread *thread);
+    int64_t (*sum_in_node)(stinti_node *node, const char *component); /* of finished laps, in its own unit */
 
-    /* The sources of the built-in components. Each has its own numbers for `which`. */
+    /* The built-in components, by their entries. */
     int64_t (*ticks)(stinti_module *module);
     double (*tick_length)(int64_t ticks); /* in nanoseconds, and good enough for that many */
-    int64_t (*read_usage)(int which);
-    int64_t (*read_memory)(int which);
-    int64_t (*read_io)(int which);
-    int64_t (*read_event)(int which);
-    int64_t (*read_heap)(int which);
-    void (*watch_resident)(stint_meter *meter, stinti_action action);
-    void (*watch_heap)(stint_meter *meter, stinti_action action);
-    void (*count_heap)(const struct stinti_heap_source *source);
+    int64_t (*read)(uint32_t entry);
+    void (*act)(uint32_t entry, stint_meter *meter, stinti_action action);
+    /* Gives the code of one that an opt-in header measures, which must stay loaded; or why there is none. */
+    void (*supply)(uint32_t entry, const stinti_definition *definition, const char *obstacle);
     struct stinti_sources *(*sources)(bool create); /* the calling thread's, or NULL */
 
+    /* Features. `add_feature` gives the first that was added under that name, or NULL past the limit. */
+    stinti_feature *(*add_feature)(const char *name, const stinti_hooks *hooks);
+    void *(*allocate)(stinti_thread *thread, size_t size); /* zeroed, until the thread leaves or forks */
+    bool (*is_own_work)(bool is_called_by_program);        /* in a component, or on the background thread */
+    uint32_t (*row_of)(struct stinti_rows *rows, stint_place path); /* the index of its region */
+
     /* Options and reports. */
+    int64_t (*option)(stinti_option option);
     int (*set)(const char *option, const char *value);
+    int (*tag)(const char *key, const char *value);
+    void (*set_rank)(int64_t rank, int64_t ranks);
+    void (*wake)(void); /* measures from now on, but reports at exit only if something else wants that */
     void (*warn)(const char *before, const char *subject, const char *after); /* each text once */
     void (*mark)(void);
     int (*write)(const char *destination);
@@ -115,12 +105,6 @@ typedef struct stinti_services {
     bool (*snapshot)(struct stinti_profile *profile, bool is_last);
     int (*write_profile)(struct stinti_profile *profile, const char *destination, unsigned naming);
     void (*waive_report)(void); /* at exit */
-
-    /* For <gptl.h>. */
-    void **guest_state;
-    void (*wake)(void); /* measures from now on, but reports at exit only if something else wants that */
-    stinti_node *(*newest_node)(stinti_thread *thread);
-    int64_t (*sum_in_node)(stinti_node *node, const char *component); /* of finished laps, in its own unit */
 } stinti_services;
 
 #endif

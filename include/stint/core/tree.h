@@ -19,8 +19,22 @@ typedef const stinti_path *stint_place;
 
 STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (const char *)(path + 1); }
 
-/* A bundle as the runtime knows it. */
-typedef struct stinti_plan stinti_plan;
+enum { STINTI_BUNDLE_LIMIT = 16, STINTI_ENTRY_LIMIT = 128, STINTI_NO_SLOT = 255 };
+
+/* A bundle as the runtime knows it. An entry is a component's number in the process, and a slot its place in
+ * the bundle. */
+typedef struct stinti_plan {
+    struct stinti_plan *next;
+    const char *name;
+    uint32_t count;
+    uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
+    uint8_t slots[STINTI_ENTRY_LIMIT];
+    unsigned shared_readings; /* which are taken once at each start and stop, for all its components */
+    bool is_timer;            /* it has wall_clock and nothing else */
+    /* What starting or stopping the other components took: at best, and the first time, which opens their
+     * sources. Both are 0 until then. */
+    int64_t edge_ticks, first_edge_ticks;
+} stinti_plan;
 
 enum {
     STINTI_PLACED = 1,       /* its path is not under its parent's */
@@ -53,6 +67,8 @@ STINTI_ALWAYS_INLINE stinti_track *stinti_tracks_of(stinti_node *node) { return 
 /* Reasons to leave the fast path. */
 enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
 
+enum { STINTI_FEATURE_LIMIT = 23 };
+
 typedef struct stinti_thread {
     stinti_node *current; /* the root when no region is open */
     stinti_node **guess;  /* where the node that will probably be entered next is kept */
@@ -63,10 +79,9 @@ typedef struct stinti_thread {
     uint32_t samples_to_skip;
     const stinti_node *tight_region; /* where they were earned; elsewhere the calls may be far apart */
     uint64_t ignored_begins;         /* whose stint_end is not stray */
-    void *guest; /* <gptl.h>'s. A thread that has one leaves its tree as it is, to be asked about. */
-    /* For <stint/calls.h>, which gets to drop the functions that a jump has left. */
-    struct stinti_calls *calls;
-    void (*before_region)(struct stinti_thread *thread);
+    uint32_t number;                 /* as reports name it */
+    bool keeps_tree;                 /* after it has exited, so that it can be asked about */
+    void *features[STINTI_FEATURE_LIMIT + 1]; /* by their slots; the first is always NULL */
 } stinti_thread;
 
 typedef enum {
@@ -82,7 +97,7 @@ typedef enum {
 
 /* What a handle knows of its lap. Nothing points back at it, so it may be moved and copied. */
 typedef struct {
-    void *owner; /* a node; a ticket when in flight. A node is gone once its thread has left. */
+    void *owner; /* a node, or the record of an asynchronous lap. A node is gone once its thread has left. */
     uint64_t serial;
     stint_place path;
     stinti_lap_state state;

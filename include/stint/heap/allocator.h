@@ -2,8 +2,8 @@
 #ifndef STINTI_HEAP_ALLOCATOR_H
 #define STINTI_HEAP_ALLOCATOR_H
 
-#include "../components/heap_source.h"
 #include "framed.h"
+#include "obstacles.h"
 
 typedef struct {
     void *(*allocate)(size_t size);

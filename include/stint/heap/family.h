@@ -2,8 +2,8 @@
 #ifndef STINTI_HEAP_FAMILY_H
 #define STINTI_HEAP_FAMILY_H
 
-#include "../components/heap_source.h"
 #include "ledgers.h"
+#include "obstacles.h"
 #include "sizes.h"
 
 typedef enum {

@@ -132,23 +132,4 @@ STINTI_LOCAL void stinti_ledgers_after_fork(void) {
     stinti_ledgers.latest_busy = stinti_user.ledger;
 }
 
-#define stinti_linked_heap_source STINTI_VERSIONED(stinti_heap_source)
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* Of several files with this header, the linker keeps this from the one whose malloc it keeps. */
-__attribute__((weak, visibility("hidden"))) const stinti_heap_source *stinti_linked_heap_source(void);
-__attribute__((noinline, no_instrument_function)) const stinti_heap_source *stinti_linked_heap_source(void) {
-    static const stinti_heap_source source = {stinti_heap_obstacle,      stinti_thread_allocated,
-                                              stinti_thread_allocations, stinti_read_live,
-                                              stinti_describe_ledgers,   stinti_ledgers_after_fork};
-    return &source;
-}
-
-#ifdef __cplusplus
-}
-#endif
-
 #endif

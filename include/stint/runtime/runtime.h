@@ -1,29 +1,88 @@
-/* The runtime's table of services, and how each module finds the one that the process uses. */
+/* The runtime's features and services, and how each module finds the runtime that the process uses. */
 #ifndef STINTI_RUNTIME_RUNTIME_H
 #define STINTI_RUNTIME_RUNTIME_H
 
-#include "begun.h"
-#include "functions.h"
-#include "guests.h"
+#include "features/background.h"
+#include "features/growth.h"
+#include "features/memory_series.h"
+#include "features/phases.h"
+#include "features/signals.h"
+#include "features/timeline.h"
+#include "features/windows.h"
+#include "fork.h"
 #include "lifecycle.h"
+#include "measure/begin_end.h"
+#include "report/queries.h"
 
-/* clang-format off */
-static const stinti_services stinti_own_services = {
-    stinti_admit_module, stinti_add_file, stinti_remove_file, stinti_announce, stinti_attach,
+static stinti_services stinti_own_services;
 
-    stinti_open, stinti_close, stinti_spill, stinti_start, stinti_stop, stinti_sample, stinti_begin, stinti_end,
-    stinti_sample_all, stinti_sample_if_due, stinti_here, stinti_chosen_bundle,
+/* By assignment, since C++11 has no designated initialisers. */
+STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
+    services->admit = stinti_admit_module;
+    services->add_file = stinti_add_file;
+    services->remove_file = stinti_remove_file;
+    services->announce = stinti_announce;
+    services->attach = stinti_attach;
+    services->open = stinti_open;
+    services->close = stinti_close;
+    services->spill = stinti_spill;
+    services->start = stinti_start;
+    services->stop = stinti_stop;
+    services->sample = stinti_sample;
+    services->begin = stinti_begin;
+    services->end = stinti_end;
+    services->sample_all = stinti_sample_all;
+    services->sample_if_due = stinti_sample_if_due;
+    services->here = stinti_here;
+    services->default_bundle = stinti_default_bundle;
+    services->is_filtered_out = stinti_are_filtered_out;
+    services->abandon = stinti_abandon;
+    services->newest_node = stinti_newest_node;
+    services->sum_in_node = stinti_sum_in_node;
+    services->ticks = stinti_serve_ticks;
+    services->tick_length = stinti_tick_length;
+    services->read = stinti_serve_reading;
+    services->act = stinti_serve_action;
+    services->supply = stinti_supply;
+    services->sources = stinti_serve_sources;
+    services->add_feature = stinti_serve_feature;
+    services->allocate = stinti_allocate_for;
+    services->is_own_work = stinti_is_own_work;
+    services->row_of = stinti_row_of;
+    services->option = stinti_option_value;
+    services->set = stinti_set;
+    services->tag = stinti_serve_tag;
+    services->set_rank = stinti_set_rank;
+    services->wake = stinti_wake;
+    services->warn = stinti_warn;
+    services->mark = stinti_mark;
+    services->write = stinti_write;
+    services->snapshot = stinti_serve_snapshot;
+    services->write_profile = stinti_write_profile;
+    services->waive_report = stinti_waive_report;
+}
 
-    stinti_serve_call_rules, stinti_are_filtered_out, stinti_is_own_work, stinti_allocate_for, stinti_abandon,
+/* Nothing here calls the program or the runtime's services, which are not published yet. */
+STINTI_LOCAL void stinti_start_runtime(bool is_second_version) {
+    stinti_os_counter_is_readable();
+    stinti_start_process(is_second_version);
+    stinti_note_closed_streams();
+    stinti_start_registry();
+    stinti_reset_options();
+    stinti_take_from_environment(STINTI_OPTION_ENABLED);
+    stinti_start_threads();
+    stinti_fill_services(&stinti_own_services);
 
-    stinti_serve_ticks, stinti_tick_length, stinti_serve_usage, stinti_serve_memory, stinti_serve_io,
-    stinti_serve_event, stinti_serve_heap, stinti_watch_resident, stinti_watch_heap, stinti_count_heap,
-    stinti_serve_sources,
-
-    stinti_set, stinti_warn, stinti_mark, stinti_write, stinti_snapshot, stinti_write_profile, stinti_waive_report,
-
-    &stinti_guest_state, stinti_wake, stinti_newest_node, stinti_sum_in_node};
-/* clang-format on */
+    stinti_add_phases();
+    stinti_add_signals();
+    stinti_add_background();
+    stinti_add_exited_threads();
+    stinti_add_memory_series();
+    stinti_add_peak_region();
+    stinti_add_timeline();
+    stinti_add_growth();
+    stinti_add_windows();
+}
 
 typedef struct {
     const stinti_services *services;
@@ -49,9 +108,7 @@ stinti_link(stinti_module *module) {
     if (!survey.services) {
         bool is_locked = stinti_lock_take(&lock, STINTI_PATIENTLY), is_first = !stinti_this_module.services;
         if (is_first) {
-            stinti_start_runtime();
-            stinti_identity.is_second_version =
-                survey.first_version && survey.first_version != STINTI_ABI_VERSION;
+            stinti_start_runtime(survey.first_version && survey.first_version != STINTI_ABI_VERSION);
             STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
             STINTI_STORE(stinti_this_module.services, &stinti_own_services);
             stinti_os_on_io = stinti_count_own_io;

@@ -141,8 +141,7 @@ STINTI_LOCAL int GPTLdisable(void) { return stinti_gptl_switch(stinti_gptl(), tr
 /* A forked child's tree is empty, and it has one thread. */
 STINTI_LOCAL void stinti_gptl_after_fork(void) {
     stinti_gptl_state *state = stinti_gptl();
-    const stinti_thread *thread = stinti_attached_thread();
-    stinti_gptl_thread *own = thread ? (stinti_gptl_thread *)thread->guest : NULL;
+    stinti_gptl_thread *own = stinti_gptl_of(stinti_attached_thread());
     memset((void *)state->threads, 0, sizeof state->threads);
     state->threads[0] = own;
     if (!own) return;

@@ -28,7 +28,7 @@ typedef struct stinti_gptl_timer {
     struct stinti_gptl_timer *branches[4];
 } stinti_gptl_timer;
 
-/* A thread's `guest`. Only that thread runs its timers. */
+/* What GPTL keeps for a thread. Only that thread runs its timers. */
 typedef struct stinti_gptl_thread {
     stinti_gptl_state *state;
     int64_t room; /* for further nested starts, under GPTLdepthlimit; negative past it */
@@ -39,6 +39,10 @@ typedef struct stinti_gptl_thread {
     stinti_node *newest_seen;
     stinti_arena arena;
 } stinti_gptl_thread;
+
+STINTI_ALWAYS_INLINE stinti_gptl_thread *stinti_gptl_of(const stinti_thread *thread) {
+    return thread ? (stinti_gptl_thread *)thread->features[STINTI_PEEK(stinti_gptl_slot)] : NULL;
+}
 
 /* Never 0, which stands for a handle that is not set yet. */
 STINTI_INLINE int stinti_gptl_handle_of(const char *name) {
@@ -147,7 +151,8 @@ STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *sta
         stinti_gptl_thread *nobody = NULL;
         if (!STINTI_SWAP_IF(state->threads[number], nobody, own)) continue;
         stinti_gptl_widen_team(state, number + 1);
-        STINTI_STORE(thread->guest, (void *)own);
+        thread->features[stinti_gptl_slot] = own;
+        thread->keeps_tree = true;
         return own;
     }
     stinti_arena_release(&arena);
@@ -158,7 +163,7 @@ STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *sta
 STINTI_INLINE stinti_gptl_thread *stinti_gptl_here(stinti_gptl_state *state) {
     stinti_thread *thread = stinti_attached_thread();
     if (!thread) return NULL;
-    return thread->guest ? (stinti_gptl_thread *)thread->guest : stinti_gptl_enrol(state, thread);
+    return stinti_gptl_of(thread) ? stinti_gptl_of(thread) : stinti_gptl_enrol(state, thread);
 }
 
 #endif

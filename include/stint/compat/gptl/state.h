@@ -37,9 +37,19 @@ static stinti_bundle stinti_gptl_bundles[] STINTI_UNUSED = {
     {NULL, &stinti_this_module, "stinti_gptl", stinti_gptl_clocks, 1},
     {NULL, &stinti_this_module, "stinti_gptl", stinti_gptl_clocks, STINTI_GPTL_CLOCKS}};
 
+/* Until this file has asked for the feature, its slot is the one that is always empty. */
+static stinti_feature *stinti_gptl_feature STINTI_UNUSED;
+static uint32_t stinti_gptl_slot STINTI_UNUSED;
+
 /* NULL only when memory has run out. */
 STINTI_NEVER_INLINE stinti_gptl_state *stinti_gptl(void) {
-    void **slot = stinti_runtime()->guest_state, *state = STINTI_LOAD(*slot);
+    stinti_feature *feature = STINTI_LOAD(stinti_gptl_feature);
+    if (!feature) {
+        if (!(feature = stinti_runtime()->add_feature("GPTL", NULL))) return NULL;
+        STINTI_POKE(stinti_gptl_slot, feature->slot);
+        STINTI_STORE(stinti_gptl_feature, feature);
+    }
+    void **slot = &feature->shared, *state = STINTI_LOAD(*slot);
     if (state) return (stinti_gptl_state *)state;
     void *fresh = stinti_os_map(sizeof(stinti_gptl_state));
     if (fresh && !STINTI_SWAP_IF(*slot, state, fresh)) stinti_os_unmap(fresh, sizeof(stinti_gptl_state));

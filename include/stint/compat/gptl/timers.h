@@ -15,7 +15,7 @@ typedef struct {
 /* Says whether there is more to do than to give `result`. */
 STINTI_ALWAYS_INLINE bool stinti_gptl_look_up(stinti_gptl_lookup *found, const char *call, const char *name,
                                               int *handle) {
-    stinti_gptl_thread *own = stinti_this_thread ? (stinti_gptl_thread *)stinti_this_thread->guest : NULL;
+    stinti_gptl_thread *own = stinti_gptl_of(stinti_this_thread);
     stinti_gptl_state *state = own ? own->state : stinti_gptl();
     found->result = state && STINTI_PEEK(state->is_disabled) ? 0 : -1;
     if (!found->result || !state || (!STINTI_LOAD(state->is_initialized) && !stinti_gptl_ready(call)))
@@ -159,7 +159,7 @@ STINTI_HOT int stinti_gptl_stop_slowly(const char *call, const char *name, int *
 
 /* The calling thread's, if it may take the fast path. */
 STINTI_ALWAYS_INLINE stinti_gptl_thread *stinti_gptl_plain(const stinti_thread *thread) {
-    stinti_gptl_thread *own = stinti_is_plain(thread) ? (stinti_gptl_thread *)thread->guest : NULL;
+    stinti_gptl_thread *own = stinti_is_plain(thread) ? stinti_gptl_of(thread) : NULL;
     return STINTI_LIKELY(own && STINTI_PEEK(own->state->is_plain)) ? own : NULL;
 }
 
@@ -174,7 +174,7 @@ STINTI_ALWAYS_INLINE stinti_gptl_timer *stinti_gptl_timer_at(const stinti_node *
 }
 
 STINTI_ALWAYS_INLINE bool stinti_gptl_is_disabled(const stinti_thread *thread) {
-    return thread && thread->guest && STINTI_PEEK(((stinti_gptl_thread *)thread->guest)->state->is_disabled);
+    return stinti_gptl_of(thread) && STINTI_PEEK(stinti_gptl_of(thread)->state->is_disabled);
 }
 
 STINTI_ALWAYS_INLINE int stinti_gptl_start(const char *call, const char *name, int *handle) {

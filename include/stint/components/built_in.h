@@ -1,0 +1,26 @@
+/* The built-in components as a program sees them: `stint_page_rss` and the like, and their names in bundles.
+ * They ask the runtime, where the descriptors and caches of their sources are. */
+#ifndef STINTI_COMPONENTS_BUILT_IN_H
+#define STINTI_COMPONENTS_BUILT_IN_H
+
+#include "../core/component.h"
+#include "table.h"
+
+/* clang-format off */
+#define STINTI_BUILT_IN(label, kind, scope, unit, shared, own_actions, description)                          \
+    STINTI_INLINE int64_t stinti_record_##label(void) {                                                      \
+        return (unit) == STINTI_TICKS ? stinti_ticks() : stinti_runtime()->read(STINTI_ENTRY_##label);       \
+    }                                                                                                        \
+    STINTI_INLINE void stinti_actions_of_##label(stint_meter *stinti_meter, stinti_action stinti_which) {    \
+        stinti_runtime()->act(STINTI_ENTRY_##label, stinti_meter, stinti_which);                             \
+    }                                                                                                        \
+    STINTI_DEFINE(stint_component_##label, stinti_component_called_##label, #label, kind, scope, unit,       \
+                  stinti_record_##label, (kind) == STINT_GAUGE ? stinti_actions_of_##label : NULL,           \
+                  description);                                                                              \
+    STINTI_NAME(stint_##label, stint_component_##label, #label, kind, scope, unit, stinti_record_##label,    \
+                description);
+/* clang-format on */
+
+STINTI_EACH_BUILT_IN(STINTI_BUILT_IN)
+
+#endif

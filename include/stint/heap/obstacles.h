@@ -1,0 +1,27 @@
+/* Why the heap cannot be counted, where the compiler knows that already. */
+#ifndef STINTI_HEAP_OBSTACLES_H
+#define STINTI_HEAP_OBSTACLES_H
+
+#include "../components/table.h"
+#include "../core/allocations.h"
+
+#define STINTI_HEAP_IS_SANITIZED "a sanitizer has replaced malloc"
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || \
+    __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
+#define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)
+#define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
+#elif !defined(STINTI_HEAP_OBSTACLE) && !defined(STINTI_CAN_COUNT_HEAP)
+#define STINTI_HEAP_OBSTACLE "<stint/heap.h> works only on Linux"
+#endif
+
+STINTI_LOCAL void stinti_explain_uncounted_heap(const char *obstacle) {
+    for (uint32_t entry = STINTI_ENTRY_heap_allocated; entry <= STINTI_ENTRY_heap_live; entry++)
+        stinti_runtime()->supply(entry, NULL, obstacle);
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* In which region the resident size reached its peak. */
+#ifndef STINTI_RUNTIME_FEATURES_PEAK_REGION_H
+#define STINTI_RUNTIME_FEATURES_PEAK_REGION_H
+
+#include "../report/rows.h"
+#include "../state/threads.h"
+
+/* The latest of the calls of getrusage that are made at some stops. */
+typedef struct {
+    int64_t tick, gap; /* when, and how long until the next */
+    int64_t system, peak;
+} stinti_usage_call;
+
+/* The peak that getrusage gave when it had last risen by much, the page faults until then, and where. */
+static struct {
+    int64_t peak, faults;
+    stint_place place;
+    uint32_t slot; /* of each thread's own faults, when it last raised the peak */
+} stinti_seen_peak STINTI_UNUSED;
+
+STINTI_LOCAL void stinti_note_first_peak(int64_t peak) { stinti_raise(&stinti_seen_peak.peak, peak); }
+
+/* Whether this thread, of several that measure, had its share of the page faults since the peak last rose. */
+STINTI_LOCAL bool stinti_has_raised_peak(stinti_thread *thread, int64_t faults, int64_t threads) {
+    stinti_os_usage own;
+    if (stinti_os_read_usage(STINT_THREAD, &own)) return true;
+    void **at_last_peak = &thread->features[stinti_seen_peak.slot];
+    int64_t own_faults = own.minor_faults + own.major_faults;
+    if ((own_faults - (intptr_t)*at_last_peak) * 2 * threads < faults - STINTI_LOAD(stinti_seen_peak.faults))
+        return false;
+    *at_last_peak = (void *)(intptr_t)own_faults;
+    return true;
+}
+
+/* Puts a new peak down to the innermost region around `node` that cannot have started after it. Filling a
+ * page takes time, so one that started soon after the last call is such a region. */
+STINTI_LOCAL void stinti_place_peak(stinti_thread *thread, const stinti_node *node,
+                                    const stinti_ended_lap *lap, const stinti_usage_call *last,
+                                    const stinti_os_usage *usage) {
+    enum { most_bytes_filled_in_a_nanosecond = 16 };
+    int64_t threads = stinti_running_threads(), faults = usage->minor_faults + usage->major_faults;
+    if (!stinti_is_well_above(usage->max_resident, STINTI_LOAD(stinti_seen_peak.peak))) return;
+    int64_t filling =
+        stinti_max((usage->max_resident - STINTI_LOAD(last->peak)) / most_bytes_filled_in_a_nanosecond,
+                   (usage->system - STINTI_LOAD(last->system)) / 2);
+    /* Among threads the last call may be another's, so it is any region long enough to have counted. */
+    int64_t latest_start =
+        threads > 1 ? lap->end - STINTI_LOAD(last->gap)
+                    : STINTI_LOAD(last->tick) + stinti_round((double)filling / stinti_tick_length(1));
+    for (int64_t started = lap->start; node->parent && started > latest_start;) {
+        node = node->parent;
+        started = node->started == STINT_UNAVAILABLE ? lap->end : node->started;
+    }
+    if (threads > 1 && !stinti_has_raised_peak(thread, faults, threads)) return;
+    stinti_raise(&stinti_seen_peak.peak, usage->max_resident);
+    STINTI_STORE(stinti_seen_peak.faults, faults);
+    STINTI_STORE(stinti_seen_peak.place, node->path);
+}
+
+/* Every row is within STINTI_NO_REGION. */
+STINTI_NEVER_INLINE bool stinti_is_within(const stinti_profile *profile, uint32_t row, uint32_t outer) {
+    while (row != STINTI_NO_REGION && row > outer) row = profile->regions.items[row].parent;
+    return row == outer || outer == STINTI_NO_REGION;
+}
+
+/* This gauge's metric in the row, if its peak is exact and at least `lowest`. */
+STINTI_NEVER_INLINE const stinti_metric *stinti_high_metric(const stinti_profile *profile, uint32_t row,
+                                                            uint32_t entry, int64_t lowest) {
+    const stinti_metric *metric =
+        stinti_find_metric(&profile->regions.items[row],
+                           stinti_find_component(profile, stinti_built_in[entry].definition.label));
+    return metric && metric->peak >= lowest && !(metric->flags & STINTI_SAMPLED_PEAK) ? metric : NULL;
+}
+
+/* The innermost row within `outer` that a component shows to have taken the resident size to `lowest`. */
+STINTI_LOCAL uint32_t stinti_row_of_peak(stinti_rows *rows, int64_t lowest, uint32_t outer) {
+    const stinti_profile *profile = rows->profile;
+    uint32_t best = stinti_row_of(rows, stinti_place_of_record_peak());
+    while (best != STINTI_NO_REGION &&
+           !stinti_high_metric(profile, best, STINTI_ENTRY_region_peak_rss, lowest))
+        best = profile->regions.items[best].parent;
+    if (!stinti_is_within(profile, best, outer)) best = STINTI_NO_REGION;
+    bool saw_rise = best != STINTI_NO_REGION;
+    for (uint32_t row = 0; row < profile->regions.count; row++) {
+        const stinti_metric *metric = stinti_high_metric(profile, row, STINTI_ENTRY_peak_rss, lowest);
+        /* Every region after the peak has the same peak_rss, but only those around it raised that. */
+        bool has_raised = metric && metric->statistics.laps && metric->statistics.max >= STINTI_MIB;
+        if ((has_raised ||
+             (!saw_rise && stinti_high_metric(profile, row, STINTI_ENTRY_region_peak_rss, lowest))) &&
+            stinti_is_within(profile, row, best == STINTI_NO_REGION ? outer : best))
+            best = row;
+    }
+    return best;
+}
+
+/* The calls of getrusage at the stops know which thread raised the peak, but may name only a region around
+ * the right one. A component that knows, or else the sampler, narrows that down. */
+STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
+    stinti_rows *rows = collection->rows;
+    stinti_profile *profile = rows->profile;
+    stinti_memory *memory = &profile->memory;
+    if (memory->peak == STINT_UNAVAILABLE) return;
+    int64_t slack = stinti_max(3 * STINTI_PEAK_SLACK, memory->peak / 100), lowest = memory->peak - slack;
+    int64_t seen = STINTI_LOAD(stinti_seen_peak.peak);
+    bool was_seen = seen >= lowest && seen <= memory->peak + slack;
+    uint32_t outer = was_seen ? stinti_row_of(rows, STINTI_LOAD(stinti_seen_peak.place)) : STINTI_NO_REGION;
+    memory->peak_region = stinti_row_of_peak(rows, lowest, outer);
+    memory->peak_region_certainty = STINTI_EXACT;
+    if (memory->peak_region != STINTI_NO_REGION) return;
+    /* getrusage is blind below the peak of the program that started this one. */
+    if (!was_seen && (was_seen = stinti_record_peak() >= lowest))
+        outer = stinti_row_of(rows, stinti_place_of_record_peak());
+    const stinti_point *point = profile->series.items, *end = point ? point + profile->series.count : NULL;
+    while (point != end && point->resident < lowest) point++;
+    /* A region in which the sampler did not see the rise may only have followed it. */
+    bool narrows =
+        point != end && (!was_seen || (point != profile->series.items && point[-1].region == point->region &&
+                                       stinti_is_within(profile, point->region, outer)));
+    memory->peak_region = narrows ? point->region : outer;
+    memory->peak_region_certainty = narrows || was_seen ? STINTI_SAMPLED : STINTI_UNKNOWN;
+}
+
+STINTI_LOCAL void stinti_forget_seen_peak(stinti_thread *thread) {
+    stinti_seen_peak.peak = stinti_seen_peak.faults = 0;
+    stinti_seen_peak.place = NULL;
+    if (thread) thread->features[stinti_seen_peak.slot] = NULL;
+}
+
+/* After the memory series, which it reads in the profile. */
+STINTI_LOCAL void stinti_add_peak_region(void) {
+    stinti_hooks hooks = STINTI_ZERO;
+    hooks.collect = stinti_locate_peak;
+    hooks.after_fork = stinti_forget_seen_peak;
+    stinti_seen_peak.slot = stinti_add_feature("peak region", &hooks)->slot;
+}
+
+#endif

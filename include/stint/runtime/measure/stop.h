@@ -1,0 +1,178 @@
+/* Stops and samples a region, in whatever order and on whichever thread the program does that. */
+#ifndef STINTI_RUNTIME_MEASURE_STOP_H
+#define STINTI_RUNTIME_MEASURE_STOP_H
+
+#include "start.h"
+
+typedef enum {
+    STINTI_IS_OPEN,
+    STINTI_IS_STRANDED, /* an outer region was stopped first */
+    STINTI_IS_IN_FLIGHT,
+    STINTI_IS_INHERITED, /* from the parent of a fork */
+    STINTI_IS_ELSEWHERE,
+    STINTI_IS_OVER
+} stinti_standing;
+
+STINTI_INLINE bool stinti_started_here(const stinti_thread_state *state, const stinti_lap *lap) {
+    return state && lap->serial - state->first_serial - 1 < state->thread.serial - state->first_serial;
+}
+
+/* The lap's node is looked at only once it is known to be this thread's. */
+STINTI_HOT stinti_standing stinti_standing_of(const stinti_thread_state *state, const stinti_lap *lap) {
+    if (lap->state == STINTI_NEVER_STARTED || lap->state >= STINTI_IGNORED) return STINTI_IS_OVER;
+    if (lap->state == STINTI_IN_FLIGHT) {
+        const stinti_async_lap *async = (const stinti_async_lap *)lap->owner;
+        if (async->generation != stinti_async_laps.generation) return STINTI_IS_INHERITED;
+        return STINTI_LOAD(async->serial) == lap->serial ? STINTI_IS_IN_FLIGHT : STINTI_IS_OVER;
+    }
+    if (!stinti_started_here(state, lap)) return STINTI_IS_ELSEWHERE;
+    if (lap->serial - state->first_serial <= state->inherited_laps) return STINTI_IS_INHERITED;
+    const stinti_node *node = (const stinti_node *)lap->owner;
+    if (node->serial == lap->serial) return STINTI_IS_OPEN;
+    return node->stranded || lap->state == STINTI_NESTED ? STINTI_IS_STRANDED : STINTI_IS_OVER;
+}
+
+STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standing standing) {
+    if (lap->state == STINTI_NEVER_STARTED || lap->state > STINTI_STOPPED || !lap->path)
+        stinti_warn("ignored the stop of a region that was never started", NULL, "");
+    else
+        stinti_warn(
+            "ignored a stop of ", stinti_label_of(lap->path),
+            standing == STINTI_IS_OVER
+                ? ", which is not running"
+                : ", which another thread started; only a region from start_async can change threads");
+    return false;
+}
+
+/* Takes the record, and finds this thread's node for such laps. */
+STINTI_INLINE bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
+    stinti_async_lap *async = (stinti_async_lap *)lap->owner;
+    stinti_thread_state *state = edge->state;
+    uint64_t serial = lap->serial;
+    if (!STINTI_SWAP_IF(async->serial, serial, 0)) return false;
+    stinti_node_name name = {
+        &state->root, async->plan, stinti_label_of(lap->path), lap->path->parent, 0, STINTI_ASYNC_NODE, 0};
+    *started = async->started;
+    stinti_free_async_lap(async);
+    if (!(edge->node = stinti_find_node(&state->nodes, &name)))
+        edge->node = stinti_add_node(state, &name, lap->path);
+    if (edge->node) STINTI_STORE(edge->node->count, edge->node->count + 1);
+    edge->plan = name.plan;
+    edge->in_flight = lap->path;
+    edge->has_moved = !stinti_started_here(state, lap);
+    return true;
+}
+
+/* Everything that follows a stop, apart from the tree. */
+STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, const stinti_ended_lap *ended) {
+    stinti_thread_state *state = edge->state;
+    STINTI_POKE(state->thread.last_stop, ended->end);
+    if (stinti_is_watched(state)) stinti_tell_watchers(state, STINTI_STOP, ended->path, ended);
+    if (ended->start == STINT_UNAVAILABLE || !edge->node) return;
+    if (edge->node->parent == &state->root && !edge->node->flags &&
+        edge->plan->slots[STINTI_ENTRY_wall_clock] == STINTI_NO_SLOT)
+        STINTI_STORE(state->untimed_ticks, state->untimed_ticks + ended->end - ended->start);
+    if (ended->end >= state->thread.upkeep_due) stinti_do_upkeep(state, edge->node, ended);
+}
+
+/* Says whether the lap was there to be stopped. */
+STINTI_HOT bool stinti_finish(stinti_thread_state *state, const stinti_bundle *bundle, const stinti_lap *lap,
+                              stint_meter *meters, int64_t now) {
+    stinti_standing standing = stinti_standing_of(state, lap);
+    if (standing == STINTI_IS_INHERITED || lap->state == STINTI_IGNORED ||
+        (!state && standing == STINTI_IS_IN_FLIGHT))
+        return true;
+    if (standing > STINTI_IS_INHERITED) return stinti_refuse_stop(lap, standing);
+    stinti_edge edge = {state, bundle, NULL, meters, NULL, NULL, standing == STINTI_IS_OPEN, false};
+    stinti_ended_lap ended = {lap->path,         STINT_UNAVAILABLE,    now,
+                              STINT_UNAVAILABLE, state->thread.number, !edge.is_open};
+    int64_t skipped = 0;
+    if (standing == STINTI_IS_IN_FLIGHT) {
+        if (!stinti_claim_async_lap(&edge, lap, &ended.start)) return stinti_refuse_stop(lap, STINTI_IS_OVER);
+    } else {
+        stinti_node *node = edge.node = (stinti_node *)lap->owner;
+        uint32_t wall = (edge.plan = node->plan)->slots[STINTI_ENTRY_wall_clock];
+        if (edge.is_open && state->thread.current != node) stinti_unwind(state, node);
+        if (lap->state == STINTI_NESTED) {
+            stinti_tell_watchers(state, STINTI_STOP, lap->path, &ended);
+            return true;
+        }
+        if (stinti_is_measured(lap))
+            ended.start = edge.is_open             ? node->started
+                          : wall != STINTI_NO_SLOT ? meters[wall].value
+                                                   : STINT_UNAVAILABLE;
+        if (lap->state == STINTI_MEASURED_FOR_MANY && stinti_tracks_of(node)->totals)
+            skipped = stinti_tracks_of(node)->totals->skipped_before;
+        if (edge.is_open)
+            STINTI_STORE(node->serial, 0);
+        else
+            STINTI_STORE(node->stranded, node->stranded - 1);
+    }
+    if (stinti_is_measured(lap)) ended.resident = stinti_stop_meters(&edge, now, skipped);
+    if (edge.is_open) stinti_leave(&state->thread, edge.node);
+    stinti_after_stop(&edge, &ended);
+    return true;
+}
+
+STINTI_LOCAL bool stinti_close(stinti_module *module, stinti_lap lap, int64_t started, int64_t now) {
+    stint_meter wall = STINT_METER_INIT;
+    stinti_meter_start(&wall, STINT_COUNTER, started);
+    return stinti_finish(stinti_state_for(module), NULL, &lap, &wall, now);
+}
+
+STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
+    int64_t now = stinti_ticks();
+    if (stinti_finish(stinti_state_for(bundle->module), bundle, lap, meters, now))
+        lap->state = STINTI_STOPPED;
+}
+
+STINTI_LOCAL void stinti_sample_all(stinti_thread *thread) {
+    stinti_sample_own_regions(stinti_state_of(thread));
+    stinti_tell_watchers(stinti_state_of(thread), STINTI_SAMPLE, thread->current->path, NULL);
+}
+
+STINTI_LOCAL void stinti_sample(stinti_bundle *bundle, const stinti_lap *lap, stint_meter *meters) {
+    stinti_thread_state *state = stinti_state_for(bundle->module);
+    stinti_standing standing = stinti_standing_of(state, lap);
+    if (!state || standing > STINTI_IS_IN_FLIGHT) return;
+    if (!stinti_is_measured(lap)) {
+        stinti_sample_all(&state->thread);
+        return;
+    }
+    bool is_async = standing == STINTI_IS_IN_FLIGHT;
+    stinti_node *node = is_async ? NULL : (stinti_node *)lap->owner;
+    stinti_edge edge = {state,
+                        bundle,
+                        is_async ? STINTI_LOAD(((stinti_async_lap *)lap->owner)->plan) : node->plan,
+                        meters,
+                        node,
+                        is_async ? lap->path : NULL,
+                        standing == STINTI_IS_OPEN,
+                        !stinti_started_here(state, lap)};
+    stinti_sample_meters(&edge);
+    stinti_tell_watchers(state, STINTI_SAMPLE, lap->path, NULL);
+}
+
+STINTI_NEVER_INLINE int64_t stinti_nanoseconds_in(double seconds) {
+    return seconds > 0 ? stinti_round(seconds * 1e9) : 0;
+}
+
+/* Even the clock is too dear for an inner loop. While calls far outnumber samples, most skip it. */
+STINTI_LOCAL void stinti_sample_if_due(stinti_thread *thread, double seconds) {
+    enum { most_skipped = 15 };
+    stinti_thread_state *state = stinti_state_of(thread);
+    stinti_float_state saved = stinti_save_float_state();
+    int64_t now = stinti_os_now(), interval = stinti_nanoseconds_in(seconds);
+    stinti_restore_float_state(saved);
+    bool is_tight = thread->tight_region == thread->current &&
+                    now - state->last_sample_check < stinti_min(interval / 8, 4000);
+    state->tight_checks = is_tight ? (uint32_t)stinti_min(state->tight_checks + 1, most_skipped) : 0;
+    thread->samples_to_skip = state->tight_checks;
+    thread->tight_region = thread->current;
+    state->last_sample_check = now;
+    if (state->last_sample && now - state->last_sample < interval) return;
+    state->last_sample = now;
+    stinti_sample_all(thread);
+}
+
+#endif

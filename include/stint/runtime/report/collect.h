@@ -1,0 +1,251 @@
+/* Turns the tree of one thread, which may be running, into rows of a profile. */
+#ifndef STINTI_RUNTIME_REPORT_COLLECT_H
+#define STINTI_RUNTIME_REPORT_COLLECT_H
+
+#include "../../profile/merge.h"
+#include "../state/async_laps.h"
+#include "rows.h"
+
+/* What threads add up to, apart from their rows. Times are nanoseconds. */
+typedef struct {
+    int64_t covered;   /* the most that one thread has spent in top-level regions */
+    uint64_t coverers; /* threads that have had any */
+    int64_t threads;   /* that have had any region */
+    int64_t overhead;
+    int64_t last_stop; /* in ticks */
+    bool is_any_open;
+} stinti_tally;
+
+typedef struct {
+    stinti_rows *rows;
+    stinti_tally *tally;
+    int64_t now; /* in ticks */
+    double tick_length;
+} stinti_collector;
+
+/* The column for an entry of the registry, as things stand. */
+STINTI_NEVER_INLINE uint32_t stinti_column_of(stinti_profile *profile, uint32_t index) {
+    const stinti_entry *entry = &stinti_registry.entries[index];
+    stinti_column column = STINTI_ZERO;
+    column.label = entry->label;
+    column.description = entry->description;
+    column.kind = entry->kind;
+    column.scope = entry->scope;
+    column.unit = entry->unit == STINTI_TICKS ? STINT_NANOSECONDS : entry->unit;
+    column.available = true;
+    column.total = STINT_UNAVAILABLE;
+    return stinti_add_component(profile, &column);
+}
+
+STINTI_NEVER_INLINE stinti_metric *stinti_metric_of(stinti_profile *profile, uint32_t row, uint32_t entry) {
+    uint32_t column = stinti_column_of(profile, entry);
+    return column == STINTI_NO_COMPONENT || row == STINTI_NO_REGION ? NULL
+                                                                    : stinti_add_metric(profile, row, column);
+}
+
+/* Adds laps whose statistics are in the profile's unit. `copy` has their distribution, if they vary. */
+STINTI_NEVER_INLINE void stinti_add_laps(stinti_profile *profile, stinti_metric *metric,
+                                         const stinti_statistics *laps, const stinti_track_copy *copy,
+                                         double scale) {
+    stinti_statistics before = metric->statistics;
+    stinti_statistics_merge(&metric->statistics, laps);
+    metric->self = metric->sum = stinti_saturating_add(metric->sum, laps->sum);
+    if (profile->components.items[metric->component].kind == STINT_GAUGE ||
+        metric->statistics.min == metric->statistics.max)
+        return;
+    if (before.laps && before.min == before.max)
+        stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(before.min), before.laps);
+    if (laps->min == laps->max)
+        stinti_histogram_add(&profile->arena, &metric->histogram, stinti_bucket_of(laps->min), laps->laps);
+    else
+        stinti_copy_histogram(copy, scale, &profile->arena, &metric->histogram);
+}
+
+/* A lap that is still running counts with its wall time so far, which this also gives. */
+STINTI_NEVER_INLINE int64_t stinti_collect_open_lap(const stinti_collector *collector, uint32_t row,
+                                                    const stinti_plan *plan, int64_t started) {
+    stinti_profile *profile = collector->rows->profile;
+    profile->regions.items[row].open++;
+    collector->tally->is_any_open = true;
+    if (started == STINT_UNAVAILABLE) return 0;
+    stinti_statistics lap = stinti_statistics_of(
+        stinti_round((double)stinti_max(collector->now - started, 0) * collector->tick_length));
+    stinti_metric *metric = plan && plan->slots[STINTI_ENTRY_wall_clock] != STINTI_NO_SLOT
+                                ? stinti_metric_of(profile, row, STINTI_ENTRY_wall_clock)
+                                : NULL;
+    if (metric) stinti_add_laps(profile, metric, &lap, NULL, 1);
+    return lap.sum;
+}
+
+/* What the laps that STINT_SCOPE_EVERY skipped would have added. They did not read the clock, so the part of
+ * a measured lap that is the reading is taken off. */
+STINTI_LOCAL int64_t stinti_extrapolate(const stinti_track_copy *copy, int64_t pending, bool is_wall,
+                                        double scale, int64_t *skipped) {
+    *skipped = pending + (copy->totals ? STINTI_LOAD(copy->totals->skipped) : 0);
+    if (!*skipped) return 0;
+    double sum = (copy->totals ? (double)STINTI_LOAD(copy->totals->extrapolated) : 0) +
+                 (double)pending * (double)stinti_mean(&copy->statistics);
+    if (is_wall) sum -= (double)*skipped * (double)stinti_clock.reading_cost;
+    return is_wall && sum < 0 ? 0 : stinti_round(sum * scale);
+}
+
+/* Gives the track's sum. */
+STINTI_LOCAL int64_t stinti_collect_track(const stinti_collector *collector, uint32_t row, stinti_node *node,
+                                          uint32_t slot, int64_t pending, int64_t *skipped) {
+    stinti_profile *profile = collector->rows->profile;
+    uint32_t entry = node->plan->entries[slot];
+    stinti_track_copy copy;
+    stinti_copy_track(&stinti_tracks_of(node)[slot], &copy);
+    int64_t peak = copy.totals ? STINTI_LOAD(copy.totals->peak) : STINT_UNAVAILABLE;
+    stinti_metric *metric =
+        copy.statistics.laps || peak != STINT_UNAVAILABLE ? stinti_metric_of(profile, row, entry) : NULL;
+    if (!metric) return 0;
+    metric->peak = stinti_max(metric->peak, peak);
+    metric->samples += copy.totals ? STINTI_LOAD(copy.totals->samples) : 0;
+    if (!copy.statistics.laps) return 0;
+    double scale = entry == STINTI_ENTRY_wall_clock ? collector->tick_length : 1;
+    int64_t estimated = stinti_extrapolate(&copy, pending, entry == STINTI_ENTRY_wall_clock, scale, skipped);
+    if (*skipped) metric->flags |= STINTI_ESTIMATE;
+    if (entry == STINTI_ENTRY_wall_clock) stinti_statistics_scale(&copy.statistics, scale);
+    metric->sum = stinti_saturating_add(metric->sum, estimated);
+    stinti_add_laps(profile, metric, &copy.statistics, &copy, scale);
+    return stinti_saturating_add(copy.statistics.sum, estimated);
+}
+
+/* A measured lap has one reading of the clock inside it, and costs its parent two, the other components'
+ * edges and a little bookkeeping. One that is only counted costs a fraction of a reading. */
+STINTI_LOCAL void stinti_estimate_overhead(const stinti_collector *collector, uint32_t row,
+                                           const stinti_node *node, uint64_t count, int64_t skipped) {
+    stinti_region *regions = collector->rows->profile->regions.items;
+    double reading = (double)stinti_clock.reading_cost * collector->tick_length,
+           measured = (double)count - (double)skipped;
+    double edge = (double)STINTI_PEEK(node->plan->edge_ticks) * collector->tick_length;
+    int64_t inside = stinti_round(measured * reading);
+    int64_t all = stinti_round(measured * (2.2 * reading + 2 * edge) + (double)skipped * 0.4 * reading);
+    collector->tally->overhead = stinti_saturating_add(collector->tally->overhead, all);
+    regions[row].overhead += inside;
+    if (node->parent->parent && !(node->flags & STINTI_PLACED))
+        regions[regions[row].parent].overhead += all - inside;
+}
+
+/* The laps that were skipped since the last measured one. */
+STINTI_LOCAL int64_t stinti_pending_skips(stinti_node *node) {
+    const stinti_totals *first = STINTI_LOAD(stinti_tracks_of(node)->totals);
+    return first ? stinti_max(STINTI_LOAD(first->skipping) - STINTI_PEEK(node->laps_to_skip), 0) : 0;
+}
+
+/* Gives the node's wall time. */
+STINTI_LOCAL int64_t stinti_collect_node(const stinti_collector *collector, stinti_node *node) {
+    stinti_profile *profile = collector->rows->profile;
+    uint32_t row = stinti_row_of(collector->rows, node->path);
+    if (row == STINTI_NO_REGION) return 0;
+    int64_t pending = stinti_pending_skips(node), wall = 0, skipped = 0;
+    bool is_repeat = node->flags & STINTI_REPEAT;
+    /* Laps are read first and the count last, so that a lap that ends meanwhile is never there twice. */
+    for (uint32_t slot = 0; slot < node->plan->count && !is_repeat; slot++) {
+        if (node->plan->entries[slot] == STINTI_NO_SLOT) continue;
+        int64_t sum = stinti_collect_track(collector, row, node, slot, pending, &skipped);
+        if (node->plan->entries[slot] == STINTI_ENTRY_wall_clock) wall = sum;
+    }
+    if (STINTI_LOAD(node->serial))
+        wall += stinti_collect_open_lap(collector, row, is_repeat ? NULL : node->plan,
+                                        STINTI_LOAD(node->started));
+    stinti_region *region = &profile->regions.items[row];
+    region->unfinished += STINTI_LOAD(node->stranded);
+    uint64_t count = STINTI_LOAD(node->count);
+    region->count += count;
+    region->threads = region->count > 0;
+    region->async = region->async || node->flags & STINTI_ASYNC_NODE;
+    stinti_estimate_overhead(collector, row, node, count, stinti_min(skipped, (int64_t)count));
+    return wall;
+}
+
+STINTI_LOCAL stinti_metric *stinti_nearest_above(stinti_profile *profile, uint32_t row, uint32_t component) {
+    while ((row = profile->regions.items[row].parent) != STINTI_NO_REGION) {
+        stinti_metric *metric = stinti_measured(&profile->regions.items[row], component);
+        if (metric) return metric;
+    }
+    return NULL;
+}
+
+/* Children come after their parents, so going backwards finishes each row before its parent. */
+STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread) {
+    for (uint32_t row = (uint32_t)profile->regions.count; row--;) {
+        stinti_region *region = &profile->regions.items[row];
+        bool is_inside = !region->async && region->parent != STINTI_NO_REGION;
+        if (is_inside && profile->regions.items[region->parent].count)
+            profile->regions.items[region->parent].overhead += region->overhead;
+        for (stinti_metric *metric = region->metrics; metric; metric = metric->next) {
+            if (!metric->statistics.laps) continue;
+            stinti_merge_spread(&metric->threads, NULL, metric->sum, thread);
+            metric->self = profile->components.items[metric->component].kind == STINT_COUNTER
+                               ? stinti_max(metric->self, 0)
+                               : 0;
+            stinti_metric *above = is_inside ? stinti_nearest_above(profile, row, metric->component) : NULL;
+            if (!above) continue;
+            above->self = stinti_saturating_add(above->self, -metric->sum);
+        }
+    }
+}
+
+/* Into a profile that has no other thread's laps. */
+STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stinti_rows *rows,
+                                               stinti_tally *tally) {
+    stinti_node *newest = STINTI_LOAD(state->nodes.newest);
+    if (!newest) return;
+    stinti_collector collector = {rows, tally, stinti_ticks(), 1};
+    collector.tick_length = stinti_tick_length((collector.now - stinti_clock.origin.ticks) / 2);
+    int64_t covered = stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
+    for (stinti_node *node = newest; node; node = node->older) {
+        int64_t wall = node->path ? stinti_collect_node(&collector, node) : 0;
+        if (node->parent == &state->root && node->path && !node->path->parent)
+            covered = node->flags ? stinti_max(covered, 1) : covered + wall;
+        if (node->flags & STINTI_ASYNC_NODE && node->path && !node->path->parent) tally->coverers++;
+    }
+    stinti_relate_rows(rows->profile, state->thread.number);
+    tally->covered = stinti_max(tally->covered, covered);
+    tally->coverers += covered > 0;
+    tally->threads++;
+    tally->last_stop = stinti_max(tally->last_stop, STINTI_PEEK(state->thread.last_stop));
+}
+
+/* Into any profile. Gives false, and has changed nothing, if there was no memory for the thread's rows. */
+STINTI_NEVER_INLINE bool stinti_collect_and_merge(stinti_thread_state *state, stinti_profile *into,
+                                                  stinti_tally *tally) {
+    stinti_profile own;
+    stinti_rows rows;
+    stinti_tally with_own = *tally;
+    if (!STINTI_LOAD(state->nodes.newest)) return true;
+    stinti_profile_init(&own, into->arena.pages);
+    stinti_begin_rows(&rows, &own);
+    stinti_collect_thread(state, &rows, &with_own);
+    stinti_end_rows(&rows);
+    bool is_whole = !own.arena.exhausted;
+    if (is_whole) {
+        stinti_merge_thread(into, &own, state->thread.number);
+        *tally = with_own;
+    }
+    stinti_profile_release(&own);
+    return is_whole;
+}
+
+/* A lap is counted by the thread that stops it; until then, here. */
+STINTI_LOCAL void stinti_collect_async_laps(const stinti_collector *collector) {
+    for (stinti_async_lap *async = STINTI_LOAD(stinti_async_laps.newest); async; async = async->older) {
+        uint64_t serial = STINTI_LOAD(async->serial);
+        stint_place path = STINTI_LOAD(async->path);
+        const stinti_plan *plan = STINTI_LOAD(async->plan);
+        int64_t started = STINTI_LOAD(async->started);
+        uint32_t row = serial && serial == STINTI_LOAD(async->serial) ? stinti_row_of(collector->rows, path)
+                                                                      : STINTI_NO_REGION;
+        if (row == STINTI_NO_REGION) continue;
+        stinti_collect_open_lap(collector, row, plan, started);
+        stinti_region *region = &collector->rows->profile->regions.items[row];
+        region->count++;
+        region->async = true;
+        region->threads += !region->threads;
+        if (!path->parent) collector->tally->coverers += 2;
+    }
+}
+
+#endif

@@ -1,0 +1,125 @@
+/* Puts a report in a file. A reader, or a kill at any moment, finds the old file or the new one, whole. */
+#ifndef STINTI_RUNTIME_REPORT_FILES_H
+#define STINTI_RUNTIME_REPORT_FILES_H
+
+#include "../../format/number.h"
+#include "../../os/lock.h"
+#include "../config/warnings.h"
+
+/* Another thread may close all descriptors and reuse the numbers, so ours are checked before each use. */
+typedef struct {
+    int descriptor;
+    uint64_t identity; /* 0 for a standard stream, which is whatever the program has made it */
+    bool is_draft, is_checkpoint;
+} stinti_output_file;
+
+/* Writes the whole report with stinti_send, and gives 0 or an errno value. */
+typedef int (*stinti_writer)(stinti_output_file *file, const void *context);
+
+static struct {
+    stinti_lock lock; /* held by a checkpoint, which must not replace the last report or be cut off by exit */
+    bool is_closed;
+    uint32_t drafts;
+} stinti_files STINTI_UNUSED;
+
+STINTI_INLINE size_t stinti_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* Such as /dev/null, or /dev/fd/3, which a new file would not reach. */
+STINTI_LOCAL bool stinti_is_system_path(const char *path) {
+    return (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/shm/", 9) != 0) || !strncmp(path, "/proc/", 6);
+}
+
+/* Follows symbolic links, so that it is their target that gets replaced. */
+STINTI_LOCAL int stinti_follow_links(char *path, char *scratch, stinti_os_file_kind *kind,
+                                     unsigned *permissions) {
+    for (int links = 0; (*kind = stinti_os_look_at(path, permissions)) == STINTI_OS_LINK; links++) {
+        if (stinti_is_system_path(path)) return 0;
+        int error = links < 40 ? stinti_os_read_link(path, scratch, STINTI_OS_PATH_SIZE) : ELOOP;
+        if (error) return error;
+        size_t folder = scratch[0] == '/' ? 0 : stinti_folder_length(path), length = strlen(scratch) + 1;
+        if (folder + length > STINTI_OS_PATH_SIZE) return ENAMETOOLONG;
+        memcpy(path + folder, scratch, length);
+    }
+    return 0;
+}
+
+STINTI_NEVER_INLINE int stinti_open_output(stinti_output_file *file, const char *path,
+                                           stinti_os_opening opening) {
+    int error = stinti_os_open(path, opening, &file->descriptor);
+    file->is_draft = opening != STINTI_OS_APPEND;
+    return error || (file->identity = stinti_os_identify(file->descriptor)) ? error : EBADF;
+}
+
+STINTI_INLINE bool stinti_is_still_ours(const stinti_output_file *file) {
+    return !file->identity || stinti_os_identify(file->descriptor) == file->identity;
+}
+
+STINTI_LOCAL int stinti_send(void *context, const char *bytes, size_t size) {
+    const stinti_output_file *file = (const stinti_output_file *)context;
+    if (file->is_checkpoint && STINTI_LOAD(stinti_files.is_closed)) return ECANCELED;
+    if (!stinti_is_still_ours(file)) return EBADF;
+    return (file->is_draft ? stinti_os_write : stinti_write_stream)(file->descriptor, bytes, size);
+}
+
+STINTI_NEVER_INLINE int stinti_close_after(const stinti_output_file *file, int error) {
+    int closing = stinti_is_still_ours(file) ? stinti_os_close(file->descriptor) : EBADF;
+    return error ? error : closing;
+}
+
+/* Replaces `path`, which has room for STINTI_OS_PATH_SIZE bytes. */
+STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stinti_writer writer,
+                                            const void *context) {
+    char bytes[STINTI_OS_PATH_SIZE + 64];
+    stinti_buffer draft = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_output_file file = {-1, 0, false, is_checkpoint};
+    stinti_os_file_kind kind;
+    unsigned permissions = 0;
+    int error = stinti_follow_links(path, bytes, &kind, &permissions);
+    if (error) return error;
+    if (kind == STINTI_OS_LINK || kind == STINTI_OS_SPECIAL) {
+        if (is_checkpoint || (error = stinti_open_output(&file, path, STINTI_OS_APPEND))) return error;
+        return stinti_close_after(&file, writer(&file, context));
+    }
+    stinti_put_bytes(&draft, path, stinti_folder_length(path));
+    stinti_put_char(&draft, '.');
+    /* Where it can, the draft gets a name only when it is whole. */
+    bool is_unnamed = !stinti_open_output(&file, stinti_buffer_text(&draft), STINTI_OS_UNNAMED);
+    stinti_put_phrase(&draft, "stint-$n-", stinti_os_pid(), 0);
+    stinti_put_phrase(&draft, "$n-$n.tmp", stinti_os_now() % 1000000000, STINTI_ADD(stinti_files.drafts, 1));
+    const char *name = stinti_buffer_text(&draft);
+    for (;; is_unnamed = false) {
+        if (!is_unnamed && (error = stinti_open_output(&file, name, STINTI_OS_CREATE))) return error;
+        if (kind == STINTI_OS_REGULAR) stinti_os_set_permissions(file.descriptor, permissions);
+        error = writer(&file, context);
+        bool is_named = !is_unnamed || (!error && !stinti_os_link(file.descriptor, name));
+        error = stinti_close_after(&file, error);
+        if (is_named && !error) error = stinti_os_rename(name, path);
+        if (is_named && error) stinti_os_remove(name);
+        if (is_named || error) return error;
+    }
+}
+
+STINTI_LOCAL int stinti_replace_checkpoint(char *path, stinti_writer writer, const void *context) {
+    if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return 0;
+    int error = STINTI_LOAD(stinti_files.is_closed) ? 0 : stinti_replace_file(path, true, writer, context);
+    stinti_lock_release(&stinti_files.lock);
+    return error == ECANCELED ? 0 : error;
+}
+
+/* No checkpoint replaces a file after this. */
+STINTI_LOCAL void stinti_end_checkpoints(void) {
+    STINTI_STORE(stinti_files.is_closed, true);
+    if (stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) stinti_lock_release(&stinti_files.lock);
+}
+
+STINTI_INLINE bool stinti_have_checkpoints_ended(void) { return STINTI_LOAD(stinti_files.is_closed); }
+
+STINTI_LOCAL void stinti_files_after_fork(void) {
+    stinti_files.lock.owner = 0;
+    stinti_files.is_closed = false;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Finds the row of a profile that stands for a path. */
+#ifndef STINTI_RUNTIME_REPORT_ROWS_H
+#define STINTI_RUNTIME_REPORT_ROWS_H
+
+#include "../../core/paths.h"
+#include "../../profile/profile.h"
+
+typedef struct stinti_rows {
+    stinti_profile *profile;
+    stinti_arena scratch;
+    uint32_t *known; /* by path index: the row plus one, or 0 */
+    uint32_t count;
+} stinti_rows;
+
+STINTI_NEVER_INLINE void stinti_begin_rows(stinti_rows *rows, stinti_profile *profile) {
+    rows->profile = profile;
+    rows->scratch = stinti_arena_on(profile->arena.pages);
+    rows->count = STINTI_LOAD(stinti_paths.next_index);
+    if (!(rows->known = STINTI_NEW(&rows->scratch, uint32_t, rows->count))) rows->count = 0;
+}
+
+STINTI_NEVER_INLINE void stinti_end_rows(stinti_rows *rows) {
+    if (rows->scratch.exhausted) rows->profile->arena.exhausted = true;
+    stinti_arena_release(&rows->scratch);
+}
+
+STINTI_INLINE uint32_t stinti_known_row(const stinti_rows *rows, stint_place path) {
+    return path && path->index < rows->count ? rows->known[path->index] - 1 : STINTI_NO_REGION;
+}
+
+/* Adds the row if it is new, after any that are missing above it. STINTI_NO_REGION for the top of the tree,
+ * and when memory has run out. */
+STINTI_NEVER_INLINE uint32_t stinti_row_of(stinti_rows *rows, stint_place path) {
+    size_t missing = 0;
+    stint_place above = path, few[8];
+    for (; above && stinti_known_row(rows, above) == STINTI_NO_REGION; above = above->parent) missing++;
+    uint32_t row = stinti_known_row(rows, above);
+    stint_place *chain =
+        missing <= STINTI_COUNT_OF(few) ? few : STINTI_NEW(&rows->scratch, stint_place, missing);
+    if (!chain) return STINTI_NO_REGION;
+    for (size_t i = 0; i < missing; i++, path = path->parent) chain[i] = path;
+    while (missing--) {
+        row = stinti_add_region(rows->profile, row, stinti_label_of(chain[missing]));
+        if (row == STINTI_NO_REGION) break;
+        if (chain[missing]->index < rows->count) rows->known[chain[missing]->index] = row + 1;
+    }
+    return row;
+}
+
+#endif
