@@ -1,0 +1,8 @@
+add_executable(bench_unwind unwind.c)
+target_compile_definitions(bench_unwind PRIVATE _GNU_SOURCE)
+target_link_libraries(bench_unwind PRIVATE stint::stint)
+find_library(STINT_LIBUNWIND unwind)
+if(STINT_LIBUNWIND)
+  target_compile_definitions(bench_unwind PRIVATE HAVE_LIBUNWIND)
+  target_link_libraries(bench_unwind PRIVATE ${STINT_LIBUNWIND})
+endif()

@@ -1,0 +1,78 @@
+/* From an address to its module, function and rule: by the cache, or else by the tables. */
+#ifndef STINTI_UNWIND_SITES_H
+#define STINTI_UNWIND_SITES_H
+
+#include "cache.h"
+#include "modules.h"
+
+typedef struct {
+    stinti_rule_cache cache;
+    stinti_code_modules modules;
+} stinti_unwinder;
+
+/* What lasts for one unwinding. */
+typedef struct {
+    stinti_unwinder *unwinder;
+    stinti_range stack; /* read directly */
+    stinti_range no_module;
+    const stinti_code_module *checked[4]; /* found to be still loaded, the latest first */
+    stinti_memory memory;
+} stinti_walk;
+
+STINTI_INLINE stinti_memory *stinti_memory_for(stinti_walk *walk, const stinti_code_module *module) {
+    return module->is_permanent ? NULL : &walk->memory;
+}
+
+STINTI_INLINE bool stinti_check_module(stinti_walk *walk, stinti_code_module *module) {
+    if (module->is_permanent) return true;
+    size_t place = 0;
+    while (place < STINTI_COUNT_OF(walk->checked) - 1 && walk->checked[place] != module) place++;
+    if (walk->checked[place] != module && !stinti_is_still_loaded(&walk->memory, module)) return false;
+    for (; place; place--) walk->checked[place] = walk->checked[place - 1];
+    walk->checked[0] = module;
+    return true;
+}
+
+/* The way back from a handler is known by its code: musl, AArch64 kernels and emulators give it no table. As a
+ * return address it is met one byte early. */
+STINTI_LOCAL bool stinti_is_in_signal_return(stinti_memory *memory, uintptr_t address) {
+    for (uintptr_t start = address + 1; start + STINTI_SIGNAL_RETURN_SIZE > address; start--) {
+        char code[STINTI_SIGNAL_RETURN_SIZE];
+        if (stinti_memory_read(memory, start, code, sizeof code) && !memcmp(code, STINTI_SIGNAL_RETURN_CODE, sizeof code))
+            return true;
+    }
+    return false;
+}
+
+STINTI_NEVER_INLINE void stinti_read_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
+    stinti_fde fde;
+    stinti_cfi_row row;
+    unsigned char code[STINTI_STUB_SIZE];
+    stinti_memory *memory = site->module ? stinti_memory_for(walk, site->module) : NULL;
+    bool has_fde = site->module && stinti_find_fde(memory, &site->module->tables, address, &fde);
+    memset(&site->rule, 0, sizeof site->rule);
+    site->rule.kind = STINTI_RULE_NONE;
+    site->offset_in_function = has_fde ? (uint32_t)(address - fde.code.start) : STINTI_NO_FUNCTION;
+    if ((!has_fde || fde.is_signal_frame) && stinti_is_in_signal_return(&walk->memory, address))
+        site->rule.kind = STINTI_RULE_SIGNAL;
+    else if (has_fde && stinti_find_row(memory, &fde, address, &row))
+        site->rule = stinti_rule_of(&fde, &row);
+    else if (stinti_memory_read(&walk->memory, address, code, sizeof code) && stinti_is_in_stub(code))
+        site->rule.kind = STINTI_RULE_STUB;
+}
+
+STINTI_NEVER_INLINE void stinti_learn_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
+    site->module = stinti_module_at(&walk->unwinder->modules, &walk->memory, address, &walk->no_module);
+    unsigned refusals = walk->memory.refusals;
+    stinti_read_site(walk, address, site);
+    /* What was read while a module came or went is not kept. */
+    if (site->module && walk->memory.refusals == refusals && stinti_is_still_loaded(&walk->memory, site->module))
+        stinti_remember_site(&walk->unwinder->cache, address, site);
+}
+
+STINTI_INLINE void stinti_find_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
+    if (!stinti_recall_site(&walk->unwinder->cache, address, site) || !stinti_check_module(walk, site->module))
+        stinti_learn_site(walk, address, site);
+}
+
+#endif
