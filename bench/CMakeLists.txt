@@ -9,6 +9,10 @@ endforeach()
 
 set(programs bench_regions bench_footprint bench_memory_pairs bench_memory_sampler bench_threads bench_command
              bench_ranks)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
+  add_subdirectory(unwind)
+  list(APPEND programs bench_unwind)
+endif()
 add_custom_target(bench_programs DEPENDS ${programs} stint_command)
 
 foreach(program ${programs})

@@ -18,12 +18,12 @@ static stinti_stack_bounds bounds;
 static size_t depth;
 
 __attribute__((noinline)) static void repeat_stint(void) {
-    stinti_frame frames[CAPACITY];
+    stinti_stack_frame frames[CAPACITY];
     for (int i = 0; i < CALLS; i++) depth = stinti_unwind_here(unwinder, &bounds, frames, CAPACITY).count;
 }
 
 __attribute__((noinline)) static void repeat_checked(void) {
-    stinti_frame frames[CAPACITY];
+    stinti_stack_frame frames[CAPACITY];
     for (int i = 0; i < CALLS; i++) depth = stinti_unwind_here(unwinder, NULL, frames, CAPACITY).count;
 }
 

@@ -36,8 +36,8 @@ STINTI_ALWAYS_INLINE uint64_t stinti_capture_registers(uintptr_t (*values)[STINT
     return UINT64_C(0x1fff80000);
 }
 
-/* Takes pointer authentication's signature off a return address. The hint is xpaclri, which leaves an unsigned
- * address alone, and does nothing on a processor that cannot sign. */
+/* Takes pointer authentication's signature off a return address. The hint is xpaclri, which leaves an
+ * unsigned address alone, and does nothing on a processor that cannot sign. */
 STINTI_ALWAYS_INLINE uintptr_t stinti_strip_signature(uintptr_t address) {
     register uintptr_t x30 __asm__("x30") = address;
     __asm__("hint 7" : "+r"(x30));

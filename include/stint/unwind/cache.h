@@ -1,5 +1,5 @@
-/* What is known about the addresses seen lately. All threads and their signal handlers share it, and none waits:
- * a slot that is being written is a miss for a reader, and is passed over by another writer. */
+/* What is known about the addresses seen lately. All threads and their signal handlers share it, and none
+ * waits: a slot that is being written is a miss for a reader, and is passed over by another writer. */
 #ifndef STINTI_UNWIND_CACHE_H
 #define STINTI_UNWIND_CACHE_H
 
@@ -37,7 +37,8 @@ STINTI_ALWAYS_INLINE stinti_rule_slot *stinti_slots_for(stinti_rule_cache *cache
     return cache->pairs[(uint32_t)address * UINT32_C(0x9e3779b1) >> (32 - STINTI_RULE_CACHE_BITS)];
 }
 
-STINTI_ALWAYS_INLINE bool stinti_recall_site(stinti_rule_cache *cache, uintptr_t address, stinti_code_site *site) {
+STINTI_ALWAYS_INLINE bool stinti_recall_site(stinti_rule_cache *cache, uintptr_t address,
+                                             stinti_code_site *site) {
     const stinti_rule_slot *slot = stinti_slots_for(cache, address);
     uint16_t version = STINTI_LOAD(slot->version);
     if (STINTI_UNLIKELY(STINTI_LOAD(slot->address) != address)) {
@@ -54,11 +55,13 @@ STINTI_ALWAYS_INLINE bool stinti_recall_site(stinti_rule_cache *cache, uintptr_t
     return STINTI_LIKELY(STINTI_PEEK(slot->version) == version && address > STINTI_SLOT_BUSY);
 }
 
-STINTI_LOCAL void stinti_remember_site(stinti_rule_cache *cache, uintptr_t address, const stinti_code_site *site) {
+STINTI_LOCAL void stinti_remember_site(stinti_rule_cache *cache, uintptr_t address,
+                                       const stinti_code_site *site) {
     stinti_rule_slot *slot = stinti_slots_for(cache, address);
     uintptr_t first = STINTI_PEEK(slot[0].address), second = STINTI_PEEK(slot[1].address);
     /* The sum of the versions makes the two take turns. */
-    bool takes_second = second == address || (STINTI_PEEK(slot[0].version) + STINTI_PEEK(slot[1].version)) % 2;
+    bool takes_second =
+        second == address || (STINTI_PEEK(slot[0].version) + STINTI_PEEK(slot[1].version)) % 2;
     if (first != address && takes_second) slot++;
     uintptr_t previous = STINTI_PEEK(slot->address);
     if (previous == STINTI_SLOT_BUSY || !STINTI_SWAP_IF(slot->address, previous, STINTI_SLOT_BUSY)) return;

@@ -5,7 +5,7 @@
 #include "memory.h"
 
 typedef struct {
-    stinti_memory *memory; /* NULL where the range stays mapped, and is read directly */
+    stinti_memory_reader *memory; /* NULL where the range stays mapped, and is read directly */
     stinti_range range;
     uintptr_t at;
     bool failed;
@@ -24,7 +24,8 @@ enum {
 STINTI_INLINE uint8_t stinti_next_byte(stinti_cursor *cursor) {
     const unsigned char *byte = NULL;
     if (!cursor->failed && stinti_range_has(cursor->range, cursor->at))
-        byte = cursor->memory ? stinti_memory_view(cursor->memory, cursor->at) : (const unsigned char *)cursor->at;
+        byte = cursor->memory ? stinti_memory_view(cursor->memory, cursor->at)
+                              : (const unsigned char *)cursor->at;
     cursor->at++;
     cursor->failed = !byte;
     return byte ? *byte : 0;

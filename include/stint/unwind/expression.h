@@ -33,27 +33,44 @@ enum {
 /* All that a row or an expression can ask about the frame. */
 typedef struct {
     const stinti_registers *registers;
-    stinti_memory *memory;
+    stinti_memory_reader *memory;
     stinti_range stack; /* read directly */
 } stinti_frame_state;
 
 STINTI_INLINE bool stinti_combine_operands(unsigned code, uintptr_t *left, uintptr_t right) {
     switch (code) {
-    case STINTI_OP_AND: *left &= right; return true;
-    case STINTI_OP_MINUS: *left -= right; return true;
-    case STINTI_OP_MUL: *left *= right; return true;
-    case STINTI_OP_OR: *left |= right; return true;
-    case STINTI_OP_PLUS: *left += right; return true;
-    case STINTI_OP_SHL: *left = right < 64 ? *left << right : 0; return true;
-    case STINTI_OP_SHR: *left = right < 64 ? *left >> right : 0; return true;
-    case STINTI_OP_GE: *left = (intptr_t)*left >= (intptr_t)right; return true;
-    default: return false;
+    case STINTI_OP_AND:
+        *left &= right;
+        return true;
+    case STINTI_OP_MINUS:
+        *left -= right;
+        return true;
+    case STINTI_OP_MUL:
+        *left *= right;
+        return true;
+    case STINTI_OP_OR:
+        *left |= right;
+        return true;
+    case STINTI_OP_PLUS:
+        *left += right;
+        return true;
+    case STINTI_OP_SHL:
+        *left = right < 64 ? *left << right : 0;
+        return true;
+    case STINTI_OP_SHR:
+        *left = right < 64 ? *left >> right : 0;
+        return true;
+    case STINTI_OP_GE:
+        *left = (intptr_t)*left >= (intptr_t)right;
+        return true;
+    default:
+        return false;
     }
 }
 
 /* The cursor is at the expression's length. A register's expression starts with the `cfa` on its stack. */
-STINTI_NEVER_INLINE bool stinti_evaluate(stinti_cursor cursor, const stinti_frame_state *state, const uintptr_t *cfa,
-                                         uintptr_t *result) {
+STINTI_NEVER_INLINE bool stinti_evaluate(stinti_cursor cursor, const stinti_frame_state *state,
+                                         const uintptr_t *cfa, uintptr_t *result) {
     uintptr_t stack[8];
     size_t depth = 0;
     if (cfa) stack[depth++] = *cfa;
@@ -68,13 +85,15 @@ STINTI_NEVER_INLINE bool stinti_evaluate(stinti_cursor cursor, const stinti_fram
         } else if (code == STINTI_OP_CONSTU || code == STINTI_OP_CONSTS) {
             stack[depth++] = stinti_next_leb128(&cursor, code == STINTI_OP_CONSTS);
         } else if ((code >= STINTI_OP_BREG0 && code <= STINTI_OP_BREG31) || code == STINTI_OP_BREGX) {
-            uint64_t number = code == STINTI_OP_BREGX ? stinti_next_leb128(&cursor, false) : code - STINTI_OP_BREG0;
+            uint64_t number =
+                code == STINTI_OP_BREGX ? stinti_next_leb128(&cursor, false) : code - STINTI_OP_BREG0;
             if (!stinti_get_register(state->registers, number, &stack[depth])) return false;
             stack[depth++] += stinti_next_leb128(&cursor, true);
         } else if (!depth) {
             return false;
         } else if (code == STINTI_OP_DEREF) {
-            if (!stinti_read_word(state->memory, state->stack, stack[depth - 1], &stack[depth - 1])) return false;
+            if (!stinti_read_word(state->memory, state->stack, stack[depth - 1], &stack[depth - 1]))
+                return false;
         } else if (code == STINTI_OP_PLUS_UCONST) {
             stack[depth - 1] += stinti_next_leb128(&cursor, false);
         } else if (code == STINTI_OP_DUP) {
@@ -82,7 +101,8 @@ STINTI_NEVER_INLINE bool stinti_evaluate(stinti_cursor cursor, const stinti_fram
             depth++;
         } else {
             depth--;
-            if (code != STINTI_OP_DROP && (!depth || !stinti_combine_operands(code, &stack[depth - 1], stack[depth])))
+            if (code != STINTI_OP_DROP &&
+                (!depth || !stinti_combine_operands(code, &stack[depth - 1], stack[depth])))
                 return false;
         }
     }

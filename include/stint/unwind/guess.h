@@ -8,23 +8,26 @@ typedef enum { STINTI_STEP_TAKEN, STINTI_STEP_FAILED, STINTI_STEP_OUTERMOST } st
 
 enum { STINTI_LARGEST_GUESSED_FRAME = 1 << 20, STINTI_SEARCHED_STACK = 16 << 10 };
 
-STINTI_LOCAL bool stinti_follows_call(stinti_walk *walk, uintptr_t address) {
+STINTI_LOCAL bool stinti_follows_call(stinti_stack_walk *walk, uintptr_t address) {
     unsigned char code[STINTI_LONGEST_CALL];
-    return stinti_memory_read(&walk->memory, address - sizeof code, code, sizeof code) && stinti_ends_in_call(code);
+    return stinti_memory_read(&walk->memory, address - sizeof code, code, sizeof code) &&
+           stinti_ends_in_call(code);
 }
 
-/* Both architectures keep the caller's frame pointer at the frame pointer, and the return address after it. */
-STINTI_LOCAL bool stinti_follow_frame_pointer(stinti_walk *walk, stinti_position *position) {
+/* Both architectures keep the caller's frame pointer at the frame pointer, and the return address after it.
+ */
+STINTI_LOCAL bool stinti_follow_frame_pointer(stinti_stack_walk *walk, stinti_position *position) {
     const stinti_rule rule = {16, -8, -16, STINTI_RULE_FROM_FP};
     stinti_position caller = *position;
     if (position->fp - position->sp > STINTI_LARGEST_GUESSED_FRAME || position->fp % 8 ||
-        !stinti_apply_rule(rule, &walk->memory, walk->stack, 0, &caller) || !stinti_follows_call(walk, caller.pc))
+        !stinti_apply_rule(rule, &walk->memory, walk->stack, 0, &caller) ||
+        !stinti_follows_call(walk, caller.pc))
         return false;
     *position = caller;
     return true;
 }
 
-STINTI_LOCAL bool stinti_returns_to_tables(stinti_walk *walk, uintptr_t address) {
+STINTI_LOCAL bool stinti_returns_to_tables(stinti_stack_walk *walk, uintptr_t address) {
     stinti_code_site site;
     if (!stinti_known_module_at(&walk->unwinder->modules, &walk->memory, address)) return false;
     stinti_find_site(walk, address - 1, &site);
@@ -32,9 +35,10 @@ STINTI_LOCAL bool stinti_returns_to_tables(stinti_walk *walk, uintptr_t address)
            stinti_follows_call(walk, address);
 }
 
-/* Searches so many bytes of the thread's own stack for a return to code that has tables. If there is none up to
- * the top, this is the code that started the thread. */
-STINTI_LOCAL stinti_step_result stinti_search_stack(stinti_walk *walk, size_t size, stinti_position *position) {
+/* Searches so many bytes of the thread's own stack for a return to code that has tables. If there is none up
+ * to the top, this is the code that started the thread. */
+STINTI_LOCAL stinti_step_result stinti_search_stack(stinti_stack_walk *walk, size_t size,
+                                                    stinti_position *position) {
     if (!stinti_range_has(walk->stack, position->sp)) return STINTI_STEP_FAILED;
     for (uintptr_t at = position->sp, word; at - position->sp < size; at += sizeof word) {
         if (!stinti_read_word(NULL, walk->stack, at, &word)) return STINTI_STEP_OUTERMOST;
@@ -49,10 +53,12 @@ STINTI_LOCAL stinti_step_result stinti_search_stack(stinti_walk *walk, size_t si
 }
 
 /* Generated code gets the frame pointer alone: its frames may hold anything. */
-STINTI_NEVER_INLINE stinti_step_result stinti_guess_caller(stinti_walk *walk, const stinti_code_site *site,
-                                                           bool is_interrupted, stinti_position *position) {
+STINTI_NEVER_INLINE stinti_step_result stinti_guess_caller(stinti_stack_walk *walk,
+                                                           const stinti_code_site *site, bool is_interrupted,
+                                                           stinti_position *position) {
     /* A leaf that has pushed nothing still has its caller's frame pointer, which would skip the caller. */
-    if (site->module && is_interrupted && stinti_search_stack(walk, STINTI_CALL_PUSHES, position) == STINTI_STEP_TAKEN)
+    if (site->module && is_interrupted &&
+        stinti_search_stack(walk, STINTI_CALL_PUSHES, position) == STINTI_STEP_TAKEN)
         return STINTI_STEP_TAKEN;
     if (stinti_follow_frame_pointer(walk, position)) return STINTI_STEP_TAKEN;
     return site->module ? stinti_search_stack(walk, STINTI_SEARCHED_STACK, position) : STINTI_STEP_FAILED;

@@ -45,12 +45,15 @@ STINTI_LOCAL uint64_t stinti_maps_number(stinti_maps_reader *reader) {
 STINTI_LOCAL void stinti_maps_path(stinti_maps_reader *reader, char *path) {
     size_t length = 0;
     for (; reader->last && reader->last != '\n'; stinti_maps_next(reader))
-        if (path && (length || reader->last != ' ') && length < STINTI_OS_PATH_SIZE - 1) path[length++] = reader->last;
+        if (path && (length || reader->last != ' ') && length < STINTI_OS_PATH_SIZE - 1)
+            path[length++] = reader->last;
     if (path) path[length] = '\0';
 }
 
-/* A line is "start-end rwxp offset major:minor inode path". `path` is NULL or holds STINTI_OS_PATH_SIZE bytes. */
-STINTI_LOCAL bool stinti_maps_search(stinti_maps_reader *reader, uintptr_t address, stinti_mapping *mapping, char *path) {
+/* A line is "start-end rwxp offset major:minor inode path". `path` is NULL or holds STINTI_OS_PATH_SIZE
+ * bytes. */
+STINTI_LOCAL bool stinti_maps_search(stinti_maps_reader *reader, uintptr_t address, stinti_mapping *mapping,
+                                     char *path) {
     stinti_range first = {0, 0};
     for (uint64_t first_file = 0;; stinti_maps_path(reader, NULL)) {
         mapping->range.start = stinti_maps_number(reader);
@@ -80,7 +83,8 @@ STINTI_NEVER_INLINE int stinti_find_mapping(uintptr_t address, stinti_mapping *m
     for (size_t i = 0; i < STINTI_COUNT_OF(paths); i++) {
         stinti_maps_reader reader;
         reader.at = reader.size = 0;
-        if ((reader.descriptor = stinti_open_path(paths[i], 0)) < 0) return stinti_error_of(reader.descriptor);
+        if ((reader.descriptor = stinti_open_path(paths[i], 0)) < 0)
+            return stinti_error_of(reader.descriptor);
         bool has_lines = stinti_maps_next(&reader);
         reader.at = 0;
         bool is_found = has_lines && stinti_maps_search(&reader, address, mapping, path);
@@ -99,7 +103,8 @@ STINTI_NEVER_INLINE uint64_t stinti_hash_mapped_name(stinti_range range) {
             *at++ = "0123456789abcdef"[ends[i] >> shift & 15];
         *at++ = i ? '\0' : '-';
     }
-    long length = stinti_note_filled(name, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, link, name, sizeof name));
+    long length =
+        stinti_note_filled(name, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, link, name, sizeof name));
     return length > 0 ? stinti_hash_text(0, name, (size_t)length) : 0;
 }
 

@@ -14,32 +14,33 @@ enum { STINTI_WINDOW_SIZE = 256, STINTI_SMALLEST_PAGE = 4096 };
 
 /* Serves one unwinding, from stinti_memory_open to stinti_memory_close. */
 typedef struct {
-    long thread;      /* 0 until it is needed */
-    int pipe[2];      /* -1 until it is needed */
+    long thread;       /* 0 until it is needed */
+    int pipe[2];       /* -1 until it is needed */
     unsigned refusals; /* how many copies have failed */
     uintptr_t window_start;
     unsigned char window[STINTI_WINDOW_SIZE];
-} stinti_memory;
+} stinti_memory_reader;
 
 STINTI_ALWAYS_INLINE bool stinti_range_has(stinti_range range, uintptr_t address) {
     return address - range.start < range.size;
 }
 
-STINTI_ALWAYS_INLINE void stinti_memory_open(stinti_memory *memory) {
+STINTI_ALWAYS_INLINE void stinti_memory_open(stinti_memory_reader *memory) {
     memory->thread = 0;
     memory->pipe[0] = memory->pipe[1] = -1;
     memory->refusals = 0;
     memory->window_start = 1;
 }
 
-STINTI_ALWAYS_INLINE void stinti_memory_close(stinti_memory *memory) {
+STINTI_ALWAYS_INLINE void stinti_memory_close(stinti_memory_reader *memory) {
     if (STINTI_LIKELY(memory->pipe[0] < 0)) return;
     stinti_os_close(memory->pipe[0]);
     stinti_os_close(memory->pipe[1]);
 }
 
 /* stinti_syscall has no sixth argument, which must be 0 here. */
-STINTI_INLINE long stinti_process_vm_readv(long thread, const stinti_range *local, const stinti_range *remote) {
+STINTI_INLINE long stinti_process_vm_readv(long thread, const stinti_range *local,
+                                           const stinti_range *remote) {
 #ifdef __x86_64__
     register long flags __asm__("r9") = 0, count __asm__("r8") = 1, from __asm__("r10") = (long)remote;
     long result = SYS_process_vm_readv;
@@ -51,14 +52,17 @@ STINTI_INLINE long stinti_process_vm_readv(long thread, const stinti_range *loca
     register long x8 __asm__("x8") = SYS_process_vm_readv, result __asm__("x0") = thread,
                      x1 __asm__("x1") = (long)local, x2 __asm__("x2") = 1, x3 __asm__("x3") = (long)remote,
                      x4 __asm__("x4") = 1, x5 __asm__("x5") = 0;
-    __asm__ volatile("svc 0" : "+r"(result) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+    __asm__ volatile("svc 0"
+                     : "+r"(result)
+                     : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
 #endif
     return result;
 }
 
 /* Copies at most a page, which is the least that a pipe holds. The pipe is for sandboxes and emulators that
  * refuse process_vm_readv. It is not kept, because the program may close it or share it with a child. */
-STINTI_HOT bool stinti_memory_copy(stinti_memory *memory, uintptr_t address, void *to, size_t size) {
+STINTI_HOT bool stinti_memory_copy(stinti_memory_reader *memory, uintptr_t address, void *to, size_t size) {
     long copied = -EFAULT;
     if (memory->pipe[0] < 0) {
         stinti_range local = {(uintptr_t)to, size}, remote = {address, size};
@@ -69,7 +73,8 @@ STINTI_HOT bool stinti_memory_copy(stinti_memory *memory, uintptr_t address, voi
     }
     if (memory->pipe[0] >= 0) {
         copied = stinti_count_io(STINTI_SYSCALL(SYS_write, memory->pipe[1], address, size), true);
-        if (copied > 0) copied = stinti_count_io(STINTI_SYSCALL(SYS_read, memory->pipe[0], to, copied), false);
+        if (copied > 0)
+            copied = stinti_count_io(STINTI_SYSCALL(SYS_read, memory->pipe[0], to, copied), false);
     }
     if (stinti_note_filled(to, copied) == (long)size) return true;
     memory->refusals++;
@@ -77,7 +82,7 @@ STINTI_HOT bool stinti_memory_copy(stinti_memory *memory, uintptr_t address, voi
 }
 
 /* The copy of the byte at `address`, followed by the rest of its window; or NULL. */
-STINTI_INLINE const unsigned char *stinti_memory_view(stinti_memory *memory, uintptr_t address) {
+STINTI_INLINE const unsigned char *stinti_memory_view(stinti_memory_reader *memory, uintptr_t address) {
     uintptr_t start = address - address % STINTI_WINDOW_SIZE;
     if (start != memory->window_start) {
         memory->window_start = 1;
@@ -88,7 +93,7 @@ STINTI_INLINE const unsigned char *stinti_memory_view(stinti_memory *memory, uin
 }
 
 /* Through the window, so that neighbouring reads share a system call. */
-STINTI_LOCAL bool stinti_memory_read(stinti_memory *memory, uintptr_t address, void *to, size_t size) {
+STINTI_LOCAL bool stinti_memory_read(stinti_memory_reader *memory, uintptr_t address, void *to, size_t size) {
     for (size_t i = 0; i < size; i++) {
         const unsigned char *byte = stinti_memory_view(memory, address + i);
         if (!byte) return false;
@@ -109,8 +114,8 @@ STINTI_ALWAYS_INLINE uintptr_t stinti_load_word(uintptr_t address) {
 }
 
 /* A word can be loaded from every address in `direct`. With no `memory`, only those are read. */
-STINTI_ALWAYS_INLINE bool stinti_read_word(stinti_memory *memory, stinti_range direct, uintptr_t address,
-                                           uintptr_t *word) {
+STINTI_ALWAYS_INLINE bool stinti_read_word(stinti_memory_reader *memory, stinti_range direct,
+                                           uintptr_t address, uintptr_t *word) {
     if (STINTI_LIKELY(stinti_range_has(direct, address))) {
         *word = stinti_load_word(address);
         return true;

@@ -36,26 +36,27 @@ typedef struct {
 /* glibc's since 2.35. It takes no lock. */
 static int stinti_linked_find_object(void *address, void *result) __attribute__((weakref("_dl_find_object")));
 
-STINTI_LOCAL bool stinti_copy_segment(stinti_memory *memory, stinti_range table, size_t index,
+STINTI_LOCAL bool stinti_copy_segment(stinti_memory_reader *memory, stinti_range table, size_t index,
                                       stinti_elf_segment *segment) {
     return index < table.size / sizeof *segment &&
            stinti_memory_read(memory, table.start + index * sizeof *segment, segment, sizeof *segment);
 }
 
 /* The readable segment that holds `address`, or an empty range. */
-STINTI_LOCAL stinti_range stinti_segment_around(stinti_memory *memory, stinti_range segments, uintptr_t bias,
-                                                uintptr_t address) {
+STINTI_LOCAL stinti_range stinti_segment_around(stinti_memory_reader *memory, stinti_range segments,
+                                                uintptr_t bias, uintptr_t address) {
     stinti_elf_segment segment;
     for (size_t i = 0; stinti_copy_segment(memory, segments, i, &segment); i++) {
         stinti_range range = {bias + segment.address, segment.file_size};
-        if (segment.type == STINTI_PT_LOAD && (segment.flags & STINTI_PF_R) && stinti_range_has(range, address))
+        if (segment.type == STINTI_PT_LOAD && (segment.flags & STINTI_PF_R) &&
+            stinti_range_has(range, address))
             return range;
     }
     stinti_range none = {0, 0};
     return none;
 }
 
-STINTI_NEVER_INLINE void stinti_take_build_id(stinti_memory *memory, const stinti_elf_segment *segment,
+STINTI_NEVER_INLINE void stinti_take_build_id(stinti_memory_reader *memory, const stinti_elf_segment *segment,
                                               stinti_code_module *module) {
     char notes[STINTI_STAMPED_SIZE];
     uintptr_t start = module->bias + segment->address;
@@ -69,7 +70,8 @@ STINTI_NEVER_INLINE void stinti_take_build_id(stinti_memory *memory, const stint
 }
 
 /* Fills in what the program headers say. The bias must be set. */
-STINTI_LOCAL void stinti_describe_module(stinti_memory *memory, stinti_range segments, stinti_code_module *module) {
+STINTI_LOCAL void stinti_describe_module(stinti_memory_reader *memory, stinti_range segments,
+                                         stinti_code_module *module) {
     stinti_elf_segment segment;
     for (size_t i = 0; stinti_copy_segment(memory, segments, i, &segment); i++) {
         uintptr_t start = module->bias + segment.address;
@@ -79,7 +81,8 @@ STINTI_LOCAL void stinti_describe_module(stinti_memory *memory, stinti_range seg
         } else if (segment.type == STINTI_PT_NOTE) {
             stinti_take_build_id(memory, &segment, module);
         } else if (segment.type == STINTI_PT_GNU_EH_FRAME) {
-            stinti_cursor header = {memory, stinti_segment_around(memory, segments, module->bias, start), start, false};
+            stinti_cursor header = {memory, stinti_segment_around(memory, segments, module->bias, start),
+                                    start, false};
             uintptr_t frames = stinti_read_index(header, &module->tables);
             module->tables.frames = stinti_segment_around(memory, segments, module->bias, frames);
         }
@@ -87,14 +90,15 @@ STINTI_LOCAL void stinti_describe_module(stinti_memory *memory, stinti_range seg
 }
 
 /* A hash of the build id; or, without one, of the headers and the file's name. 0 if nothing is there. */
-STINTI_NEVER_INLINE uint64_t stinti_take_stamp(stinti_memory *memory, const stinti_code_module *module) {
+STINTI_NEVER_INLINE uint64_t stinti_take_stamp(stinti_memory_reader *memory,
+                                               const stinti_code_module *module) {
     char bytes[STINTI_STAMPED_SIZE];
     uint64_t name = module->build_id_size ? 0 : stinti_hash_mapped_name(module->first_mapping);
     if (!stinti_memory_copy(memory, module->stamped.start, bytes, module->stamped.size)) return 0;
     return stinti_hash_text(name, bytes, module->stamped.size) | 1;
 }
 
-STINTI_LOCAL bool stinti_is_still_loaded(stinti_memory *memory, stinti_code_module *module) {
+STINTI_LOCAL bool stinti_is_still_loaded(stinti_memory_reader *memory, stinti_code_module *module) {
     if (module->is_permanent) return true;
     bool is_gone = stinti_take_stamp(memory, module) != module->stamp;
     if (is_gone != STINTI_PEEK(module->is_gone)) STINTI_POKE(module->is_gone, is_gone);
@@ -102,11 +106,13 @@ STINTI_LOCAL bool stinti_is_still_loaded(stinti_memory *memory, stinti_code_modu
 }
 
 /* Gives the record that equals `found`, which is added if it is new; or NULL. */
-STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules, const stinti_code_module *found) {
+STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules,
+                                                    const stinti_code_module *found) {
     stinti_code_module *newest = STINTI_LOAD(modules->newest), *module = NULL;
     do {
         for (stinti_code_module *known = newest; known; known = known->next) {
-            if (known->bias != found->bias || known->stamp != found->stamp || strcmp(known->path, found->path) != 0)
+            if (known->bias != found->bias || known->stamp != found->stamp ||
+                strcmp(known->path, found->path) != 0)
                 continue;
             STINTI_POKE(known->is_gone, false);
             return known;
@@ -115,7 +121,8 @@ STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules
             if (STINTI_PEEK(modules->count) >= STINTI_MOST_CODE_MODULES) return NULL;
             if (!(module = STINTI_NEW(&modules->arena, stinti_code_module, 1))) return NULL;
             *module = *found;
-            if (!(module->path = stinti_copy_text(&modules->arena, found->path, strlen(found->path)))) return NULL;
+            if (!(module->path = stinti_copy_text(&modules->arena, found->path, strlen(found->path))))
+                return NULL;
             module->number = STINTI_ADD(modules->count, 1);
         }
         module->next = newest;
@@ -124,17 +131,19 @@ STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules
 }
 
 /* Describes the module whose code is mapped at `address`, from the headers in its first page. */
-STINTI_LOCAL bool stinti_describe_mapped_module(stinti_memory *memory, const stinti_mapping *mapping,
+STINTI_LOCAL bool stinti_describe_mapped_module(stinti_memory_reader *memory, const stinti_mapping *mapping,
                                                 uintptr_t address, stinti_code_module *module) {
     stinti_elf_header header;
     stinti_elf_segment segment;
     if (!stinti_memory_read(memory, mapping->first.start, &header, sizeof header) ||
         memcmp(header.identity, "\177ELF\2", 5) != 0)
         return false;
-    stinti_range segments = {mapping->first.start + header.segments_offset, header.segment_count * sizeof segment};
+    stinti_range segments = {mapping->first.start + header.segments_offset,
+                             header.segment_count * sizeof segment};
     uint64_t offset = mapping->offset + (address - mapping->range.start);
     for (size_t i = 0; stinti_copy_segment(memory, segments, i, &segment); i++) {
-        if (segment.type != STINTI_PT_LOAD || !(segment.flags & STINTI_PF_X) || offset - segment.offset >= segment.file_size)
+        if (segment.type != STINTI_PT_LOAD || !(segment.flags & STINTI_PF_X) ||
+            offset - segment.offset >= segment.file_size)
             continue;
         module->bias = address - (segment.address + offset - segment.offset);
         module->first_mapping = mapping->first;
@@ -148,7 +157,8 @@ STINTI_LOCAL bool stinti_describe_mapped_module(stinti_memory *memory, const sti
 }
 
 /* `no_module` is set to a range around the address that need not be asked about again just now. */
-STINTI_NEVER_INLINE stinti_code_module *stinti_discover_module(stinti_code_modules *modules, stinti_memory *memory,
+STINTI_NEVER_INLINE stinti_code_module *stinti_discover_module(stinti_code_modules *modules,
+                                                               stinti_memory_reader *memory,
                                                                uintptr_t address, stinti_range *no_module) {
     struct scratch { /* too large for a small stack */
         stinti_mapping mapping;
@@ -162,7 +172,8 @@ STINTI_NEVER_INLINE stinti_code_module *stinti_discover_module(stinti_code_modul
         room->module.path = room->path;
         if (!room->mapping.is_executable || !room->mapping.first.size)
             *no_module = room->mapping.range;
-        else if (stinti_describe_mapped_module(memory, &room->mapping, address, &room->module) && memory->refusals == refusals)
+        else if (stinti_describe_mapped_module(memory, &room->mapping, address, &room->module) &&
+                 memory->refusals == refusals)
             module = stinti_keep_module(modules, &room->module);
     }
     stinti_os_unmap(room, sizeof *room);
@@ -170,15 +181,16 @@ STINTI_NEVER_INLINE stinti_code_module *stinti_discover_module(stinti_code_modul
 }
 
 /* Searches the records alone. */
-STINTI_LOCAL stinti_code_module *stinti_known_module_at(stinti_code_modules *modules, stinti_memory *memory,
-                                                        uintptr_t address) {
+STINTI_LOCAL stinti_code_module *stinti_known_module_at(stinti_code_modules *modules,
+                                                        stinti_memory_reader *memory, uintptr_t address) {
     for (stinti_code_module *module = STINTI_LOAD(modules->newest); module; module = module->next)
-        if (stinti_range_has(module->code, address) && !STINTI_PEEK(module->is_gone) && stinti_is_still_loaded(memory, module))
+        if (stinti_range_has(module->code, address) && !STINTI_PEEK(module->is_gone) &&
+            stinti_is_still_loaded(memory, module))
             return module;
     return NULL;
 }
 
-STINTI_LOCAL stinti_code_module *stinti_module_at(stinti_code_modules *modules, stinti_memory *memory,
+STINTI_LOCAL stinti_code_module *stinti_module_at(stinti_code_modules *modules, stinti_memory_reader *memory,
                                                   uintptr_t address, stinti_range *no_module) {
     uintptr_t object[16]; /* a dl_find_object */
     stinti_code_module *module = stinti_known_module_at(modules, memory, address);

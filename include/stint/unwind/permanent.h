@@ -1,10 +1,11 @@
-/* Records the modules that can never be unloaded. This runs once, at start-up, and takes the loader's lock. */
+/* Records the modules that can never be unloaded. This runs once, at start-up, and takes the loader's lock.
+ */
 #ifndef STINTI_UNWIND_PERMANENT_H
 #define STINTI_UNWIND_PERMANENT_H
 
 #include "modules.h"
 
-enum { STINTI_AT_PHDR = 3, STINTI_AT_BASE = 7, STINTI_AT_SYSINFO_EHDR = 33 };
+enum { STINTI_AT_PHDR = 3, STINTI_AT_BASE = 7 };
 
 typedef struct {
     stinti_code_modules *modules;
@@ -12,10 +13,11 @@ typedef struct {
 } stinti_permanent_search;
 
 /* A static program has no .eh_frame_hdr, so only its file says where .eh_frame is. */
-STINTI_LOCAL void stinti_index_from_file(stinti_code_modules *modules, stinti_memory *memory, stinti_range segments,
-                                         const char *path, stinti_code_module *module) {
-    stinti_os_image image = stinti_os_map_file(path);
-    stinti_elf elf = stinti_elf_open(stinti_bytes_at(image.bytes, image.size));
+STINTI_LOCAL void stinti_index_from_file(stinti_code_modules *modules, stinti_memory_reader *memory,
+                                         stinti_range segments, const char *path,
+                                         stinti_code_module *module) {
+    stinti_bytes image = stinti_os_map_file(path);
+    stinti_elf elf = stinti_elf_open(image);
     stinti_elf_section section;
     if (stinti_elf_find_section(&elf, ".eh_frame", &section)) {
         stinti_range frames = {module->bias + section.address, section.size};
@@ -28,12 +30,14 @@ STINTI_LOCAL void stinti_index_from_file(stinti_code_modules *modules, stinti_me
     stinti_os_unmap_file(image);
 }
 
-/* glibc lists the program first, and adds what dlopen loads at the end. So whatever stands between the program
- * and the loader was there from the start. musl unloads nothing. */
-STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const stinti_os_module *listed, bool is_program) {
+/* glibc lists the program first, and adds what dlopen loads at the end. So whatever stands between the
+ * program and the loader was there from the start. musl unloads nothing. */
+STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const stinti_os_module *listed,
+                                      bool is_program) {
 #ifdef STINTI_OS_UNLOADS
-    uintptr_t loader = stinti_libc_getauxval(STINTI_AT_BASE), vdso = stinti_libc_getauxval(STINTI_AT_SYSINFO_EHDR);
-    bool is_permanent = is_program || search->is_before_loader || (uintptr_t)listed->segments - vdso < STINTI_SMALLEST_PAGE;
+    uintptr_t loader = stinti_libc_getauxval(STINTI_AT_BASE), vdso = (uintptr_t)stinti_os_vdso().data;
+    bool is_permanent =
+        is_program || search->is_before_loader || (uintptr_t)listed->segments - vdso < STINTI_SMALLEST_PAGE;
     if (is_program || listed->base == loader) search->is_before_loader = is_program && loader;
     return is_permanent;
 #else
@@ -52,7 +56,7 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
     char path[STINTI_OS_PATH_SIZE];
     stinti_code_module module;
     stinti_mapping mapping;
-    stinti_memory memory;
+    stinti_memory_reader memory;
     memset(&module, 0, sizeof module);
     module.is_permanent = true;
     module.bias = listed->base;
@@ -61,7 +65,8 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
     module.path = stinti_os_path_of(listed, path);
     if (*module.path != '/' && !stinti_find_mapping(module.code.start, &mapping, path)) module.path = path;
     if (!module.tables.index.size)
-        stinti_index_from_file(search->modules, &memory, segments, is_program ? STINTI_OS_PROGRAM_PATH : module.path, &module);
+        stinti_index_from_file(search->modules, &memory, segments,
+                               is_program ? "/proc/self/exe" : module.path, &module);
     stinti_memory_close(&memory);
     stinti_keep_module(search->modules, &module);
     return 0;

@@ -23,7 +23,7 @@ STINTI_INLINE bool stinti_get_register(const stinti_registers *registers, uint64
 }
 
 /* Takes the registers from the ucontext_t at `context`. */
-STINTI_LOCAL bool stinti_read_context(stinti_memory *memory, stinti_range direct, uintptr_t context,
+STINTI_LOCAL bool stinti_read_context(stinti_memory_reader *memory, stinti_range direct, uintptr_t context,
                                       stinti_registers *registers) {
     for (unsigned i = 0; i < STINTI_REGISTER_COUNT; i++)
         if (!stinti_read_word(memory, direct, context + stinti_context_offset(i), &registers->values[i]))

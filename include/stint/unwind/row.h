@@ -74,7 +74,8 @@ STINTI_LOCAL int32_t stinti_cfi_operand(stinti_cfi_machine *machine) {
 }
 
 STINTI_LOCAL int32_t stinti_cfi_scaled(stinti_cfi_machine *machine, bool is_signed) {
-    return stinti_cfi_narrow(machine, stinti_next_leb128(&machine->cursor, is_signed) * machine->fde->data_alignment);
+    return stinti_cfi_narrow(machine,
+                             stinti_next_leb128(&machine->cursor, is_signed) * machine->fde->data_alignment);
 }
 
 STINTI_LOCAL int32_t stinti_cfi_block(stinti_cfi_machine *machine) {
@@ -113,9 +114,13 @@ STINTI_LOCAL void stinti_cfi_set_column(stinti_cfi_machine *machine, unsigned co
         kind = machine->initial.kinds[number];
         operand = machine->initial.operands[number];
         break;
-    case STINTI_CFA_UNDEFINED: kind = STINTI_COLUMN_UNDEFINED; break;
-    case STINTI_CFA_SAME_VALUE: break;
-    default: machine->cursor.failed = true;
+    case STINTI_CFA_UNDEFINED:
+        kind = STINTI_COLUMN_UNDEFINED;
+        break;
+    case STINTI_CFA_SAME_VALUE:
+        break;
+    default:
+        machine->cursor.failed = true;
     }
     if (!is_tracked) return;
     machine->row->kinds[number] = (uint8_t)kind;
@@ -127,14 +132,18 @@ STINTI_LOCAL void stinti_cfi_step(stinti_cfi_machine *machine) {
     stinti_cfi_row *row = machine->row;
     unsigned code = stinti_next_byte(cursor), low_bits = code & 0x3f;
     switch (code < STINTI_CFA_ADVANCE_LOC ? code : code - low_bits) {
-    case STINTI_CFA_ADVANCE_LOC: machine->location += low_bits * machine->fde->code_alignment; break;
+    case STINTI_CFA_ADVANCE_LOC:
+        machine->location += low_bits * machine->fde->code_alignment;
+        break;
     case STINTI_CFA_ADVANCE_LOC1:
     case STINTI_CFA_ADVANCE_LOC2:
     case STINTI_CFA_ADVANCE_LOC4:
-        machine->location +=
-            stinti_next_fixed(cursor, 1u << (code - STINTI_CFA_ADVANCE_LOC1), false) * machine->fde->code_alignment;
+        machine->location += stinti_next_fixed(cursor, 1u << (code - STINTI_CFA_ADVANCE_LOC1), false) *
+                             machine->fde->code_alignment;
         break;
-    case STINTI_CFA_SET_LOC: machine->location = stinti_next_pointer(cursor, machine->fde->encoding); break;
+    case STINTI_CFA_SET_LOC:
+        machine->location = stinti_next_pointer(cursor, machine->fde->encoding);
+        break;
     case STINTI_CFA_REMEMBER_STATE:
         if (machine->depth == STINTI_COUNT_OF(machine->remembered))
             cursor->failed = true;
@@ -155,16 +164,30 @@ STINTI_LOCAL void stinti_cfi_step(stinti_cfi_machine *machine) {
         if (code == STINTI_CFA_DEF_CFA) row->cfa_offset = stinti_cfi_operand(machine);
         if (code == STINTI_CFA_DEF_CFA_SF) row->cfa_offset = stinti_cfi_scaled(machine, true);
         break;
-    case STINTI_CFA_DEF_CFA_OFFSET: row->cfa_offset = stinti_cfi_operand(machine); break;
-    case STINTI_CFA_DEF_CFA_OFFSET_SF: row->cfa_offset = stinti_cfi_scaled(machine, true); break;
-    case STINTI_CFA_DEF_CFA_EXPRESSION: row->cfa_expression = stinti_cfi_block(machine); break;
-    case STINTI_CFA_GNU_ARGS_SIZE: stinti_next_leb128(cursor, false); break;
+    case STINTI_CFA_DEF_CFA_OFFSET:
+        row->cfa_offset = stinti_cfi_operand(machine);
+        break;
+    case STINTI_CFA_DEF_CFA_OFFSET_SF:
+        row->cfa_offset = stinti_cfi_scaled(machine, true);
+        break;
+    case STINTI_CFA_DEF_CFA_EXPRESSION:
+        row->cfa_expression = stinti_cfi_block(machine);
+        break;
+    case STINTI_CFA_GNU_ARGS_SIZE:
+        stinti_next_leb128(cursor, false);
+        break;
     case STINTI_CFA_NEGATE_RA_STATE: /* every return address is stripped, signed or not */
     case STINTI_CFA_NEGATE_RA_STATE_WITH_PC:
-    case STINTI_CFA_NOP: break;
-    case STINTI_CFA_OFFSET: stinti_cfi_set_column(machine, STINTI_CFA_OFFSET_EXTENDED, low_bits); break;
-    case STINTI_CFA_RESTORE: stinti_cfi_set_column(machine, STINTI_CFA_RESTORE_EXTENDED, low_bits); break;
-    default: stinti_cfi_set_column(machine, code, stinti_next_leb128(cursor, false));
+    case STINTI_CFA_NOP:
+        break;
+    case STINTI_CFA_OFFSET:
+        stinti_cfi_set_column(machine, STINTI_CFA_OFFSET_EXTENDED, low_bits);
+        break;
+    case STINTI_CFA_RESTORE:
+        stinti_cfi_set_column(machine, STINTI_CFA_RESTORE_EXTENDED, low_bits);
+        break;
+    default:
+        stinti_cfi_set_column(machine, code, stinti_next_leb128(cursor, false));
     }
 }
 
@@ -176,8 +199,8 @@ STINTI_LOCAL void stinti_cfi_run(stinti_cfi_machine *machine, stinti_range instr
         stinti_cfi_step(machine);
 }
 
-STINTI_NEVER_INLINE bool stinti_find_row(stinti_memory *memory, const stinti_fde *fde, uintptr_t address,
-                                         stinti_cfi_row *row) {
+STINTI_NEVER_INLINE bool stinti_find_row(stinti_memory_reader *memory, const stinti_fde *fde,
+                                         uintptr_t address, stinti_cfi_row *row) {
     stinti_cfi_machine machine;
     memset(row, 0, sizeof *row);
     row->cfa_register = -1;

@@ -1,5 +1,5 @@
-/* The step from a frame to its caller. Nearly every row comes down to a rule of three offsets, which needs only
- * the stack and frame pointers and is small enough to cache. The other rows are applied as they are. */
+/* The step from a frame to its caller. Nearly every row comes down to a rule of three offsets, which needs
+ * only the stack and frame pointers and is small enough to cache. The other rows are applied as they are. */
 #ifndef STINTI_UNWIND_RULE_H
 #define STINTI_UNWIND_RULE_H
 
@@ -37,7 +37,8 @@ STINTI_LOCAL stinti_rule stinti_rule_of(const stinti_fde *fde, const stinti_cfi_
     stinti_rule rule = {row->cfa_offset, 0, 0, STINTI_RULE_ROW};
     if (row->kinds[fde->return_column] == STINTI_COLUMN_UNDEFINED) {
         rule.kind = STINTI_RULE_OUTERMOST;
-    } else if (!row->cfa_expression && !fde->is_signal_frame && fde->return_column == STINTI_REGISTER_RETURN &&
+    } else if (!row->cfa_expression && !fde->is_signal_frame &&
+               fde->return_column == STINTI_REGISTER_RETURN &&
                row->kinds[STINTI_REGISTER_SP] == STINTI_COLUMN_SAME &&
                stinti_column_as_offset(row, STINTI_REGISTER_RETURN, &rule.return_offset) &&
                stinti_column_as_offset(row, STINTI_REGISTER_FP, &rule.fp_offset)) {
@@ -48,14 +49,17 @@ STINTI_LOCAL stinti_rule stinti_rule_of(const stinti_fde *fde, const stinti_cfi_
 }
 
 /* `link` is the link register, or 0. A failure leaves the position as it was. */
-STINTI_ALWAYS_INLINE bool stinti_apply_rule(stinti_rule rule, stinti_memory *memory, stinti_range stack,
-                                            uintptr_t link, stinti_position *position) {
-    uintptr_t cfa = (rule.kind == STINTI_RULE_FROM_FP ? position->fp : position->sp) + (uintptr_t)rule.cfa_offset;
+STINTI_ALWAYS_INLINE bool stinti_apply_rule(stinti_rule rule, stinti_memory_reader *memory,
+                                            stinti_range stack, uintptr_t link, stinti_position *position) {
+    uintptr_t cfa =
+        (rule.kind == STINTI_RULE_FROM_FP ? position->fp : position->sp) + (uintptr_t)rule.cfa_offset;
     uintptr_t pc = link, fp = position->fp;
-    if (rule.return_offset ? cfa == position->sp || !stinti_read_word(memory, stack, cfa + (uintptr_t)rule.return_offset, &pc)
+    if (rule.return_offset ? cfa == position->sp ||
+                                 !stinti_read_word(memory, stack, cfa + (uintptr_t)rule.return_offset, &pc)
                            : !link)
         return false;
-    if (rule.fp_offset && !stinti_read_word(memory, stack, cfa + (uintptr_t)rule.fp_offset, &fp)) return false;
+    if (rule.fp_offset && !stinti_read_word(memory, stack, cfa + (uintptr_t)rule.fp_offset, &fp))
+        return false;
     position->pc = stinti_strip_signature(pc);
     position->sp = cfa;
     position->fp = fp;
@@ -68,16 +72,21 @@ STINTI_LOCAL bool stinti_recover_register(stinti_cursor table, const stinti_cfi_
     unsigned kind = row->kinds[number];
     uintptr_t operand = (uintptr_t)row->operands[number];
     switch (kind) {
-    case STINTI_COLUMN_SAME: return stinti_get_register(state->registers, number, value);
-    case STINTI_COLUMN_IN_REGISTER: return stinti_get_register(state->registers, operand, value);
+    case STINTI_COLUMN_SAME:
+        return stinti_get_register(state->registers, number, value);
+    case STINTI_COLUMN_IN_REGISTER:
+        return stinti_get_register(state->registers, operand, value);
     case STINTI_COLUMN_AT_OFFSET:
-    case STINTI_COLUMN_IS_OFFSET: *value = cfa + operand; break;
+    case STINTI_COLUMN_IS_OFFSET:
+        *value = cfa + operand;
+        break;
     case STINTI_COLUMN_AT_EXPRESSION:
     case STINTI_COLUMN_IS_EXPRESSION:
         table.at += operand;
         if (stinti_evaluate(table, state, &cfa, value)) break;
         return false;
-    default: return false;
+    default:
+        return false;
     }
     return kind == STINTI_COLUMN_IS_OFFSET || kind == STINTI_COLUMN_IS_EXPRESSION ||
            stinti_read_word(state->memory, state->stack, *value, value);

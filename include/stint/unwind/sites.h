@@ -16,14 +16,15 @@ typedef struct {
     stinti_range stack; /* read directly */
     stinti_range no_module;
     const stinti_code_module *checked[4]; /* found to be still loaded, the latest first */
-    stinti_memory memory;
-} stinti_walk;
+    stinti_memory_reader memory;
+} stinti_stack_walk;
 
-STINTI_INLINE stinti_memory *stinti_memory_for(stinti_walk *walk, const stinti_code_module *module) {
+STINTI_INLINE stinti_memory_reader *stinti_memory_for(stinti_stack_walk *walk,
+                                                      const stinti_code_module *module) {
     return module->is_permanent ? NULL : &walk->memory;
 }
 
-STINTI_INLINE bool stinti_check_module(stinti_walk *walk, stinti_code_module *module) {
+STINTI_INLINE bool stinti_check_module(stinti_stack_walk *walk, stinti_code_module *module) {
     if (module->is_permanent) return true;
     size_t place = 0;
     while (place < STINTI_COUNT_OF(walk->checked) - 1 && walk->checked[place] != module) place++;
@@ -33,22 +34,24 @@ STINTI_INLINE bool stinti_check_module(stinti_walk *walk, stinti_code_module *mo
     return true;
 }
 
-/* The way back from a handler is known by its code: musl, AArch64 kernels and emulators give it no table. As a
- * return address it is met one byte early. */
-STINTI_LOCAL bool stinti_is_in_signal_return(stinti_memory *memory, uintptr_t address) {
+/* The way back from a handler is known by its code: musl, AArch64 kernels and emulators give it no table. As
+ * a return address it is met one byte early. */
+STINTI_LOCAL bool stinti_is_in_signal_return(stinti_memory_reader *memory, uintptr_t address) {
     for (uintptr_t start = address + 1; start + STINTI_SIGNAL_RETURN_SIZE > address; start--) {
         char code[STINTI_SIGNAL_RETURN_SIZE];
-        if (stinti_memory_read(memory, start, code, sizeof code) && !memcmp(code, STINTI_SIGNAL_RETURN_CODE, sizeof code))
+        if (stinti_memory_read(memory, start, code, sizeof code) &&
+            !memcmp(code, STINTI_SIGNAL_RETURN_CODE, sizeof code))
             return true;
     }
     return false;
 }
 
-STINTI_NEVER_INLINE void stinti_read_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
+STINTI_NEVER_INLINE void stinti_read_site(stinti_stack_walk *walk, uintptr_t address,
+                                          stinti_code_site *site) {
     stinti_fde fde;
     stinti_cfi_row row;
     unsigned char code[STINTI_STUB_SIZE];
-    stinti_memory *memory = site->module ? stinti_memory_for(walk, site->module) : NULL;
+    stinti_memory_reader *memory = site->module ? stinti_memory_for(walk, site->module) : NULL;
     bool has_fde = site->module && stinti_find_fde(memory, &site->module->tables, address, &fde);
     memset(&site->rule, 0, sizeof site->rule);
     site->rule.kind = STINTI_RULE_NONE;
@@ -61,17 +64,20 @@ STINTI_NEVER_INLINE void stinti_read_site(stinti_walk *walk, uintptr_t address, 
         site->rule.kind = STINTI_RULE_STUB;
 }
 
-STINTI_NEVER_INLINE void stinti_learn_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
+STINTI_NEVER_INLINE void stinti_learn_site(stinti_stack_walk *walk, uintptr_t address,
+                                           stinti_code_site *site) {
     site->module = stinti_module_at(&walk->unwinder->modules, &walk->memory, address, &walk->no_module);
     unsigned refusals = walk->memory.refusals;
     stinti_read_site(walk, address, site);
     /* What was read while a module came or went is not kept. */
-    if (site->module && walk->memory.refusals == refusals && stinti_is_still_loaded(&walk->memory, site->module))
+    if (site->module && walk->memory.refusals == refusals &&
+        stinti_is_still_loaded(&walk->memory, site->module))
         stinti_remember_site(&walk->unwinder->cache, address, site);
 }
 
-STINTI_INLINE void stinti_find_site(stinti_walk *walk, uintptr_t address, stinti_code_site *site) {
-    if (!stinti_recall_site(&walk->unwinder->cache, address, site) || !stinti_check_module(walk, site->module))
+STINTI_INLINE void stinti_find_site(stinti_stack_walk *walk, uintptr_t address, stinti_code_site *site) {
+    if (!stinti_recall_site(&walk->unwinder->cache, address, site) ||
+        !stinti_check_module(walk, site->module))
         stinti_learn_site(walk, address, site);
 }
 

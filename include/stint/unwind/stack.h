@@ -1,7 +1,7 @@
-/* Learns how much of a thread's own stack can be read directly. pthread_getattr_np would say, but it locks and
- * allocates. The top is known: the kernel puts the auxiliary vector's data above the first thread's stack, and
- * glibc and musl put a thread's descriptor above its own. Below the top, the stack goes on as far as every page
- * is readable, because a guard page ends it. */
+/* Learns how much of a thread's own stack can be read directly. pthread_getattr_np would say, but it locks
+ * and allocates. The top is known: the kernel puts the auxiliary vector's data above the first thread's
+ * stack, and glibc and musl put a thread's descriptor above its own. Below the top, the stack goes on as far
+ * as every page is readable, because a guard page ends it. */
 #ifndef STINTI_UNWIND_STACK_H
 #define STINTI_UNWIND_STACK_H
 
@@ -22,7 +22,8 @@ STINTI_LOCAL uintptr_t stinti_find_stack_top(void) {
 }
 
 /* Probes from the known part towards `sp`, some pages at a time so that no single unwinding takes long. */
-STINTI_NEVER_INLINE void stinti_extend_bounds(stinti_stack_bounds *bounds, stinti_memory *memory, uintptr_t sp) {
+STINTI_NEVER_INLINE void stinti_extend_bounds(stinti_stack_bounds *bounds, stinti_memory_reader *memory,
+                                              uintptr_t sp) {
     if (!STINTI_LOAD(bounds->top)) STINTI_STORE(bounds->top, stinti_find_stack_top());
     uintptr_t top = bounds->top, low = top - STINTI_LOAD(bounds->depth);
     if (top - sp > STINTI_DEEPEST_STACK) return;
@@ -39,7 +40,8 @@ STINTI_NEVER_INLINE void stinti_extend_bounds(stinti_stack_bounds *bounds, stint
 }
 
 /* The addresses from which a word can be loaded. `bounds` may be NULL. */
-STINTI_ALWAYS_INLINE stinti_range stinti_own_stack(stinti_stack_bounds *bounds, stinti_memory *memory, uintptr_t sp) {
+STINTI_ALWAYS_INLINE stinti_range stinti_own_stack(stinti_stack_bounds *bounds, stinti_memory_reader *memory,
+                                                   uintptr_t sp) {
     stinti_range stack = {0, 0};
     if (!bounds) return stack;
     if (STINTI_UNLIKELY(STINTI_LOAD(bounds->top) - sp > STINTI_LOAD(bounds->depth)))

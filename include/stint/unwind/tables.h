@@ -56,14 +56,26 @@ STINTI_LOCAL bool stinti_read_cie(stinti_cursor cursor, stinti_fde *fde) {
     if (count) stinti_skip_block(&cursor);
     for (size_t i = 0; i < count; i++) {
         switch (letters[i]) {
-        case 'z': stinti_next_leb128(&data, false); break;
-        case 'L': stinti_next_byte(&data); break;
-        case 'P': stinti_next_pointer(&data, stinti_next_byte(&data) & STINTI_EH_PE_FORMAT); break;
-        case 'R': fde->encoding = stinti_next_byte(&data); break;
-        case 'S': fde->is_signal_frame = true; break;
+        case 'z':
+            stinti_next_leb128(&data, false);
+            break;
+        case 'L':
+            stinti_next_byte(&data);
+            break;
+        case 'P':
+            stinti_next_pointer(&data, stinti_next_byte(&data) & STINTI_EH_PE_FORMAT);
+            break;
+        case 'R':
+            fde->encoding = stinti_next_byte(&data);
+            break;
+        case 'S':
+            fde->is_signal_frame = true;
+            break;
         case 'B': /* AArch64: signed with the other key */
-        case 'G': /* AArch64: a tagged stack */ break;
-        default: return false;
+        case 'G': /* AArch64: a tagged stack */
+            break;
+        default:
+            return false;
         }
     }
     return !data.failed && stinti_rest_of_record(&cursor, end, &fde->common_instructions);
@@ -84,8 +96,8 @@ STINTI_LOCAL bool stinti_read_fde(stinti_cursor cursor, stinti_fde *fde) {
 }
 
 /* `memory` is NULL for tables that stay mapped. */
-STINTI_LOCAL bool stinti_find_fde(stinti_memory *memory, const stinti_unwind_tables *tables, uintptr_t address,
-                                  stinti_fde *fde) {
+STINTI_LOCAL bool stinti_find_fde(stinti_memory_reader *memory, const stinti_unwind_tables *tables,
+                                  uintptr_t address, stinti_fde *fde) {
     stinti_cursor index = {memory, tables->index, 0, false};
     size_t low = 0, high = tables->index.size / sizeof(stinti_index_row);
     while (low < high) {

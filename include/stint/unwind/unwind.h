@@ -1,10 +1,11 @@
-/* Gives the calling thread's stack, in a signal handler or inside malloc: no lock, no malloc, no change of errno,
- * and no read that can fault. For Linux on x86-64 and AArch64; include it only under STINTI_OS_LINUX.
+/* Gives the calling thread's stack, in a signal handler or inside malloc: no lock, no malloc, no change of
+ * errno, and no read that can fault. For Linux on x86-64 and AArch64; include it only under STINTI_OS_LINUX.
  *
- *     stinti_unwinder *unwinder = stinti_unwinder_create();  // once, at start-up; it goes on working after fork
- *     static __thread stinti_stack_bounds bounds;            // zeros; mind that the TLS model must not allocate
+ *     stinti_unwinder *unwinder = stinti_unwinder_create();  // once, at start-up; it goes on working after
+ * fork static __thread stinti_stack_bounds bounds;            // zeros; mind that the TLS model must not
+ * allocate
  *
- *     stinti_frame frames[128];
+ *     stinti_stack_frame frames[128];
  *     stinti_backtrace trace = stinti_unwind_here(unwinder, &bounds, frames, 128);
  *     trace = stinti_unwind_context(unwinder, &bounds, ucontext, frames, 128);  // in a handler
  *     for (size_t i = 0; i < trace.count; i++)               // the innermost first
@@ -25,7 +26,7 @@ typedef struct {
     uintptr_t sp;
     const stinti_code_module *module; /* valid for ever; NULL for generated code */
     uint32_t offset_in_function;      /* STINTI_NO_FUNCTION where there is no table */
-} stinti_frame;
+} stinti_stack_frame;
 
 typedef enum {
     STINTI_STACK_COMPLETE, /* it reaches the start of its thread */
@@ -40,13 +41,14 @@ typedef struct {
 } stinti_backtrace;
 
 /* The address as the module's file has it. */
-STINTI_INLINE uintptr_t stinti_frame_address(const stinti_frame *frame) {
+STINTI_INLINE uintptr_t stinti_frame_address(const stinti_stack_frame *frame) {
     return frame->pc - (frame->module ? frame->module->bias : 0);
 }
 
 /* The start of the function in the same terms; or, where no table gives it, the frame's own address. */
-STINTI_INLINE uintptr_t stinti_frame_function(const stinti_frame *frame) {
-    return stinti_frame_address(frame) - (frame->offset_in_function == STINTI_NO_FUNCTION ? 0 : frame->offset_in_function);
+STINTI_INLINE uintptr_t stinti_frame_function(const stinti_stack_frame *frame) {
+    return stinti_frame_address(frame) -
+           (frame->offset_in_function == STINTI_NO_FUNCTION ? 0 : frame->offset_in_function);
 }
 
 /* Takes the loader's lock, so it is not for a handler or for malloc. NULL if there is no memory. */
@@ -58,7 +60,8 @@ STINTI_LOCAL stinti_unwinder *stinti_unwinder_create(void) {
     return unwinder;
 }
 
-STINTI_ALWAYS_INLINE void stinti_set_frame(stinti_frame *frame, uintptr_t pc, uintptr_t sp, const stinti_code_site *site) {
+STINTI_ALWAYS_INLINE void stinti_set_frame(stinti_stack_frame *frame, uintptr_t pc, uintptr_t sp,
+                                           const stinti_code_site *site) {
     frame->pc = pc;
     frame->sp = sp;
     frame->module = site->module;
@@ -80,14 +83,18 @@ STINTI_ALWAYS_INLINE void stinti_return_to(stinti_position position, stinti_regi
     registers->is_interrupted = false;
 }
 
-/* The hot loop: takes frames for as long as their rules are in the cache and their stack is the thread's own. */
-STINTI_HOT stinti_frame *stinti_follow_cached_rules(const stinti_walk *walk, stinti_registers *registers,
-                                                    stinti_frame *frame, const stinti_frame *end) {
+/* The hot loop: takes frames for as long as their rules are in the cache and their stack is the thread's own.
+ */
+STINTI_HOT stinti_stack_frame *stinti_follow_cached_rules(const stinti_stack_walk *walk,
+                                                          stinti_registers *registers,
+                                                          stinti_stack_frame *frame,
+                                                          const stinti_stack_frame *end) {
     stinti_rule_cache *cache = &walk->unwinder->cache;
     const stinti_range stack = walk->stack;
-    const stinti_frame *first = frame;
+    const stinti_stack_frame *first = frame;
     stinti_position position = stinti_position_of(registers);
-    for (uintptr_t pc = position.pc - !registers->is_interrupted; frame != end; frame++, pc = position.pc - 1) {
+    for (uintptr_t pc = position.pc - !registers->is_interrupted; frame != end;
+         frame++, pc = position.pc - 1) {
         stinti_code_site site;
         if (!stinti_recall_site(cache, pc, &site) || site.rule.kind > STINTI_RULE_FROM_FP) break;
         if (STINTI_UNLIKELY(!site.module->is_permanent) && site.module != walk->checked[0]) break;
@@ -98,13 +105,14 @@ STINTI_HOT stinti_frame *stinti_follow_cached_rules(const stinti_walk *walk, sti
     return frame;
 }
 
-STINTI_NEVER_INLINE bool stinti_step_by_row(stinti_walk *walk, const stinti_code_module *module, uintptr_t pc,
-                                            stinti_registers *registers) {
+STINTI_NEVER_INLINE bool stinti_step_by_row(stinti_stack_walk *walk, const stinti_code_module *module,
+                                            uintptr_t pc, stinti_registers *registers) {
     stinti_fde fde;
     stinti_cfi_row row;
     stinti_registers caller;
-    stinti_memory *memory = stinti_memory_for(walk, module);
-    if (!stinti_find_fde(memory, &module->tables, pc, &fde) || !stinti_find_row(memory, &fde, pc, &row)) return false;
+    stinti_memory_reader *memory = stinti_memory_for(walk, module);
+    if (!stinti_find_fde(memory, &module->tables, pc, &fde) || !stinti_find_row(memory, &fde, pc, &row))
+        return false;
     stinti_cursor table = {memory, module->tables.frames, fde.address, false};
     stinti_frame_state state = {registers, &walk->memory, walk->stack};
     if (!stinti_apply_row(table, &fde, &row, &state, &caller)) return false;
@@ -113,8 +121,9 @@ STINTI_NEVER_INLINE bool stinti_step_by_row(stinti_walk *walk, const stinti_code
 }
 
 /* Any step at all. `by_rows` keeps track of every register. */
-STINTI_INLINE stinti_step_result stinti_step(stinti_walk *walk, const stinti_code_site *site, uintptr_t pc, bool by_rows,
-                                             stinti_registers *registers) {
+STINTI_INLINE stinti_step_result stinti_step_to_caller(stinti_stack_walk *walk, const stinti_code_site *site,
+                                                       uintptr_t pc, bool by_rows,
+                                                       stinti_registers *registers) {
     stinti_position position = stinti_position_of(registers);
     stinti_rule rule = site->rule;
     uintptr_t link = 0;
@@ -122,7 +131,8 @@ STINTI_INLINE stinti_step_result stinti_step(stinti_walk *walk, const stinti_cod
     if (rule.kind == STINTI_RULE_ROW || (by_rows && rule.kind < STINTI_RULE_ROW))
         return stinti_step_by_row(walk, site->module, pc, registers) ? STINTI_STEP_TAKEN : STINTI_STEP_FAILED;
     if (rule.kind == STINTI_RULE_SIGNAL)
-        return stinti_read_context(&walk->memory, walk->stack, position.sp + STINTI_SIGNAL_CONTEXT_OFFSET, registers)
+        return stinti_read_context(&walk->memory, walk->stack, position.sp + STINTI_SIGNAL_CONTEXT_OFFSET,
+                                   registers)
                    ? STINTI_STEP_TAKEN
                    : STINTI_STEP_FAILED;
     if (rule.kind == STINTI_RULE_STUB && registers->is_interrupted) {
@@ -139,8 +149,8 @@ STINTI_INLINE stinti_step_result stinti_step(stinti_walk *walk, const stinti_cod
     return STINTI_STEP_TAKEN;
 }
 
-/* Where a call pushes nothing, the frame pointer can point anywhere in its frame, and following it does not give
- * the caller's stack pointer. The caller's rule does, by saying where its own frame pointer points. */
+/* Where a call pushes nothing, the frame pointer can point anywhere in its frame, and following it does not
+ * give the caller's stack pointer. The caller's rule does, by saying where its own frame pointer points. */
 STINTI_INLINE void stinti_recover_stack_pointer(stinti_rule rule, stinti_registers *registers) {
     if (!STINTI_CALL_PUSHES && rule.kind == STINTI_RULE_FROM_SP && rule.fp_offset)
         registers->values[STINTI_REGISTER_SP] =
@@ -148,10 +158,12 @@ STINTI_INLINE void stinti_recover_stack_pointer(stinti_rule rule, stinti_registe
 }
 
 /* Gives the rule of the last frame in `last`. */
-STINTI_HOT stinti_backtrace stinti_walk_stack(stinti_walk *walk, stinti_stack_bounds *bounds, stinti_registers *registers,
-                                              bool by_rows, stinti_frame *frames, size_t capacity, stinti_rule *last) {
+STINTI_HOT stinti_backtrace stinti_walk_stack(stinti_stack_walk *walk, stinti_stack_bounds *bounds,
+                                              stinti_registers *registers, bool by_rows,
+                                              stinti_stack_frame *frames, size_t capacity,
+                                              stinti_rule *last) {
     stinti_backtrace trace = {0, STINTI_STACK_TOO_DEEP, false};
-    stinti_frame *frame = frames, *end = frames + capacity;
+    stinti_stack_frame *frame = frames, *end = frames + capacity;
     for (bool has_guessed = false;;) {
         if (registers->is_interrupted) /* a handler may have a stack of its own */
             walk->stack = stinti_own_stack(bounds, &walk->memory, registers->values[STINTI_REGISTER_SP]);
@@ -165,8 +177,9 @@ STINTI_HOT stinti_backtrace stinti_walk_stack(stinti_walk *walk, stinti_stack_bo
         if (has_guessed) stinti_recover_stack_pointer(site.rule, registers);
         stinti_set_frame(frame++, pc, registers->values[STINTI_REGISTER_SP], &site);
         *last = site.rule;
-        has_guessed = site.rule.kind == STINTI_RULE_NONE || (site.rule.kind == STINTI_RULE_STUB && !registers->is_interrupted);
-        stinti_step_result result = stinti_step(walk, &site, pc, by_rows, registers);
+        has_guessed = site.rule.kind == STINTI_RULE_NONE ||
+                      (site.rule.kind == STINTI_RULE_STUB && !registers->is_interrupted);
+        stinti_step_result result = stinti_step_to_caller(walk, &site, pc, by_rows, registers);
         if (result == STINTI_STEP_OUTERMOST) trace.end = STINTI_STACK_COMPLETE;
         if (result != STINTI_STEP_TAKEN) break;
         trace.end = STINTI_STACK_TOO_DEEP;
@@ -177,8 +190,9 @@ STINTI_HOT stinti_backtrace stinti_walk_stack(stinti_walk *walk, stinti_stack_bo
 }
 
 STINTI_HOT stinti_backtrace stinti_unwind_registers(stinti_unwinder *unwinder, stinti_stack_bounds *bounds,
-                                                    const stinti_registers *start, stinti_frame *frames, size_t capacity) {
-    stinti_walk walk;
+                                                    const stinti_registers *start, stinti_stack_frame *frames,
+                                                    size_t capacity) {
+    stinti_stack_walk walk;
     stinti_backtrace trace;
     walk.unwinder = unwinder;
     walk.no_module.start = walk.no_module.size = 0;
@@ -196,8 +210,9 @@ STINTI_HOT stinti_backtrace stinti_unwind_registers(stinti_unwinder *unwinder, s
 }
 
 /* The first frame is the function in which this is written. */
-STINTI_ALWAYS_INLINE stinti_backtrace stinti_unwind_here(stinti_unwinder *unwinder, stinti_stack_bounds *bounds,
-                                                         stinti_frame *frames, size_t capacity) {
+STINTI_ALWAYS_INLINE stinti_backtrace stinti_unwind_here(stinti_unwinder *unwinder,
+                                                         stinti_stack_bounds *bounds,
+                                                         stinti_stack_frame *frames, size_t capacity) {
     stinti_registers registers;
     registers.known = stinti_capture_registers(&registers.values);
     registers.is_interrupted = true;
@@ -206,7 +221,8 @@ STINTI_ALWAYS_INLINE stinti_backtrace stinti_unwind_here(stinti_unwinder *unwind
 
 /* `context` is the third argument of an SA_SIGINFO handler. The first frame is the interrupted one. */
 STINTI_LOCAL stinti_backtrace stinti_unwind_context(stinti_unwinder *unwinder, stinti_stack_bounds *bounds,
-                                                    const void *context, stinti_frame *frames, size_t capacity) {
+                                                    const void *context, stinti_stack_frame *frames,
+                                                    size_t capacity) {
     const stinti_range anywhere = {0, UINTPTR_MAX};
     stinti_registers registers;
     stinti_read_context(NULL, anywhere, (uintptr_t)context, &registers);

@@ -24,7 +24,8 @@ enum {
 
 /* Where a ucontext_t keeps a register. */
 STINTI_INLINE size_t stinti_context_offset(unsigned number) {
-    static const uint8_t places[STINTI_REGISTER_COUNT] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
+    static const uint8_t places[STINTI_REGISTER_COUNT] = {13, 12, 14, 11, 9, 8, 10, 15, 0,
+                                                          1,  2,  3,  4,  5, 6, 7,  16};
     return 40 + 8 * (size_t)places[number];
 }
 
