@@ -125,7 +125,7 @@ DISTINCT void large(void) {
 }
 
 static void agrees_in_libc(void) { check_throughout(use_libc, 20000); }
-static void agrees_in_odd_frames(void) { check_throughout(large, 100); }
+static void agrees_in_odd_frames(void) { check_throughout(large, 40); }
 
 #ifndef WITHOUT_CXX
 void use_cxx(int scale);

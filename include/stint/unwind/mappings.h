@@ -94,9 +94,10 @@ STINTI_NEVER_INLINE int stinti_find_mapping(uintptr_t address, stinti_mapping *m
     return EIO;
 }
 
-/* A hash of the name of the file that is mapped at exactly this range, or 0. Far quicker than a search. */
-STINTI_NEVER_INLINE uint64_t stinti_hash_mapped_name(stinti_range range) {
-    char link[64] = "/proc/self/map_files/", name[512], *at = link + strlen(link);
+/* Gives the length of the name of the file that is mapped at exactly this range, or 0. A long name is cut.
+ * Far quicker than a search. */
+STINTI_LOCAL size_t stinti_read_mapped_name(stinti_range range, char *name, size_t size) {
+    char link[64] = "/proc/self/map_files/", *at = link + strlen(link);
     uintptr_t ends[] = {range.start, range.start + range.size};
     for (int i = 0; i < 2; i++) {
         for (int shift = (63 - __builtin_clzl(ends[i] | 1)) & ~3; shift >= 0; shift -= 4)
@@ -104,8 +105,10 @@ STINTI_NEVER_INLINE uint64_t stinti_hash_mapped_name(stinti_range range) {
         *at++ = i ? '\0' : '-';
     }
     long length =
-        stinti_note_filled(name, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, link, name, sizeof name));
-    return length > 0 ? stinti_hash_text(0, name, (size_t)length) : 0;
+        stinti_note_filled(name, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, link, name, size - 1));
+    if (length < 0) length = 0;
+    name[length] = '\0';
+    return (size_t)length;
 }
 
 #endif

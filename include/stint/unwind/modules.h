@@ -6,7 +6,6 @@
 #define STINTI_UNWIND_MODULES_H
 
 #include "../elf/notes.h"
-#include "../os/loader.h"
 #include "mappings.h"
 #include "tables.h"
 
@@ -93,7 +92,10 @@ STINTI_LOCAL void stinti_describe_module(stinti_memory_reader *memory, stinti_ra
 STINTI_NEVER_INLINE uint64_t stinti_take_stamp(stinti_memory_reader *memory,
                                                const stinti_code_module *module) {
     char bytes[STINTI_STAMPED_SIZE];
-    uint64_t name = module->build_id_size ? 0 : stinti_hash_mapped_name(module->first_mapping);
+    uint64_t name = 0;
+    if (!module->build_id_size)
+        name =
+            stinti_hash_text(0, bytes, stinti_read_mapped_name(module->first_mapping, bytes, sizeof bytes));
     if (!stinti_memory_copy(memory, module->stamped.start, bytes, module->stamped.size)) return 0;
     return stinti_hash_text(name, bytes, module->stamped.size) | 1;
 }

@@ -3,6 +3,7 @@
 #ifndef STINTI_UNWIND_PERMANENT_H
 #define STINTI_UNWIND_PERMANENT_H
 
+#include "../os/mapping.h"
 #include "modules.h"
 
 enum { STINTI_AT_PHDR = 3, STINTI_AT_BASE = 7 };
@@ -32,9 +33,9 @@ STINTI_LOCAL void stinti_index_from_file(stinti_code_modules *modules, stinti_me
 
 /* glibc lists the program first, and adds what dlopen loads at the end. So whatever stands between the
  * program and the loader was there from the start. musl unloads nothing. */
-STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const stinti_os_module *listed,
+STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const stinti_elf_module *listed,
                                       bool is_program) {
-#ifdef STINTI_OS_UNLOADS
+#ifdef __GLIBC__
     uintptr_t loader = stinti_libc_getauxval(STINTI_AT_BASE), vdso = (uintptr_t)stinti_os_vdso().data;
     bool is_permanent =
         is_program || search->is_before_loader || (uintptr_t)listed->segments - vdso < STINTI_SMALLEST_PAGE;
@@ -46,8 +47,16 @@ STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const sti
 #endif
 }
 
+STINTI_LOCAL stinti_range stinti_first_mapping_of(const stinti_elf_module *listed) {
+    const stinti_elf_segment *first = listed->segments, *last = first + listed->segment_count - 1;
+    while (first < last && first->type != STINTI_PT_LOAD) first++;
+    uintptr_t page = stinti_libc_getauxval(STINTI_AT_PAGESZ), start = listed->base + first->address;
+    stinti_range range = {start & -page, (start % page + first->file_size + page - 1) & -page};
+    return range;
+}
+
 STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSED, void *context) {
-    const stinti_os_module *listed = (const stinti_os_module *)info;
+    const stinti_elf_module *listed = (const stinti_elf_module *)info;
     stinti_permanent_search *search = (stinti_permanent_search *)context;
     stinti_range segments = {(uintptr_t)listed->segments, listed->segment_count * sizeof(stinti_elf_segment)};
     bool is_program = segments.start == stinti_libc_getauxval(STINTI_AT_PHDR);
@@ -60,10 +69,12 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
     memset(&module, 0, sizeof module);
     module.is_permanent = true;
     module.bias = listed->base;
+    module.first_mapping = stinti_first_mapping_of(listed);
     stinti_memory_open(&memory);
     stinti_describe_module(&memory, segments, &module);
-    module.path = stinti_os_path_of(listed, path);
-    if (*module.path != '/' && !stinti_find_mapping(module.code.start, &mapping, path)) module.path = path;
+    bool has_name = stinti_read_mapped_name(module.first_mapping, path, sizeof path) ||
+                    !stinti_find_mapping(module.code.start, &mapping, path);
+    module.path = has_name ? path : listed->path;
     if (!module.tables.index.size)
         stinti_index_from_file(search->modules, &memory, segments,
                                is_program ? "/proc/self/exe" : module.path, &module);
@@ -75,7 +86,7 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
 STINTI_LOCAL void stinti_record_permanent_modules(stinti_code_modules *modules) {
     int saved = errno;
     stinti_permanent_search search = {modules, false};
-    stinti_os_each_module(stinti_record_if_permanent, &search);
+    stinti_libc_dl_iterate_phdr(stinti_record_if_permanent, &search);
     errno = saved;
 }
 
