@@ -11,8 +11,14 @@
 
 #include "base/shield.h"
 
-#if !defined(STINTI_DISABLED) && !defined(__ELF__)
-#pragma message("<stint/calls.h> needs a system with ELF files, and measures nothing")
+/* Processors differ in where they keep a return address, and a wrong guess gives a wrong tree. */
+#if !defined(STINTI_DISABLED) && !(defined(__ELF__) && (defined(__x86_64__) || defined(__aarch64__)))
+#define STINTI_CALLS_REFUSAL \
+    "<stint/calls.h> measures no functions here: it needs x86-64 or AArch64, and ELF files"
+#pragma message(STINTI_CALLS_REFUSAL)
+__attribute__((constructor)) STINTI_LOCAL void stinti_refuse_calls(void) {
+    stinti_runtime()->warn(STINTI_CALLS_REFUSAL, NULL, "");
+}
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
 #include "calls/hooks.h"

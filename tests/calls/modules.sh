@@ -10,7 +10,7 @@ needs strip binutils
 build() { cc -O1 -finstrument-functions -pthread -I"$sources/../../include" "$@"; }
 part() { build -fPIC "$sources/part.c" "$@"; }
 
-build -c "$sources/hooks.c"
+build -c -fPIC "$sources/hooks.c"
 build -c -DSTINT_EXTERN -D_GNU_SOURCE "$sources/host.c"
 mkdir other
 for copy in first.c second.c other/second.c; do cp "$sources/part.c" $copy; done
@@ -26,6 +26,11 @@ part -DHELPER=helper_a -c -o suffixed.o
 objcopy --redefine-sym helper_a=helper_a.lto_priv.0 suffixed.o
 cc -shared suffixed.o -o suffixed.so
 strip a.so -o stripped.so
+objcopy --only-keep-debug a.so a.debug
+objcopy --strip-all --add-gnu-debuglink=a.debug a.so linked.so
+part -shared -DHELPER=helper_a -Wl,-Ttext-segment=0x10000000 -o placed.so
+part -shared -DHELPER=__clover_module_MOD_exchange -o fortran.so
+build -DSTINT_EXTERN -D_GNU_SOURCE "$sources/orphan.c" hooks.o -ldl -o orphan
 link() { build host.o first.o second.o third.o hooks.o -L. -lpart -Wl,-rpath,"$PWD" -ldl "$@"; }
 link -o host
 link -no-pie -o host_fixed
@@ -43,6 +48,9 @@ cc -shared many.s -o many.so
 if command -v c++ >/dev/null; then
     cxx() { c++ -O1 -fno-builtin -pthread -DSTINT_EXTERN -I"$sources/../../include" "$@"; }
     cxx -finstrument-functions -fPIC -shared -x c++ "$sources/part.c" -Wl,--no-as-needed -o cpp.so
+    # As deep a type as the demangler takes.
+    deep=_Z4deep$(printf '%01000d' 0 | tr 0 P)i
+    part -shared -DHELPER="$deep" -Wl,--no-as-needed -lstdc++ -o deep.so
     cxx -finstrument-functions "$sources/allocator.cpp" hooks.o -Wl,--no-as-needed -o allocator
     echo '#include <stint/heap.h>' | build -DSTINT_EXTERN -c -x c - -o heap.o
     # So many names that demangling them takes more memory than <stint/heap.h> keeps for stint.

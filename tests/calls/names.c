@@ -147,6 +147,51 @@ static void the_demangler_stays_out_of_heap_counts(void) {
     CHECK_EQUAL(with_calls.live, bare.live);
 }
 
+static void a_debug_file_gives_names(void) {
+    CHECK_TEXT(after_steps(format_text("%s call", subject("linked.so"))), "enter_plugin 1 (helper_a 1)");
+}
+
+static void a_library_may_be_linked_for_an_address(void) {
+    CHECK_TEXT(after_steps(format_text("%s call", subject("placed.so"))), "enter_plugin 1 (helper_a 1)");
+}
+
+static void a_fortran_procedure_has_its_module_in_front(void) {
+    CHECK_TEXT(after_steps(format_text("%s call", subject("fortran.so"))),
+               "enter_plugin 1 (clover_module::exchange 1)");
+}
+
+static void the_first_call_may_come_after_main_has_left(void) {
+    copy("a.so", "plugin.so");
+    CHECK_TEXT(outline_under(profile_of(subject("orphan"), "./plugin.so", NULL), NULL),
+               "work 1 (enter_plugin 1 (helper_a 1))");
+}
+
+static void a_first_call_takes_no_lock_of_libc(void) {
+    const stinti_profile *profile =
+        profile_of(subject("host"), "while_locks_are_held", format_text("STEPS=%s", subject("a.so")));
+    CHECK_TEXT(outline_under(profile, "enter_plugin"), "helper_a 1");
+}
+
+static void modules_may_come_and_go_during_calls_and_forks(void) {
+    setenv("OTHER_PLUGIN", subject("b.so"), 1);
+    const stinti_profile *profile =
+        profile_of(subject("host"), "while_another_thread_unloads", format_text("STEPS=%s", subject("a.so")));
+    CHECK_TEXT(outline_under(profile, "main/while_another_thread_unloads"),
+               "enter_plugin 300 (helper_a 300)");
+}
+
+/* docs/functions.md states the bound. */
+static void reading_names_takes_little_of_the_callers_stack(void) {
+    if (!file_exists(subject("cpp.so"))) skip_test("g++");
+    static const char *const cases[][2] = {{"cpp.so", "helper() 1"}, {"deep.so", "deep(int***"}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
+        const stinti_profile *profile =
+            profile_of(subject("host"), "on_a_small_stack", format_text("STEPS=%s", subject(cases[i][0])));
+        CHECK_CONTAINS(outline_under(profile, NULL), cases[i][1]);
+        CHECK_BETWEEN(strtol(last_run.out, NULL, 10), 1, 6 << 10);
+    }
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(namesakes_stay_apart),
                                            NAMED(a_filter_matches_all_namesakes),
@@ -161,6 +206,13 @@ int main(int argc, char **argv) {
                                            NAMED(a_cpp_plugin_brings_its_demangler),
                                            NAMED(an_instrumented_allocator_counts_only_the_program),
                                            NAMED(the_demangler_stays_out_of_heap_counts),
+                                           NAMED(a_debug_file_gives_names),
+                                           NAMED(a_library_may_be_linked_for_an_address),
+                                           NAMED(a_fortran_procedure_has_its_module_in_front),
+                                           NAMED(the_first_call_may_come_after_main_has_left),
+                                           NAMED(a_first_call_takes_no_lock_of_libc),
+                                           NAMED(modules_may_come_and_go_during_calls_and_forks),
+                                           NAMED(reading_names_takes_little_of_the_callers_stack),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

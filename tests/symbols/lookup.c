@@ -19,8 +19,8 @@ static const char *name_at(uint64_t address) {
 /* Every byte of every function that has a size in `full`. Gives the names, each after a space. */
 static const char *check_functions(const char *full,
                                    const char *(*expected)(const char *symbol, uint64_t start)) {
-    char *rest =
-        strdup(shell(format_text("nm -S %s | awk 'NF == 4 && $3 ~ /[Tt]/ { print $1, $2, $4 }'", full)));
+    char *rest = format_text(
+        "%s", shell(format_text("nm -S %s | awk 'NF == 4 && $3 ~ /[Tt]/ { print $1, $2, $4 }'", full)));
     const char *all = "";
     for (char *line; *(line = strsep(&rest, "\n")); all = format_text("%s%s", all, line)) {
         uint64_t start = strtoull(line, &line, 16), size = strtoull(line, &line, 16);
@@ -116,8 +116,8 @@ static void the_vdso_is_read_from_memory(void) {
 static void check_stubs(const char *prefix, const char *flags) {
     shell(format_text("rm -f lib.so; %s" BUILD "%s -o lib.so", prefix, flags));
     open_module("lib.so");
-    char *rest =
-        strdup(shell(format_text("%sobjdump -d lib.so | sed -n 's/ <\\([a-z_]*@plt\\)>:/ \\1/p'", prefix)));
+    char *rest = format_text(
+        "%s", shell(format_text("%sobjdump -d lib.so | sed -n 's/ <\\([a-z_]*@plt\\)>:/ \\1/p'", prefix)));
     CHECK_CONTAINS(rest, "puts@plt");
     for (char *line; *(line = strsep(&rest, "\n"));) {
         uint64_t start = strtoull(line, &line, 16);

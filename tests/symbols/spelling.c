@@ -11,8 +11,9 @@ static const char *spell(const char *symbol) { return spell_symbol(&test_arena, 
 static size_t check_every_function(const char *listing) {
     shell(format_text(
         "%s | awk '$2 ~ /^[TtWi]$/ && $3 ~ /^_Z/ { sub(/[.@].*/, \"\", $3); print $3 }' >symbols", listing));
-    char *symbols = strdup(read_file("symbols")), *names = strdup(shell("c++filt -i -p <symbols")),
-         *texts = strdup(shell("c++filt -i <symbols"));
+    char *symbols = format_text("%s", read_file("symbols")),
+         *names = format_text("%s", shell("c++filt -i -p <symbols")),
+         *texts = format_text("%s", shell("c++filt -i <symbols"));
     size_t count = 0;
     for (const char *symbol; *(symbol = strsep(&symbols, "\n")); count++) {
         const char *name = strsep(&names, "\n"), *text = strsep(&texts, "\n"), *label = spell(symbol);
@@ -40,12 +41,14 @@ static void every_label_of_libstdcxx_begins_with_the_name(void) {
 
 static void every_label_of_templates_begins_with_the_name(void) {
     need("g++", "g++");
-    CHECK(check_every_function("g++ -std=c++14 -c $SOURCES/templates.cpp; nm templates.o") > 500);
+    CHECK(check_every_function("g++ -std=c++11 -c $SOURCES/templates.cpp; nm templates.o") > 500);
 }
 
 static void labels_are_as_people_write_them(void) {
     static const char *const cases[][2] = {
         {"_ZN4mesh4pickIiEEPFvdET_", "mesh::pick<int>(int)"},
+        {"_ZZNKR4mesh4cell5localEvENKUlT_E_clIiEEDaS1_",
+         "mesh::cell::local() const &::{lambda(auto:1)#1}::operator()<int>(int) const"},
         {"_ZNK4mesh4cell4growEd", "mesh::cell::grow(double) const"},
         {"_ZThn16_N5shape4drawEv", "shape::draw() [non-virtual thunk]"},
         {"_Z5solvei._omp_fn.0", "solve(int)._omp_fn.0"},

@@ -16,6 +16,10 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_prepare_calls(void) {
     stinti_hook_thread.is_learning = true;
     stinti_set_heap_aside(1);
     stinti_os_find_coarse_clock();
+    /* These take locks of the dynamic linker's, which a hook must not. The runtime will point into this
+     * module. */
+    stinti_find_program();
+    stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
     stinti_set_heap_aside(-1);
     stinti_hook_thread.is_learning = false;
     errno = saved;

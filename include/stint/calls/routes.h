@@ -53,7 +53,6 @@ STINTI_LOCAL void stinti_add_calls(void) {
     hooks.options_changed = stinti_forget_routes;
     hooks.starting = stinti_before_region;
     hooks.thread_exiting = hooks.after_fork = stinti_forget_calls;
-    stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
     stinti_runtime()->add_feature("calls", &hooks);
     STINTI_STORE(is_added, true);
 }
@@ -97,9 +96,10 @@ STINTI_LOCAL const char *stinti_label_route(stinti_thread *thread, stinti_route 
         route->label = symbol->label;
         return symbol->name;
     }
-    char text[300];
-    snprintf(text, sizeof text, "%.255s%s0x%lx", binary ? binary->name : "", binary ? "+" : "",
-             (unsigned long)(route->function - (binary ? binary->base : 0)));
+    char room[STINTI_NAMELESS_SIZE];
+    stinti_buffer out = stinti_buffer_on(room, sizeof room, NULL, NULL);
+    stinti_put_nameless(&out, binary ? binary->path : NULL, route->function - (binary ? binary->base : 0));
+    const char *text = stinti_buffer_text(&out);
     if (route->label && !strcmp(route->label, text)) return route->label;
     char *copy = STINTI_THREAD_NEW(thread, char, strlen(text) + 1);
     return route->label = copy ? (const char *)memcpy(copy, text, strlen(text) + 1) : NULL;

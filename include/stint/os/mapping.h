@@ -11,6 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* In hexadecimal, as /proc and binutils write it. */
+STINTI_LOCAL void stinti_put_address(stinti_buffer *out, const char *prefix, uint64_t address) {
+    stinti_put(out, prefix);
+    for (int shift = 60; shift >= 0; shift -= 4)
+        if (address >> shift || !shift) stinti_put_char(out, "0123456789abcdef"[address >> shift & 15]);
+}
+
 /* Strict C hides it. */
 #ifdef O_CLOEXEC
 #define STINTI_OS_CLOSE_ON_EXEC O_CLOEXEC

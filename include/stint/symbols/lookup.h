@@ -56,9 +56,7 @@ STINTI_LOCAL void stinti_close_names(stinti_module_names *names) {
 /* "libmesh.so+0x1139", or the number alone for a path of NULL. */
 STINTI_LOCAL void stinti_put_nameless(stinti_buffer *out, const char *path, uint64_t address) {
     stinti_put(out, path ? stinti_base_name(path) : "");
-    stinti_put(out, path ? "+0x" : "0x");
-    for (int shift = 60; shift >= 0; shift -= 4)
-        if (address >> shift || !shift) stinti_put_hex(out, "", address >> shift & 0xf, 1);
+    stinti_put_address(out, path ? "+0x" : "0x", address);
 }
 
 enum { STINTI_NAMELESS_SIZE = 300 }; /* a file's name has at most 255 bytes */

@@ -102,24 +102,31 @@ STINTI_LOCAL const stinti_function *stinti_function_at(const stinti_function_tab
                                                                                                   : NULL;
 }
 
-/* How much of a symbol names the function. The rest is a version, or what a compiler adds for a part or a
- * copy of it: "solve.isra.0.cold". The body of a parallel section, "solve._omp_fn.0", is a function of its
- * own. */
-STINTI_LOCAL size_t stinti_length_of_function(const char *symbol) {
-    static const char *const numbered[] = {".isra.",        ".constprop.", ".part.",   ".cold.",
-                                           ".lto_priv.",    ".llvm.",      ".__part.", ".__uniq.",
-                                           ".specialized.", ".localalias."};
-    size_t length = *symbol ? strcspn(symbol + 1, "@") + 1 : 0;
+/* Where one of `marks` begins that is followed by a number, or by nothing; `length` if there is none. */
+STINTI_LOCAL size_t stinti_find_suffix(const char *symbol, size_t length, const char *const *marks) {
     for (size_t dot = 1; dot < length; dot++) {
-        const char *rest = symbol + dot;
-        if (*rest != '.' || rest[-1] == '.') continue;
-        if (!strcmp(rest, ".cold") || !strcmp(rest, ".localalias")) return dot;
-        for (size_t i = 0; i < STINTI_COUNT_OF(numbered); i++) {
-            size_t size = strlen(numbered[i]);
-            if (!strncmp(rest, numbered[i], size) && rest[size] >= '0' && rest[size] <= '9') return dot;
+        if (symbol[dot] != '.' || symbol[dot - 1] == '.') continue;
+        for (const char *const *mark = marks; *mark; mark++) {
+            if (strncmp(symbol + dot + 1, *mark, strlen(*mark)) != 0) continue;
+            const char *rest = symbol + dot + 1 + strlen(*mark);
+            if (!*rest || (*rest == '.' && rest[1] >= '0' && rest[1] <= '9')) return dot;
         }
     }
     return length;
+}
+
+/* Without what a compiler adds for a part or a copy of a function: "solve.isra.0.cold". The body of a
+ * parallel section, "solve._omp_fn.0", is a function of its own. */
+STINTI_LOCAL size_t stinti_length_before_part(const char *symbol) {
+    static const char *const marks[] = {"cold", "part", "isra", "constprop", "specialized", "__part", NULL};
+    return stinti_find_suffix(symbol, strlen(symbol), marks);
+}
+
+/* Also without a version, and without what makes a static name unique, which changes from build to build. */
+STINTI_LOCAL size_t stinti_length_of_function(const char *symbol) {
+    static const char *const marks[] = {"lto_priv", "llvm", "__uniq", "localalias", NULL};
+    size_t part = stinti_length_before_part(symbol), version = *symbol ? strcspn(symbol + 1, "@") + 1 : 0;
+    return stinti_find_suffix(symbol, part < version ? part : version, marks);
 }
 
 #endif

@@ -7,6 +7,8 @@
 #include <vector>
 
 namespace mesh {
+template <class F> int twice(F function) { return function(function(1)); }
+
 struct cell {
     int size;
     int grow(double) const { return size; }
@@ -21,7 +23,7 @@ struct cell {
     bool operator>(const cell &) const { return false; }
     cell *operator->() { return this; }
     int local() const & {
-        return [](auto value) { return value; }(1);
+        return twice([](int value) { return value; });
     }
 };
 
@@ -43,12 +45,12 @@ int main() {
     mesh::cell cell{};
     const char *text = cell;
     (cell << 1) >>= 2;
-    new (&cell)
-        mesh::cell{(cell < 1) + (cell > 1) + (cell > cell) + (cell->*1) + *(cell * 1) + cell->local()};
+    new (&cell) mesh::cell{(cell < 1) + (cell > 1) + (cell > mesh::cell{}) + (cell->*1) + *(cell * 1) +
+                           cell->local()};
     mesh::pick(1), mesh::pick_twice(1), mesh::whole_row(1), mesh::member(1), mesh::less(1, 2), mesh::shift(1);
     mesh::small<3>(), mesh::large<3>(), mesh::my_operator<int>::cooperator(1);
     std::map<std::string, std::vector<std::function<int(int)>>> table;
     table["a"].push_back([](int value) { return value; });
-    std::sort(mesh::row, mesh::row + 3, [](auto a, auto b) { return a > b; });
+    std::sort(mesh::row, mesh::row + 3, [](int a, int b) { return a > b; });
     return std::async([&] { return !text; }).get();
 }
