@@ -2,6 +2,7 @@
 #include "watched.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 static const char *const methods[] = {"auto", "poll", "trace"};
 
@@ -12,7 +13,7 @@ static void write_makefile(const char *recipe) {
 }
 
 static void parallel_jobs_add_up(void) {
-    write_makefile("./workload hold 50 300 4");
+    write_makefile("./workload hold 50 100 4");
     const struct stinti_processes *seen = WATCH("--memory", "170MiB", "--jobs", "2", "make", "-j4");
     CHECK_BETWEEN(seen->peak.rss, MIB(200), MIB(220));
     CHECK_BETWEEN(seen->peak.pss, MIB(195), MIB(210));
@@ -36,7 +37,7 @@ static void parallel_jobs_add_up(void) {
 }
 
 static void serial_jobs_do_not(void) {
-    write_makefile("./workload hold 50 150");
+    write_makefile("./workload hold 50 1");
     const struct stinti_processes *seen = WATCH("--jobs", "4", "--memory", "40MiB", "make", "-j1");
     CHECK_BETWEEN(seen->peak.rss, MIB(50), MIB(60));
     CHECK_EQUAL(seen->jobs.most_at_once, 1);
@@ -45,7 +46,7 @@ static void serial_jobs_do_not(void) {
 }
 
 static void launcher_profiles_merge_into_the_same_answers(void) {
-    write_makefile(STINT " run -o job.%p.json -- ./workload hold 50 300 4");
+    write_makefile(STINT " run -o job.%p.json -- ./workload hold 50 100 4");
     outcome build = RUN("make", "-j4");
     CHECK_EQUAL(build.status, 0);
     CHECK_TEXT(build.err, "");
@@ -68,7 +69,7 @@ static void launcher_profiles_merge_into_the_same_answers(void) {
 static void memory_leaves_the_curve_with_its_process(void) {
     link_workload();
     const struct stinti_processes *seen =
-        WATCH("--watch", "trace", "--interval", "2s", "sh", "-c", "./workload hold 50 20; sleep 0.3");
+        WATCH("--watch", "trace", "--interval", "2s", "sh", "-c", "./workload hold 50; sleep 0.1");
     int64_t end = process_with(seen, "hold")->end, before = 0, after = 0;
     for (const memory_step *step = seen->steps.items; step < seen->steps.items + seen->steps.count; step++) {
         if (step->time <= end + 1) after += step->rss;
@@ -110,10 +111,11 @@ static void the_report_of_a_run_fits_the_page_and_its_subject(void) {
 }
 
 static void a_polled_time_is_a_lower_bound(void) {
-    WATCH("--watch", "poll", "sh", "-c", "sleep 0.3; true");
+    link_workload();
+    WATCH("--watch", "poll", "sh", "-c", "./workload hold 0 1; true");
     const stinti_profile *profile = load_profile("p.json");
-    CHECK_EQUAL(metric_at(profile, "sh/sleep", "wall_clock")->flags, STINTI_PARTIAL);
-    CHECK_EQUAL(metric_at(profile, "sh/sleep", "cpu_clock")->flags, STINTI_PARTIAL);
+    CHECK_EQUAL(metric_at(profile, "sh/workload", "wall_clock")->flags, STINTI_PARTIAL);
+    CHECK_EQUAL(metric_at(profile, "sh/workload", "cpu_clock")->flags, STINTI_PARTIAL);
     CHECK_EQUAL(metric_at(profile, "sh", "wall_clock")->flags, 0);
     CHECK_EQUAL(metric_at(profile, "sh", "cpu_clock")->flags, 0);
     CHECK_CONTAINS(RUN(STINT, "report", "--view", "flat", "p.json").out, "measured only in part");
@@ -132,7 +134,7 @@ static void stints_memory_is_not_the_commands(void) {
         CHECK(seen->peak.rss < MIB(1) / 4 && seen->list.items[0].peak_rss < MIB(1) / 4);
         CHECK_EQUAL(metric_at(load_profile("p.json"), "tiny", "written_chars")->sum, 0);
     }
-    CHECK_BETWEEN(WATCH("sleep", "0.2")->peak.rss, 1, MIB(4));
+    CHECK_BETWEEN(WATCH(WORKLOAD, "hold", "0", "1")->peak.rss, 1, MIB(4));
 }
 
 static void every_format_is_written_as_report_would(void) {
@@ -150,7 +152,7 @@ static void every_format_is_written_as_report_would(void) {
 }
 
 static void shared_pages_count_once_in_pss(void) {
-    const struct stinti_processes *seen = WATCH(WORKLOAD, "share", "100", "600");
+    const struct stinti_processes *seen = WATCH(WORKLOAD, "share", "100", "300", "4");
     CHECK_EQUAL(seen->list.count, 5);
     CHECK_BETWEEN(seen->peak.rss, MIB(500), MIB(520));
     CHECK_BETWEEN(seen->peak.pss, MIB(98), MIB(108));
@@ -159,9 +161,10 @@ static void shared_pages_count_once_in_pss(void) {
 /* The larger neighbour keeps the kernel's one figure for the whole command from giving the answer away. */
 static void a_spike_just_before_exit_is_in_the_peak(void) {
     link_workload();
+    copy_as_compiler(WORKLOAD);
     for (int i = 0; i < 3; i += 2) {
-        const struct stinti_processes *seen = WATCH("--watch", methods[i], "sh", "-c",
-                                                    "./workload hold 60 200 & ./workload spike 16 400; wait");
+        const struct stinti_processes *seen =
+            WATCH("--watch", methods[i], "sh", "-c", "./workload hold 60 1 & ./cc1 spike 16 1; wait");
         const process_record *spiky = process_with(seen, "spike");
         CHECK_BETWEEN(spiky->peak_rss, MIB(16), MIB(20));
         CHECK(spiky->exact);
@@ -169,10 +172,61 @@ static void a_spike_just_before_exit_is_in_the_peak(void) {
     }
 }
 
+static void the_peak_of_another_program_is_marked_as_a_bound(void) {
+    link_workload();
+    const struct stinti_processes *seen =
+        WATCH("sh", "-c", "./workload hold 60 1 & ./workload spike 16 1; wait");
+    CHECK(!process_with(seen, "spike")->exact);
+    CHECK_CONTAINS(report, "Peaks with >= are lower bounds");
+}
+
+/* Each tool waits for its input, which comes once it is traced. */
+static void check_against_wait(const char *tool, const char *input) {
+    const char *script = "rm -f pipe; mkfifo pipe; $0 <pipe & exec 3>pipe; "
+                         "while grep -q 'TracerPid:.0' /proc/$!/status; do sleep 0.02; done; "
+                         "cat input >&3; exec 3>&-; wait $!";
+    write_file("input", input);
+    outcome plain = RUN("time", "-f", "%M", "sh", "-c", "exec $0 <input", tool);
+    CHECK_EQUAL(plain.status, 0);
+    int64_t expected = strtoll(plain.err, NULL, 10) * 1024;
+    const process_record *process = process_with(WATCH("sh", "-c", script, tool), "-o");
+    CHECK(process->exact);
+    CHECK_BETWEEN(process->peak_rss, expected - expected / 20 - MIB(1), expected + expected / 20 + MIB(1));
+}
+
+static void compilers_and_linkers_have_the_peaks_that_gnu_time_gives(void) {
+    if (!have_command("time") || !have_command("g++")) skip_test("time and g++");
+    const char *compiler = RUN("g++", "-print-prog-name=cc1plus").out;
+    check_against_wait(format_text("%.*s -quiet -fPIC -o a.s", (int)strcspn(compiler, "\n"), compiler),
+                       "char table[20000000] = {1};\n");
+    check_against_wait("as -o a.o", read_file("a.s"));
+    check_against_wait("ld -shared --version-script /dev/stdin a.o -o a.so", "{ global: *; };\n");
+}
+
+static void check_total_covers_parts(void) {
+    const stinti_profile *profile = load_profile("p.json");
+    const struct stinti_processes *seen = load_processes("p.json");
+    int64_t parts = 0;
+    for (size_t i = 0; i < seen->list.count; i++) parts += stinti_max(seen->list.items[i].cpu, 0);
+    CHECK(profile->run.total.user + profile->run.total.system >= parts);
+}
+
+static void a_total_has_the_children_that_nobody_waited_for(void) {
+    for (size_t i = 0; i < STINTI_COUNT_OF(methods); i++) {
+        WATCH("--watch", methods[i], WORKLOAD, "discard_children", "0", "1");
+        const stinti_profile *profile = load_profile("p.json");
+        CHECK(profile->run.total.user + profile->run.total.system >= 200000000);
+        check_total_covers_parts();
+        CHECK_EQUAL(metric_at(profile, "run_workload", "minor_faults")->flags, STINTI_PARTIAL);
+        CHECK_CONTAINS(report, "faults    at least ");
+        CHECK_OCCURS(report, "cpu       >=", strcmp(methods[i], "trace") != 0);
+    }
+}
+
 static void what_polling_misses_is_owned_up_to(void) {
     link_workload();
     const struct stinti_processes *seen =
-        WATCH("--watch", "poll", "--interval", "100s", "sh", "-c", "sleep 0.2; ./workload spike 80; true");
+        WATCH("--watch", "poll", "sh", "-c", "kill -STOP $PPID; ./workload spike 80; kill -CONT $PPID");
     CHECK_EQUAL(count_named(seen, "workload"), 0);
     CHECK_BETWEEN(seen->peak.rss, MIB(79), MIB(85));
     CHECK_BETWEEN(seen->jobs.sum, MIB(79), MIB(90));
@@ -182,10 +236,10 @@ static void what_polling_misses_is_owned_up_to(void) {
 
 static void a_job_has_the_peak_of_a_child_that_polling_missed(void) {
     link_workload();
-    const struct stinti_processes *seen = WATCH("--interval", "100s", "./workload", "delegate", "30", "200");
+    const struct stinti_processes *seen = WATCH("./workload", "delegate", "30", "1");
+    copy_as_compiler(WORKLOAD);
     CHECK_BETWEEN(seen->jobs.list.items[0].peak_rss, MIB(29), MIB(35));
-    seen =
-        WATCH("--interval", "300ms", "sh", "-c", "./workload hold 60 700 & ./workload delegate 30 700; wait");
+    seen = WATCH("sh", "-c", "./workload hold 60 1; WATCHER=$PPID ./cc1 delegate 30 1; true");
     CHECK_EQUAL(seen->jobs.list.count, 2);
     CHECK_BETWEEN(seen->jobs.list.items[1].peak_rss, MIB(29), MIB(35));
 }
@@ -212,7 +266,7 @@ static void one_program_has_the_peak_that_wait_gives(void) {
 
 static void a_parents_memory_is_not_its_childs(void) {
     for (size_t i = 0; i < STINTI_COUNT_OF(methods); i++) {
-        const struct stinti_processes *seen = WATCH("--watch", methods[i], WORKLOAD, "borrow", "60", "200");
+        const struct stinti_processes *seen = WATCH("--watch", methods[i], WORKLOAD, "borrow", "60", "1");
         CHECK_EQUAL(seen->list.count, 2);
         CHECK_BETWEEN(seen->peak.rss, MIB(60), MIB(66));
         seen = WATCH("--watch", methods[i], WORKLOAD, "spawn_small", "60");
@@ -222,26 +276,28 @@ static void a_parents_memory_is_not_its_childs(void) {
 
 static void a_process_outlasts_its_first_thread(void) {
     link_workload();
-    const struct stinti_processes *seen = WATCH("sh", "-c", "./workload lose_first_thread 40 250; true");
+    const struct stinti_processes *seen = WATCH("sh", "-c", "./workload lose_first_thread 40 1; true");
     CHECK_EQUAL(seen->list.count, 2);
     CHECK_BETWEEN(seen->list.items[1].peak_rss, MIB(40), MIB(48));
 }
 
 static void orphans_are_followed_and_not_waited_for(void) {
     link_workload();
-    const struct stinti_processes *seen = WATCH(
-        "sh", "-c", "(./workload hold 30 200 &); (./workload hold 0 200000 >/dev/null 2>&1 &); sleep 0.6");
+    const struct stinti_processes *seen =
+        WATCH("sh", "-c", "(./workload hold 30 1 & ./workload stay 0 200000 &) | cat");
     CHECK_BETWEEN(process_with(seen, "30")->peak_rss, MIB(30), MIB(35));
     const process_record *daemon = process_with(seen, "200000");
     CHECK(!kill((pid_t)daemon->pid, SIGKILL));
     CHECK(daemon->running);
     CHECK_CONTAINS(report, "outlived the command");
+    CHECK_CONTAINS(report, "cpu       >=");
+    check_total_covers_parts();
 }
 
 static void children_of_the_program_before_stint_are_not_ours(void) {
     link_workload();
     const struct stinti_processes *seen =
-        watched(RUN("sh", "-c", "./workload hold 30 1100 & exec " STINT " run -o p.json sleep 1.2"));
+        watched(RUN("sh", "-c", "./workload stay 30 1100 & exec " STINT " run -o p.json sleep 1.2"));
     CHECK_EQUAL(seen->list.count, 1);
     CHECK_BETWEEN(seen->peak.rss, 1, MIB(10));
 }
@@ -249,7 +305,7 @@ static void children_of_the_program_before_stint_are_not_ours(void) {
 static void names_are_only_text(void) {
     const char *name = "./a) R 1 (\033[2J\n\"\xff";
     CHECK_EQUAL(RUN("cp", WORKLOAD, name).status, 0);
-    const struct stinti_processes *seen = WATCH("sh", "-c", "\"$0\" hold 30 300 0 '' 'x y'; true", name);
+    const struct stinti_processes *seen = WATCH("sh", "-c", "\"$0\" hold 30 1 0 '' 'x y'; true", name);
     const process_record *process = process_with(seen, "x y");
     CHECK_BETWEEN(process->peak_rss, MIB(30), MIB(35));
     CHECK_EQUAL(process->ppid, seen->list.items[0].pid);
@@ -261,7 +317,7 @@ static void names_are_only_text(void) {
 static void a_reused_pid_is_another_process(void) {
     const char *script = "for size in 40 10; do echo 9 >/proc/sys/kernel/ns_last_pid; sleep 0.1; echo 99 "
                          ">/proc/sys/kernel/ns_last_pid; "
-                         "./workload hold $size 250; done";
+                         "./workload hold $size 1; done";
     if (RUN("sh", "-c", "unshare -Urpf --mount-proc sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid'").status)
         skip_test("util-linux and user namespaces");
     link_workload();
@@ -288,6 +344,9 @@ int main(int argc, char **argv) {
                                            NAMED(every_format_is_written_as_report_would),
                                            NAMED(shared_pages_count_once_in_pss),
                                            NAMED(a_spike_just_before_exit_is_in_the_peak),
+                                           NAMED(the_peak_of_another_program_is_marked_as_a_bound),
+                                           NAMED(compilers_and_linkers_have_the_peaks_that_gnu_time_gives),
+                                           NAMED(a_total_has_the_children_that_nobody_waited_for),
                                            NAMED(what_polling_misses_is_owned_up_to),
                                            NAMED(a_job_has_the_peak_of_a_child_that_polling_missed),
                                            NAMED(tracing_sees_every_process),

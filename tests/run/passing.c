@@ -1,8 +1,12 @@
 /* The command finds its streams, signals, terminal and privileges as it would without stint. */
+#include "common/pages.h"
+#include "run/launch.h"
 #include "watched.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
@@ -12,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534, PATIENCE = 20000 };
@@ -86,7 +91,9 @@ static void signals_reach_the_command_and_are_reported(void) {
         outcome run = START(STINT, "run", "-o", "p.json", "sh", "-c", ": >ready; exec sleep 100");
         await_file("ready");
         kill(run.pid, signals[i]);
-        CHECK_EQUAL(finish_command(run).status, 128 + signals[i]);
+        run = finish_command(run);
+        CHECK_EQUAL(run.status, 128 + signals[i]);
+        CHECK_EQUAL(run.signal, signals[i] == SIGINT ? SIGINT : 0);
         CHECK_EQUAL(load_profile("p.json")->run.ended, STINTI_ENDED_SIGNAL);
         CHECK_EQUAL(load_profile("p.json")->run.signal, signals[i]);
     }
@@ -121,11 +128,107 @@ static void ignored_and_blocked_signals_stay_so(void) {
 }
 
 static void traced_processes_get_their_signals_and_stops(void) {
-    const char *script = "./workload signal_self 0 100; ./workload hold 1 300 & sleep 0.1; kill -STOP $!; "
-                         "sleep 0.4; kill -0 $! && kill -CONT $! && wait $! && echo resumed";
-    link_workload();
-    CHECK_TEXT(RUN(STINT, "run", "sh", "-c", script).out, "caught 1000\nresumed\n");
-    CHECK_TEXT(RUN(STINT, "run", "--watch", "trace", "sh", "-c", script).out, "caught 1000\nresumed\n");
+    const char *script = "./cc1 signal_self 0 1; rm -f stopping; ./cc1 stop_self 0 1 & "
+                         "until [ -f stopping ] && grep -qi 'State:.T' /proc/$!/status; do sleep 0.01; done; "
+                         "sleep 0.1; echo stopped; kill -CONT $!; wait $!";
+    copy_as_compiler(WORKLOAD);
+    CHECK_TEXT(RUN(STINT, "run", "sh", "-c", script).out, "caught 1000\nstopped\nresumed\n");
+    CHECK_TEXT(RUN(STINT, "run", "--watch", "trace", "sh", "-c", script).out,
+               "caught 1000\nstopped\nresumed\n");
+}
+
+static void by_default_a_program_cannot_tell_that_it_is_watched(void) {
+    CHECK_EQUAL(RUN(STINT, "run", WORKLOAD, "go_unnoticed", "0", "1").status, 0);
+    CHECK_EQUAL(RUN(STINT, "run", EPOLL_WORKLOAD, "go_unnoticed", "0", "1").status, 0);
+    copy_as_compiler(EPOLL_WORKLOAD);
+    CHECK_EQUAL(RUN(STINT, "run", "./cc1", "go_unnoticed", "0", "1").status, 0);
+    CHECK(RUN(STINT, "run", "--watch", "trace", WORKLOAD, "go_unnoticed", "0", "1").status);
+}
+
+/* The command goes on only when the other end has seen it close the pipe. */
+static void a_descriptor_that_the_command_closes_is_closed(void) {
+    static const char *const lines[] = {
+        "$0 run sh -c \"exec >&-; $1\" | { cat; : >closed; }",
+        "$0 run sh -c \"exec 7>&-; $1\" 7>&1 >/dev/null | { cat; : >closed; }",
+        "{ yes; : >closed; } | $0 run sh -c \"exec <&-; $1\""};
+    command_timeout = PATIENCE / 1000;
+    for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++) {
+        enter_fresh_folder();
+        outcome run = RUN("sh", "-c", lines[i], STINT, "until [ -f closed ]; do sleep 0.01; done");
+        CHECK_CONTAINS(run.err, "exit status 0");
+    }
+}
+
+static void a_descriptor_that_takes_the_report_stays_open(void) {
+    static const char *const outputs[] = {"stdout", "-", "/dev/stdout", "/dev/fd/7"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(outputs); i++)
+        CHECK_CONTAINS(RUN("sh", "-c", "$0 run -o $1 true 7>&1 | cat", STINT, outputs[i]).out,
+                       "exit status 0");
+}
+
+static void put_nothing_but_status(stinti_buffer *out, const stinti_profile *profile) {
+    stinti_put(out,
+               format_text("%s: exit status %d\n", profile->run.command.items[0], (int)profile->run.status));
+}
+
+/* As a subcommand that needs no watching would. */
+static void launch_alone(void) {
+    char *command[] = {"sh", "-c", (char *)scenario_argument(0), NULL};
+    output_list outputs = {{"stderr"}, 1};
+    launch child;
+    stinti_profile profile;
+    CHECK(prepare_launch(&child, command, &outputs));
+    open_gate(&child);
+    await_command(&child);
+    CHECK(has_run(&child));
+    stinti_profile_init(&profile, &system_pages);
+    describe_launch(&child, &profile);
+    _exit(end_like_command(&child, write_reports(&outputs, &profile, put_nothing_but_status)));
+}
+
+/* Either of the two may be told to continue. */
+static void a_command_that_stops_itself_stops_stint(void) {
+    const char *script = "echo $$ >pid; kill -STOP $$; kill -STOP $$; exit 6";
+    for (int way = 0; way < 3; way++) {
+        outcome run = way == 2 ? START(SCENARIO(launch_alone), script)
+                               : START(STINT, "run", "--watch", way ? "trace" : "auto", "sh", "-c", script);
+        for (int stop = 0, status = 0; stop < 2; stop++) {
+            for (int waited = 0; !waitpid(run.pid, &status, WUNTRACED | WNOHANG); waited++, usleep(1000))
+                CHECK(waited < PATIENCE);
+            CHECK(WIFSTOPPED(status) && WSTOPSIG(status) == SIGSTOP);
+            kill(stop ? (pid_t)strtol(read_file("pid"), NULL, 10) : run.pid, SIGCONT);
+        }
+        run = finish_command(run);
+        CHECK_EQUAL(run.status, 6);
+        CHECK_CONTAINS(run.err, "exit status 6");
+    }
+}
+
+static void a_stopped_command_can_be_continued_by_its_own_child(void) {
+    const char *script =
+        "(until grep -qi 'State:.T' /proc/$$/status; do sleep 0.01; done; sleep 0.1; "
+        "until [ -f done ]; do kill -CONT $$; sleep 0.01; done) & kill -STOP $$; : >done; wait";
+    for (int i = 0; i < 2; i++) {
+        enter_fresh_folder();
+        CHECK_EQUAL(RUN(STINT, "run", "--watch", i ? "trace" : "auto", "sh", "-c", script).status, 0);
+    }
+}
+
+static void ctrl_c_ends_a_shells_loop(void) {
+    if (!have_command("bash")) skip_test("bash");
+    signal(SIGINT, SIG_DFL);
+    outcome run = START("bash", "-c",
+                        "for i in 1 2; do $0 run sh -c '[ -f ready ] || exec $0 stay 0 20000 >ready' $1; "
+                        "echo went on; done",
+                        STINT, WORKLOAD);
+    await_file("ready");
+    kill(-run.pid, SIGINT);
+    run = finish_command(run);
+    CHECK_EQUAL(run.signal, SIGINT);
+    CHECK_TEXT(run.out, "");
+    CHECK_CONTAINS(run.err, "killed by signal 2 (SIGINT)");
+    run = RUN(STINT, "run", "sh", "-c", "kill -INT $$");
+    CHECK(run.status == 128 + SIGINT && !run.signal);
 }
 
 /* Types into a terminal, and reads from it until `expected` appears. */
@@ -188,10 +291,11 @@ static void without_ptrace(void) {
 }
 
 static void polling_takes_over_where_tracing_is_refused(void) {
+    copy_as_compiler(WORKLOAD);
     for (int i = 0; i < 2; i++) {
         const struct stinti_processes *seen =
             watched(RUN(SCENARIO(without_ptrace), STINT, "run", "-o", "p.json", "-o", "stderr", "--watch",
-                        i ? "trace" : "auto", WORKLOAD, "borrow", "40", "300"));
+                        i ? "trace" : "auto", "./cc1", "borrow", "40", "1"));
         CHECK_BETWEEN(seen->peak.rss, MIB(40), MIB(46));
         CHECK_CONTAINS(report, i ? "polling instead" : "The kernel refused");
     }
@@ -204,33 +308,54 @@ static void without_root(void) {
 
 /* The build folder may be closed to other users. */
 static void copy_programs(void) {
-    CHECK_EQUAL(
-        RUN("sh", "-c", "cp \"$0\" stint && cp \"$1\" workload && chmod 777 .", STINT, WORKLOAD).status, 0);
+    CHECK_EQUAL(RUN("sh", "-c", "cp \"$0\" stint && cp \"$1\" workload && cp workload cc1 && chmod 777 .",
+                    STINT, WORKLOAD)
+                    .status,
+                0);
 }
 
 static void an_ordinary_user_gets_exact_peaks_and_hears_of_unreadable_processes(void) {
     copy_programs();
     const struct stinti_processes *seen =
         watched(RUN(SCENARIO(without_root), "./stint", "run", "-o", "p.json", "-o", "stderr", "sh", "-c",
-                    "./workload hide 60 500 & ./workload spike 16 400; wait"));
+                    "./workload hide 60 300 & ./cc1 spike 16 1; wait"));
     CHECK(process_with(seen, "spike")->exact);
     CHECK_BETWEEN(process_with(seen, "spike")->peak_rss, MIB(16), MIB(20));
     CHECK_BETWEEN(seen->peak.pss, MIB(60), MIB(85));
     CHECK_CONTAINS(report, "1 of the processes could not be read");
 }
 
-/* As root, the program belongs to a third user; otherwise it is the same to both runs anyway. */
 static void set_uid_programs_keep_their_privileges(void) {
     const char *script = "./slow_shell slow ./id -u; true";
+    if (geteuid()) skip_test("root, to give a program to another user");
     copy_programs();
-    write_file("slow", "sleep 0.2; exec \"$@\"\n");
+    write_file("slow", "./workload hold 0 $PAUSE; exec \"$@\"\n");
     CHECK_EQUAL(
         RUN("sh", "-c", "cp /bin/sh slow_shell; cp $(command -v id) .; chown 65533 id; chmod u+s id").status,
         0);
     outcome plain = RUN(SCENARIO(without_root), "sh", "-c", script);
-    CHECK(*plain.out);
-    CHECK_TEXT(RUN(SCENARIO(without_root), "./stint", "run", "sh", "-c", script).out, plain.out);
-    CHECK_TEXT(RUN("./stint", "run", "sh", "-c", script).out, RUN("sh", "-c", script).out);
+    if (strcmp(plain.out, "65533\n") != 0) skip_test("a temporary folder that allows set-uid programs");
+    CHECK_TEXT(RUN("PAUSE=1", SCENARIO(without_root), "./stint", "run", "sh", "-c", script).out, plain.out);
+    CHECK_TEXT(RUN("PAUSE=1", "./stint", "run", "sh", "-c", script).out, plain.out);
+    const char *said =
+        RUN(SCENARIO(without_root), "./stint", "run", "--watch", "trace", "sh", "-c", "./id; ./id").err;
+    CHECK_OCCURS(said, "gained no privileges because it was traced", 1);
+}
+
+static void file_capabilities_are_kept_or_their_loss_is_said(void) {
+    struct vfs_cap_data raw_sockets = {htole32(VFS_CAP_REVISION_2), {{htole32(1 << CAP_NET_RAW), 0}, {0, 0}}};
+    const char *script = "./grep CapPrm /proc/self/status; true";
+    copy_programs();
+    CHECK_EQUAL(RUN("sh", "-c", "cp $(command -v grep) .").status, 0);
+    if (setxattr("grep", "security.capability", &raw_sockets, sizeof raw_sockets, 0) ||
+        !strstr(RUN(SCENARIO(without_root), "sh", "-c", script).out, "2000"))
+        skip_test("root, and a temporary folder that allows file capabilities");
+    outcome run = RUN(SCENARIO(without_root), "./stint", "run", "sh", "-c", script);
+    CHECK_CONTAINS(run.out, "2000");
+    CHECK_LACKS(run.err, "privileges");
+    run = RUN(SCENARIO(without_root), "./stint", "run", "--watch", "trace", "sh", "-c", script);
+    CHECK_LACKS(run.out, "2000");
+    CHECK_CONTAINS(run.err, "grep has file capabilities, and gained no privileges");
 }
 
 int main(int argc, char **argv) {
@@ -244,12 +369,19 @@ int main(int argc, char **argv) {
         NAMED(killing_stint_kills_the_command),
         NAMED(ignored_and_blocked_signals_stay_so),
         NAMED(traced_processes_get_their_signals_and_stops),
+        NAMED(by_default_a_program_cannot_tell_that_it_is_watched),
+        NAMED(a_descriptor_that_the_command_closes_is_closed),
+        NAMED(a_descriptor_that_takes_the_report_stays_open),
+        NAMED(a_command_that_stops_itself_stops_stint),
+        NAMED(a_stopped_command_can_be_continued_by_its_own_child),
+        NAMED(ctrl_c_ends_a_shells_loop),
         NAMED(the_terminal_works),
+        NAMED(file_capabilities_are_kept_or_their_loss_is_said),
         NAMED(polling_takes_over_where_tracing_is_refused),
         NAMED(an_ordinary_user_gets_exact_peaks_and_hears_of_unreadable_processes),
         NAMED(set_uid_programs_keep_their_privileges),
         NO_MORE};
     static const named_function scenarios[] = {NAMED(with_odd_signals), NAMED(without_ptrace),
-                                               NAMED(without_root), NO_MORE};
+                                               NAMED(without_root), NAMED(launch_alone), NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -1,23 +1,14 @@
 /* Names, jobs, limits and merges, from made-up processes and files. */
 #include "common/pages.h"
+#include "made_up.h"
 #include "read/read.h"
 #include "run/jobs.h"
 #include "run/names.h"
 #include "run/watch.h"
-#include "watched.h"
 
 #include <stint/profile/merge.h>
 
 #include <stdlib.h>
-
-static stinti_profile profile;
-
-static stinti_texts split(const char *line) {
-    stinti_texts words = {0};
-    char *rest = format_text("%s", line);
-    while (rest) stinti_profile_add_text(&profile, &words, strsep(&rest, " "));
-    return words;
-}
 
 static void names_say_what_a_process_works_on(void) {
     static const char *const cases[][2] = {
@@ -28,6 +19,9 @@ static void names_say_what_a_process_works_on(void) {
         {"as --64 -o a.o /tmp/ccAbC123.s", "as a.o"},
         {"as --64 -o /tmp/ccXyZ789.o /tmp/ccAbC123.s", "as"},
         {"/usr/bin/ld.gold -o bin/app a.o b.o", "ld.gold app"},
+        {"/gcc/lto1 -quiet -dumpbase ./app.wpa -fwpa=2 @/tmp/ccLu80Oc", "lto1 app.wpa"},
+        {"/gcc/lto1 -dumpbase ./app.ltrans0.ltrans -fltrans /tmp/ccDolpcg.ltrans0.o -o /tmp/ccRTB1c3.s",
+         "lto1 app.ltrans0"},
         {"rustc --crate-name syn --edition=2021 /registry/syn-2.0/src/lib.rs", "rustc syn"},
         {"ccache g++ -c solver.F90", "ccache solver.F90"},
         {"python3.11 -u tools/generate.py out.c", "python3.11 generate.py"},
@@ -41,17 +35,6 @@ static void names_say_what_a_process_works_on(void) {
         stinti_texts command = split(cases[i][0]);
         CHECK_TEXT(short_name(&profile.arena, &command), cases[i][1]);
     }
-}
-
-static uint32_t add(uint32_t parent, const char *line, int64_t start, int64_t end, int64_t peak) {
-    process_record *process = STINTI_APPEND(&profile.arena, processes_of(&profile)->list);
-    *process = blank_process;
-    process->command = split(line);
-    process->parent = parent;
-    process->start = start;
-    process->end = end;
-    process->peak_rss = peak;
-    return (uint32_t)profile.processes->list.count - 1;
 }
 
 static void a_driver_and_its_children_are_one_job(void) {

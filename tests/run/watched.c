@@ -44,3 +44,5 @@ size_t count_named(const struct stinti_processes *processes, const char *name) {
 }
 
 void link_workload(void) { CHECK(!symlink(WORKLOAD, "workload")); }
+
+void copy_as_compiler(const char *workload) { CHECK_EQUAL(RUN("cp", workload, "cc1").status, 0); }

@@ -18,5 +18,7 @@ const process_record *process_with(const struct stinti_processes *processes, con
 size_t count_named(const struct stinti_processes *processes, const char *name);
 /* Makes ./workload, for shell commands. */
 void link_workload(void);
+/* Makes ./cc1, which is traced by default because of its name. */
+void copy_as_compiler(const char *workload);
 
 #endif

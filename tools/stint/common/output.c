@@ -96,7 +96,7 @@ static int open_draft(output_file *file) {
     return 0;
 }
 
-static bool is_standard_output(const char *path) {
+bool is_standard_output(const char *path) {
     return !path || !strcmp(path, "-") || !strcmp(path, "stdout");
 }
 

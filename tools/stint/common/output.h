@@ -27,6 +27,7 @@ typedef struct {
  * its draft are held back. */
 bool open_output(output_file *file, const char *path);
 
+bool is_standard_output(const char *path);
 bool is_standard_error(const char *path);
 
 bool close_output(output_file *file);

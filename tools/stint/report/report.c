@@ -40,8 +40,8 @@ static const char help[] =
     "      --top N              show the N heaviest rows\n"
     "\n"
     "Profiles of 'stint run':\n"
-    "      --jobs N             add up the peaks of the N largest jobs\n"
-    "      --memory SIZE        find the largest -j that fits in SIZE, such as 16GiB\n"
+    "  -j, --jobs N             add up the peaks of the N largest jobs\n"
+    "  -m, --memory SIZE        find the largest -j that fits in SIZE, such as 16GiB\n"
     "\n"
     "  -h, --help               show this help\n"
     "\n"
@@ -120,7 +120,7 @@ static bool set_share(double *share, const char *text) {
 }
 
 /* Those from VIEW on are for text only. */
-enum { FORMAT = 256, METRIC, JOBS, MEMORY, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
+enum { FORMAT = 256, METRIC, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
 
 static bool take_option(report_request *request, int option, int argc, char **argv) {
     char words[VALUE_ROOM];
@@ -148,7 +148,7 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return add_patterns(request, optarg);
     case TOP:
         return set_count(&request->view.text.max_rows, "top");
-    case JOBS:
+    case 'j':
         return ask_jobs(&request->jobs, "report", optarg);
     default:
         return ask_memory(&request->jobs, "report", value_with_unit(argc, argv, words));
@@ -183,11 +183,11 @@ static int report(report_request *request, int argc, char **argv) {
                                             {"min-share", required_argument, NULL, MIN_SHARE},
                                             {"label", required_argument, NULL, LABEL},
                                             {"top", required_argument, NULL, TOP},
-                                            {"jobs", required_argument, NULL, JOBS},
-                                            {"memory", required_argument, NULL, MEMORY},
+                                            {"jobs", required_argument, NULL, 'j'},
+                                            {"memory", required_argument, NULL, 'm'},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
-    for (int option, index = 0; (option = getopt_long(argc, argv, ":ho:", options, &index)) != -1;) {
+    for (int option, index = 0; (option = getopt_long(argc, argv, ":ho:j:m:", options, &index)) != -1;) {
         if (option == 'h') return print_text(help);
         if (option == '?' || option == ':') return complain_of_option("report", option, argv);
         if (option >= VIEW) request->text_option = options[index].name;

@@ -5,44 +5,10 @@
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "names.h"
+#include "overlaps.h"
+#include "slots.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    uint32_t group;
-    int change; /* 1 at a span's start, -1 at its end */
-    int64_t time, weight;
-} edge;
-
-static int compare_edges(const void *first, const void *second) {
-    const edge *a = first, *b = second;
-    if (a->group != b->group) return a->group < b->group ? -1 : 1;
-    return a->time != b->time ? (a->time < b->time ? -1 : 1) : a->change - b->change;
-}
-
-overlap *measure_overlaps(stinti_arena *arena, const weighted_span *spans, size_t count, size_t groups) {
-    overlap *overlaps = STINTI_NEW(arena, overlap, groups + 1);
-    edge *edges = STINTI_NEW(arena, edge, 2 * count + 1);
-    if (!overlaps || !edges) return NULL;
-    for (size_t i = 0; i < count; i++) {
-        const weighted_span *one = &spans[i];
-        int64_t weight = stinti_max(one->weight, 0);
-        edges[2 * i] = (edge){one->group, 1, one->start, weight};
-        edges[2 * i + 1] =
-            (edge){one->group, -1, stinti_max(one->end, stinti_saturating_add(one->start, 1)), weight};
-    }
-    qsort(edges, 2 * count, sizeof *edges, compare_edges);
-    int64_t open = 0, weight = 0;
-    for (const edge *at = edges; at < edges + 2 * count; at++) {
-        overlap *group = &overlaps[at->group];
-        if (open > 0) group->covered = stinti_saturating_add(group->covered, at->time - at[-1].time);
-        open += at->change;
-        weight = open ? stinti_saturating_add(weight, at->change * at->weight) : 0;
-        group->heaviest = stinti_max(group->heaviest, weight);
-    }
-    stinti_discard(arena, edges);
-    return overlaps;
-}
 
 typedef struct {
     program_role role;
@@ -103,10 +69,10 @@ static int compare_jobs(const void *first, const void *second) {
     return a->first < b->first ? -1 : a->first > b->first;
 }
 
-int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t count) {
+int64_t sum_of_largest_claims(const struct stinti_processes *processes, size_t count) {
     int64_t sum = 0;
-    for (size_t i = 0; i < count && i < processes->jobs.list.count; i++)
-        sum = stinti_saturating_add(sum, processes->jobs.list.items[i].peak_rss);
+    for (size_t i = 0; i < count && i < processes->jobs.claims.count; i++)
+        sum = stinti_saturating_add(sum, processes->jobs.claims.items[i]);
     return sum;
 }
 
@@ -114,7 +80,7 @@ int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t cou
 typedef struct {
     const process_record *largest, *compiler;
     uint32_t run;
-    int64_t run_peak, family_peak;
+    int64_t run_peak, family_peak, end, cpu;
 } members;
 
 static void gather_members(const process_record *list, size_t count, members *all) {
@@ -126,6 +92,8 @@ static void gather_members(const process_record *list, size_t count, members *al
         if (process->job == NO_PROCESS) continue;
         members *job = &all[process->job];
         job->family_peak = stinti_max(job->family_peak, process->family_peak);
+        job->end = stinti_max(job->end, process->end);
+        job->cpu = stinti_saturating_add(job->cpu, stinti_max(process->cpu, 0));
         if (!job->largest || process->peak_rss > job->largest->peak_rss) job->largest = process;
         if (!job->compiler && role_of_command(&process->command) == ROLE_COMPILER) job->compiler = process;
     }
@@ -144,11 +112,25 @@ static void list_jobs(stinti_profile *profile, const members *all, const overlap
         /* The kernel's counts of resident pages are a little loose. */
         int64_t surely_reached = first->family_peak > 0 ? first->family_peak / 20 * 19 - STINTI_MIB : 0;
         if (first->job == i && largest) {
-            const char *name = (all[i].compiler ? all[i].compiler : largest)->name;
+            /* A script says more than the largest of the tools that it calls. */
+            bool is_script = role_of_command(&first->command) == ROLE_SHELL && strchr(first->name, ' ');
+            const char *name = (all[i].compiler ? all[i].compiler : is_script ? first : largest)->name;
             int64_t peak = stinti_max(overlaps[i].heaviest, all[i].family_peak);
-            add_job(profile, (job_record){name, i, peak, largest->exact || all[i].family_peak > 0});
+            add_job(profile, (job_record){.name = name,
+                                          .first = i,
+                                          .peak_rss = peak,
+                                          .exact = largest->exact || all[i].family_peak > 0,
+                                          .start = first->start,
+                                          .end = all[i].end,
+                                          .cpu = all[i].cpu});
         } else if (first->parent == NO_PROCESS && surely_reached > all[i].run_peak) {
-            add_job(profile, (job_record){"(missed by polling)", i, first->family_peak, true});
+            add_job(profile, (job_record){.name = "(missed by polling)",
+                                          .first = i,
+                                          .peak_rss = first->family_peak,
+                                          .exact = true,
+                                          .start = STINT_UNAVAILABLE,
+                                          .end = STINT_UNAVAILABLE,
+                                          .cpu = STINT_UNAVAILABLE});
             processes->jobs.unseen = true;
         }
     }
@@ -180,16 +162,18 @@ void settle_jobs(stinti_profile *profile) {
     stinti_arena scratch = stinti_arena_on(&system_pages);
     jobs->list.count = 0;
     if (!measure_jobs(profile, &scratch)) profile->arena.exhausted = true;
-    stinti_arena_release(&scratch);
     if (jobs->list.count) qsort(jobs->list.items, jobs->list.count, sizeof *jobs->list.items, compare_jobs);
+    uint32_t most_filled = settle_slots(profile, &scratch);
+    profile->arena.exhausted |= scratch.exhausted;
+    stinti_arena_release(&scratch);
 
-    int64_t wanted = jobs->asked ? jobs->asked : stinti_max(jobs->most_at_once, 1);
-    jobs->summed = (uint32_t)stinti_min(wanted, (int64_t)jobs->list.count);
-    jobs->sum = jobs->summed ? sum_of_largest_jobs(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
-    jobs->largest_j = jobs->list.count && jobs->memory != STINT_UNAVAILABLE ? 0 : STINT_UNAVAILABLE;
+    int64_t wanted = jobs->asked ? jobs->asked : stinti_max(stinti_max(jobs->most_at_once, most_filled), 1);
+    jobs->summed = (uint32_t)stinti_min(wanted, (int64_t)jobs->claims.count);
+    jobs->sum = jobs->summed ? sum_of_largest_claims(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
+    jobs->largest_j = jobs->claims.count && jobs->memory != STINT_UNAVAILABLE ? 0 : STINT_UNAVAILABLE;
     int64_t needed = jobs->overhead;
-    for (size_t i = 0; i < jobs->list.count; i++) {
-        needed = stinti_saturating_add(needed, jobs->list.items[i].peak_rss);
+    for (size_t i = 0; i < jobs->claims.count; i++) {
+        needed = stinti_saturating_add(needed, jobs->claims.items[i]);
         if (needed <= jobs->memory) jobs->largest_j++;
     }
 }

@@ -4,27 +4,13 @@
 
 #include "processes.h"
 
-/* Something that is there from `start` until `end`. */
-typedef struct {
-    uint32_t group;
-    int64_t start, end, weight;
-} weighted_span;
-
-typedef struct {
-    int64_t heaviest; /* the most that its spans weigh at one time */
-    int64_t covered;  /* the time during which it has any */
-} overlap;
-
-/* Gives one overlap for each group below `groups`, in `arena`; NULL when memory has run out. */
-overlap *measure_overlaps(stinti_arena *arena, const weighted_span *spans, size_t count, size_t groups);
-
 /* Sets `job` of each process of one run, and `name` if it has none. */
 void assign_jobs(stinti_profile *profile);
 
 /* Fills in `jobs` from the processes and the question that it holds. */
 void settle_jobs(stinti_profile *profile);
 
-int64_t sum_of_largest_jobs(const struct stinti_processes *processes, size_t count);
+int64_t sum_of_largest_claims(const struct stinti_processes *processes, size_t count);
 
 /* The values of --jobs and --memory for the subcommand `command`. False, after a message, for a bad one. */
 bool ask_jobs(jobs_question *question, const char *command, const char *text);

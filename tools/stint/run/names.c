@@ -1,6 +1,7 @@
 /* Tells programs apart by their names, and picks the argument that says most. */
 #include "names.h"
 
+#include "../common/amount.h"
 #include "../common/paths.h"
 
 #include <limits.h>
@@ -10,7 +11,8 @@
 static const char compilers[] =
     " cc c++ gcc g++ cpp gfortran clang clang++ clang-cl clang-tidy flang flang-new icc icpc icx icpx ifort "
     "ifx nvcc nvc nvc++ nvfortran cicc ptxas hipcc rustc swiftc swift-frontend cc1 cc1plus cc1obj cc1objplus "
-    "f951 gnat1 d21 lto1 lto-wrapper collect2 as ld ld.bfd ld.gold ld.lld lld ld.mold mold ";
+    "f951 gnat1 d21 lto1 lto-wrapper collect2 as ld ld.bfd ld.gold ld.lld lld ld.mold mold "
+    "ar ranlib llvm-ar llvm-ranlib nasm yasm ";
 static const char build_tools[] =
     " make gmake bmake remake ninja ninja-build samu xargs parallel cargo go ctest scons b2 bjam tup ";
 static const char *const programs[] = {
@@ -94,6 +96,28 @@ static const char *find_value(const stinti_texts *command, const char *option) {
     return NULL;
 }
 
+bool is_link_time_part(const stinti_texts *command) {
+    for (size_t i = 1; i < command->count; i++)
+        if (!strcmp(command->items[i], "-fltrans")) return !strcmp(base_name(command->items[0]), "lto1");
+    return false;
+}
+
+/* The last one counts, as it does for make. */
+uint32_t slots_of_command(const stinti_texts *command) {
+    static const char *const options[] = {"-j", "--jobs", "--parallel"};
+    uint32_t slots = 0, given;
+    if (role_of_command(command) != ROLE_BUILD_TOOL) return 0;
+    for (size_t i = 1; i < command->count; i++) {
+        for (size_t option = 0; option < STINTI_COUNT_OF(options); option++) {
+            if (strncmp(command->items[i], options[option], strlen(options[option])) != 0) continue;
+            const char *value = command->items[i] + strlen(options[option]);
+            if (!*value && i + 1 < command->count) value = command->items[i + 1];
+            slots = parse_count(value + (*value == '='), &given) ? given : 0;
+        }
+    }
+    return slots;
+}
+
 static const char *find_subject(const stinti_texts *command) {
     program_role role = role_of_program(command->items[0]);
     if (role == ROLE_SHELL || role == ROLE_INTERPRETER) return find_script(command);
@@ -102,15 +126,19 @@ static const char *find_subject(const stinti_texts *command) {
     if (!subject) subject = find_input(command, source_endings);
     if (subject || role != ROLE_COMPILER) return subject;
     subject = find_input(command, header_endings);
-    return subject ? subject : find_value(command, "-o");
+    if (!subject) subject = find_value(command, "-o");
+    return subject ? subject : find_value(command, "-dumpbase"); /* all of lto1's files are temporary */
 }
 
 const char *short_name(stinti_arena *arena, const stinti_texts *command) {
     if (!command->count || !*command->items[0]) return "?";
     const char *subject = find_subject(command);
+    const char *ending = subject ? strrchr(subject = base_name(subject), '.') : NULL;
+    int length =
+        ending && !strcmp(ending, ".ltrans") ? (int)(ending - subject) : NAME_MAX; /* app.ltrans0.ltrans */
     char name[2 * NAME_MAX + 2];
     snprintf(name, sizeof name, "%.*s%s%.*s", NAME_MAX, base_name(command->items[0]), subject ? " " : "",
-             NAME_MAX, subject ? base_name(subject) : "");
+             (int)stinti_min(length, NAME_MAX), subject ? subject : "");
     const char *copy = stinti_copy_text(arena, name, strlen(name));
     return copy ? copy : "?";
 }

@@ -15,7 +15,13 @@ typedef enum {
 program_role role_of_program(const char *path);
 program_role role_of_command(const stinti_texts *command);
 
-/* The program, and what it works on: "cc1plus parser.cpp", "ld app", "python3 generate.py", "make". */
+/* Whether it compiles one partition of gcc's link-time optimisation. */
+bool is_link_time_part(const stinti_texts *command);
+/* The number after a build tool's -j, or 0. */
+uint32_t slots_of_command(const stinti_texts *command);
+
+/* The program, and what it works on: "cc1plus parser.cpp", "ld app", "lto1 app.ltrans0", "python3
+ * generate.py", "make". */
 const char *short_name(stinti_arena *arena, const stinti_texts *command);
 
 #endif

@@ -45,7 +45,19 @@ typedef struct {
     uint32_t first;   /* its first process */
     int64_t peak_rss; /* the most that the peaks of its processes add up to at one time */
     bool exact;
+    int64_t start, end, cpu;     /* STINT_UNAVAILABLE for one that polling missed */
+    uint32_t parts;              /* that a make inside it can run side by side, as with -flto */
+    uint32_t slots;              /* the most parts at once; without parts, the cores that it kept busy */
+    int64_t least_rss, slot_rss; /* with parts: its peak in one slot, and the most that another slot adds */
 } job_record;
+
+/* A time in which the build did not fill its slots. */
+typedef struct {
+    int64_t start, end;
+    uint32_t job;  /* the index in `jobs.list` of the one that it waited for, or NO_PROCESS */
+    int64_t alone; /* how long that job ran by itself */
+    double busy;   /* the mean number of slots in use */
+} idle_stretch;
 
 /* The --jobs and --memory options. A 0 keeps what the profile was asked before. */
 typedef struct {
@@ -80,9 +92,13 @@ struct stinti_processes {
         limit_source memory_source;
         /* The rest is worked out by settle_processes. */
         STINTI_LIST(job_record) list; /* largest first */
+        STINTI_LIST(int64_t)
+        claims; /* the memory of one slot, largest first: a job, or a further part of one */
+        STINTI_LIST(idle_stretch) idle; /* longest first */
+        uint32_t slots;                 /* the build's own -j, or the most that it filled */
         uint32_t most_at_once, summed;
         bool unseen;       /* the kernel saw a higher peak than any listed one, which counts as a job */
-        int64_t sum;       /* of the `summed` largest */
+        int64_t sum;       /* of the `summed` largest claims */
         int64_t overhead;  /* of make and its like */
         int64_t largest_j; /* 0 when not even one job fits */
     } jobs;

@@ -1,56 +1,26 @@
 /* The processes for people: the total, the culprits, the right -j, and how far to trust them. */
 #include "../common/cells.h"
-#include "../common/ranking.h"
-#include "jobs.h"
+#include "jobs_text.h"
+#include "tables.h"
 
-#include <stint/format/label.h>
 #include <stint/format/number.h>
-
-enum { ROWS = RANKING_ROOM, NAME_WIDTH = 44, FIGURE_WIDTH = 12 };
-
-/* A list that is cut short anyway need not be filled up with trifles. */
-static void drop_trifles(ranking *top) {
-    while (top->offered > ROWS && top->count > 1 && top->weights[top->count - 1] < top->weights[0] / 12)
-        top->count--;
-}
-
-static void put_figure(stinti_buffer *out, int64_t amount, stint_unit unit, bool exact) {
-    put_amount_cell(out, exact ? "" : ">=", amount, unit, FIGURE_WIDTH);
-}
-
-static void put_name(stinti_buffer *out, const char *name) {
-    stinti_put(out, "  ");
-    stinti_pad(out, stinti_put_label_within(out, name, NAME_WIDTH), NAME_WIDTH);
-}
-
-static void put_heading(stinti_buffer *out, const char *title, const char *const *columns) {
-    stinti_put_char(out, '\n');
-    stinti_put(out, title);
-    stinti_pad(out, strlen(title), NAME_WIDTH + 2);
-    for (; *columns; columns++) put_cell(out, *columns, FIGURE_WIDTH);
-    stinti_put_char(out, '\n');
-}
-
-static void put_rest(stinti_buffer *out, size_t count, size_t shown) {
-    if (count > shown) stinti_put_phrase(out, "  and $n more\n", (int64_t)(count - shown), 0);
-}
 
 static void put_largest_processes(stinti_buffer *out, const struct stinti_processes *processes) {
     ranking top = {0};
     for (size_t i = 0; i < processes->list.count; i++)
         offer_to_ranking(&top, i, processes->list.items[i].peak_rss);
     drop_trifles(&top);
-    put_heading(out, "Largest processes", (const char *[]){"peak", "cpu", "start", "end", NULL});
+    put_table_heading(out, "Largest processes", (const char *[]){"peak", "cpu", "start", "end", NULL});
     for (size_t i = 0; i < top.count; i++) {
         const process_record *process = &processes->list.items[top.items[i]];
-        put_name(out, process->name);
-        put_figure(out, process->peak_rss, STINT_BYTES, process->exact);
-        put_figure(out, process->cpu, STINT_NANOSECONDS, process->exact);
-        put_figure(out, process->start, STINT_NANOSECONDS, true);
-        put_figure(out, process->end, STINT_NANOSECONDS, process->exact || process->parent == NO_PROCESS);
+        put_row_name(out, process->name);
+        put_row_figure(out, process->peak_rss, STINT_BYTES, process->exact);
+        put_row_figure(out, process->cpu, STINT_NANOSECONDS, process->exact);
+        put_row_figure(out, process->start, STINT_NANOSECONDS, true);
+        put_row_figure(out, process->end, STINT_NANOSECONDS, process->exact || process->parent == NO_PROCESS);
         stinti_put_char(out, '\n');
     }
-    put_rest(out, top.offered, top.count);
+    put_rows_left(out, top.offered, top.count);
 }
 
 static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processes *processes) {
@@ -73,66 +43,19 @@ static void put_concurrent_peak(stinti_buffer *out, const struct stinti_processe
     }
     drop_trifles(&top);
     if (top.count)
-        put_heading(out, "Alive at the peak",
-                    (const char *[]){has_shares ? "then" : "own peak", "pid", NULL});
+        put_table_heading(out, "Alive at the peak",
+                          (const char *[]){has_shares ? "then" : "own peak", "pid", NULL});
     for (size_t i = 0; i < top.count; i++) {
         const process_record *process = &processes->list.items[top.items[i]];
         char bytes[24];
         stinti_buffer pid = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
         stinti_put_phrase(&pid, "$n", process->pid, 0);
-        put_name(out, process->name);
-        put_figure(out, top.weights[i], STINT_BYTES, has_shares || process->exact);
+        put_row_name(out, process->name);
+        put_row_figure(out, top.weights[i], STINT_BYTES, has_shares || process->exact);
         put_cell(out, stinti_buffer_text(&pid), FIGURE_WIDTH);
         stinti_put_char(out, '\n');
     }
-    put_rest(out, top.offered, top.count);
-}
-
-static void put_largest_j(stinti_buffer *out, const struct stinti_processes *processes) {
-    static const char *const limits[] = {[LIMIT_AVAILABLE] = "the $b that were available",
-                                         [LIMIT_CGROUP] = "the cgroup's limit of $b",
-                                         [LIMIT_OPTION] = "$b"};
-    int64_t largest = processes->jobs.largest_j, count = (int64_t)processes->jobs.list.count;
-    if (largest == STINT_UNAVAILABLE) {
-        stinti_put(out, "The available memory is not known: --memory SIZE gives the largest -j that fits.\n");
-        return;
-    }
-    stinti_put(out, "Largest -j that fits in ");
-    stinti_put_phrase(out, limits[processes->jobs.memory_source], processes->jobs.memory, 0);
-    int64_t next =
-        stinti_saturating_add(sum_of_largest_jobs(processes, (size_t)largest + 1), processes->jobs.overhead);
-    if (largest == count)
-        stinti_put_phrase(out, ": -j$n, which is every job at once.\n", largest, 0);
-    else
-        stinti_put_phrase(out, largest ? ": -j$n" : ": none", largest, 0);
-    if (largest < count) stinti_put_phrase(out, ", because -j$n can need $b.\n", largest + 1, next);
-}
-
-static void put_jobs(stinti_buffer *out, const struct stinti_processes *processes) {
-    size_t count = processes->jobs.list.count;
-    int64_t sum = 0;
-    bool exact = true;
-    put_heading(out, "Largest jobs", (const char *[]){"peak", "summed", NULL});
-    for (size_t i = 0; i < count && i < ROWS; i++) {
-        const job_record *job = &processes->jobs.list.items[i];
-        sum = stinti_saturating_add(sum, job->peak_rss);
-        exact = exact && job->exact;
-        put_name(out, job->name);
-        put_figure(out, job->peak_rss, STINT_BYTES, job->exact);
-        put_figure(out, sum, STINT_BYTES, exact);
-        stinti_put_char(out, '\n');
-    }
-    put_rest(out, count, ROWS);
-    stinti_put_phrase(out, "\n$n job$s, at most $n at once", (int64_t)count, processes->jobs.most_at_once);
-    stinti_put_phrase(out, processes->jobs.overhead ? ", beside $b for the build tool.\n" : ".\n",
-                      processes->jobs.overhead, 0);
-    if (processes->jobs.summed == 1)
-        stinti_put_phrase(out, "The largest: $b, ", processes->jobs.sum, 0);
-    else
-        stinti_put_phrase(out, "Sum of the $n largest: $b, ", processes->jobs.summed, processes->jobs.sum);
-    stinti_put_phrase(out, "the worst that -j$n can do.\n",
-                      stinti_max(processes->jobs.asked, processes->jobs.summed), 0);
-    put_largest_j(out, processes);
+    put_rows_left(out, top.offered, top.count);
 }
 
 static void put_caveats(stinti_buffer *out, const struct stinti_processes *processes) {
@@ -177,7 +100,7 @@ static void put_caveats(stinti_buffer *out, const struct stinti_processes *proce
 
 static void put_method(stinti_buffer *out, const struct stinti_processes *processes, int64_t sum_interval) {
     static const char *const methods[] = {
-        [WATCH_AUTO] = "Watched by polling about every $t, and by tracing exits where that is safe.\n",
+        [WATCH_AUTO] = "Watched by polling about every $t, and by tracing the exits of compilers.\n",
         [WATCH_POLL] = "Watched by polling about every $t.\n",
         [WATCH_TRACE] = "Watched by tracing every fork and exit.\n",
         [WATCH_MIXED] = "Watched in different ways, polling about every $t or more often.\n"};
@@ -196,11 +119,12 @@ void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
     if (!processes || !processes->list.count) return;
     bool was_asked = processes->jobs.asked || processes->jobs.memory_source == LIMIT_OPTION;
     bool alone = is_lone_process(processes);
+    put_job_times(out, processes);
     if (!alone) {
         put_largest_processes(out, processes);
         put_concurrent_peak(out, processes);
     }
-    if (processes->jobs.list.count > (was_asked ? 0 : 1)) put_jobs(out, processes);
+    if (processes->jobs.claims.count > (was_asked ? 0 : 1)) put_job_memory(out, processes);
     if (!was_watched(processes)) return;
     if (!alone)
         put_method(out, processes, profile->run.sample_interval);

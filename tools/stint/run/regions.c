@@ -7,8 +7,7 @@
 #include "../common/pages.h"
 #include "jobs.h"
 #include "names.h"
-
-#include <unistd.h>
+#include "overlaps.h"
 
 enum { WALL, CPU, PEAK_RSS, PAGE_RSS, FIRST_TOTAL };
 
@@ -83,9 +82,6 @@ static void gather(const struct stinti_processes *processes, contribution *parts
         if (parts[i].peak > parent->peak) parent->inexact = parts[i].inexact;
         parent->peak = stinti_max(parent->peak, parts[i].peak);
     }
-    /* The kernel's total makes up for what polling missed of those that have ended. */
-    parts[0].cut_short = false;
-    for (size_t i = 1; i < processes->list.count; i++) parts[0].cut_short |= list[i].running;
 }
 
 static void add_regions(stinti_profile *profile, contribution *parts, const overlap *children) {
@@ -112,6 +108,12 @@ static void add_regions(stinti_profile *profile, contribution *parts, const over
     }
 }
 
+static bool leaves_any_running(const struct stinti_processes *processes) {
+    for (size_t i = 1; i < processes->list.count; i++)
+        if (processes->list.items[i].running) return true;
+    return false;
+}
+
 static void grow_tree(stinti_profile *profile, const watch_result *result) {
     const struct stinti_processes *processes = profile->processes;
     size_t count = processes->list.count, laps = 0;
@@ -120,6 +122,9 @@ static void grow_tree(stinti_profile *profile, const watch_result *result) {
     weighted_span *spans = STINTI_NEW(&scratch, weighted_span, count);
     if (parts && spans) {
         gather(processes, parts);
+        /* The kernel's total makes up for what polling missed of those that were waited for. */
+        parts[0].cut_short =
+            (parts[0].cut_short && result->discards_children) || leaves_any_running(processes);
         parts[0].inexact &= parts[0].peak > result->largest_peak;
         parts[0].peak = profile->memory.peak = stinti_max(parts[0].peak, result->largest_peak);
         for (size_t i = 1; i < count; i++) {
@@ -134,13 +139,25 @@ static void grow_tree(stinti_profile *profile, const watch_result *result) {
     stinti_arena_release(&scratch);
 }
 
-/* The kernel adds a process's CPU time to the command's once it has been waited for. */
-static int64_t find_unseen_cpu(const struct stinti_processes *processes, const watch_result *result) {
+/* The kernel adds a process's figures to the command's once it has been waited for. So it has those of
+ * processes that we missed, and lacks those that still run or whose parent wanted no status. */
+static void reconcile_totals(struct stinti_processes *processes, watch_result *result) {
     enum { ROUNDING = 1000000 };
-    int64_t unseen = result->totals[TOTAL_USER] + result->totals[TOTAL_SYSTEM];
-    for (size_t i = 0; i < processes->list.count; i++)
-        if (!processes->list.items[i].running) unseen -= stinti_max(processes->list.items[i].cpu, 0);
-    return unseen > ROUNDING ? unseen : 0;
+    int64_t *user = &result->totals[TOTAL_USER], *system = &result->totals[TOTAL_SYSTEM];
+    int64_t unseen = *user + *system, listed = 0;
+    for (size_t i = 0; i < processes->list.count; i++) {
+        int64_t cpu = stinti_max(processes->list.items[i].cpu, 0);
+        listed += cpu;
+        if (!processes->list.items[i].running) unseen -= cpu;
+    }
+    processes->watch.unseen_cpu = unseen > ROUNDING ? unseen : 0;
+    result->discards_children |= unseen < -ROUNDING - listed / 100;
+    int64_t lacking = stinti_max(0, listed + processes->watch.unseen_cpu - *user - *system);
+    int64_t in_user = stinti_max(1, result->listed_user - *user);
+    int64_t in_system = stinti_max(0, result->listed_system - *system);
+    int64_t to_system = stinti_round((double)lacking * (double)in_system / (double)(in_user + in_system));
+    *user += lacking - to_system;
+    *system += to_system;
 }
 
 /* All together needed at least what the largest did, even if that came and went between two polls. */
@@ -151,20 +168,9 @@ static void raise_concurrent_peak(struct stinti_processes *processes, int64_t la
 }
 
 static void describe_whole(stinti_profile *profile, const watch_result *result) {
-    const process_record *command = &profile->processes->list.items[0];
-    stinti_run *run = &profile->run;
-    char host[256] = "";
-    if (!gethostname(host, sizeof host - 1)) run->host = stinti_profile_text(profile, host);
-    run->command = command->command;
-    run->pid = command->pid;
-    run->processes = 1;
-    run->ended = result->signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT;
-    if (result->signal)
-        run->signal = result->signal;
-    else
-        run->status = result->status;
-    run->total = (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
-
+    profile->run.processes = 1;
+    profile->run.total =
+        (stinti_times){result->wall, result->totals[TOTAL_USER], result->totals[TOTAL_SYSTEM]};
     for (uint32_t i = 0; i < STINTI_COUNT_OF(columns); i++) {
         stinti_column column = {0};
         describe_built_in(columns[i].label, &column);
@@ -176,10 +182,10 @@ static void describe_whole(stinti_profile *profile, const watch_result *result) 
     }
 }
 
-void describe_run(stinti_profile *profile, const watch_result *result) {
+void describe_run(stinti_profile *profile, watch_result *result) {
     struct stinti_processes *processes = profile->processes;
     if (!processes->list.count) return;
-    processes->watch.unseen_cpu = find_unseen_cpu(processes, result);
+    reconcile_totals(processes, result);
     assign_jobs(profile);
     describe_whole(profile, result);
     grow_tree(profile, result);
@@ -191,6 +197,12 @@ void describe_run(stinti_profile *profile, const watch_result *result) {
     components[PAGE_RSS].total = processes->peak.rss;
     add_lap(profile, 0, PAGE_RSS, 0, 0, false);
     raise_peak(profile, 0, PAGE_RSS, processes->peak.rss, false);
+    bool partial = result->discards_children || leaves_any_running(processes);
     for (uint32_t i = FIRST_TOTAL; i < STINTI_COUNT_OF(columns); i++)
-        if (components[i].available) add_lap(profile, 0, i, components[i].total, components[i].total, false);
+        if (components[i].available)
+            add_lap(profile, 0, i, components[i].total, components[i].total, partial);
+    if (result->discards_children)
+        stinti_profile_add_text(profile, &profile->run.notes,
+                                "The kernel's totals lack children that were not waited for, as when SIGCHLD "
+                                "is ignored; their CPU time is added as far as it was seen.");
 }

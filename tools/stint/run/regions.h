@@ -5,6 +5,6 @@
 #include "watch.h"
 
 /* Fills in the run, the components and the regions from `profile->processes` and the result. */
-void describe_run(stinti_profile *profile, const watch_result *result);
+void describe_run(stinti_profile *profile, watch_result *result);
 
 #endif

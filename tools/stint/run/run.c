@@ -1,21 +1,18 @@
-/* The options of `stint run`, and where its report goes. */
+/* The options of `stint run`, and its steps from the launch to the report. */
 #include "run.h"
 
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
-#include "../report/formats.h"
 #include "jobs.h"
 #include "regions.h"
 #include "summary.h"
 
 #include <getopt.h>
-#include <inttypes.h>
 #include <strings.h>
-#include <unistd.h>
 
-enum { MOST_OUTPUTS = 8, GO_ON = -1, SHORTEST_INTERVAL = 100000 };
+enum { GO_ON = -1, SHORTEST_INTERVAL = 100000 };
 
 static const char help[] =
     "Usage: stint run [OPTION]... [--] COMMAND [ARGUMENT]...\n"
@@ -29,16 +26,17 @@ static const char help[] =
     "                       can do (default: as many as ran at once)\n"
     "  -m, --memory SIZE    find the largest -j that fits in SIZE, such as 16GiB\n"
     "                       (default: the available memory, or the cgroup's limit)\n"
-    "      --watch METHOD   auto   poll, and trace exits where that is safe (default)\n"
+    "      --watch METHOD   auto   poll, and trace the exits of compilers (default)\n"
     "                       poll   never use ptrace\n"
-    "                       trace  follow every process, however short; set-uid\n"
-    "                              programs such as sudo then gain no privileges\n"
+    "                       trace  follow every process, however short; sudo and\n"
+    "                              ping then gain no privileges, and an ignored\n"
+    "                              signal can interrupt a wait\n"
     "      --interval TIME  between polls (default: 10ms, more if all cores are busy)\n"
     "  -h, --help           show this help\n"
     "\n"
     "Examples:\n"
     "  stint run -- ./app                     time, peak memory, faults and I/O\n"
-    "  stint run --memory 16GiB -- make -j8   the largest jobs, and the -j that fits\n"
+    "  stint run --memory 16GiB -- make -j8   the longest jobs, and the -j that fits\n"
     "  stint run -o build.json -- ninja       a profile for stint report and diff\n"
     "\n"
     "As a compiler launcher it measures every compilation, however short:\n"
@@ -52,8 +50,7 @@ static const char help[] =
 typedef struct {
     watch_request watch;
     jobs_question question;
-    const char *outputs[MOST_OUTPUTS];
-    size_t output_count;
+    output_list outputs;
 } run_options;
 
 static bool parse_method(const char *text, watch_method *method) {
@@ -67,10 +64,7 @@ static int take_option(run_options *options, int option, int argc, char **argv) 
     const char *amount = option == 'm' || option == 'i' ? value_with_unit(argc, argv, words) : NULL;
     switch (option) {
     case 'o':
-        if (options->output_count == MOST_OUTPUTS)
-            return complain_of_usage("run", "-o can be given at most %d times", MOST_OUTPUTS);
-        options->outputs[options->output_count++] = optarg;
-        return GO_ON;
+        return add_output(&options->outputs, "run", optarg) ? GO_ON : STATUS_TROUBLE;
     case 'j':
         return ask_jobs(&options->question, "run", optarg) ? GO_ON : STATUS_TROUBLE;
     case 'm':
@@ -106,82 +100,34 @@ static int parse_options(run_options *options, int argc, char **argv) {
         if (status != GO_ON) return status;
     }
     if (optind == argc) return complain_of_usage("run", "name a command to run");
-    if (!options->output_count) options->outputs[options->output_count++] = "stderr";
+    if (!options->outputs.count) add_output(&options->outputs, "run", "stderr");
     options->watch.command = argv + optind;
     return GO_ON;
 }
 
 #ifdef __linux__
 
-static void expand_path(stinti_buffer *out, const char *pattern, int64_t pid, unsigned repeat) {
-    char text[256] = "";
-    for (const char *at = pattern; *at; at++) {
-        if (*at != '%' || !at[1] || !strchr("ph%", at[1])) {
-            stinti_put_char(out, *at);
-        } else if (*++at == 'p') {
-            snprintf(text, sizeof text, repeat ? "%" PRId64 "-%u" : "%" PRId64, pid, repeat);
-            stinti_put(out, text);
-        } else {
-            stinti_put(out, *at == 'h' && !gethostname(text, sizeof text - 1) ? text : "%");
-        }
-    }
-}
-
-/* A long build reuses pids, and must not lose the earlier profile. */
-static const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int64_t pid) {
-    char previous[PATH_MAX + 2] = "";
-    for (unsigned repeat = 0;; repeat++) {
-        stinti_buffer out = stinti_buffer_on(path, PATH_MAX + 2, NULL, NULL);
-        expand_path(&out, pattern, pid, repeat);
-        if (access(stinti_buffer_text(&out), F_OK) || !strcmp(path, previous)) return path;
-        memcpy(previous, path, out.size + 1);
-    }
-}
-
-static bool write_report(const char *output, const stinti_profile *profile) {
-    static output_file file;
-    char path[PATH_MAX + 2];
-    if (!open_output(&file, choose_path(path, output, profile->run.pid))) return false;
-    output_format format = format_of_path(output);
-    bool is_text = format == FORMAT_TEXT || format == NO_FORMAT;
-    if (is_text) put_run_report(&file.buffer, profile);
-    if (is_text || put_in_format(&file.buffer, format, profile, STINTI_NO_COMPONENT))
-        return close_output(&file);
-    abandon_output(&file);
-    return false;
-}
-
-/* A file that fails after all is replaced by stderr. A failed stderr leaves the command's status alone. */
-static int write_reports(const run_options *options, const stinti_profile *profile, int status) {
-    bool lost = false, shown = false;
-    for (size_t i = 0; i < options->output_count; i++) {
-        bool written = write_report(options->outputs[i], profile);
-        shown |= is_standard_error(options->outputs[i]);
-        lost |= !written && !is_standard_error(options->outputs[i]);
-    }
-    if (lost && !shown) write_report("stderr", profile);
-    return lost && !status ? STATUS_TROUBLE : status;
-}
-
 static int measure(const run_options *options) {
-    char path[PATH_MAX + 2];
-    for (size_t i = 0; i < options->output_count; i++)
-        if (!can_write_output(choose_path(path, options->outputs[i], getpid()))) return STATUS_TROUBLE;
+    static launch child;
+    if (!can_write_outputs(&options->outputs)) return STATUS_TROUBLE;
     limit_source source;
     int64_t limit = find_memory_limit("", &source);
+    if (!prepare_launch(&child, options->watch.command, &options->outputs)) return STATUS_CANNOT_EXECUTE;
     stinti_profile profile;
     watch_result result;
     stinti_profile_init(&profile, &system_pages);
-    if (watch_command(&options->watch, &profile, &result)) {
+    bool written = true;
+    if (watch_command(&options->watch, &child, &profile, &result) && has_run(&child)) {
         profile.processes->jobs.memory = limit;
         profile.processes->jobs.memory_source = source;
+        describe_launch(&child, &profile);
         describe_run(&profile, &result);
         settle_processes(&profile, &options->question);
         if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
-        result.status = write_reports(options, &profile, result.status);
+        written = write_reports(&options->outputs, &profile, put_run_report);
     }
     stinti_profile_release(&profile);
-    return result.status;
+    return end_like_command(&child, written);
 }
 
 #else

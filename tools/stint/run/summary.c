@@ -57,6 +57,17 @@ static int64_t total_of(const stinti_profile *profile, const char *label) {
     return total;
 }
 
+/* Whether the commands' sum of a counter lacks some of their descendants. */
+static bool is_partial(const stinti_profile *profile, const char *label) {
+    uint32_t component = stinti_find_component(profile, label);
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
+        if (metric && profile->regions.items[i].parent == STINTI_NO_REGION && metric->flags & STINTI_PARTIAL)
+            return true;
+    }
+    return false;
+}
+
 static void put_peak(stinti_buffer *out, const stinti_profile *profile) {
     uint32_t component = stinti_find_component(profile, "peak_rss");
     bool sampled = false;
@@ -73,24 +84,28 @@ static void put_peak(stinti_buffer *out, const stinti_profile *profile) {
 
 void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {
     static const struct {
-        const char *pattern, *first, *second;
-    } lines[] = {{"  faults    $e minor, $e major\n", "minor_faults", "major_faults"},
-                 {"  switches  $e voluntary, $e involuntary\n", "voluntary_switches", "involuntary_switches"},
-                 {"  read      $b, $b from storage\n", "read_chars", "read_bytes"},
-                 {"  written   $b, $b to storage\n", "written_chars", "written_bytes"}};
+        const char *name, *pattern, *first, *second;
+    } lines[] = {
+        {"  faults    ", "$e minor, $e major\n", "minor_faults", "major_faults"},
+        {"  switches  ", "$e voluntary, $e involuntary\n", "voluntary_switches", "involuntary_switches"},
+        {"  read      ", "$b, $b from storage\n", "read_chars", "read_bytes"},
+        {"  written   ", "$b, $b to storage\n", "written_chars", "written_bytes"}};
     const stinti_times *times = &profile->run.total;
     int64_t cpu = stinti_add_figures(times->user, times->system);
     if (times->wall != STINT_UNAVAILABLE) stinti_put_phrase(out, "  wall      $t\n", times->wall, 0);
     if (cpu != STINT_UNAVAILABLE) {
-        stinti_put_phrase(out, "  cpu       $t, ", cpu, 0);
+        stinti_put_phrase(out, is_partial(profile, "cpu_clock") ? "  cpu       >=$t, " : "  cpu       $t, ",
+                          cpu, 0);
         stinti_put_share(out, cpu, times->wall);
         stinti_put_phrase(out, " of wall: $t user, $t system\n", times->user, times->system);
     }
     put_peak(out, profile);
     for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++) {
         int64_t first = total_of(profile, lines[i].first), second = total_of(profile, lines[i].second);
-        if (first != STINT_UNAVAILABLE || second != STINT_UNAVAILABLE)
-            stinti_put_phrase(out, lines[i].pattern, first, second);
+        if (first == STINT_UNAVAILABLE && second == STINT_UNAVAILABLE) continue;
+        stinti_put(out, lines[i].name);
+        if (is_partial(profile, lines[i].second)) stinti_put(out, "at least ");
+        stinti_put_phrase(out, lines[i].pattern, first, second);
     }
 }
 

@@ -1,10 +1,9 @@
-/* Running a command and watching it: the part of `stint run` that depends on the system. */
+/* Watching a command: the part of `stint run` that depends on the system. */
 #ifndef STINT_RUN_WATCH_H
 #define STINT_RUN_WATCH_H
 
+#include "launch.h"
 #include "processes.h"
-
-enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
 
 typedef struct {
     char **command;
@@ -28,17 +27,17 @@ typedef enum {
 } kernel_total;
 
 typedef struct {
-    int status;           /* as a shell gives it */
-    int signal;           /* that killed the command, or 0 */
     int64_t wall;         /* from its start to its end */
     int64_t largest_peak; /* of any one process, or STINT_UNAVAILABLE */
     int64_t totals[TOTAL_COUNT];
+    int64_t listed_user, listed_system; /* of the listed processes, to the nearest clock tick */
+    bool discards_children; /* a parent ignored SIGCHLD, so the kernel counted its children for nobody */
 } watch_result;
 
-/* Fills `profile->processes` with the list, the steps, the peak and how it watched. The command is the first
- * of the list. Gives false, after a message, when it could not be started; only `status` is then set.
- * Signals stay blocked afterwards, so that none keeps the report from being written. */
-bool watch_command(const watch_request *request, stinti_profile *profile, watch_result *result);
+/* Lets a prepared child run to its end, and fills `profile->processes` with the list, the steps, the peak and
+ * how it watched. The command is the first of the list. Gives false, after a message, if memory is short. */
+bool watch_command(const watch_request *request, launch *child, stinti_profile *profile,
+                   watch_result *result);
 
 /* The memory that a build could use now: what is available, or less under a cgroup's limit. The files are
  * looked for under `root`, which is "" for this machine. */

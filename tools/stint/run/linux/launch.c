@@ -1,21 +1,26 @@
 /* The command shares our process group and terminal. Signals are taken in turn, so there is no handler. */
-#include "launch.h"
+#include "../launch.h"
 
-#include "../watch.h"
+#include "../../common/message.h"
+#include "proc.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 /* What the child can still touch between telling its size and exec: a few stretches of libc. */
 enum { LAST_TOUCHES = 192 << 10 };
+enum { WAKER_MICROSECONDS = 20000 };
 
 /* With stderr closed, a new descriptor would take its number, and a message would land in it. */
 static bool open_pipe(int ends[2]) {
@@ -56,7 +61,7 @@ __attribute__((noreturn)) static void become_command(const char *program, char *
     _exit(report->error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE);
 }
 
-bool prepare_launch(launch *child, char **command) {
+static bool fork_child(launch *child, char **command) {
     int gate[2];
     sigset_t all, mask;
     struct sigaction on_child;
@@ -69,13 +74,45 @@ bool prepare_launch(launch *child, char **command) {
     sigprocmask(SIG_SETMASK, &all, &mask);
     /* While SIGCHLD is ignored, there is no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    *child = (launch){.pid = fork(), .gate = gate[1], .report = report};
+    *child = (launch){.command = command,
+                      .pid = fork(),
+                      .status = STATUS_CANNOT_EXECUTE,
+                      .gate = gate[1],
+                      .report = report};
     if (child->pid < 0) return false;
     close(child->pid ? gate[0] : gate[1]);
     if (child->pid) return true;
     sigaction(SIGCHLD, &on_child, NULL);
     become_command(program, command, gate[0], &mask, report);
+}
+
+/* Our own descriptors close on exec, so one that does not was inherited. */
+static bool is_only_for_command(int descriptor, const output_list *outputs) {
+    return !fcntl(descriptor, F_GETFD) && !is_output_descriptor(outputs, descriptor);
+}
+
+/* While we held a copy, a pipe that the command closes would not end, and a lock would not be freed. */
+static void give_up_descriptors(const output_list *outputs) {
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int stream = STDIN_FILENO; null >= 0 && stream <= STDOUT_FILENO; stream++)
+        if (is_only_for_command(stream, outputs)) dup2(null, stream);
+    if (null >= 0) close(null);
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO && is_only_for_command(descriptor, outputs)) close(descriptor);
+    }
+    closedir(folder);
+}
+
+bool prepare_launch(launch *child, char **command, const output_list *outputs) {
+    if (!fork_child(child, command)) {
+        complain("cannot start %s: %s", command[0], strerror(errno));
+        return false;
+    }
+    give_up_descriptors(outputs);
+    return true;
 }
 
 void open_gate(launch *child) {
@@ -104,6 +141,7 @@ void await_signal(launch *child, int64_t timeout) {
     bool is_own = number == SIGCHLD || (number == SIGPIPE && signal.si_pid == getpid());
     if (number < 0 || is_own) return;
     if (is_terminal_stop(number) || number == SIGCONT) child->asked_to_stop = number != SIGCONT;
+    child->interrupted |= number == SIGINT;
     if (has_reached_command(&signal)) return;
     if (signal.si_code == SI_QUEUE)
         sigqueue(child->pid, number, signal.si_value);
@@ -111,25 +149,101 @@ void await_signal(launch *child, int64_t timeout) {
         kill(child->pid, number);
 }
 
-static bool owns_terminal(void) {
-    int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (terminal < 0) return false;
-    bool foreground = tcgetpgrp(terminal) == getpgrp();
-    close(terminal);
-    return foreground;
+static bool is_pending(int signal) {
+    sigset_t pending;
+    return !sigpending(&pending) && sigismember(&pending, signal);
 }
 
-/* Whoever stops the command alone will continue it alone, and would leave us stopped. */
-void follow_stop(launch *child, int signal) {
-    sigset_t one, pending;
-    sigpending(&pending);
-    bool asked = child->asked_to_stop || sigismember(&pending, SIGTSTP) || sigismember(&pending, SIGTTIN) ||
-                 sigismember(&pending, SIGTTOU);
-    if (!asked && !(is_terminal_stop(signal) && owns_terminal())) return;
-    child->asked_to_stop = false;
+/* Lets a blocked signal have its usual effect on this process. */
+static void take_signal(int signal) {
+    sigset_t one;
     sigemptyset(&one);
     sigaddset(&one, signal);
     raise(signal);
     sigprocmask(SIG_UNBLOCK, &one, NULL);
     sigprocmask(SIG_BLOCK, &one, NULL);
+}
+
+/* Whoever stopped the command alone will continue it alone, and the kernel wakes no parent for that. */
+static pid_t start_waker(pid_t command) {
+    pid_t sleeper = getpid(), waker = fork();
+    if (waker) return waker;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (; getppid() == sleeper; usleep(WAKER_MICROSECONDS))
+        if (!stays_stopped(command)) kill(sleeper, SIGCONT);
+    _exit(0);
+}
+
+/* A second SIGCONT would end the command's next stop. */
+static void pass_on_continue(const launch *child) {
+    sigset_t one;
+    siginfo_t event = {0};
+    sigemptyset(&one);
+    sigaddset(&one, SIGCONT);
+    if (sigtimedwait(&one, NULL, &(struct timespec){0}) < 0) return;
+    waitid(P_PID, (id_t)child->pid, &event, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT);
+    if (!event.si_pid) kill(child->pid, SIGCONT);
+}
+
+bool follow_stop(launch *child, int signal, bool is_needed) {
+    bool asked = child->asked_to_stop || is_pending(SIGTSTP) || is_pending(SIGTTIN) || is_pending(SIGTTOU);
+    bool is_seen_stopped = stays_stopped(child->pid);
+    if (!asked && (!is_seen_stopped || is_needed)) return !is_seen_stopped;
+    child->asked_to_stop = false;
+    pid_t waker = is_seen_stopped ? start_waker(child->pid) : -1;
+    take_signal(signal);
+    if (waker > 0 && !kill(waker, SIGKILL)) waitpid(waker, NULL, 0);
+    pass_on_continue(child);
+    return true;
+}
+
+void note_wait_status(launch *child, int wait_status) {
+    child->signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    child->status = child->signal ? STATUS_SIGNAL_BASE + child->signal : WEXITSTATUS(wait_status);
+}
+
+void await_command(launch *child) {
+    int status = 0;
+    for (pid_t changed; (changed = waitpid(child->pid, &status, WNOHANG | WUNTRACED)) >= 0;) {
+        if (!changed)
+            await_signal(child, INT32_MAX);
+        else if (WIFSTOPPED(status))
+            follow_stop(child, WSTOPSIG(status), false);
+        else
+            note_wait_status(child, status);
+    }
+}
+
+bool has_run(const launch *child) {
+    const char *name = child->command[0];
+    int error = child->report->error;
+    bool searched = error == ENOENT && !strchr(name, '/');
+    bool is_shell_line = error == ENOENT && strpbrk(name, " =");
+    if (error)
+        complain("cannot run %s: %s%s", name, searched ? "command not found" : strerror(error),
+                 is_shell_line ? "; for a line of shell, give: sh -c 'LINE'" : "");
+    return !error;
+}
+
+void describe_launch(const launch *child, stinti_profile *profile) {
+    stinti_run *run = &profile->run;
+    char host[256] = "";
+    if (!gethostname(host, sizeof host - 1)) run->host = stinti_profile_text(profile, host);
+    run->command = (stinti_texts){0};
+    for (char **word = child->command; *word; word++) stinti_profile_add_text(profile, &run->command, *word);
+    run->pid = child->pid;
+    run->ended = child->signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT;
+    if (child->signal)
+        run->signal = child->signal;
+    else
+        run->status = child->status;
+}
+
+/* A shell goes on with its loop or script after Ctrl-C, unless its child has died of that signal. */
+int end_like_command(const launch *child, bool outputs_written) {
+    if (child->signal == SIGINT && (child->interrupted || is_pending(SIGINT))) {
+        signal(SIGINT, SIG_DFL);
+        take_signal(SIGINT);
+    }
+    return child->status || outputs_written ? child->status : STATUS_TROUBLE;
 }

@@ -48,7 +48,7 @@ static void unescape(char *text) {
 static int64_t lower_by_file(int64_t limit, const char *folder, const char *name) {
     char path[2 * PATH_MAX], text[32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    int64_t value = read_text(AT_FDCWD, path, text, sizeof text) ? number_after(text, "") : -1;
+    int64_t value = read_text(AT_FDCWD, path, text, sizeof text) ? stinti_number_after(text, "", 1) : -1;
     return value > 0 ? stinti_min(limit, value) : limit; /* "max" is no number */
 }
 
@@ -92,8 +92,9 @@ static int64_t cgroup_limit(const char *root) {
 int64_t find_memory_limit(const char *root, limit_source *source) {
     char path[PATH_MAX], text[512];
     snprintf(path, sizeof path, "%s/proc/meminfo", root);
-    int64_t available = read_text(AT_FDCWD, path, text, sizeof text) ? kilobytes_after(text, "MemAvailable:")
-                                                                     : STINT_UNAVAILABLE;
+    int64_t available = read_text(AT_FDCWD, path, text, sizeof text)
+                            ? stinti_number_after(text, "MemAvailable:", 1024)
+                            : STINT_UNAVAILABLE;
     int64_t limit = cgroup_limit(root);
     *source = limit < available ? LIMIT_CGROUP : LIMIT_AVAILABLE;
     return stinti_min(limit, available);

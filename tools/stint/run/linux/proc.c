@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,12 +17,15 @@ enum {
     STAT_PARENT = 4,
     STAT_FLAGS = 9,
     STAT_CHILDREN_MINOR_FAULTS = 11,
+    STAT_USER_TICKS = 14,
+    STAT_SYSTEM_TICKS = 15,
     STAT_THREADS = 20,
     STAT_STARTED = 22,
     STAT_MAPPED = 23,
     STAT_RSS = 24,
     STAT_CODE_END = 27,
     STAT_STACK = 28,
+    STAT_IGNORED_SIGNALS = 33,
     STAT_EXIT_SIGNAL = 38
 };
 
@@ -49,35 +53,26 @@ FILE *open_stream(int folder, const char *path) {
     return stream;
 }
 
-int64_t number_after(const char *text, const char *key) {
-    const char *at = strstr(text, key);
-    while (at && at != text && at[-1] != '\n') at = strstr(at + 1, key);
-    if (!at) return STINT_UNAVAILABLE;
-    char *end;
-    int64_t number = strtoll(at + strlen(key), &end, 10);
-    return end == at + strlen(key) ? STINT_UNAVAILABLE : number;
-}
-
-int64_t kilobytes_after(const char *text, const char *key) {
-    int64_t number = number_after(text, key);
-    return number < 0 ? STINT_UNAVAILABLE : number * 1024;
-}
-
 bool read_stat(int process, proc_stat *stat) {
     char text[2048];
     if (!read_text(process, "stat", text, sizeof text)) return false;
     /* The name may hold spaces and parentheses itself. */
-    char *name = strchr(text, '('), *at = strrchr(text, ')');
+    const char *name = strchr(text, '('), *at = strrchr(text, ')');
     if (!name || !at || strlen(at) < strlen(") R ")) return false;
-    *at = '\0';
-    snprintf(stat->name, sizeof stat->name, "%s", name + 1);
+    snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - name - 1), name + 1);
     at += strlen(") R");
     int64_t fields[STAT_EXIT_SIGNAL + 1];
-    for (size_t i = STAT_PARENT; i < STINTI_COUNT_OF(fields); i++) fields[i] = strtoll(at, &at, 10);
+    for (size_t i = STAT_PARENT; i < STINTI_COUNT_OF(fields); i++) {
+        fields[i] = stinti_take_number(&at); /* -1 for any negative one */
+        at += strcspn(at, " ");
+    }
     stat->parent = (pid_t)fields[STAT_PARENT];
     stat->forked = fields[STAT_FLAGS] & FORKED_WITHOUT_EXEC;
     stat->is_thread = fields[STAT_EXIT_SIGNAL] < 0;
     stat->has_waited = fields[STAT_CHILDREN_MINOR_FAULTS] > 0;
+    stat->ignores_children = fields[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1;
+    stat->user_ticks = fields[STAT_USER_TICKS];
+    stat->system_ticks = fields[STAT_SYSTEM_TICKS];
     stat->threads = fields[STAT_THREADS];
     stat->started = fields[STAT_STARTED] * clock_tick();
     stat->mapped = fields[STAT_MAPPED];
@@ -95,13 +90,44 @@ bool read_stat_of(pid_t pid, proc_stat *stat) {
     return readable;
 }
 
-static bool read_status(int folder, const char *path, proc_memory *memory) {
+/* The text lasts until the next call, and is empty if the file could not be read. */
+static const char *status_text(int folder, const char *path) {
     static char text[1 << 20]; /* up to 65,536 groups come before the sizes */
-    if (!read_text(folder, path, text, sizeof text)) return false;
-    memory->rss = kilobytes_after(text, "VmRSS:");
-    memory->peak = kilobytes_after(text, "VmHWM:");
-    memory->anonymous = stinti_max(0, kilobytes_after(text, "RssAnon:"));
-    memory->libraries = kilobytes_after(text, "VmLib:");
+    return read_text(folder, path, text, sizeof text) ? text : "";
+}
+
+static const char *status_of(pid_t pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    return status_text(AT_FDCWD, path);
+}
+
+static bool has_bit(const char *status, const char *key, int bit) {
+    const char *mask = strstr(status, key);
+    return mask && strtoull(mask + strlen(key), NULL, 16) >> bit & 1;
+}
+
+/* A traced process shows as stopped until its tracer has seen the signal. */
+bool stays_stopped(pid_t pid) {
+    const char *status = status_of(pid);
+    return (strstr(status, "\nState:\tT") || strstr(status, "\nState:\tt")) &&
+           !has_bit(status, "\nShdPnd:", SIGCONT - 1) && !has_bit(status, "\nShdPnd:", SIGKILL - 1);
+}
+
+pid_t read_owner(pid_t thread) {
+    return (pid_t)stinti_max(0, stinti_number_after(status_of(thread), "\nTgid:", 1));
+}
+
+bool has_capability(int capability) {
+    return has_bit(status_text(AT_FDCWD, "/proc/self/status"), "\nCapEff:", capability);
+}
+
+static bool read_status(int folder, const char *path, proc_memory *memory) {
+    const char *text = status_text(folder, path);
+    memory->rss = stinti_number_after(text, "\nVmRSS:", 1024);
+    memory->peak = stinti_number_after(text, "\nVmHWM:", 1024);
+    memory->anonymous = stinti_max(0, stinti_number_after(text, "\nRssAnon:", 1024));
+    memory->libraries = stinti_number_after(text, "\nVmLib:", 1024);
     return memory->rss != STINT_UNAVAILABLE;
 }
 
@@ -125,7 +151,7 @@ bool read_memory_of_threads(int process, proc_memory *memory) {
 
 int64_t read_pss(int process) {
     char text[2048];
-    return read_text(process, "smaps_rollup", text, sizeof text) ? kilobytes_after(text, "Pss:")
+    return read_text(process, "smaps_rollup", text, sizeof text) ? stinti_number_after(text, "\nPss:", 1024)
                                                                  : STINT_UNAVAILABLE;
 }
 
@@ -145,12 +171,14 @@ bool read_command(int process, stinti_profile *profile, stinti_texts *command) {
 /* The file ends with "RUNNABLE/ALL NEWEST". */
 proc_load read_load(void) {
     static int file = -1; /* kept open, because every poll asks */
-    char text[128] = "", runnable[16], newest[16];
+    char text[128] = "";
     if (file < 0) file = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-    if (file < 0 || pread(file, text, sizeof text - 1, 0) <= 0 ||
-        sscanf(text, "%*s %*s %*s %15s %15s", runnable, newest) != 2)
-        return (proc_load){0};
-    return (proc_load){strtol(runnable, NULL, 10), (pid_t)strtol(newest, NULL, 10)};
+    if (file < 0 || pread(file, text, sizeof text - 1, 0) <= 0) return (proc_load){0};
+    const char *at = strchr(text, '/');
+    if (!at) return (proc_load){0};
+    int64_t newest = stinti_number_after(at, " ", 1);
+    while (at > text && *at != ' ') at--;
+    return (proc_load){stinti_max(0, stinti_take_number(&at)), (pid_t)stinti_max(0, newest)};
 }
 
 int64_t clock_tick(void) { return NANOSECONDS / sysconf(_SC_CLK_TCK); }

@@ -2,6 +2,7 @@
 #ifndef STINT_RUN_LINUX_PROC_H
 #define STINT_RUN_LINUX_PROC_H
 
+#include <stint/os/linux/proc.h>
 #include <stint/profile/profile.h>
 
 #include <stdio.h>
@@ -10,8 +11,8 @@
 typedef struct {
     char name[64];
     pid_t parent;
-    bool forked, is_thread, has_waited;
-    int64_t threads;
+    bool forked, is_thread, has_waited, ignores_children;
+    int64_t threads, user_ticks, system_ticks;
     int64_t started;     /* nanoseconds since boot, rounded down to a clock tick */
     int64_t mapped, rss; /* only for comparing two processes */
     uint64_t image;      /* changes when it runs another program */
@@ -32,9 +33,6 @@ int open_process(pid_t pid);
 /* Reads a small file as a string. */
 bool read_text(int folder, const char *path, char *text, size_t capacity);
 FILE *open_stream(int folder, const char *path);
-/* The number after `key`, which begins a line or the text; STINT_UNAVAILABLE if there is none. */
-int64_t number_after(const char *text, const char *key);
-int64_t kilobytes_after(const char *text, const char *key);
 
 bool read_stat(int process, proc_stat *stat);
 bool read_stat_of(pid_t pid, proc_stat *stat);
@@ -42,6 +40,11 @@ bool read_stat_of(pid_t pid, proc_stat *stat);
 bool read_memory(int process, proc_memory *memory);
 /* The same through any thread, for a process whose first thread has ended. */
 bool read_memory_of_threads(int process, proc_memory *memory);
+/* Whether it is stopped, and no signal is on its way to end that. */
+bool stays_stopped(pid_t pid);
+/* The process that a thread belongs to, or 0. */
+pid_t read_owner(pid_t thread);
+bool has_capability(int capability); /* of this process */
 int64_t read_pss(int process);
 /* Leaves `command` as it was if the process shows none, as in the middle of exec. */
 bool read_command(int process, stinti_profile *profile, stinti_texts *command);

@@ -4,13 +4,15 @@
 #include "../names.h"
 #include "proc.h"
 
+#include <stint/elf/file.h>
+
 #include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CACHE_SIZE = 1024, LARGEST_NAME_TABLE = 64 << 20 };
+enum { CACHE_SIZE = 1024 };
 
 static const struct {
     const char *prefix;
@@ -19,43 +21,34 @@ static const struct {
              {"__hwasan_", PROGRAM_SANITIZED}, {"libasan.", PROGRAM_SANITIZED},
              {"liblsan.", PROGRAM_SANITIZED},  {"dlvsym", PROGRAM_SANITIZED}, /* linked in, and hidden */
              {"ptrace", PROGRAM_DEBUGS},       {"execv", PROGRAM_EXECS},
-             {"execl", PROGRAM_EXECS},         {"fexecve", PROGRAM_EXECS}};
+             {"execl", PROGRAM_EXECS},         {"fexecve", PROGRAM_EXECS},
+             {"epoll_wait", PROGRAM_WAITS},    {"epoll_pwait", PROGRAM_WAITS},
+             {"sigtimedwait", PROGRAM_WAITS},  {"sigwaitinfo", PROGRAM_WAITS},
+             {"semop", PROGRAM_WAITS},         {"semtimedop", PROGRAM_WAITS}};
 
-static bool read_at(int file, void *into, size_t size, uint64_t offset) {
-    return pread(file, into, size, (off_t)offset) == (ssize_t)size;
+static bool starts_with(const char *text, const char *prefix) {
+    return *text == *prefix && !strncmp(text, prefix, strlen(prefix));
 }
 
-static bool read_section(int file, const ElfW(Ehdr) * header, size_t index, ElfW(Shdr) * section) {
-    return index < header->e_shnum &&
-           read_at(file, section, sizeof *section, header->e_shoff + index * sizeof *section);
+/* The table has the names of the libraries that the file needs, too. */
+static unsigned traits_of_names(stinti_bytes names) {
+    if (!names.size) return PROGRAM_OPAQUE;
+    unsigned traits = 0;
+    for (const char *name = names.data; name < names.data + names.size; name += strlen(name) + 1)
+        for (size_t i = 0; i < STINTI_COUNT_OF(signs); i++)
+            if (starts_with(name, signs[i].prefix)) traits |= signs[i].trait;
+    return traits;
 }
 
-static bool find_name_table(int file, ElfW(Shdr) * table) {
-    ElfW(Ehdr) header;
-    if (!read_at(file, &header, sizeof header, 0) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-        header.e_ehsize != sizeof header)
-        return false;
-    for (size_t i = 0; read_section(file, &header, i, table); i++)
-        if (table->sh_type == SHT_DYNSYM) return read_section(file, &header, table->sh_link, table);
-    return false;
-}
-
-static unsigned traits_of_file(int process, const char *path) {
-    ElfW(Shdr) table;
+static unsigned traits_of_file(int process, const char *path, size_t size) {
     int file = openat(process, path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return PROGRAM_OPAQUE;
-    bool found = find_name_table(file, &table) && table.sh_size < LARGEST_NAME_TABLE;
-    char *names = found ? calloc(table.sh_size + 1, 1) : NULL;
-    unsigned traits = PROGRAM_OPAQUE;
-    if (names && read_at(file, names, table.sh_size, table.sh_offset)) {
-        traits = 0;
-        for (const char *name = names; name < names + table.sh_size; name += strlen(name) + 1)
-            for (size_t i = 0; i < STINTI_COUNT_OF(signs); i++)
-                if (*name == *signs[i].prefix && !strncmp(name, signs[i].prefix, strlen(signs[i].prefix)))
-                    traits |= signs[i].trait;
-    }
-    free(names);
+    void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
+    if (contents == MAP_FAILED) return PROGRAM_OPAQUE;
+    stinti_elf elf = stinti_elf_open(stinti_bytes_at(contents, size));
+    unsigned traits = traits_of_names(stinti_elf_find_symbols(&elf, STINTI_SHT_DYNSYM).names);
+    munmap(contents, size);
     return traits;
 }
 
@@ -75,13 +68,10 @@ static unsigned cached_traits(int process, const char *path, uint64_t inode) {
     uint64_t changed = stinti_hash_word((uint64_t)file.st_ctim.tv_sec << 32, (uint64_t)file.st_ctim.tv_nsec);
     uint64_t key = stinti_hash_text(changed + inode, path, strlen(path));
     size_t slot = key % CACHE_SIZE;
-    if (cache[slot].key != key) cache[slot].traits = traits_of_file(process, moved ? "exe" : path);
+    if (cache[slot].key != key)
+        cache[slot].traits = traits_of_file(process, moved ? "exe" : path, (size_t)file.st_size);
     cache[slot].key = key;
     return cache[slot].traits;
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-    return !strncmp(text, prefix, strlen(prefix));
 }
 
 /* Lines of maps read "RANGE PERMISSIONS OFFSET DEVICE INODE PATH". */
@@ -98,10 +88,13 @@ unsigned inspect_program(int process) {
             continue;
         path[strcspn(path, "\n")] = '\0';
         const char *name = strrchr(path, '/') + 1;
+        unsigned found = 0;
         if (starts_with(name, "libc.so") || starts_with(name, "libc-2.") || starts_with(name, "ld-musl-"))
             has_libc = true; /* it defines what the others are searched for */
         else
-            traits |= cached_traits(process, path, strtoull(inode, NULL, 10));
+            found = cached_traits(process, path, strtoull(inode, NULL, 10));
+        /* Clang's library waits only to watch folders for editors. */
+        traits |= starts_with(name, "libclang") ? found & ~(unsigned)PROGRAM_WAITS : found;
         if (role_of_program(name) == ROLE_COMPILER) traits |= PROGRAM_COMPILES;
     }
     free(line);

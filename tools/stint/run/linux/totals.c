@@ -2,7 +2,7 @@
  *
  * Reading PSS walks a process's page tables, so it is done on a budget. Between readings, the anonymous
  * memory that a process gains or loses is taken to be its own. */
-#include "tracker.h"
+#include "totals.h"
 
 #include <errno.h>
 #include <time.h>
@@ -16,6 +16,11 @@ enum {
     PSS_PAUSE = 10,             /* times the cost of a reading, before the next */
     PSS_SHELF_LIFE = SECOND / 4 /* writing to pages shared by fork changes PSS and nothing else */
 };
+
+void start_totals(memory_totals *totals, process_tracker *tracker) {
+    totals->tracker = tracker;
+    totals->spacing = MILLISECOND;
+}
 
 int64_t summed_rss(const process_tracker *tracker) {
     int64_t sum = 0;
@@ -35,9 +40,10 @@ static int64_t shareable(const process_tracker *tracker, const live_process *pro
     return process->memory.rss - (record_of(tracker, process)->forked ? 0 : process->memory.anonymous);
 }
 
-static bool pss_is_due(const process_tracker *tracker, int64_t now, int64_t rss) {
-    int64_t age = now - tracker->totals.pss_read, doubt = 0;
-    if (now < tracker->totals.next_pss || (rss <= tracker->processes->peak.pss && age < SECOND)) return false;
+static bool pss_is_due(const memory_totals *totals, int64_t now, int64_t rss) {
+    const process_tracker *tracker = totals->tracker;
+    int64_t age = now - totals->pss_read, doubt = 0;
+    if (now < totals->next_pss || (rss <= tracker->processes->peak.pss && age < SECOND)) return false;
     for (size_t i = 0; i < tracker->live.count; i++) {
         const live_process *process = &tracker->live.items[i];
         int64_t change = shareable(tracker, process) - process->shareable_at_pss;
@@ -46,7 +52,7 @@ static bool pss_is_due(const process_tracker *tracker, int64_t now, int64_t rss)
     }
     bool is_large = doubt > LARGE_DOUBT || (doubt > rss / 2 && rss > 4 * STINTI_MIB);
     int64_t budget = (is_large ? LARGE_ALLOWANCE : SMALL_ALLOWANCE) + now / PSS_COST_SHARE;
-    return doubt > rss / 32 && tracker->totals.pss_spent < budget;
+    return doubt > rss / 32 && totals->pss_spent < budget;
 }
 
 static void read_one_pss(process_tracker *tracker, live_process *process) {
@@ -65,9 +71,10 @@ static void read_one_pss(process_tracker *tracker, live_process *process) {
     if (folder >= 0) close(folder);
 }
 
-void update_pss(process_tracker *tracker) {
+void update_pss(memory_totals *totals) {
+    process_tracker *tracker = totals->tracker;
     int64_t now = time_now(tracker), rss = summed_rss(tracker), released = 0;
-    if (!rss || !pss_is_due(tracker, now, rss)) return;
+    if (!rss || !pss_is_due(totals, now, rss)) return;
     int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     live_process *first = tracker->live.items, *end = first + tracker->live.count;
     for (live_process *process = first; process < end; process++) {
@@ -87,18 +94,18 @@ void update_pss(process_tracker *tracker) {
         process->anonymous_at_pss = process->anonymous_at_next_pss;
     }
     int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
-    tracker->totals.pss_spent += cost;
-    if (sound) tracker->totals.pss_read = now;
-    tracker->totals.next_pss = now + cost * PSS_PAUSE;
+    totals->pss_spent += cost;
+    if (sound) totals->pss_read = now;
+    totals->next_pss = now + cost * PSS_PAUSE;
 }
 
 /* Each stretch of `spacing` keeps its lowest and its highest point. */
-static void append_point(process_tracker *tracker, memory_step point) {
-    memory_step *points = tracker->totals.points;
-    size_t count = tracker->totals.count;
-    int64_t spacing = tracker->totals.spacing;
+static void append_point(memory_totals *totals, memory_step point) {
+    memory_step *points = totals->points;
+    size_t count = totals->count;
+    int64_t spacing = totals->spacing;
     if (count < 2 || points[count - 2].time / spacing != point.time / spacing) {
-        points[tracker->totals.count++] = point;
+        points[totals->count++] = point;
         return;
     }
     memory_step *earlier = &points[count - 2], *later = earlier + 1;
@@ -108,13 +115,13 @@ static void append_point(process_tracker *tracker, memory_step point) {
     *later = point;
 }
 
-static void add_point(process_tracker *tracker, memory_step point) {
-    while (tracker->totals.count == MOST_POINTS) {
-        tracker->totals.spacing *= 2;
-        tracker->totals.count = 0;
-        for (size_t i = 0; i < MOST_POINTS; i++) append_point(tracker, tracker->totals.points[i]);
+static void add_point(memory_totals *totals, memory_step point) {
+    while (totals->count == MOST_POINTS) {
+        totals->spacing *= 2;
+        totals->count = 0;
+        for (size_t i = 0; i < MOST_POINTS; i++) append_point(totals, totals->points[i]);
     }
-    append_point(tracker, point);
+    append_point(totals, point);
 }
 
 /* A high-water mark that rose was reached since the last totals, beside what the others held throughout. */
@@ -145,7 +152,22 @@ static void note_peak(process_tracker *tracker, memory_step point, const live_pr
     }
 }
 
-void note_totals(process_tracker *tracker) {
+/* If one stayed on the curve until the next sum, a merge would add it to jobs that started after its end. */
+static void note_departures(memory_totals *totals) {
+    memory_step *level = &totals->level;
+    for (size_t i = 0; i < totals->tracker->departures.count; i++) {
+        const memory_step *gone = &totals->tracker->departures.items[i];
+        level->time = stinti_max(gone->time, level->time + 1);
+        level->rss -= gone->rss;
+        level->pss -= gone->pss;
+        add_point(totals, *level);
+    }
+    totals->tracker->departures.count = 0;
+}
+
+void note_totals(memory_totals *totals) {
+    process_tracker *tracker = totals->tracker;
+    note_departures(totals);
     struct stinti_processes *processes = tracker->processes;
     memory_step point = {time_now(tracker), summed_rss(tracker), 0};
     if (!point.rss) return;
@@ -161,32 +183,24 @@ void note_totals(process_tracker *tracker) {
         process->counted_rss = process->memory.rss;
         process->counted_peak = process->memory.peak;
     }
-    if (point.pss > processes->peak.pss && tracker->totals.pss_spent) {
+    if (point.pss > processes->peak.pss && totals->pss_spent) {
         processes->peak.pss = point.pss;
         processes->peak.pss_time = point.time;
     }
-    add_point(tracker, point);
-    tracker->totals.level = (memory_step){point.time, summed_rss(tracker), point.pss};
+    add_point(totals, point);
+    totals->level = (memory_step){point.time, summed_rss(tracker), point.pss};
 }
 
-/* If it stayed on the curve until the next sum, a merge would add it to jobs that started after its end. */
-void note_departure(process_tracker *tracker, const live_process *process) {
-    memory_step *level = &tracker->totals.level;
-    if (!process->counted_rss) return;
-    level->time = stinti_max(record_of(tracker, process)->end, level->time + 1);
-    level->rss -= process->counted_rss;
-    level->pss -= process->counted_pss;
-    add_point(tracker, *level);
-}
-
-void finish_totals(process_tracker *tracker, int64_t end) {
+void finish_totals(memory_totals *totals, int64_t end) {
+    process_tracker *tracker = totals->tracker;
+    note_departures(totals);
     struct stinti_processes *processes = tracker->processes;
     for (size_t i = 0; i < processes->list.count; i++)
         if (processes->list.items[i].end < processes->peak.time)
             processes->list.items[i].rss_at_peak = STINT_UNAVAILABLE; /* it was part of an earlier record */
     memory_step level = {0};
-    for (size_t i = 0; i <= tracker->totals.count; i++) {
-        memory_step point = i < tracker->totals.count ? tracker->totals.points[i] : (memory_step){end, 0, 0};
+    for (size_t i = 0; i <= totals->count; i++) {
+        memory_step point = i < totals->count ? totals->points[i] : (memory_step){end, 0, 0};
         if (point.rss == level.rss && point.pss == level.pss) continue;
         memory_step *step = STINTI_APPEND(&tracker->profile->arena, processes->steps);
         if (step)

@@ -1,18 +1,21 @@
 /* Reads a process's peak at the last moment when it still has one: in the stop that ptrace offers before
  * exit.
  *
- * No system call is traced. By default a process is traced only while it runs a program that tracing cannot
- * change, and its children are not; with --watch trace, all are followed from birth. */
-#include "tracker.h"
+ * No system call is traced, but a traced process is woken even by a signal that it ignores, so a wait can
+ * fail and a write can fall short. No symbol table proves that a program is proof against that. By default
+ * only compilers are traced, and their children are not; with --watch trace, all are followed from birth. */
+#include "tracing.h"
 
 #include "../names.h"
 #include "program.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -25,12 +28,9 @@ enum {
 
 #define ASK(request, pid, data) (ptrace(request, pid, NULL, (void *)(intptr_t)(data)) == 0)
 
-bool may_trace_set_uid(void) {
-    char status[8192];
-    if (!read_text(AT_FDCWD, "/proc/self/status", status, sizeof status)) return false;
-    const char *capabilities = strstr(status, "\nCapEff:");
-    return number_after(status, "NoNewPrivs:") == 1 ||
-           (capabilities && strtoull(capabilities + strlen("\nCapEff:"), NULL, 16) >> TRACE_CAPABILITY & 1);
+void start_tracer(process_tracer *tracer, memory_totals *totals) {
+    bool gains_none = prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;
+    *tracer = (process_tracer){totals->tracker, totals, gains_none || has_capability(TRACE_CAPABILITY)};
 }
 
 bool trace_family(pid_t pid) { return ASK(PTRACE_SEIZE, pid, FAMILY_OPTIONS); }
@@ -58,22 +58,26 @@ static void make_way_for_debugger(process_tracker *tracker, const stinti_texts *
     }
 }
 
-static bool is_safe_to_trace(const process_tracker *tracker, const live_process *process, unsigned traits) {
+static bool is_safe_to_trace(const process_tracer *tracer, const live_process *process, unsigned traits) {
     if (process->under_debugger || traits & (PROGRAM_TRACES | PROGRAM_OPAQUE)) return false;
-    bool compiling = traits & PROGRAM_COMPILES && !record_of(tracker, process)->forked;
-    return !(traits & PROGRAM_EXECS) || compiling || tracker->may_trace_set_uid;
+    bool is_compiler = traits & PROGRAM_COMPILES && !(traits & PROGRAM_WAITS);
+    if (!is_compiler && tracer->tracker->processes->watch.method != WATCH_TRACE) return false;
+    /* A compiler forks to run another program, which may be set-uid. */
+    bool stays_itself =
+        !(traits & PROGRAM_EXECS) || (is_compiler && !record_of(tracer->tracker, process)->forked);
+    return stays_itself || tracer->keeps_privileges;
 }
 
 static bool is_worth_inspecting(const process_tracker *tracker, const live_process *process) {
     const process_record *record = record_of(tracker, process);
     if (process->tracing != UNTRACED && process->tracing != TRACED) return false;
     if (!process->memory.rss || process->memory.libraries == process->libraries_inspected) return false;
-    /* While the command is alone, waiting for it gives its peak, unless that is very small. */
-    return record->parent != NO_PROCESS || tracker->processes->list.count > 1 ||
-           record->peak_rss <= tracker->launched->inherited_peak;
+    /* While the command is alone, waiting for it gives its peak. */
+    return record->parent != NO_PROCESS || tracker->processes->list.count > 1;
 }
 
-static void review(process_tracker *tracker, live_process *process) {
+static void review(process_tracer *tracer, live_process *process) {
+    process_tracker *tracker = tracer->tracker;
     const stinti_texts *command = &record_of(tracker, process)->command;
     process->libraries_inspected = process->memory.libraries;
     /* They are small, and would be stopped for the signal from every child. */
@@ -84,7 +88,7 @@ static void review(process_tracker *tracker, live_process *process) {
         process->under_debugger = true;
         make_way_for_debugger(tracker, command);
     }
-    bool safe = is_safe_to_trace(tracker, process, traits);
+    bool safe = is_safe_to_trace(tracer, process, traits);
     if (process->tracing == TRACED) {
         if (tracker->processes->watch.method == WATCH_TRACE ? traits & PROGRAM_TRACES : !safe)
             release(process);
@@ -102,22 +106,25 @@ static void review(process_tracker *tracker, live_process *process) {
     }
 }
 
-void review_tracing(process_tracker *tracker) {
+void review_tracing(process_tracer *tracer) {
+    process_tracker *tracker = tracer->tracker;
     if (tracker->processes->watch.method == WATCH_POLL) return;
     for (size_t i = 0; i < tracker->live.count; i++) {
         live_process *process = &tracker->live.items[i];
         const live_process *parent = find_live(tracker, (pid_t)record_of(tracker, process)->ppid);
         process->under_debugger |= parent && parent->under_debugger;
-        if (is_worth_inspecting(tracker, process)) review(tracker, process);
+        if (is_worth_inspecting(tracker, process)) review(tracer, process);
     }
 }
 
-/* The process that a thread belongs to. */
-static live_process *find_owner(process_tracker *tracker, pid_t thread) {
-    char path[32], status[1024];
-    snprintf(path, sizeof path, "/proc/%d/status", thread);
-    if (!read_text(AT_FDCWD, path, status, sizeof status)) return NULL;
-    return find_live(tracker, (pid_t)number_after(status, "Tgid:"));
+bool traces_descendants(const process_tracer *tracer) {
+    for (size_t i = 0; i < tracer->tracker->live.count; i++) {
+        const live_process *process = &tracer->tracker->live.items[i];
+        if (process->pid != tracer->tracker->command &&
+            (process->tracing == TRACED || process->tracing == RELEASING))
+            return true;
+    }
+    return false;
 }
 
 static void note_birth(process_tracker *tracker, pid_t pid) {
@@ -128,42 +135,58 @@ static void note_birth(process_tracker *tracker, pid_t pid) {
     if (process && process->tracing == UNTRACED) process->tracing = TRACED;
 }
 
-static void note_exit(process_tracker *tracker, pid_t thread) {
+static void note_exit(process_tracer *tracer, pid_t thread) {
+    process_tracker *tracker = tracer->tracker;
     live_process *process = find_live(tracker, thread);
-    if (!process) process = find_owner(tracker, thread);
+    if (!process) process = find_live(tracker, read_owner(thread));
     if (!process || !sample_process(tracker, process, NULL) || !process->memory.rss) return;
     record_of(tracker, process)->exact = true;
     /* Compilers are largest at their end. The others may have grown since they were sampled. */
     int64_t sum = summed_rss(tracker), spike = process->memory.peak - process->memory.rss;
     if (process->memory.peak < sum / 64 || sum + spike < tracker->processes->peak.rss / 4 * 3) return;
     sample_processes(tracker, ALL_PROCESSES);
-    note_totals(tracker);
+    note_totals(tracer->totals);
 }
 
-static void note_set_uid(process_tracker *tracker, const live_process *process) {
-    char path[32], note[256];
+/* What the kernel withholds from a traced process that runs this file, as the end of a sentence; or NULL. */
+static const char *find_lost_privileges(const char *path) {
     struct stat file;
+    if (stat(path, &file))
+        return errno == EACCES ? "cannot be read; if it is set-uid or has capabilities, it" : NULL;
+    if ((file.st_mode & S_ISUID && file.st_uid != geteuid()) ||
+        (file.st_mode & S_ISGID && file.st_gid != getegid()))
+        return "is set-uid or set-gid, and";
+    return getxattr(path, "security.capability", NULL, 0) > 0 ? "has file capabilities, and" : NULL;
+}
+
+static void note_lost_privileges(process_tracker *tracker, const live_process *process) {
+    char path[32], note[256];
     snprintf(path, sizeof path, "/proc/%d/exe", process->pid);
-    if (tracker->may_trace_set_uid || stat(path, &file) || !(file.st_mode & (S_ISUID | S_ISGID))) return;
-    snprintf(note, sizeof note,
-             "%.100s is set-uid or set-gid, and gained no privileges because it was traced.",
-             short_name(&tracker->profile->arena, &record_of(tracker, process)->command));
-    stinti_profile_add_text(tracker->profile, &tracker->profile->run.notes, note);
+    const char *lost = find_lost_privileges(path);
+    if (!lost) return;
+    stinti_texts *notes = &tracker->profile->run.notes;
+    snprintf(note, sizeof note, "%.100s %s gained no privileges because it was traced.",
+             short_name(&tracker->profile->arena, &record_of(tracker, process)->command), lost);
+    for (size_t i = 0; i < notes->count; i++)
+        if (!strcmp(notes->items[i], note)) return;
+    stinti_profile_add_text(tracker->profile, notes, note);
 }
 
 /* Gives whether the new program stays traced. If not, a later poll may take it up again once it is loaded. */
-static bool note_exec(process_tracker *tracker, live_process *process) {
+static bool note_exec(process_tracer *tracer, live_process *process) {
+    process_tracker *tracker = tracer->tracker;
     sample_process(tracker, process, NULL);
     process->libraries_inspected = 0;
     record_of(tracker, process)->exact = false;
-    note_set_uid(tracker, process);
+    if (!tracer->keeps_privileges) note_lost_privileges(tracker, process);
     if (tracker->processes->watch.method != WATCH_TRACE) return false;
     unsigned traits = inspect(process->pid);
     if (traits & PROGRAM_DEBUGS) make_way_for_debugger(tracker, &record_of(tracker, process)->command);
     return !(traits & PROGRAM_TRACES);
 }
 
-int handle_stop(process_tracker *tracker, pid_t thread, int status) {
+int handle_stop(process_tracer *tracer, pid_t thread, int status) {
+    process_tracker *tracker = tracer->tracker;
     int event = status >> 8, signal = status & 0xff;
     bool following = tracker->processes->watch.method == WATCH_TRACE;
     unsigned long child;
@@ -171,11 +194,11 @@ int handle_stop(process_tracker *tracker, pid_t thread, int status) {
     if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) &&
         ASK(PTRACE_GETEVENTMSG, thread, &child))
         adopt(tracker, (pid_t)child);
-    if (event == PTRACE_EVENT_EXIT) note_exit(tracker, thread);
+    if (event == PTRACE_EVENT_EXIT) note_exit(tracer, thread);
 
     live_process *process = find_live(tracker, thread);
     tracing_state next = TRACED;
-    if (process && event == PTRACE_EVENT_EXEC && !note_exec(tracker, process)) next = UNTRACED;
+    if (process && event == PTRACE_EVENT_EXEC && !note_exec(tracer, process)) next = UNTRACED;
     if (process && !event && !following && ++process->signals > MOST_SIGNALS) next = LEFT_ALONE;
     if (process && process->tracing == RELEASING) next = LEFT_ALONE;
     if (process) process->tracing = next;

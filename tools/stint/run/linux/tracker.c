@@ -26,8 +26,6 @@ bool start_tracker(process_tracker *tracker, stinti_profile *profile) {
     tracker->search.blind =
         readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != tracker->self;
     tracker->search.next_scan = SECOND;
-    tracker->totals.spacing = MILLISECOND;
-    tracker->may_trace_set_uid = may_trace_set_uid();
     return tracker->processes && tracker->slots;
 }
 
@@ -67,7 +65,10 @@ static live_process *add_process(process_tracker *tracker, pid_t pid, pid_t ppid
 }
 
 void drop_process(process_tracker *tracker, live_process *process) {
-    note_departure(tracker, process);
+    memory_step *gone =
+        process->counted_rss ? STINTI_APPEND(&tracker->profile->arena, tracker->departures) : NULL;
+    if (gone)
+        *gone = (memory_step){record_of(tracker, process)->end, process->counted_rss, process->counted_pss};
     const live_process *last = &tracker->live.items[--tracker->live.count];
     tracker->slots[last->pid] = tracker->slots[process->pid];
     tracker->slots[process->pid] = 0;
@@ -139,6 +140,16 @@ static int64_t read_cpu(const live_process *process) {
     return process->cpu_clock == CLOCK_MONOTONIC ? STINT_UNAVAILABLE : read_clock(process->cpu_clock);
 }
 
+static void note_accounting(process_tracker *tracker, live_process *process, const proc_stat *stat) {
+    tracker->user_ticks += stat->user_ticks - process->user_ticks;
+    tracker->system_ticks += stat->system_ticks - process->system_ticks;
+    process->user_ticks = stat->user_ticks;
+    process->system_ticks = stat->system_ticks;
+    process->ignores_children = stat->ignores_children;
+    const live_process *parent = find_live(tracker, stat->parent);
+    tracker->discards_children |= parent && parent->ignores_children;
+}
+
 bool sample_process(process_tracker *tracker, live_process *process, proc_stat *stat) {
     process_record *record = record_of(tracker, process);
     proc_stat own;
@@ -155,6 +166,7 @@ bool sample_process(process_tracker *tracker, live_process *process, proc_stat *
     if (alive && readable) {
         if (stat->mapped) note_program(tracker, process, folder, stat);
         note_memory(tracker, process, folder, stat);
+        note_accounting(tracker, process, stat);
     } else if (alive) {
         *stat = (proc_stat){.has_waited = true};
         alive = read_cpu(process) != STINT_UNAVAILABLE;

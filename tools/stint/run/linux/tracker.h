@@ -1,13 +1,11 @@
-/* The command's living descendants, and the three things done with them: finding and sampling them
- * (tracker.c), adding up their memory (totals.c), and catching their exits with ptrace (tracing.c). */
+/* The command's living descendants: finding them in /proc, and keeping their records up to date. */
 #ifndef STINT_RUN_LINUX_TRACKER_H
 #define STINT_RUN_LINUX_TRACKER_H
 
-#include "../watch.h"
-#include "launch.h"
+#include "../processes.h"
 #include "proc.h"
 
-enum { MILLISECOND = 1000000, SECOND = 1000000000, MOST_POINTS = 1024 };
+enum { MILLISECOND = 1000000, SECOND = 1000000000 };
 
 typedef enum { UNTRACED, TRACED, RELEASING, LEFT_ALONE } tracing_state;
 typedef enum { ALL_PROCESSES, UNTRACED_PROCESSES } process_choice;
@@ -27,7 +25,8 @@ typedef struct {
     int64_t libraries_inspected;
     tracing_state tracing;
     unsigned signals;
-    bool has_command, under_debugger, unreadable;
+    int64_t user_ticks, system_ticks;
+    bool has_command, under_debugger, unreadable, ignores_children;
 } live_process;
 
 typedef struct {
@@ -37,7 +36,6 @@ typedef struct {
     int64_t boot_to_began;
     pid_t self, command;
     int64_t command_started;
-    const launch_report *launched;
     STINTI_LIST(live_process) live;
     uint32_t *slots; /* by pid: an index into `live` plus one, or 0 */
     struct {
@@ -46,14 +44,9 @@ typedef struct {
         pid_t previous, newest;
         int64_t next_scan;
     } search;
-    struct {
-        memory_step points[MOST_POINTS]; /* levels, not yet changes */
-        size_t count;
-        memory_step level; /* the last sums, less those who have ended since */
-        int64_t spacing;
-        int64_t pss_spent, pss_read, next_pss;
-    } totals;
-    bool may_trace_set_uid;
+    STINTI_LIST(memory_step) departures; /* the end and the counted sizes of those that were dropped */
+    int64_t user_ticks, system_ticks;    /* of all that were ever listed */
+    bool discards_children;              /* one of them had children while it ignored SIGCHLD */
 } process_tracker;
 
 int64_t time_now(const process_tracker *tracker);
@@ -73,20 +66,5 @@ void mark_unreadable(process_tracker *tracker, live_process *process);
 void drop_process(process_tracker *tracker, live_process *process);
 void sample_processes(process_tracker *tracker, process_choice choice);
 void find_new_processes(process_tracker *tracker, pid_t newest);
-
-int64_t summed_rss(const process_tracker *tracker);
-void update_pss(process_tracker *tracker);
-void note_totals(process_tracker *tracker);
-void note_departure(process_tracker *tracker, const live_process *process);
-void finish_totals(process_tracker *tracker, int64_t end);
-
-bool may_trace_set_uid(void);
-/* For --watch trace: the process, and all that it starts. */
-bool trace_family(pid_t pid);
-/* Starts or ends the tracing of each process, as far as is safe for the program that it runs now. */
-void review_tracing(process_tracker *tracker);
-/* Deals with a ptrace stop, whose `status` is from waitid, and lets the thread go on. Gives the signal if it
- * is a job-control stop. */
-int handle_stop(process_tracker *tracker, pid_t thread, int status);
 
 #endif

@@ -1,11 +1,13 @@
 /* The loop that polls, reaps and passes signals on until the command ends. */
+#include "../watch.h"
+
 #include "../../common/message.h"
-#include "launch.h"
-#include "tracker.h"
+#include "tracing.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -25,7 +27,9 @@ enum {
 
 typedef struct {
     process_tracker tracker;
-    launch child;
+    memory_totals totals;
+    process_tracer tracer;
+    launch *child;
     watch_result *result;
     int io;           /* the command's /proc/PID/io, which cannot be opened once it has ended */
     int64_t interval; /* that the user fixed, or 0 */
@@ -55,9 +59,9 @@ static void add_usage(watch_result *result, const struct rusage *usage, int64_t 
 static void note_command_end(command_watcher *watcher) {
     char text[512] = "";
     if (watcher->io >= 0 && pread(watcher->io, text, sizeof text - 1, 0) < 0) *text = '\0';
-    int64_t chars = number_after(text, "rchar:");
+    int64_t chars = stinti_number_after(text, "rchar:", 1);
     watcher->result->totals[TOTAL_READ_CHARS] = chars > 0 ? chars - 1 : chars; /* less the gate's byte */
-    watcher->result->totals[TOTAL_WRITTEN_CHARS] = number_after(text, "wchar:");
+    watcher->result->totals[TOTAL_WRITTEN_CHARS] = stinti_number_after(text, "wchar:", 1);
     watcher->result->wall = time_now(&watcher->tracker);
     watcher->ended = true;
 }
@@ -76,7 +80,7 @@ static bool may_hurry(const command_watcher *watcher) {
 /* `pid` has ended, and is our child or tracee. Its last figures can be read until it is waited for. */
 static void reap(command_watcher *watcher, pid_t pid) {
     process_tracker *tracker = &watcher->tracker;
-    bool is_command = pid == watcher->child.pid;
+    bool is_command = pid == watcher->child->pid;
     live_process *process = find_live(tracker, pid);
     proc_stat stat = {.has_waited = true};
     if (process && !sample_process(tracker, process, &stat) && !is_command) process = NULL;
@@ -85,13 +89,9 @@ static void reap(command_watcher *watcher, pid_t pid) {
     int status;
     struct rusage usage;
     if (wait4(pid, &status, __WALL, &usage) != pid) return;
-    if (is_command) {
-        watcher->result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        watcher->result->status =
-            WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-    }
+    if (is_command) note_wait_status(watcher->child, status);
     int64_t peak = (int64_t)usage.ru_maxrss * 1024;
-    if (is_command && peak <= tracker->launched->inherited_peak) peak = STINT_UNAVAILABLE;
+    if (is_command && peak <= watcher->child->report->inherited_peak) peak = STINT_UNAVAILABLE;
     if (is_command || is_orphan(tracker, pid, &stat)) add_usage(watcher->result, &usage, peak);
     if (!process) return;
     /* ru_maxrss also covers the children that it waited for, and what it inherited before exec. */
@@ -123,8 +123,8 @@ static bool handle_event(command_watcher *watcher) {
     event.si_pid = 0;
     if (waitid(P_PID, (id_t)pid, &event, WSTOPPED | WNOHANG | __WALL) || !event.si_pid) return true;
     int signal =
-        event.si_code == CLD_TRAPPED ? handle_stop(&watcher->tracker, pid, event.si_status) : event.si_status;
-    if (pid == watcher->child.pid) watcher->stop_signal = signal;
+        event.si_code == CLD_TRAPPED ? handle_stop(&watcher->tracer, pid, event.si_status) : event.si_status;
+    if (pid == watcher->child->pid) watcher->stop_signal = signal;
     return true;
 }
 
@@ -143,8 +143,8 @@ static void add_up(command_watcher *watcher, int64_t now) {
     int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     sample_processes(&watcher->tracker, ALL_PROCESSES);
     note_cost(&watcher->sum_cost, before);
-    update_pss(&watcher->tracker);
-    note_totals(&watcher->tracker);
+    update_pss(&watcher->totals);
+    note_totals(&watcher->totals);
     watcher->tracker.profile->run.samples++;
     watcher->next_sum = now + choose_pause(now, watcher->sum_cost * SUM_COST_SHARE);
 }
@@ -158,7 +158,7 @@ static void poll_processes(command_watcher *watcher) {
     sample_processes(tracker, UNTRACED_PROCESSES);
     find_new_processes(tracker, load.newest);
     note_cost(&watcher->poll_cost, watcher->cpu_after_poll); /* waking up is much of it */
-    review_tracing(tracker);
+    review_tracing(&watcher->tracer);
     if (interval || now >= watcher->next_sum || summed_rss(tracker) / 9 * 8 > processes->peak.rss)
         add_up(watcher, now);
 
@@ -185,9 +185,10 @@ static void watch_until_end(command_watcher *watcher) {
         int64_t remaining = watcher->next_poll - time_now(&watcher->tracker);
         if (remaining <= 0) poll_processes(watcher);
         if (handle_event(watcher)) continue;
-        if (watcher->stop_signal) follow_stop(&watcher->child, watcher->stop_signal);
-        watcher->stop_signal = 0;
-        await_signal(&watcher->child, stinti_max(0, watcher->next_poll - time_now(&watcher->tracker)));
+        if (watcher->stop_signal &&
+            follow_stop(watcher->child, watcher->stop_signal, traces_descendants(&watcher->tracer)))
+            watcher->stop_signal = 0;
+        await_signal(watcher->child, stinti_max(0, watcher->next_poll - time_now(&watcher->tracker)));
     }
 }
 
@@ -208,7 +209,10 @@ static void finish_watching(command_watcher *watcher) {
         record->start = stinti_min(record->start, end);
         record->end = i ? stinti_max(record->start, stinti_min(record->end, end)) : end;
     }
-    finish_totals(tracker, end);
+    finish_totals(&watcher->totals, end);
+    watcher->result->listed_user = tracker->user_ticks * clock_tick();
+    watcher->result->listed_system = tracker->system_ticks * clock_tick();
+    watcher->result->discards_children = tracker->discards_children;
     processes->watch.interval = end / (watcher->polls + 1);
     tracker->profile->run.sample_interval = end / (int64_t)(tracker->profile->run.samples + 1);
     processes->watch.longest_gap = stinti_max(processes->watch.longest_gap, end - watcher->last_poll);
@@ -220,37 +224,35 @@ static void finish_watching(command_watcher *watcher) {
 static void start_watching(command_watcher *watcher, const watch_request *request) {
     process_tracker *tracker = &watcher->tracker;
     char path[32];
-    snprintf(path, sizeof path, "/proc/%d/io", watcher->child.pid);
+    snprintf(path, sizeof path, "/proc/%d/io", watcher->child->pid);
     watcher->io = tracker->search.blind ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    track_command(tracker, watcher->child.pid, request->command);
-    tracker->launched = watcher->child.report;
+    track_command(tracker, watcher->child->pid, request->command);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     tracker->processes->watch.method = request->method;
-    if (request->method == WATCH_TRACE && !trace_family(watcher->child.pid)) {
+    if (request->method == WATCH_TRACE && !trace_family(watcher->child->pid)) {
         complain("cannot trace %s: %s; polling instead", request->command[0], strerror(errno));
         tracker->processes->watch.method = WATCH_POLL;
     }
     start_clock(tracker);
-    open_gate(&watcher->child);
+    open_gate(watcher->child);
 }
 
-bool watch_command(const watch_request *request, stinti_profile *profile, watch_result *result) {
+bool watch_command(const watch_request *request, launch *child, stinti_profile *profile,
+                   watch_result *result) {
     static command_watcher watcher;
-    *result = (watch_result){.status = STATUS_CANNOT_EXECUTE, .largest_peak = STINT_UNAVAILABLE};
+    *result = (watch_result){.largest_peak = STINT_UNAVAILABLE};
+    watcher.child = child;
     watcher.result = result;
     watcher.interval = request->interval;
-    if (!start_tracker(&watcher.tracker, profile) || !prepare_launch(&watcher.child, request->command)) {
-        complain("cannot start %s: %s", request->command[0], strerror(errno));
+    if (!start_tracker(&watcher.tracker, profile)) {
+        complain("cannot start %s: out of memory", request->command[0]);
         return false;
     }
+    start_totals(&watcher.totals, &watcher.tracker);
+    start_tracer(&watcher.tracer, &watcher.totals);
     start_watching(&watcher, request);
     watch_until_end(&watcher);
     finish_watching(&watcher);
     if (watcher.io >= 0) close(watcher.io);
-    int error = watcher.child.report->error;
-    bool searched = error == ENOENT && !strchr(request->command[0], '/');
-    bool is_shell_line = error == ENOENT && strpbrk(request->command[0], " =");
-    if (error)
-        complain("cannot run %s: %s%s", request->command[0], searched ? "command not found" : strerror(error),
-                 is_shell_line ? "; for a line of shell, give: sh -c 'LINE'" : "");
-    return !error;
+    return true;
 }
