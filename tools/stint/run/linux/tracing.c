@@ -118,11 +118,13 @@ void review_tracing(process_tracer *tracer) {
 }
 
 bool traces_descendants(const process_tracer *tracer) {
-    for (size_t i = 0; i < tracer->tracker->live.count; i++) {
-        const live_process *process = &tracer->tracker->live.items[i];
-        if (process->pid != tracer->tracker->command &&
-            (process->tracing == TRACED || process->tracing == RELEASING))
-            return true;
+    const process_tracker *tracker = tracer->tracker;
+    for (size_t i = 0; i < tracker->live.count; i++) {
+        tracing_state state = tracker->live.items[i].tracing;
+        /* One that is followed from birth shows as untraced until its first stop. */
+        bool traced =
+            state == UNTRACED ? tracker->processes->watch.method == WATCH_TRACE : state != LEFT_ALONE;
+        if (traced && tracker->live.items[i].pid != tracker->command) return true;
     }
     return false;
 }
