@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks `stint run` on a parallel C++ build under make and ninja: how far each compiler's peak is from
+"""Checks `stint run` on a parallel C++ build under make and ninja: how far each job's peak is from
 GNU time's, and how much slower the build gets. Needs cmake, make, ninja, GNU time and a C++ compiler."""
 
 import argparse
@@ -70,7 +70,8 @@ class Build:
     def configure(self, *launcher: object) -> None:
         words = ";".join(map(str, launcher))
         run("cmake", "-S", self.options.project, "-B", self.folder, "-G", GENERATORS[self.tool],
-            "-DCMAKE_BUILD_TYPE=RelWithDebInfo", f"-DCMAKE_CXX_COMPILER_LAUNCHER={words}")
+            "-DCMAKE_BUILD_TYPE=RelWithDebInfo", f"-DCMAKE_CXX_COMPILER_LAUNCHER={words}",
+            f"-DCMAKE_CXX_LINKER_LAUNCHER={words}")
 
     def rebuild(self, *wrapper: object) -> Timing:
         run(self.tool, "-C", self.folder, "clean")
@@ -132,7 +133,7 @@ def measure(build: Build) -> None:
     noise = [100 * (b.wall / a.wall - 1) for a, b in zip(plain, plain[1:])]
     # The machine's speed changes the wall and the CPU time alike. This misses what watching does to the caches.
     levelled = [100 * (b.wall / b.cpu / (a.wall / a.cpu) - 1) for a, b in zip(plain, watched)]
-    print(f"{build.tool} -j{build.options.jobs}: {len(expected)} compilations of "
+    print(f"{build.tool} -j{build.options.jobs}: {len(expected)} compilations and links of "
           f"{min(expected.values()) >> 20} to {max(expected.values()) >> 20} MiB, "
           f"{statistics.median(timing.wall for timing in plain):.1f} s, {build.options.rounds} rounds")
     print(f"  peak against GNU time  worst {max(errors):.2f}%, median {statistics.median(errors):.2f}% "
