@@ -188,10 +188,10 @@ static void check_against_wait(const char *tool, const char *input) {
     write_file("input", input);
     outcome plain = RUN("time", "-f", "%M", "sh", "-c", "exec $0 <input", tool);
     CHECK_EQUAL(plain.status, 0);
-    int64_t expected = strtoll(plain.err, NULL, 10) * 1024;
+    int64_t expected = strtoll(plain.err, NULL, 10) * 1024, slack = expected / 20 + MIB(1);
     const process_record *process = process_with(WATCH("sh", "-c", script, tool), "-o");
     CHECK(process->exact);
-    CHECK_BETWEEN(process->peak_rss, expected - expected / 20 - MIB(1), expected + expected / 20 + MIB(1));
+    CHECK_BETWEEN(process->peak_rss, expected - slack, expected + slack);
 }
 
 static void compilers_and_linkers_have_the_peaks_that_gnu_time_gives(void) {

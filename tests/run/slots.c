@@ -99,6 +99,8 @@ static void a_link_with_a_j_of_its_own_needs_no_less_in_one_slot(void) {
     add_link("make -j1", "make -f parts.mk -j2", 2);
     CHECK_EQUAL(settle(1, 149)->jobs.sum, 150);
     CHECK_EQUAL(profile.processes->jobs.largest_j, 0);
+    CHECK_EQUAL(settle(2, 0)->jobs.sum, 150);
+    CHECK_EQUAL(settle(3, 0)->jobs.sum, 200);
 }
 
 static void a_job_with_threads_fills_slots(void) {

@@ -96,9 +96,7 @@ static int open_draft(output_file *file) {
     return 0;
 }
 
-bool is_standard_output(const char *path) {
-    return !path || !strcmp(path, "-") || !strcmp(path, "stdout");
-}
+bool is_standard_output(const char *path) { return !path || !strcmp(path, "-") || !strcmp(path, "stdout"); }
 
 bool is_standard_error(const char *path) { return path && !strcmp(path, "stderr"); }
 

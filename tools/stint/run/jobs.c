@@ -69,7 +69,7 @@ static int compare_jobs(const void *first, const void *second) {
     return a->first < b->first ? -1 : a->first > b->first;
 }
 
-int64_t sum_of_largest_claims(const struct stinti_processes *processes, size_t count) {
+int64_t memory_for_slots(const struct stinti_processes *processes, size_t count) {
     int64_t sum = 0;
     for (size_t i = 0; i < count && i < processes->jobs.claims.count; i++)
         sum = stinti_saturating_add(sum, processes->jobs.claims.items[i]);
@@ -169,7 +169,7 @@ void settle_jobs(stinti_profile *profile) {
 
     int64_t wanted = jobs->asked ? jobs->asked : stinti_max(stinti_max(jobs->most_at_once, most_filled), 1);
     jobs->summed = (uint32_t)stinti_min(wanted, (int64_t)jobs->claims.count);
-    jobs->sum = jobs->summed ? sum_of_largest_claims(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
+    jobs->sum = jobs->summed ? memory_for_slots(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
     jobs->largest_j = jobs->claims.count && jobs->memory != STINT_UNAVAILABLE ? 0 : STINT_UNAVAILABLE;
     int64_t needed = jobs->overhead;
     for (size_t i = 0; i < jobs->claims.count; i++) {

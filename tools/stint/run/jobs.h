@@ -10,7 +10,8 @@ void assign_jobs(stinti_profile *profile);
 /* Fills in `jobs` from the processes and the question that it holds. */
 void settle_jobs(stinti_profile *profile);
 
-int64_t sum_of_largest_claims(const struct stinti_processes *processes, size_t count);
+/* The most that jobs can need in `count` slots. */
+int64_t memory_for_slots(const struct stinti_processes *processes, size_t count);
 
 /* The values of --jobs and --memory for the subcommand `command`. False, after a message, for a bad one. */
 bool ask_jobs(jobs_question *question, const char *command, const char *text);

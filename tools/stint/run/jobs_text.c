@@ -83,8 +83,8 @@ static void put_largest_j(stinti_buffer *out, const struct stinti_processes *pro
     }
     stinti_put(out, "Largest -j that fits in ");
     stinti_put_phrase(out, limits[processes->jobs.memory_source], processes->jobs.memory, 0);
-    int64_t next = stinti_saturating_add(sum_of_largest_claims(processes, (size_t)largest + 1),
-                                         processes->jobs.overhead);
+    int64_t next =
+        stinti_saturating_add(memory_for_slots(processes, (size_t)largest + 1), processes->jobs.overhead);
     if (largest == count)
         stinti_put_phrase(out, ": -j$n, which is every job at once.\n", largest, 0);
     else
@@ -108,7 +108,7 @@ static void put_jobs_with_many_slots(stinti_buffer *out, const struct stinti_pro
     if (by_parts) {
         stinti_put_phrase(out, " can take more than one slot: it ran $n parts, at most $n at once.\n",
                           job->parts, job->slots);
-        stinti_put_phrase(out, "It counts with $b for its first slot, and up to $b for each further one.\n",
+        stinti_put_phrase(out, "It needs $b for one part, and up to $b more for each further slot.\n",
                           job->least_rss, job->slot_rss);
         stinti_put(
             out, "Without make's jobserver, -flto=auto and -flto=jobserver can run a part on every core.\n");

@@ -91,14 +91,13 @@ struct stinti_processes {
         int64_t memory;
         limit_source memory_source;
         /* The rest is worked out by settle_processes. */
-        STINTI_LIST(job_record) list; /* largest first */
-        STINTI_LIST(int64_t)
-        claims; /* the memory of one slot, largest first: a job, or a further part of one */
+        STINTI_LIST(job_record) list;   /* largest first */
+        STINTI_LIST(int64_t) claims;    /* the memory that each further slot can add */
         STINTI_LIST(idle_stretch) idle; /* longest first */
         uint32_t slots;                 /* the build's own -j, or the most that it filled */
         uint32_t most_at_once, summed;
         bool unseen;       /* the kernel saw a higher peak than any listed one, which counts as a job */
-        int64_t sum;       /* of the `summed` largest claims */
+        int64_t sum;       /* of the first `summed` claims */
         int64_t overhead;  /* of make and its like */
         int64_t largest_j; /* 0 when not even one job fits */
     } jobs;

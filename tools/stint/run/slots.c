@@ -80,23 +80,48 @@ static int compare_claims(const void *first, const void *second) {
     return a > b ? -1 : a < b;
 }
 
-static void add_claim(stinti_profile *profile, int64_t memory) {
-    int64_t *claim = STINTI_APPEND(&profile->arena, profile->processes->jobs.claims);
-    if (claim) *claim = memory;
+/* What the slots of all jobs need: with make's jobserver, and without it, as those with a -j of their own
+ * ran. */
+typedef struct {
+    int64_t *shared, *own;
+    size_t count;
+} claim_lists;
+
+static void add_claim(claim_lists *claims, int64_t shared, int64_t own) {
+    claims->shared[claims->count] = shared;
+    claims->own[claims->count++] = own;
 }
 
-/* With N slots a job can need its N largest parts together. Each slot claims what it adds. */
-static void claim_parts(stinti_profile *profile, job_record *job, const part_record *parts, int64_t least) {
+/* With N slots a job can need its N largest parts together, and each slot claims what it adds. `rest` is its
+ * peak outside the parts. If it was seen to need still more, the slots that it had share that. */
+static void claim_parts(claim_lists *claims, job_record *job, const part_record *parts, int64_t rest,
+                        bool is_fixed) {
     int64_t together = parts->base, claimed = 0;
     for (uint32_t slots = 1; slots <= job->parts; slots++) {
         together = stinti_saturating_add(together, parts[slots - 1].peak);
-        int64_t needed = stinti_max(together, slots < job->slots ? least : job->peak_rss);
-        add_claim(profile, needed - claimed);
+        int64_t claim = stinti_max(0, stinti_max(together, rest) - claimed);
+        if (slots <= job->slots && (slots > 1 || job->slots == 1))
+            claim = stinti_max(claim, (job->peak_rss - claimed) / (job->slots - slots + 1));
+        claimed += claim;
+        add_claim(claims, claim, !is_fixed ? claim : slots == 1 ? job->peak_rss : 0);
         if (slots == 1)
-            job->least_rss = needed;
+            job->least_rss = claim;
         else
-            job->slot_rss = stinti_max(job->slot_rss, needed - claimed);
-        claimed = needed;
+            job->slot_rss = stinti_max(job->slot_rss, claim);
+    }
+}
+
+/* Any number of slots gets the worse of the two cases. */
+static void keep_claims(stinti_profile *profile, claim_lists *claims) {
+    qsort(claims->shared, claims->count, sizeof *claims->shared, compare_claims);
+    qsort(claims->own, claims->count, sizeof *claims->own, compare_claims);
+    int64_t shared = 0, own = 0;
+    for (size_t i = 0; i < claims->count; i++) {
+        int64_t before = stinti_max(shared, own),
+                *claim = STINTI_APPEND(&profile->arena, profile->processes->jobs.claims);
+        shared = stinti_saturating_add(shared, claims->shared[i]);
+        own = stinti_saturating_add(own, claims->own[i]);
+        if (claim) *claim = stinti_max(shared, own) - before;
     }
 }
 
@@ -107,10 +132,13 @@ static uint32_t busy_cores(const job_record *job) {
 }
 
 static void claim_slots(stinti_profile *profile, const member *members, const overlap *overlaps,
-                        part_record *parts) {
+                        stinti_arena *scratch) {
     struct stinti_processes *processes = profile->processes;
     job_record *jobs = processes->jobs.list.items;
-    size_t count = 0;
+    size_t room = processes->list.count + processes->jobs.list.count, count = 0;
+    part_record *parts = STINTI_NEW(scratch, part_record, room);
+    claim_lists claims = {STINTI_NEW(scratch, int64_t, room), STINTI_NEW(scratch, int64_t, room), 0};
+    if (!parts || !claims.shared || !claims.own) return;
     for (uint32_t i = 0; i < processes->list.count; i++) {
         const process_record *process = &processes->list.items[i];
         if (members[i].part != i || !members[process->job].job) continue;
@@ -122,17 +150,15 @@ static void claim_slots(stinti_profile *profile, const member *members, const ov
         const member *first = &members[part->first];
         job_record *job = &jobs[first->job - 1];
         job->slots = (uint32_t)overlaps[processes->list.count + part->first].heaviest;
-        claim_parts(profile, job, part,
-                    first->has_fixed_jobs ? job->peak_rss : overlaps[part->first].heaviest);
+        claim_parts(&claims, job, part, overlaps[part->first].heaviest, first->has_fixed_jobs);
         part += job->parts;
     }
     for (job_record *job = jobs; job < jobs + processes->jobs.list.count; job++) {
         if (job->parts) continue;
         job->slots = busy_cores(job);
-        add_claim(profile, job->peak_rss);
+        add_claim(&claims, job->peak_rss, job->peak_rss);
     }
-    if (processes->jobs.claims.count)
-        qsort(processes->jobs.claims.items, processes->jobs.claims.count, sizeof(int64_t), compare_claims);
+    keep_claims(profile, &claims);
 }
 
 /* The outermost build tool's own -j, or 0. */
@@ -149,9 +175,8 @@ uint32_t settle_slots(stinti_profile *profile, stinti_arena *scratch) {
     size_t count = processes->list.count;
     processes->jobs.claims.count = processes->jobs.idle.count = 0;
     member *members = STINTI_NEW(scratch, member, count + 1);
-    part_record *parts = STINTI_NEW(scratch, part_record, count + 1);
     slot_use *uses = STINTI_NEW(scratch, slot_use, 2 * count + 1), *next = uses;
-    if (!processes->jobs.list.count || !members || !parts || !uses) return 0;
+    if (!processes->jobs.list.count || !members || !uses) return 0;
     find_parts(processes, members);
     const overlap *overlaps = weigh_parts(processes, members, scratch);
     if (!overlaps) return 0;
@@ -161,7 +186,7 @@ uint32_t settle_slots(stinti_profile *profile, stinti_arena *scratch) {
         members[job->first].job = i + 1;
         *next++ = (slot_use){job->start, job->end, i, false};
     }
-    claim_slots(profile, members, overlaps, parts);
+    claim_slots(profile, members, overlaps, scratch);
     for (uint32_t i = 0; i < count; i++) {
         const process_record *process = &processes->list.items[i];
         if (members[i].part == i && members[process->job].job)
