@@ -30,15 +30,15 @@ static void names_say_what_a_process_works_on(void) {
         {"bash -e build.sh", "bash build.sh"},
         {"make -j8 a.s", "make"},
         {"", "?"}};
-    stinti_profile_init(&profile, &system_pages);
+    stinti_profile_init(&made_up, &system_pages);
     for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
         stinti_texts command = split(cases[i][0]);
-        CHECK_TEXT(short_name(&profile.arena, &command), cases[i][1]);
+        CHECK_TEXT(short_name(&made_up.arena, &command), cases[i][1]);
     }
 }
 
 static void a_driver_and_its_children_are_one_job(void) {
-    stinti_profile_init(&profile, &system_pages);
+    stinti_profile_init(&made_up, &system_pages);
     uint32_t cmake = add(NO_PROCESS, "cmake --build .", 0, 100, 5), make = add(cmake, "gmake -j2", 0, 100, 2);
     uint32_t inner = add(add(make, "sh -c make", 0, 100, 1), "make", 0, 100, 2);
     uint32_t driver = add(add(inner, "sh -c g++", 0, 40, 1), "g++ -c a.cpp", 0, 40, 3);
@@ -50,30 +50,30 @@ static void a_driver_and_its_children_are_one_job(void) {
     uint32_t link_time = add(add(make, "g++ -flto=2 -o app a.o b.o", 50, 100, 3), "make -j2", 50, 90, 2);
     add(link_time, "lto1", 51, 90, 70);
     add(link_time, "lto1", 51, 90, 70);
-    assign_jobs(&profile);
-    settle_processes(&profile, &(jobs_question){2, 204 + 145 + 10});
-    const job_record *jobs = profile.processes->jobs.list.items;
-    CHECK_EQUAL(profile.processes->jobs.list.count, 3);
+    assign_jobs(&made_up);
+    settle_processes(&made_up, &(jobs_question){2, 204 + 145 + 10});
+    const job_record *jobs = made_up.processes->jobs.list.items;
+    CHECK_EQUAL(made_up.processes->jobs.list.count, 3);
     CHECK_TEXT(format_text("%s, %s, %s", jobs[0].name, jobs[1].name, jobs[2].name),
                "g++ a.cpp, g++ app, g++ b.cpp");
     CHECK(jobs[0].peak_rss == 204 && jobs[1].peak_rss == 145 && jobs[2].peak_rss == 123);
-    CHECK_EQUAL(profile.processes->jobs.sum, 204 + 145);
-    CHECK_EQUAL(profile.processes->jobs.largest_j, 2);
-    settle_processes(&profile, &(jobs_question){0, 204 + 145 + 9});
-    CHECK_EQUAL(profile.processes->jobs.largest_j, 1);
+    CHECK_EQUAL(made_up.processes->jobs.sum, 204 + 145);
+    CHECK_EQUAL(made_up.processes->jobs.largest_j, 2);
+    settle_processes(&made_up, &(jobs_question){0, 204 + 145 + 9});
+    CHECK_EQUAL(made_up.processes->jobs.largest_j, 1);
 }
 
 static void a_script_is_a_build_tool_unless_it_does_the_work(void) {
     for (int64_t own_peak = 20; own_peak <= 200; own_peak *= 10) {
-        stinti_profile_init(&profile, &system_pages);
+        stinti_profile_init(&made_up, &system_pages);
         uint32_t script =
             add(add(NO_PROCESS, "nice python3 build.py", 0, 100, 1), "python3 build.py", 0, 100, own_peak);
         add(script, "convert a.png", 0, 50, 100);
         add(script, "convert b.png", 0, 50, 100);
-        assign_jobs(&profile);
-        settle_processes(&profile, NULL);
-        CHECK_EQUAL(profile.processes->jobs.list.count, own_peak == 20 ? 2 : 1);
-        stinti_profile_release(&profile);
+        assign_jobs(&made_up);
+        settle_processes(&made_up, NULL);
+        CHECK_EQUAL(made_up.processes->jobs.list.count, own_peak == 20 ? 2 : 1);
+        stinti_profile_release(&made_up);
     }
 }
 

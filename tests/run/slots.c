@@ -4,14 +4,14 @@
 #include "run/jobs.h"
 
 static uint32_t begin(const char *tool, int64_t end) {
-    stinti_profile_init(&profile, &system_pages);
+    stinti_profile_init(&made_up, &system_pages);
     return add(NO_PROCESS, tool, 0, end, 0);
 }
 
 static const struct stinti_processes *settle(uint32_t jobs, int64_t memory) {
-    assign_jobs(&profile);
-    settle_processes(&profile, &(jobs_question){jobs, memory});
-    return profile.processes;
+    assign_jobs(&made_up);
+    settle_processes(&made_up, &(jobs_question){jobs, memory});
+    return made_up.processes;
 }
 
 static const char *describe_idle(const struct stinti_processes *seen) {
@@ -34,7 +34,7 @@ static void an_idle_stretch_is_blamed_on_the_job_that_ends_it(void) {
     add(make, "cc -o app", 90, 95, 1);
     CHECK_TEXT(describe_idle(settle(0, 0)),
                "cc long.c 40-80 1.5; generate 0-30 2.0; none 80-90 0.0; cc app 90-95 1.0; ");
-    CHECK_EQUAL(profile.processes->jobs.idle.items[0].alone, 20);
+    CHECK_EQUAL(made_up.processes->jobs.idle.items[0].alone, 20);
 }
 
 static void a_serial_build_is_idle_only_if_it_was_given_slots(void) {
@@ -66,7 +66,7 @@ static void idle_stretches_cover_just_the_idle_moments(void) {
             CHECK(!job || (job->start <= one->start && job->end >= one->end));
         }
         for (int at = 0; at < MOMENTS; at++) CHECK_EQUAL(covered[at], busy[at] < SLOTS);
-        stinti_profile_release(&profile);
+        stinti_profile_release(&made_up);
     }
 }
 
@@ -86,19 +86,19 @@ static void a_links_advice_is_the_same_at_any_j(void) {
     for (int at_once = 1; at_once <= 3; at_once++) {
         add_link(format_text("make -j%d", at_once), at_once > 1 ? "make -f parts.mk" : NULL, at_once);
         CHECK_EQUAL(settle(0, 0)->jobs.sum, needs[at_once - 1]);
-        CHECK_EQUAL(profile.processes->jobs.list.items[0].slots, at_once);
+        CHECK_EQUAL(made_up.processes->jobs.list.items[0].slots, at_once);
         for (uint32_t j = 1; j <= 3; j++) {
             CHECK_EQUAL(settle(j, needs[j - 1])->jobs.sum, needs[j - 1]);
-            CHECK_EQUAL(profile.processes->jobs.largest_j, j);
+            CHECK_EQUAL(made_up.processes->jobs.largest_j, j);
         }
     }
-    CHECK_TEXT(describe_idle(profile.processes), "g++ app 40-100 1.0; g++ app 0-10 1.0; ");
+    CHECK_TEXT(describe_idle(made_up.processes), "g++ app 40-100 1.0; g++ app 0-10 1.0; ");
 }
 
 static void a_link_with_a_j_of_its_own_needs_no_less_in_one_slot(void) {
     add_link("make -j1", "make -f parts.mk -j2", 2);
     CHECK_EQUAL(settle(1, 149)->jobs.sum, 150);
-    CHECK_EQUAL(profile.processes->jobs.largest_j, 0);
+    CHECK_EQUAL(made_up.processes->jobs.largest_j, 0);
     CHECK_EQUAL(settle(2, 0)->jobs.sum, 150);
     CHECK_EQUAL(settle(3, 0)->jobs.sum, 200);
 }
@@ -106,11 +106,11 @@ static void a_link_with_a_j_of_its_own_needs_no_less_in_one_slot(void) {
 static void a_job_with_threads_fills_slots(void) {
     const int64_t second = 1000000000;
     uint32_t linker = add(begin("ninja -j4", second), "ld.lld -o app", 0, second, 1);
-    profile.processes->list.items[linker].cpu = 4 * second;
+    made_up.processes->list.items[linker].cpu = 4 * second;
     CHECK_TEXT(describe_idle(settle(4, 0)), "");
     char text[4096];
     stinti_buffer out = stinti_buffer_on(text, sizeof text, NULL, NULL);
-    put_processes_text(&out, &profile);
+    put_processes_text(&out, &made_up);
     CHECK_CONTAINS(stinti_buffer_text(&out),
                    "ld.lld app took more than one slot: it kept about 4 cores busy");
 }
