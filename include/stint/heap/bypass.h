@@ -9,6 +9,7 @@
 #include "../os/loader.h"
 #include "allocator.h"
 
+#include <elf.h>
 #include <stdlib.h>
 
 static struct {
@@ -34,9 +35,9 @@ STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t ad
 STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
     stinti_module_extent extent = {0, 0};
     for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].p_type != PT_LOAD) continue;
-        if (!extent.end) extent.start = module->base + module->segments[i].p_vaddr;
-        extent.end = module->base + module->segments[i].p_vaddr + module->segments[i].p_memsz;
+        if (module->segments[i].type != PT_LOAD) continue;
+        if (!extent.end) extent.start = module->base + module->segments[i].address;
+        extent.end = module->base + module->segments[i].address + module->segments[i].memory_size;
     }
     return extent;
 }
@@ -78,8 +79,8 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
 /* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
 STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
     for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].p_type != PT_DYNAMIC) continue;
-        for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->base + module->segments[i].p_vaddr);
+        if (module->segments[i].type != PT_DYNAMIC) continue;
+        for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->base + module->segments[i].address);
              entry->d_tag != DT_NULL; entry++) {
             uintptr_t value = entry->d_un.d_val;
             if (entry->d_tag == tag) return is_address && value < module->base ? module->base + value : value;
