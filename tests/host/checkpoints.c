@@ -1,6 +1,8 @@
 /* Profiles that survive SIGKILL. */
 #include "host.h"
 
+#include <stint/runtime/report/drafts.h>
+
 #include <glob.h>
 
 enum { HOARD = 32 * STINTI_MIB };
@@ -89,6 +91,41 @@ static void the_report_at_exit_is_the_last_word(void) {
     }
 }
 
+/* Each child leaves when its draft has a name, as one that calls _exit can at any moment. */
+static void has_children_that_leave_drafts(void) {
+    one_lap("parent");
+    for (int round = 0; round < 3; round++) {
+        pid_t child = fork();
+        if (!child) {
+            char bytes[STINTI_DRAFT_PATH_SIZE];
+            stinti_buffer name = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+            stinti_put_draft_name(&name);
+            write_file(stinti_buffer_text(&name), "{");
+            _exit(0);
+        }
+        CHECK_EQUAL(status_of_child(child), 0);
+    }
+    if (*scenario_argument(0)) _exit(0);
+}
+
+static void abandoned_drafts_are_removed_and_others_stay(void) {
+    char bytes[STINTI_DRAFT_PATH_SIZE];
+    stinti_buffer living = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_draft_name(&living);
+    write_file(stinti_buffer_text(&living), "{");
+    write_file(".stint-1-4194304-1-0.tmp", "from another host");
+    quiet_profile(RUN(TO_FILE, "STINT_CHECKPOINT=1000s", SCENARIO(has_children_that_leave_drafts)));
+    CHECK_EQUAL(count_files(".stint*"), 2);
+
+    CHECK_EQUAL(RUN(SCENARIO(has_children_that_leave_drafts), "and leaves too").status, 0);
+    CHECK_EQUAL(count_files(".stint*"), 5);
+    outcome next = START(TO_FILE, "STINT_CHECKPOINT=1ms", SCENARIO(keeps_working));
+    WAIT_UNTIL(count_files(".stint*") == 2);
+    kill(next.pid, SIGKILL);
+    finish_command(next);
+    CHECK(file_exists(bytes) && file_exists(".stint-1-4194304-1-0.tmp"));
+}
+
 static void measures_for_a_while(void) {
     one_lap("work");
     sleep_for(30);
@@ -101,11 +138,18 @@ static void a_checkpoint_that_cannot_be_written_warns_once(void) {
     CHECK_OCCURS(run.err, "\nwork ", 1);
 }
 
-static const named_function tests[] = {
-    NAMED(the_last_checkpoint_shows_where_the_program_was), NAMED(a_growth_alert_takes_a_checkpoint),
-    NAMED(a_kill_at_any_moment_leaves_whole_files),         NAMED(the_report_at_exit_is_the_last_word),
-    NAMED(a_checkpoint_that_cannot_be_written_warns_once),  NO_MORE};
-static const named_function scenarios[] = {NAMED(hoards_memory),        NAMED(many_laps),
-                                           NAMED(keeps_working),        NAMED(ends_among_checkpoints),
-                                           NAMED(measures_for_a_while), NO_MORE};
+static const named_function tests[] = {NAMED(the_last_checkpoint_shows_where_the_program_was),
+                                       NAMED(a_growth_alert_takes_a_checkpoint),
+                                       NAMED(a_kill_at_any_moment_leaves_whole_files),
+                                       NAMED(the_report_at_exit_is_the_last_word),
+                                       NAMED(abandoned_drafts_are_removed_and_others_stay),
+                                       NAMED(a_checkpoint_that_cannot_be_written_warns_once),
+                                       NO_MORE};
+static const named_function scenarios[] = {NAMED(hoards_memory),
+                                           NAMED(many_laps),
+                                           NAMED(keeps_working),
+                                           NAMED(ends_among_checkpoints),
+                                           NAMED(measures_for_a_while),
+                                           NAMED(has_children_that_leave_drafts),
+                                           NO_MORE};
 const suite checkpoints_suite = {"checkpoints", tests, scenarios};

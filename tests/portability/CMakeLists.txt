@@ -10,7 +10,7 @@ stint_add_test(portability_abi portability_abi)
 
 add_executable(portability_machines machines.c)
 target_compile_definitions(portability_machines PRIVATE _GNU_SOURCE)
-target_link_libraries(portability_machines PRIVATE stint::compiled stint_test_support)
+target_link_libraries(portability_machines PRIVATE stint::compiled stint_test_support m)
 stint_add_test(portability_machines portability_machines)
 
 add_library(portability_interface OBJECT whole_interface.c)
@@ -42,6 +42,10 @@ foreach(target aarch64-macos x86_64-freebsd x86_64-linux-musl)
   stint_add_test(portability_${target} sh ${CMAKE_CURRENT_SOURCE_DIR}/cross.sh ${target}
                  ${PROJECT_BINARY_DIR}/tools/stint)
 endforeach()
+foreach(compiler gcc clang)
+  stint_add_test(portability_newest_${compiler} sh ${CMAKE_CURRENT_SOURCE_DIR}/newest.sh ${compiler})
+endforeach()
+stint_add_test(portability_riscv64 sh ${CMAKE_CURRENT_SOURCE_DIR}/riscv64.sh)
 
 set(flags sh ${CMAKE_CURRENT_SOURCE_DIR}/flags.sh)
 stint_add_test(portability_msan ${flags} "clang and libclang-rt-dev" clang -fsanitize=memory)

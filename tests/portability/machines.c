@@ -5,6 +5,7 @@
 #include <stint/stint.h>
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <grp.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -75,7 +76,9 @@ static void the_tolerance_follows_the_kernel_and_the_processors(void) {
 
 /* smaps_rollup walks the page tables, and so is exact. */
 static void the_kernel_keeps_within_the_tolerance(void) {
-    const int64_t tolerance = stinti_os_resident_tolerance();
+    CHECK_EQUAL(RUN(TO_FILE, SCENARIO(spikes_twice)).status, 0);
+    const int64_t tolerance = load_profile("p.json")->memory.tolerance;
+    CHECK(tolerance > 0);
     for (int round = 0; round < 200; round++) {
         stinti_os_sizes sizes;
         memset(stinti_os_map(12 << 10), 1, 12 << 10);
@@ -123,7 +126,72 @@ static void event_counters_leave_descriptors_for_the_program(void) {
     CHECK_EQUAL(region_at(profile, "crowd")->count, CROWD);
     CHECK_EQUAL(metric_at(profile, "crowd", "task_clock")->statistics.laps, DESCRIPTOR_LIMIT / 8);
     CHECK_EQUAL(metric_at(profile, "later", "task_clock")->statistics.laps, 1);
-    CHECK_CONTAINS(run.err, "Too many open files");
+    CHECK_EQUAL(metric_at(profile, "crowd", "task_clock")->flags, STINTI_PARTIAL);
+    CHECK_EQUAL(metric_at(profile, "later", "task_clock")->flags, 0);
+    CHECK_CONTAINS(component_named(profile, "task_clock")->remark, "ulimit -n");
+}
+
+/* While a machine sleeps, the cycle counter can run on, and the monotonic clock does not. */
+static int64_t time_asleep;
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    int result = (int)syscall(SYS_clock_gettime, clock, time);
+    if (clock != CLOCK_MONOTONIC) return result;
+    int64_t now = time->tv_sec * 1000000000 + time->tv_nsec - time_asleep;
+    *time = (struct timespec){now / 1000000000, now % 1000000000};
+    return result;
+}
+
+static int64_t monotonic_time(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Prints the most that the lap can have taken. */
+static void wait_in_region(const char *label) {
+    int64_t start = monotonic_time();
+    timer lap = timer_start(label);
+    usleep(20000);
+    timer_stop(&lap);
+    printf("%lld\n", (long long)(monotonic_time() - start));
+}
+
+static void sleeps_between_regions(void) {
+    wait_in_region("before");
+    usleep(200000);
+    if (*scenario_argument(0)) time_asleep = 200000000;
+    wait_in_region("after");
+}
+
+static void a_sleep_of_the_machine_scales_no_region(void) {
+    for (int sleeps = 0; sleeps < 2; sleeps++) {
+        outcome run =
+            RUN(TO_FILE, "STINT_CLOCK=counter", SCENARIO(sleeps_between_regions), sleeps ? "lid" : "");
+        const stinti_profile *profile = load_profile("p.json");
+        char *next;
+        double before = strtod(run.out, &next), after = strtod(next, NULL);
+        CHECK_BETWEEN(metric_at(profile, "before", "wall_clock")->sum, 19.9e6, before * 1.005);
+        CHECK_BETWEEN(metric_at(profile, "after", "wall_clock")->sum, 19.9e6, after * 1.005);
+        const char *remark = component_named(profile, "wall_clock")->remark;
+        CHECK_EQUAL(remark && strstr(remark, "slept"), sleeps);
+    }
+}
+
+STINT_BUNDLE(everything, wall_clock, cpu_clock, thread_cpu_clock, peak_rss, page_rss, region_peak_rss,
+             minor_faults, read_chars, task_clock);
+
+static void watches_its_floating_point_flags(void) {
+    for (int round = 0; round < 300; round++) {
+        feclearexcept(FE_ALL_EXCEPT);
+        { STINT_SCOPE(everything, "work"); }
+        CHECK_EQUAL(fetestexcept(FE_ALL_EXCEPT), 0);
+        if (round == 100) spike();
+    }
+}
+
+static void no_component_raises_a_floating_point_flag(void) {
+    CHECK_EQUAL(RUN(TO_FILE, "STINT_GROWTH=1", SCENARIO(watches_its_floating_point_flags)).status, 0);
 }
 
 static void *prints_the_command(void *main_thread) {
@@ -155,10 +223,12 @@ int main(int argc, char **argv) {
                                            NAMED(the_tolerance_follows_the_kernel_and_the_processors),
                                            NAMED(the_kernel_keeps_within_the_tolerance),
                                            NAMED(event_counters_leave_descriptors_for_the_program),
-
+                                           NAMED(a_sleep_of_the_machine_scales_no_region),
+                                           NAMED(no_component_raises_a_floating_point_flag),
                                            NAMED(the_process_is_known_after_main_has_left),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(spikes_twice), NAMED(has_more_threads_than_descriptors),
-                                               NAMED(main_leaves_first), NO_MORE};
+    static const named_function scenarios[] = {
+        NAMED(spikes_twice),      NAMED(has_more_threads_than_descriptors), NAMED(sleeps_between_regions),
+        NAMED(main_leaves_first), NAMED(watches_its_floating_point_flags),  NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

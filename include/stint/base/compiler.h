@@ -69,7 +69,8 @@ enum { STINTI_CACHE_SPAN = 128 };
 #define STINTI_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINTI_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
 /* For a field that several threads write. Each gives the old value, or whether it was `expected`.
- * The field has 32 bits or more: on RISC-V a smaller one would need libatomic. */
+ * On RISC-V one of under 32 bits would need libatomic, except to test and set a bool. */
+#define STINTI_TEST_AND_SET(flag) __atomic_test_and_set(&(flag), __ATOMIC_ACQ_REL)
 #define STINTI_ADD(field, amount) __atomic_fetch_add(&(field), (amount), __ATOMIC_ACQ_REL)
 #define STINTI_EXCHANGE(field, value) __atomic_exchange_n(&(field), (value), __ATOMIC_ACQ_REL)
 #define STINTI_SWAP_IF(field, expected, value) \

@@ -11,19 +11,25 @@ STINTI_LOCAL int64_t stinti_event_is_unavailable(int error) {
     if (error == EACCES || error == EPERM)
         return stinti_unavailable("perf_event_open was refused; see /proc/sys/kernel/perf_event_paranoid",
                                   error);
+    if (error == EMFILE)
+        return stinti_unavailable("event counters may take only an eighth of ulimit -n", error);
     return stinti_unavailable("perf_event_open failed", error);
 }
 
-/* With more events than counters the kernel takes turns, and each stretch is scaled up to its whole time. */
+/* With more events than counters the kernel takes turns, and on a hybrid processor it counts on one kind of
+ * core only. Each stretch is scaled up to its whole time, without touching the floating-point flags. */
 STINTI_LOCAL int64_t stinti_add_event_reading(stinti_event_source *source,
                                               const stinti_os_event_reading *now) {
     uint64_t count = now->count - source->last.count, enabled = now->time_enabled - source->last.time_enabled,
              running = now->time_running - source->last.time_running;
     if (running < enabled) {
-        if (!running) return stinti_unavailable("other events held all the counters", 0);
-        stinti_make_remark("it is scaled up, because it shared a counter with other events", 0,
-                           STINTI_ESTIMATE);
-        count = (uint64_t)stinti_round((double)count * (double)enabled / (double)running);
+        if (!running)
+            return stinti_unavailable(
+                "other events held all the counters, or the thread was on efficiency cores", 0);
+        stinti_make_remark(
+            "it is scaled up, because it shared a counter with other events or missed the efficiency cores",
+            0, STINTI_ESTIMATE);
+        count = (uint64_t)((__uint128_t)count * enabled / running);
     }
     source->last = *now;
     return source->total += (int64_t)count;

@@ -15,11 +15,13 @@ static struct {
 } stinti_peak STINTI_UNUSED;
 
 /* The kernel counts resident pages in batches, so two readings of one peak can differ by this much. */
-enum { STINTI_PEAK_SLACK = STINTI_MIB / 2 };
+STINTI_INLINE int64_t stinti_peak_slack(void) {
+    return stinti_max(STINTI_MIB / 2, 2 * stinti_os_resident_step());
+}
 
 /* A region that adds a few pages to another's peak is not where the peak came from. */
 STINTI_INLINE bool stinti_is_well_above(int64_t peak, int64_t earlier) {
-    return peak > earlier + stinti_max(STINTI_PEAK_SLACK, earlier / 200);
+    return peak > earlier + earlier / 200 && peak > earlier + stinti_peak_slack();
 }
 
 STINTI_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
@@ -49,7 +51,7 @@ STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, in
                      error || usage->max_resident > residency.peak ? usage->max_resident : -1);
     if (error == ENOSYS) {
         stinti_make_remark("it may include the peak of the program that started this one", 0, 0);
-        return usage->max_resident;
+        return stinti_raise(&stinti_peak.highest, usage->max_resident);
     }
     if (error) return stinti_unavailable("/proc/self/status cannot be read", error);
     int64_t peak = stinti_raise(&stinti_peak.highest, residency.peak);
@@ -92,7 +94,11 @@ STINTI_INLINE int64_t stinti_read_peak_rss(stinti_sources *sources) {
 /* The resident size and its parts, with the peak as peak_rss has it. */
 STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
     stinti_os_residency residency;
+    stinti_os_sizes sizes;
+    int64_t tolerance = stinti_os_resident_tolerance();
+    if (tolerance > 0) memory->tolerance = tolerance;
     if (stinti_os_read_residency(&residency)) {
+        if (!stinti_os_read_sizes(&sizes)) memory->resident = sizes.resident;
         memory->peak = stinti_read_peak_rss(NULL);
         return;
     }

@@ -3,6 +3,7 @@
 #define STINTI_COMPONENTS_TABLE_H
 
 #include "../base/quantity.h"
+#include "../os/platform.h"
 
 /* The label, kind, scope and unit; the readings that it shares with others of a bundle; its own start, stop
  * and sample, if it needs them; and the description. Its reading comes from stinti_read_LABEL. */
@@ -25,11 +26,13 @@
     X(heap_allocated, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Requested from the allocator")     \
     X(heap_allocations, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL, "Calls that allocated")          \
     X(heap_live, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, 0, NULL, "Allocated and not yet freed")            \
-    X(minor_faults, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL, "Page faults served from memory")    \
-    X(major_faults, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL,                                      \
+    X(minor_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                             \
+      "Page faults served from memory")                                                                      \
+    X(major_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                             \
       "Page faults that waited for storage")                                                                 \
-    X(voluntary_switches, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL, "Times the thread waited")     \
-    X(involuntary_switches, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL,                              \
+    X(voluntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                       \
+      "Times the thread waited")                                                                             \
+    X(involuntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                     \
       "Times the thread was preempted")                                                                      \
     X(read_chars, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Read through system calls")            \
     X(written_chars, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Written through system calls")      \

@@ -19,6 +19,11 @@ STINTI_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope, s
 STINTI_HOT int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scope, size_t offset) {
     stinti_os_usage usage;
     int error = stinti_usage_now(sources, scope, &usage);
+#ifdef STINTI_OS_CONFUSES_SWITCHES
+    if (offset == offsetof(stinti_os_usage, voluntary_switches) ||
+        offset == offsetof(stinti_os_usage, involuntary_switches))
+        stinti_make_remark("this system counts many waits as involuntary switches", 0, STINTI_ESTIMATE);
+#endif
     return error ? stinti_unavailable("getrusage failed", error)
                  : *(int64_t *)(void *)((char *)&usage + offset);
 }
@@ -30,10 +35,10 @@ STINTI_HOT int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scop
 
 STINTI_USAGE_READER(user_clock, STINT_PROCESS, user)
 STINTI_USAGE_READER(system_clock, STINT_PROCESS, system)
-STINTI_USAGE_READER(minor_faults, STINT_THREAD, minor_faults)
-STINTI_USAGE_READER(major_faults, STINT_THREAD, major_faults)
-STINTI_USAGE_READER(voluntary_switches, STINT_THREAD, voluntary_switches)
-STINTI_USAGE_READER(involuntary_switches, STINT_THREAD, involuntary_switches)
+STINTI_USAGE_READER(minor_faults, STINTI_OS_USAGE_SCOPE, minor_faults)
+STINTI_USAGE_READER(major_faults, STINTI_OS_USAGE_SCOPE, major_faults)
+STINTI_USAGE_READER(voluntary_switches, STINTI_OS_USAGE_SCOPE, voluntary_switches)
+STINTI_USAGE_READER(involuntary_switches, STINTI_OS_USAGE_SCOPE, involuntary_switches)
 
 STINTI_INLINE int64_t stinti_read_cpu_clock(stinti_sources *sources) {
     stinti_os_usage usage;

@@ -7,8 +7,11 @@
 
 typedef enum { STINTI_CLOCK_AUTO, STINTI_CLOCK_COUNTER, STINTI_CLOCK_SYSTEM } stinti_clock_choice;
 
+enum { STINTI_SHORTEST_SLEEP = 10000000, STINTI_STRETCH = 5000000 }; /* in nanoseconds */
+
 typedef struct {
     int64_t ticks, nanoseconds;
+    int64_t asleep; /* how long the machine has slept, which `nanoseconds` leaves out and `ticks` may not */
 } stinti_instant;
 
 static struct {
@@ -25,14 +28,15 @@ STINTI_INLINE bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_cloc
 
 /* The closest of a few tries, in case the thread was interrupted between the two clocks. */
 STINTI_NEVER_INLINE stinti_instant stinti_read_both_clocks(void) {
-    stinti_instant best = {0, 0};
+    stinti_instant best = {0, 0, 0};
     for (int64_t narrowest = INT64_MAX, attempt = 0; attempt < 4; attempt++) {
         int64_t before = stinti_os_counter(), nanoseconds = stinti_os_now(),
-                width = stinti_os_counter() - before;
+                with_sleep = stinti_os_now_with_sleep(), width = stinti_os_counter() - before;
         if (width >= narrowest) continue;
         narrowest = width;
         best.ticks = before + width / 2;
         best.nanoseconds = nanoseconds;
+        best.asleep = with_sleep - nanoseconds;
     }
     return best;
 }
@@ -69,21 +73,33 @@ STINTI_NEVER_INLINE int64_t stinti_serve_ticks(stinti_module *module) {
     return stinti_read_clock_of(choice);
 }
 
+STINTI_INLINE bool stinti_slept_between(stinti_instant from, stinti_instant to) {
+    return to.asleep - from.asleep > STINTI_SHORTEST_SLEEP;
+}
+
 /* Measured again only for more ticks than it was last measured over. That keeps the error of a conversion
  * within that of one clock reading, and converts the same ticks alike twice running. */
 STINTI_NEVER_INLINE double stinti_tick_length(int64_t ticks) {
     double length = 1;
     if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return length;
-    if (ticks < STINTI_LOAD(stinti_clock.calibrated_ticks)) {
+    if ((uint64_t)ticks < (uint64_t)STINTI_LOAD(stinti_clock.calibrated_ticks)) {
         __atomic_load(&stinti_clock.tick_length, &length, __ATOMIC_RELAXED);
         return length;
     }
-    stinti_instant now = stinti_read_both_clocks();
-    int64_t span = now.ticks - stinti_clock.origin.ticks;
+    stinti_instant from = stinti_clock.origin, now = stinti_read_both_clocks();
+    /* After a sleep the run is no measure of the counter, so a short stretch has to do, once and for all. */
+    bool has_slept = stinti_slept_between(from, now);
+    while (has_slept &&
+           (stinti_slept_between(from, now) || now.nanoseconds - from.nanoseconds < STINTI_STRETCH)) {
+        if (stinti_slept_between(from, now)) from = now;
+        stinti_pause(STINTI_STRETCH);
+        now = stinti_read_both_clocks();
+    }
+    int64_t span = now.ticks - from.ticks;
     if (span <= 0) return length;
-    length = (double)(now.nanoseconds - stinti_clock.origin.nanoseconds) / (double)span;
+    length = (double)(now.nanoseconds - from.nanoseconds) / (double)span;
     __atomic_store(&stinti_clock.tick_length, &length, __ATOMIC_RELAXED);
-    STINTI_STORE(stinti_clock.calibrated_ticks, span);
+    STINTI_STORE(stinti_clock.calibrated_ticks, has_slept ? INT64_MAX : span);
     return length;
 }
 
@@ -94,11 +110,16 @@ STINTI_LOCAL int64_t stinti_time_of_tick(int64_t tick, double tick_length) {
            stinti_round((double)(tick - stinti_clock.origin.ticks) * tick_length);
 }
 
-STINTI_LOCAL bool stinti_counter_has_lost_trust(void) {
+/* Why the times may be off, or NULL. */
+STINTI_LOCAL const char *stinti_doubt_about_counter(void) {
     bool is_trusted = true;
-    return STINTI_LOAD(stinti_clock.chosen) == STINTI_CLOCK_COUNTER &&
-           STINTI_PEEK(stinti_clock.wanted) == STINTI_CLOCK_AUTO &&
-           !stinti_os_ask_about_counter(&is_trusted) && !is_trusted;
+    if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return NULL;
+    if (stinti_slept_between(stinti_clock.origin, stinti_read_both_clocks()))
+        return "the machine slept during the run, and a region that was open then may include the sleep";
+    if (STINTI_PEEK(stinti_clock.wanted) != STINTI_CLOCK_AUTO || stinti_os_ask_about_counter(&is_trusted) ||
+        is_trusted)
+        return NULL;
+    return "the kernel stopped trusting the cycle counter during the run";
 }
 
 STINTI_LOCAL int64_t stinti_read_wall_clock(stinti_sources *sources STINTI_UNUSED) { return stinti_ticks(); }

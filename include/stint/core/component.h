@@ -21,7 +21,7 @@ typedef struct stint_component {
 
 /* In seconds, MiB or events. */
 STINTI_INLINE double stinti_display(const stint_meter *meter, int64_t raw, stint_unit unit) {
-    if (meter->stinti_state & STINTI_NO_VALUE || meter->value == STINT_UNAVAILABLE) return __builtin_nan("");
+    if (meter->stinti_state & STINTI_NO_VALUE || meter->value == STINT_UNAVAILABLE) return stinti_nan();
     if (unit == STINTI_TICKS) return raw ? (double)raw * stinti_runtime()->tick_length(raw) / 1e9 : 0;
     return (double)raw / (unit == STINT_NANOSECONDS ? 1e9 : unit == STINT_BYTES ? STINTI_MIB : 1);
 }
@@ -100,7 +100,7 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
 #else
 STINTI_ALWAYS_INLINE int64_t stinti_no_reading(void) { return STINT_UNAVAILABLE; }
 STINTI_ALWAYS_INLINE void stinti_no_action(stint_meter *meter STINTI_UNUSED) {}
-STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return __builtin_nan(""); }
+STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return stinti_nan(); }
 #define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                  \
     STINTI_INLINE int64_t stinti_mention_##name(void) { return (void)(act), (record)(); }                    \
     static const stinti_definition definition STINTI_UNUSED = {                                              \

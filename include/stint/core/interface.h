@@ -9,7 +9,7 @@
 #ifndef STINTI_DISABLED
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a type */
-#define STINTI_SCOPE_VARIABLE STINTI_JOIN(stinti_scope_, __COUNTER__)
+#define STINTI_SCOPE_VARIABLE STINTI_JOIN(stinti_scope_, STINTI_NEW_NUMBER)
 
 /* A region that lasts until the block is left. */
 #define STINT_SCOPE(name, label) STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, label)

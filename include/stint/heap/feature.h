@@ -71,7 +71,7 @@ extern "C" {
 __attribute__((weak, visibility("hidden"))) void stinti_add_linked_heap(void);
 __attribute__((noinline, no_instrument_function)) void stinti_add_linked_heap(void) {
     static bool is_added;
-    if (!STINTI_EXCHANGE(is_added, true)) stinti_add_heap();
+    if (!STINTI_TEST_AND_SET(is_added)) stinti_add_heap();
 }
 
 #ifdef __cplusplus

@@ -73,7 +73,7 @@ STINTI_ALWAYS_INLINE stinti_followed_block **stinti_chain_of(const stinti_shard 
 STINTI_NEVER_INLINE bool stinti_wait_for_shard(stinti_shard *shard) {
     enum { SPINS = 200, PAUSES = 20000, PAUSE = 50000 };
     for (int tries = 0; tries < SPINS + PAUSES; tries++) {
-        if (!STINTI_PEEK(shard->is_locked) && !STINTI_EXCHANGE(shard->is_locked, true)) {
+        if (!STINTI_PEEK(shard->is_locked) && !STINTI_TEST_AND_SET(shard->is_locked)) {
             STINTI_POKE(shard->is_stranded, false);
             return true;
         }
@@ -89,7 +89,7 @@ STINTI_NEVER_INLINE bool stinti_wait_for_shard(stinti_shard *shard) {
 STINTI_INLINE stinti_shard *stinti_lock_shard(uintptr_t address) {
     uint64_t hash = stinti_hash_word(stinti_slice_of(address) / 8, 0);
     stinti_shard *shard = &stinti_blocks.shards[(hash >> 32) * STINTI_SHARDS >> 32];
-    return !STINTI_EXCHANGE(shard->is_locked, true) || stinti_wait_for_shard(shard) ? shard : NULL;
+    return !STINTI_TEST_AND_SET(shard->is_locked) || stinti_wait_for_shard(shard) ? shard : NULL;
 }
 
 STINTI_INLINE void stinti_unlock_shard(stinti_shard *shard) { STINTI_STORE(shard->is_locked, false); }

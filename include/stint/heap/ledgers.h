@@ -128,7 +128,7 @@ STINTI_LOCAL void stinti_return_ledger(void *value) {
 
 STINTI_LOCAL stinti_ledger *stinti_vacant_ledger(void) {
     for (stinti_ledger *ledger = &stinti_ledgers.common; (ledger = STINTI_LOAD(ledger->next));)
-        if (!STINTI_PEEK(ledger->is_taken) && !STINTI_EXCHANGE(ledger->is_taken, true)) return ledger;
+        if (!STINTI_PEEK(ledger->is_taken) && !STINTI_TEST_AND_SET(ledger->is_taken)) return ledger;
     void *memory;
     if (stinti_allocation.next.posix_memalign(&memory, STINTI_CACHE_SPAN, sizeof(stinti_ledger))) return NULL;
     stinti_ledger *ledger = (stinti_ledger *)memset(memory, 0, sizeof(stinti_ledger));

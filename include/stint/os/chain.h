@@ -20,7 +20,7 @@ static struct {
     void (*notice)(int signal, bool is_fatal);
     stinti_sigaction next[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS];
     uint8_t links[STINTI_CHAIN_SIGNALS];
-    uint32_t spent[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS]; /* a handler that runs once has run */
+    bool spent[STINTI_CHAIN_LINKS][STINTI_CHAIN_SIGNALS]; /* a handler that runs once has run */
 } stinti_chain STINTI_UNUSED;
 
 STINTI_LOCAL void stinti_first_handler(int signal, void *info, void *context);
@@ -46,7 +46,7 @@ STINTI_LOCAL bool stinti_means_default(int link, int signal) {
 STINTI_NEVER_INLINE void stinti_pass_signal(int link, int signal, void *info, void *context) {
     const stinti_sigaction *next = &stinti_chain.next[link][signal];
     bool is_default = stinti_handler_of(next) == (uintptr_t)SIG_DFL ||
-                      (stinti_runs_once(next) && STINTI_EXCHANGE(stinti_chain.spent[link][signal], true));
+                      (stinti_runs_once(next) && STINTI_TEST_AND_SET(stinti_chain.spent[link][signal]));
     int saved = errno;
     stinti_os_signal_mask mask;
     stinti_os_hold_signals(&mask);

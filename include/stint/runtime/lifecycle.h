@@ -31,7 +31,7 @@ STINTI_LOCAL stinti_feature *stinti_serve_feature(const char *name, const stinti
 }
 
 STINTI_NEVER_INLINE void stinti_wake(void) {
-    if (STINTI_EXCHANGE(stinti_lifecycle.is_awake, true)) return;
+    if (STINTI_TEST_AND_SET(stinti_lifecycle.is_awake)) return;
     stinti_mute_warnings(!stinti_option_value(STINTI_OPTION_ENABLED));
     for (int option = 0; option < STINTI_OPTIONS; option++)
         stinti_take_from_environment((stinti_option)option);
@@ -68,7 +68,7 @@ STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
     stinti_end_checkpoints();
     bool is_wanted = STINTI_LOAD(stinti_lifecycle.is_wanted) || stinti_option_list(STINTI_OPTION_OUTPUT);
     if (is_wanted && stinti_has_something_to_report() &&
-        !STINTI_EXCHANGE(stinti_lifecycle.has_reported, true)) {
+        !STINTI_TEST_AND_SET(stinti_lifecycle.has_reported)) {
         stinti_check_unused_components();
         stinti_report_now(STINTI_AT_EXIT, 0);
     }

@@ -34,7 +34,7 @@ static struct {
     const char *lists[STINTI_OPTIONS]; /* as stinti_split leaves them; NULL for the default */
     const char *output_folder;         /* where the program was when `output` was set */
     bool is_from_environment[STINTI_OPTIONS];
-    uint16_t filter_generation; /* 0 until a filter is set */
+    uint32_t filter_generation; /* its low half is 0 until a filter is set */
 
 } stinti_options STINTI_UNUSED;
 
@@ -152,7 +152,8 @@ STINTI_NEVER_INLINE bool stinti_store_option(stinti_option option, stinti_word v
     STINTI_STORE(stinti_options.numbers[option], number);
     STINTI_STORE(stinti_options.lists[option], items);
     if (is_from_environment) stinti_options.is_from_environment[option] = true;
-    if (kind == STINTI_PATTERNS_VALUE && STINTI_ADD(stinti_options.filter_generation, 1) == UINT16_MAX)
+    if (kind == STINTI_PATTERNS_VALUE &&
+        (uint16_t)STINTI_ADD(stinti_options.filter_generation, 1) == UINT16_MAX)
         STINTI_ADD(stinti_options.filter_generation, 1);
     return true;
 }
@@ -162,7 +163,7 @@ STINTI_INLINE bool stinti_is_from_environment(stinti_option option) {
 }
 
 STINTI_INLINE uint16_t stinti_filter_generation(void) {
-    return STINTI_LOAD(stinti_options.filter_generation);
+    return (uint16_t)STINTI_LOAD(stinti_options.filter_generation);
 }
 STINTI_INLINE const char *stinti_output_folder(void) { return STINTI_LOAD(stinti_options.output_folder); }
 

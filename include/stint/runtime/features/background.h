@@ -70,12 +70,12 @@ STINTI_LOCAL void *stinti_background_thread(void *unused) {
         stinti_work_in_background();
         stinti_set_background(false);
         __atomic_store_n(&stinti_background.is_running, false, __ATOMIC_SEQ_CST);
-    } while (stinti_needs_background() && !STINTI_EXCHANGE(stinti_background.is_running, true));
+    } while (stinti_needs_background() && !STINTI_TEST_AND_SET(stinti_background.is_running));
     return unused;
 }
 
 STINTI_NEVER_INLINE void stinti_start_background(void) {
-    if (!stinti_needs_background() || STINTI_EXCHANGE(stinti_background.is_running, true)) return;
+    if (!stinti_needs_background() || STINTI_TEST_AND_SET(stinti_background.is_running)) return;
     pthread_t thread;
     stinti_os_signal_mask signals;
     int saved = errno;

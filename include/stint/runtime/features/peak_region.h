@@ -100,7 +100,7 @@ STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
     stinti_profile *profile = rows->profile;
     stinti_memory *memory = &profile->memory;
     if (memory->peak == STINT_UNAVAILABLE) return;
-    int64_t slack = stinti_max(3 * STINTI_PEAK_SLACK, memory->peak / 100), lowest = memory->peak - slack;
+    int64_t slack = stinti_max(3 * stinti_peak_slack(), memory->peak / 100), lowest = memory->peak - slack;
     int64_t seen = STINTI_LOAD(stinti_seen_peak.peak);
     bool was_seen = seen >= lowest && seen <= memory->peak + slack;
     uint32_t outer = was_seen ? stinti_row_of(rows, STINTI_LOAD(stinti_seen_peak.place)) : STINTI_NO_REGION;

@@ -8,7 +8,7 @@
 static stinti_share *stinti_watched_shares STINTI_UNUSED;
 
 STINTI_LOCAL void stinti_watch_share(stinti_share *share) {
-    if (STINTI_PEEK(share->is_watched) || STINTI_EXCHANGE(share->is_watched, true)) return;
+    if (STINTI_PEEK(share->is_watched) || STINTI_TEST_AND_SET(share->is_watched)) return;
     share->next_watched = STINTI_LOAD(stinti_watched_shares);
     while (!STINTI_SWAP_IF(stinti_watched_shares, share->next_watched, share)) continue;
 }

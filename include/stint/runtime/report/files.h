@@ -5,6 +5,7 @@
 #include "../../format/number.h"
 #include "../../os/lock.h"
 #include "../config/warnings.h"
+#include "drafts.h"
 
 /* Another thread may close all descriptors and reuse the numbers, so ours are checked before each use. */
 typedef struct {
@@ -19,13 +20,8 @@ typedef int (*stinti_writer)(stinti_output_file *file, const void *context);
 static struct {
     stinti_lock lock; /* held by a checkpoint, which must not replace the last report or be cut off by exit */
     bool is_closed;
-    uint32_t drafts;
+    uint64_t checkpoints; /* files, of which one checkpoint may write a few */
 } stinti_files STINTI_UNUSED;
-
-STINTI_INLINE size_t stinti_folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
 
 /* Such as /dev/null, or /dev/fd/3, which a new file would not reach. */
 STINTI_LOCAL bool stinti_is_system_path(const char *path) {
@@ -72,7 +68,7 @@ STINTI_NEVER_INLINE int stinti_close_after(const stinti_output_file *file, int e
 /* Replaces `path`, which has room for STINTI_OS_PATH_SIZE bytes. */
 STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stinti_writer writer,
                                             const void *context) {
-    char bytes[STINTI_OS_PATH_SIZE + 64];
+    char bytes[STINTI_DRAFT_PATH_SIZE];
     stinti_buffer draft = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     stinti_output_file file = {-1, 0, false, is_checkpoint};
     stinti_os_file_kind kind;
@@ -87,8 +83,8 @@ STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stin
     stinti_put_char(&draft, '.');
     /* Where it can, the draft gets a name only when it is whole. */
     bool is_unnamed = !stinti_open_output(&file, stinti_buffer_text(&draft), STINTI_OS_UNNAMED);
-    stinti_put_phrase(&draft, "stint-$n-", stinti_os_pid(), 0);
-    stinti_put_phrase(&draft, "$n-$n.tmp", stinti_os_now() % 1000000000, STINTI_ADD(stinti_files.drafts, 1));
+    draft.size--;
+    stinti_put_draft_name(&draft);
     const char *name = stinti_buffer_text(&draft);
     for (;; is_unnamed = false) {
         if (!is_unnamed && (error = stinti_open_output(&file, name, STINTI_OS_CREATE))) return error;
@@ -98,13 +94,15 @@ STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stin
         error = stinti_close_after(&file, error);
         if (is_named && !error) error = stinti_os_rename(name, path);
         if (is_named && error) stinti_os_remove(name);
-        if (is_named || error) return error;
+        /* A process in another pid namespace may have taken the draft for an abandoned one. */
+        if ((is_named || error) && !(is_unnamed && error == ENOENT)) return error;
     }
 }
 
 STINTI_LOCAL int stinti_replace_checkpoint(char *path, stinti_writer writer, const void *context) {
     if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return 0;
     int error = STINTI_LOAD(stinti_files.is_closed) ? 0 : stinti_replace_file(path, true, writer, context);
+    if (!error && stinti_files.checkpoints++ < 4) stinti_remove_abandoned_drafts(path);
     stinti_lock_release(&stinti_files.lock);
     return error == ECANCELED ? 0 : error;
 }
@@ -120,6 +118,7 @@ STINTI_INLINE bool stinti_have_checkpoints_ended(void) { return STINTI_LOAD(stin
 STINTI_LOCAL void stinti_files_after_fork(void) {
     stinti_files.lock.owner = 0;
     stinti_files.is_closed = false;
+    stinti_files.checkpoints = 0;
 }
 
 #endif

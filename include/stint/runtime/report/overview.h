@@ -49,20 +49,21 @@ STINTI_LOCAL void stinti_describe_component(stinti_profile *profile, stinti_colu
 
 /* Says what became of each component, and marks its metrics where that calls for it. */
 STINTI_LOCAL void stinti_describe_components(stinti_profile *profile) {
-    if (stinti_counter_has_lost_trust()) {
-        stinti_remark remark = {"the kernel stopped trusting the cycle counter during the run", 0,
-                                STINTI_ESTIMATE};
-        stinti_keep_remark(&stinti_registry.entries[STINTI_ENTRY_wall_clock], remark, false);
-    }
+    stinti_remark doubt = {stinti_doubt_about_counter(), 0, STINTI_ESTIMATE};
+    if (doubt.text) stinti_keep_remark(&stinti_registry.entries[STINTI_ENTRY_wall_clock], doubt, false);
     for (uint32_t index = 0, count = STINTI_LOAD(stinti_registry.count); index < count; index++) {
         const stinti_entry *entry = &stinti_registry.entries[index];
         uint32_t component = stinti_find_component(profile, entry->label),
                  flag = STINTI_PEEK(entry->remark.flag);
         if (component == STINTI_NO_COMPONENT) continue;
         stinti_describe_component(profile, &profile->components.items[component], entry);
-        for (size_t row = 0; flag && row < profile->regions.count; row++) {
-            stinti_metric *metric = stinti_find_metric(&profile->regions.items[row], component);
-            if (metric) metric->flags |= flag;
+        bool has_gaps = profile->components.items[component].partial && entry->kind == STINT_COUNTER;
+        for (size_t row = 0; (flag || has_gaps) && row < profile->regions.count; row++) {
+            stinti_region *region = &profile->regions.items[row];
+            stinti_metric *metric = stinti_find_metric(region, component);
+            if (!metric) continue;
+            metric->flags |= flag;
+            if (has_gaps && metric->statistics.laps < region->count) metric->flags |= STINTI_PARTIAL;
         }
     }
     profile->heap.reason = STINTI_LOAD(stinti_registry.entries[STINTI_ENTRY_heap_live].obstacle);
