@@ -1,4 +1,7 @@
 /* Programs that call into other files, a library and plugins. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "subject.h"
 
 #include <dlfcn.h>

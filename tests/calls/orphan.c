@@ -1,5 +1,8 @@
 /* A program whose first instrumented call comes after its main thread has left, and while another thread
  * holds the dynamic linker's lock. Its argument is a plugin. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "subject.h"
 
 #include <dlfcn.h>

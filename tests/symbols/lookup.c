@@ -145,6 +145,16 @@ static void a_file_may_have_very_many_sections(void) {
     CHECK_EQUAL(stinti_elf_section_named(&names.file, "s65999").size, 8);
 }
 
+static void the_lookup_imports_nothing_that_allocates_or_locks(void) {
+    const char *imports = shell("gcc -O1 -fno-stack-protector -U_FORTIFY_SOURCE -c $SOURCES/naming.c;"
+                                "nm -u naming.o | awk '{ print $2 }' >imports; cat imports");
+    CHECK_CONTAINS(imports, "mmap");
+    CHECK_TEXT(
+        shell("sed -E '/^(mem(chr|cmp|cpy|set)|str(r?chr|n?cmp|c?spn|len)|stat|open|lseek|close|m(un)?map|"
+              "getauxval|pthread_setcancelstate|__errno_location|_GLOBAL_OFFSET_TABLE_)$/d' imports"),
+        "");
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(parts_and_clones_belong_to_their_function),
                                            NAMED(a_stripped_function_is_named_after_its_start),
@@ -154,6 +164,7 @@ int main(int argc, char **argv) {
                                            NAMED(the_vdso_is_read_from_memory),
                                            NAMED(stubs_are_named_after_their_targets),
                                            NAMED(a_file_may_have_very_many_sections),
+                                           NAMED(the_lookup_imports_nothing_that_allocates_or_locks),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }
