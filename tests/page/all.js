@@ -1,4 +1,5 @@
-// Runs the tests of the page in one browser: node all.js CHROMIUM STINT HEAT LABELS
+// Runs the tests of the page in one browser: node all.js BROWSER STINT HEAT LABELS WORKERS
 "use strict";
 
-for (const subject of ["regions", "marks", "history", "safety", "access", "size"]) require(`./${subject}.js`);
+for (const subject of ["regions", "marks", "agreement", "names", "history", "safety", "access", "size"])
+    require(`./${subject}.js`);

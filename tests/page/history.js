@@ -2,10 +2,11 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const {ordinary} = require("./profiles.js");
-const {test, pageOf, recorded, watched, programs, treeLabels, selectedLabel} = require("./session.js");
+const {ordinary, leaking} = require("./profiles.js");
+const {test, testEverywhere, textReport, pageOf, recorded, watched, programs, treeLabels, selectedLabel} =
+    require("./session.js");
 
-test("the memory curve names the regions that were open, and zooms", async page => {
+testEverywhere("the memory curve names the regions that were open, and zooms", async page => {
     await page.open(pageOf(ordinary()));
     assert.equal(await page.text("#curve-readout"), "At 700 ms resident 210 MiB · in main › step › assemble");
     await page.press("3", "End");
@@ -18,6 +19,8 @@ test("the memory curve names the regions that were open, and zooms", async page 
     await page.drag("#curve canvas", 0.1, 0.25);
     await page.hover("#curve canvas", 0.9);
     assert.equal(await page.text("#tip b"), "At 150 ms");
+    await page.press("+");
+    assert.match(await page.text("#curve-readout"), /^At 1\d0 ms/, "the cursor is inside the zoom");
     await page.press("Escape");
     await page.hover("#curve canvas", 0.95);
     assert.equal(await page.text("#tip b"), "At 1.00 s");
@@ -27,26 +30,91 @@ test("the live heap has a curve of its own, and a missing sample is no zero", as
     const profile = ordinary();
     for (const point of profile.series.slice(1)) point.heap_live = point.resident / 2;
     await page.open(pageOf(profile));
-    assert.deepEqual(await page.texts("#memory-legend span"), ["resident", "live heap"]);
+    assert.deepEqual(await page.texts("#memory-legend button"), ["resident", "live heap"]);
     assert.match(await page.text("#curve-readout"), /resident 210 MiB · live heap 105 MiB/);
     await page.press("3", "Home");
     assert.match(await page.text("#curve-readout"), /resident 10.0 MiB · live heap –/);
 });
 
-test("windows put what drifts on top", async page => {
+test("either curve can be hidden", async page => {
+    const profile = ordinary();
+    for (const point of profile.series) point.heap_live = 2 ** 36;
+    const isFilled = () => page.call(() => {
+        const canvas = document.querySelector("#curve canvas");
+        return canvas.getContext("2d")
+            .getImageData(canvas.width / 2, 150, 1, 5)
+            .data.filter((_, i) => i % 4 === 3)
+            .every(Boolean);
+    });
+    await page.open(pageOf(profile));
+    assert.ok(!await isFilled());
+    await page.click("#memory-legend button:last-child");
+    assert.ok(await isFilled());
+});
+
+test("a peak that the samples missed is drawn and explained", async page => {
+    const profile = ordinary();
+    await page.open(pageOf(profile));
+    assert.equal(await page.text("#memory-note"), "");
+    profile.memory.peak *= 4;
+    await page.open(pageOf(profile));
+    assert.match(await page.text("#memory-note"), /highest sample is 210 MiB.*peak of 840 MiB/);
+});
+
+test("a thinned stretch is no region's, and close moments differ", async page => {
+    const profile = ordinary();
+    profile.run.sample_interval = 1e7;
+    profile.series = [[104.4, 4, 0], [105, 5, 59], [105.01, 5, 0], [105.6, 4, 58]].map(
+        ([time, region, skipped]) => ({time: Math.round(time * 1e9), resident: 1 << 20, region, skipped}));
+    await page.open(pageOf(profile));
+    await page.press("3", "ArrowRight");
+    assert.equal(await page.text("#curve-readout b"), "At 105.00 s");
+    await page.press("ArrowRight", ..."+++++++");
+    assert.equal(await page.text("#curve-readout b"), "At 105.01 s");
+    const titles = [];
+    for (const across of [0.3, 0.515]) {
+        await page.hover("#curve canvas", across, 208 + 2 * 22 + 10);
+        titles.push(await page.text("#tip b"));
+    }
+    assert.deepEqual(titles, ["At 105.00 s", "solve"]);
+    assert.match(await page.text("#memory-legend"), /thinned/);
+});
+
+test("a level of a command's curve holds until the next", async page => {
+    const profile = JSON.parse(require("node:fs").readFileSync(watched("sleep", "0.1"), "utf8"));
+    const {end} = profile.processes[0];
+    delete profile.memory_steps;
+    profile.series = [[0, 1], [end, 2]].map(([time, size]) => ({time, resident: size << 20}));
+    await page.open(pageOf(profile));
+    await page.hover("#curve canvas", 0.8);
+    assert.match(await page.text("#tip"), /resident 1.00 MiB/);
+});
+
+test("windows put a leak first, and show each step", async page => {
+    await page.open(pageOf(leaking()));
+    assert.match(await page.text("#steps-row-3"), /^leak heap_live .* \+1.00 MiB .* grows 1.00 MiB a step$/);
+    assert.equal((await page.texts("#steps .rising")).length, 4, "resident, heap, the leak and its parent");
+
     await page.open(pageOf(ordinary()));
-    assert.deepEqual(await page.texts("#steps [role=rowgroup] [role=row]"), [
-        "Whole step 125 ms 0%",
-        "Resident at its end 205 MiB +30.0 MiB",
-        "solve in step 100 ms +100%",
-        "assemble in step 20.0 ms 0%",
-    ]);
     await page.click("#steps-row-2 svg", 3.5 / 8);
-    assert.equal(await page.text("#steps [aria-selected=true]"), "solve in step 50.0 ms +100%");
+    assert.equal(await page.text("#steps [aria-selected=true]"),
+                 "solve wall_clock · in step 50.0 ms 50.0 ms 100 ms 2.0x slower");
     await page.press("ArrowRight");
-    assert.equal(await page.text("#steps [aria-selected=true]"), "solve in step 100 ms +100%");
+    assert.match(await page.text("#steps [aria-selected=true]"), /in step 100 ms/);
     await page.press("ArrowDown", "Enter");
     assert.equal(await selectedLabel(page), "assemble");
+});
+
+test("a merge says why it has no series or windows, and a build that no -j fits", async page => {
+    const other = ordinary();
+    for (const window of other.windows) window.steps = 2;
+    await page.open(pageOf(ordinary(), other));
+    assert.match(await page.text("#memory .hint"), /^A merge has no memory over time/);
+    assert.match(await page.text("#windows .hint"), /do not cover the same steps/);
+
+    await page.open(pageOf(watched("sh", "-c", "sleep 0.2 & sleep 0.2; wait"), "--memory=1K"));
+    const [verdict] = textReport().match(/Largest -j that fits in .*: none.*/);
+    assert.ok((await page.text("#memory-overview")).includes(verdict));
 });
 
 test("a real program fills every part", async page => {
@@ -54,12 +122,13 @@ test("a real program fills every part", async page => {
     assert.deepEqual(await page.texts(".hint"), []);
     assert.ok((await treeLabels(page)).includes("smooth"));
     assert.ok((await page.texts("#memory-overview li .label")).includes("refine_mesh"));
-    assert.match(await page.text("#curve-readout"), /resident [\d.]+ MiB · live heap [\d.]+ MiB · in main/);
-    assert.deepEqual(await page.texts("#memory-legend span"), ["resident", "live heap"]);
+    assert.match(await page.text("#curve-readout"),
+                 /resident [\d.]+ MiB · live heap [\d.]+ MiB · .*in main/);
+    assert.deepEqual(await page.texts("#memory-legend button"), ["resident", "live heap"]);
     // Only refine_mesh holds more than 100 MiB, and a sample falls within it.
     const [, live] = (await page.text("#curve-readout")).match(/live heap ([\d.]+) MiB/);
     assert.ok(live > 100 && live < 200, `${live} MiB are live at the resident peak`);
-    assert.match(await page.text("#steps"), /24 steps.*Resident at its end [\d.]+ MiB \+[\d.]+ MiB/);
+    assert.match(await page.text("#steps"), /24 steps.*resident memory [\d.]+ MiB/);
 });
 
 test("the processes of a command lie under the curve", async page => {

@@ -104,6 +104,55 @@ function marked() {
 const ofRank = rank =>
     profileOf([WALL], [[null, "exchange", {wall_clock: timed(1, 100 * (rank + 1))}]], {run: {rank}});
 
+/** One region leaks 1 MiB a step, among 16 that replace a small buffer. */
+function leaking() {
+    const live = {...PEAK, label: "heap_live"}, steps = 20;
+    const labels = [...Array.from({length: 16}, (_, i) => `buffer ${i}`), "leak"];
+    const metrics = (time, self, kept) =>
+        ({wall_clock: timed(steps, time, self), heap_live: raised(steps, kept, 30)});
+    const rows = [
+        [null, "step", metrics(340, 0, 20)],
+        ...labels.map(label => [0, label, metrics(20, 20, label === "leak" ? 20 : 0)])
+    ];
+    const changeOf = (region, step) => region % 17 ? (step % 2 ? -1 : 1) * 100 * step : MIB;
+    const entriesOf = step =>
+        rows.flatMap((_, region) => [{region, component: "wall_clock", count: 1, sum: region ? MS : 17 * MS},
+                                     {region, component: "heap_live", count: 1, sum: changeOf(region, step)},
+    ]);
+    const windows = Array.from({length: steps}, (_, step) => ({
+                                                    first_step: step,
+                                                    steps: 1,
+                                                    start: step * 17 * MS,
+                                                    end: (step + 1) * 17 * MS,
+                                                    resident: (10 + step) * MIB,
+                                                    heap_live: step * MIB,
+                                                    entries: entriesOf(step),
+                                                }));
+    return profileOf([WALL, live], rows, {windows});
+}
+
+/** Time outside every region, and workers that together take longer than the run. */
+const lopsided = () => profileOf([WALL],
+                                 [
+                                     [null, "late", {wall_clock: timed(1, 590)}],
+                                     [null, "worker", {wall_clock: timed(4, 1870)}, {threads: 4}],
+                                     [null, "brief", {wall_clock: timed(2, 0.004)}],
+                                 ],
+                                 {run: {outside: 410 * MS, outside_is_bound: true}});
+
+/** A chain of 14 functions with the names and components of a real program. */
+function longNames() {
+    const metrics = i => ({
+        wall_clock: timed(1, 900 - 60 * i, 60),
+        cpu_clock: timed(1, 800 - 50 * i, 50),
+        peak_rss: raised(1, 20, 30),
+        page_rss: raised(1, 20, 30),
+    });
+    const rows = Array.from(
+        {length: 14}, (_, i) => [i ? i - 1 : null, `stbi__parse_huffman_${i}`, metrics(i), {threads: 2}]);
+    return profileOf([WALL, CPU, PEAK, {...PEAK, label: "page_rss"}], rows);
+}
+
 /** Siblings under one region; the last is the largest. */
 function wide(count) {
     const rows = Array.from({length: count - 1},
@@ -123,6 +172,9 @@ module.exports = {
     ordinary,
     marked,
     ofRank,
+    leaking,
+    lopsided,
+    longNames,
     wide,
     deep,
     empty

@@ -3,7 +3,7 @@
 
 const assert = require("node:assert/strict");
 const {ordinary} = require("./profiles.js");
-const {test, pageOf, recorded, programs, treeLabels} = require("./session.js");
+const {test, testEverywhere, pageOf, recorded, programs, treeLabels} = require("./session.js");
 
 const MARKUP = [
     "</script><script>window.broken=1</script>",
@@ -11,13 +11,13 @@ const MARKUP = [
     "</pre><img src=x onerror=window.broken=1>",
     "\"'><svg onload=window.broken=1>",
     "&lt;b&gt; &amp;",
-    "@PROFILE@ @SUMMARY@",
+    "@REPORT@ @SUMMARY@",
     "${window.broken=1} $& \\u003c",
     "__proto__",
     "行列 🔥",
 ];
 const INVISIBLE = {
-    "a\nb\x1b[2J": "a\\x0ab\\x1b[2J",
+    "a\nb\x1b[2J": "a\\nb\\x1b[2J",
     "x\u202etxt": "x\\u202etxt",
     "": "\"\""
 };
@@ -28,7 +28,7 @@ async function assertUnharmed(page) {
     assert.deepEqual(found, [null, 0]);
 }
 
-test("labels and arguments of a real run stay text in every view", async page => {
+testEverywhere("labels and arguments of a real run stay text in every view", async page => {
     const labels = [...MARKUP, ...Object.keys(INVISIBLE)];
     const shown = [...MARKUP, ...Object.values(INVISIBLE)].sort();
     await page.open(pageOf(recorded(programs.labels, ...labels)));

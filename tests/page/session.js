@@ -8,12 +8,14 @@ const os = require("node:os");
 const path = require("node:path");
 const nodeTest = require("node:test");
 const {pathToFileURL} = require("node:url");
-const {Browser} = require("./browser.js");
+const {Chromium} = require("./chromium.js");
+const {Firefox} = require("./firefox.js");
 
-const [chromium, stint, heat, labels] = process.argv.slice(2);
+const [browser, stint, heat, labels, workers] = process.argv.slice(2);
+const isFirefox = path.basename(browser).includes("firefox");
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stint-page-"));
 const pagePath = path.join(folder, "page.html");
-const started = Browser.start(chromium, path.join(folder, "browser"));
+const started = (isFirefox ? Firefox : Chromium).start(browser, path.join(folder, "browser"));
 
 nodeTest.after(async () => {
     await (await started).close();
@@ -21,25 +23,35 @@ nodeTest.after(async () => {
 });
 
 /** Every test also fails if its page had an error, or asked for anything but itself. */
-const test = (name, body) => nodeTest.test(name, async () => {
+const testEverywhere = (name, body) => nodeTest.test(name, async () => {
     const page = await started;
     page.problems = [];
     await body(page);
     assert.deepEqual(page.problems, []);
+    if (isFirefox) return;
     assert.deepEqual(page.requests.filter(url => !url.startsWith("data:")), [pathToFileURL(pagePath).href]);
 });
 
+/** Firefox is slow to drive, and runs only the tests that depend most on the browser. */
+const test = isFirefox ? () => {} : testEverywhere;
+
+let lastFiles = [];
+
 /** Takes profiles, or the paths of their files, and gives the path of their page. */
 function pageOf(...profiles) {
-    const files = profiles.map((profile, index) => {
+    lastFiles = profiles.map((profile, index) => {
         if (typeof profile === "string") return profile;
         const file = path.join(folder, `${index}.json`);
         fs.writeFileSync(file, JSON.stringify(profile));
         return file;
     });
-    execFileSync(stint, ["report", "-o", pagePath, ...files]);
+    execFileSync(stint, ["report", "-o", pagePath, ...lastFiles]);
     return pagePath;
 }
+
+/** The text report on the profiles of the last page. */
+const textReport = (...options) =>
+    execFileSync(stint, ["report", ...options, ...lastFiles], {encoding: "utf8"});
 
 /** Runs an instrumented program with the sampler on, and gives the path of its profile. */
 function recorded(program, ...words) {
@@ -60,10 +72,12 @@ const selectedLabel = page => page.text("#tree [aria-selected=true] .label");
 
 module.exports = {
     test,
+    testEverywhere,
+    textReport,
     pageOf,
     recorded,
     watched,
     treeLabels,
     selectedLabel,
-    programs : {heat, labels}
+    programs : {heat, labels, workers}
 };

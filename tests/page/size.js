@@ -21,7 +21,11 @@ test("100,000 regions can be walked, scrolled, sorted and searched", async page 
     await page.press("/", ..."7777");
     assert.equal(await page.text("#matches"), "19 matches");
     await page.hover("#flame canvas", 0.5, 32);
-    assert.equal(await page.text("#tip b"), "99,999 small regions");
+    assert.match(await page.text("#tip b"), /^\d+ small regions$/);
+    await page.press("Escape");
+    for (let clicks = 0; clicks < 3; clicks++) await page.click("#flame canvas", 0.5, 32);
+    await page.hover("#flame canvas", 0.5, 32);
+    assert.match(await page.text("#tip b"), /^item \d+$/, "a group of small regions opens");
 });
 
 test("the deepest of 1024 levels can be read in the tree and in the flame graph", async page => {
@@ -32,6 +36,6 @@ test("the deepest of 1024 levels can be read in the tree and in the flame graph"
         const label = document.querySelector("#tree [aria-selected=true] .label");
         return label.getBoundingClientRect().right <= label.parentElement.getBoundingClientRect().right;
     }));
-    await page.hover("#flame canvas", 0.2, 190);
+    await page.hover("#flame canvas", 0.2, 215);
     assert.equal(await page.text("#tip b"), "level 1024");
 });

@@ -91,6 +91,21 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
     return true;
 }
 
+/* What the labels' shares are of. */
+STINTI_LOCAL int64_t stinti_whole_of_labels(const stinti_flat_view *view) {
+    const stinti_report *report = view->report;
+    bool gauge = stinti_is_gauge(report->profile, report->weight);
+    int64_t whole = 0;
+    if (report->weight == report->wall) stinti_accumulate(&whole, report->profile->run.outside);
+    for (size_t i = 0; i < view->count; i++) {
+        if (gauge)
+            whole = stinti_max(whole, view->labels[i].self);
+        else
+            stinti_accumulate(&whole, view->labels[i].self);
+    }
+    return whole;
+}
+
 STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_table *table,
                                            const stinti_label_sum *label, int64_t cumulative,
                                            unsigned cumulative_marks) {
@@ -180,15 +195,8 @@ STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {
     stinti_flat_view view = {report, NULL, 0, NULL, NULL, 0, 0, NULL};
     if (!stinti_sum_labels(&view) || !(view.ranked = STINTI_NEW(&report->scratch, stinti_ranked, view.count)))
         return;
-    bool gauge = stinti_is_gauge(report->profile, report->weight);
     size_t wanted = 0;
-    if (report->weight == report->wall) stinti_accumulate(&view.whole, report->profile->run.outside);
-    for (size_t i = 0; i < view.count; i++) {
-        if (gauge)
-            view.whole = stinti_max(view.whole, view.labels[i].self);
-        else
-            stinti_accumulate(&view.whole, view.labels[i].self);
-    }
+    view.whole = stinti_whole_of_labels(&view);
     for (uint32_t i = 0; i < view.count; i++) {
         stinti_ranked item = {view.labels[i].self, i};
         if (stinti_is_wanted(report, view.labels[i].text, item.weight, view.whole))

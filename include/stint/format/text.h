@@ -58,8 +58,10 @@ STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
     stinti_put_ending(out, report->profile);
 }
 
-/* The marks that were used, stint's own cost, what could not be measured, and the run's notes. */
-STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
+enum { STINTI_LEGEND_INDENT = 12 };
+
+/* The text from the line that explains one mark on. The meaning is indented, and ends with the line. */
+STINTI_NEVER_INLINE const char *stinti_legend_of(unsigned mark) {
     /* One line for each mark, in the order of their bits. */
     static const char legend[] =
         "~           an estimate, scaled up from the laps or the time that was measured\n"
@@ -75,15 +77,20 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
         "samples     readings between start and stop; a spike between two readings can be missed\n"
         "18>         the level of a row that is too deep to indent\n"
         "imbalance   how far the highest is above the mean\n";
+    const char *line = legend;
+    while ((mark >>= 1) && *line) line += strcspn(line, "\n") + 1;
+    return line;
+}
+
+/* The marks that were used, stint's own cost, what could not be measured, and the run's notes. */
+STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
     stinti_buffer *out = report->out;
     const stinti_profile *profile = report->profile;
     const stinti_run *run = &profile->run;
     if (report->marks) stinti_put_char(out, '\n');
-    const char *line = legend;
-    for (unsigned marks = report->marks; marks && *line; marks >>= 1) {
-        size_t length = strcspn(line, "\n") + 1;
-        if (marks & 1) stinti_put_bytes(out, line, length);
-        line += length;
+    for (unsigned marks = report->marks; marks; marks &= marks - 1) {
+        const char *line = stinti_legend_of(marks & (0 - marks));
+        if (*line) stinti_put_bytes(out, line, strcspn(line, "\n") + 1);
     }
     const char *gap = "\n"; /* before the first of the sentences */
     for (size_t i = 0; i < profile->components.count; i++) {

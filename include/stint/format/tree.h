@@ -174,6 +174,12 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
                      true);
 }
 
+STINTI_LOCAL void stinti_put_imbalance(stinti_buffer *cell, const stinti_spread *spread) {
+    if (stinti_imbalance(spread) < 0) return;
+    stinti_put_fixed(cell, 100 * stinti_imbalance(spread), 1, 0);
+    stinti_put_char(cell, '%');
+}
+
 STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_tree_view *view, stinti_table *table,
                                              uint64_t members, const stinti_spread *spread, int64_t sum,
                                              unsigned marks) {
@@ -200,10 +206,7 @@ STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_tree_view *view, stint
                                          : "rank $n",
                           spread->slowest, 0);
     cell = stinti_table_cell(table, NULL, "imbalance", STINTI_ESSENTIAL);
-    if (several && stinti_imbalance(spread) >= 0) {
-        stinti_put_fixed(cell, 100 * stinti_imbalance(spread), 1, 0);
-        stinti_put_char(cell, '%');
-    }
+    if (several) stinti_put_imbalance(cell, spread);
 }
 
 STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) {

@@ -212,6 +212,8 @@ STINTI_LOCAL bool stinti_would_lose_history(const stinti_profile *profile) {
     return is_lost || profile->timeline.count;
 }
 
+#define STINTI_DROPPED_WINDOWS "Windows that do not cover the same steps in every merged run are left out."
+
 STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
     stinti_profile *into = merger->into;
     const stinti_profile *from = merger->from;
@@ -239,7 +241,7 @@ STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
         at++;
     }
     if (kept < into->windows.count || kept < from->windows.count)
-        stinti_merge_note(into, "Windows that do not cover the same steps in every merged run are left out.");
+        stinti_merge_note(into, STINTI_DROPPED_WINDOWS);
     into->windows.count = kept;
 }
 

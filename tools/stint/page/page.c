@@ -1,9 +1,9 @@
-/* Fills the embedded page with the profile file and the text summary. Its scripts do the rest. */
+/* Fills the embedded page with the text summary, and with the data that its scripts lay out. */
 #include "page.h"
 
+#include "../common/message.h"
 #include "../report/views.h"
-
-#include <stint/format/json.h>
+#include "writer.h"
 
 /* Made from web/ by page.cmake. */
 #include "page_template.h"
@@ -27,26 +27,45 @@ static int escape(void *context, const char *bytes, size_t size) {
     return to->out->error;
 }
 
-static void put_summary(stinti_buffer *out, const stinti_profile *profile) {
-    put_views(out, profile, &(view_options){.views = STINTI_VIEW_SUMMARY});
+static bool put_summary(stinti_buffer *out, const stinti_profile *profile) {
+    return put_views(out, profile, &(view_options){.views = STINTI_VIEW_SUMMARY});
 }
 
-void write_page(stinti_buffer *out, const stinti_profile *profile) {
+static bool put_data(stinti_buffer *out, const stinti_profile *profile) {
+    page_writer page;
+    begin_page_writer(&page, out, profile);
+    stinti_json_open(&page.json, NULL, '{');
+    write_overview(&page);
+    stinti_json_open(&page.json, "trees", '[');
+    write_tree(&page, NULL);
+    stinti_json_close(&page.json, ']');
+    write_memory(&page);
+    write_processes(&page);
+    write_windows(&page);
+    stinti_json_close(&page.json, '}');
+    bool whole = !page.report.scratch.exhausted;
+    if (!whole) complain("out of memory");
+    stinti_arena_release(&page.report.scratch);
+    return whole;
+}
+
+bool write_page(stinti_buffer *out, const stinti_profile *profile) {
     struct {
         const char *marker;
-        void (*put)(stinti_buffer *, const stinti_profile *);
+        bool (*put)(stinti_buffer *, const stinti_profile *);
         escaper escapes;
     } parts[] = {{"@SUMMARY@", put_summary, {out, "&lt;", "&amp;"}},
-                 {"@PROFILE@", stinti_put_json, {out, "\\u003c", "&"}}};
+                 {"@REPORT@", put_data, {out, "\\u003c", "&"}}};
     const char *rest = (const char *)page_template;
     for (size_t i = 0; i < STINTI_COUNT_OF(parts); i++) {
         const char *marker = strstr(rest, parts[i].marker);
         char bytes[4096];
         stinti_buffer escaped = stinti_buffer_on(bytes, sizeof bytes, escape, &parts[i].escapes);
         stinti_put_bytes(out, rest, (size_t)(marker - rest));
-        parts[i].put(&escaped, profile);
+        if (!parts[i].put(&escaped, profile)) return false;
         stinti_flush(&escaped);
         rest = marker + strlen(parts[i].marker);
     }
     stinti_put(out, rest);
+    return true;
 }

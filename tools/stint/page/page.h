@@ -1,10 +1,11 @@
-/* The HTML report: one page that holds its own styles, scripts and profile. */
+/* The HTML report: one page that holds its own styles, scripts and figures. */
 #ifndef STINT_TOOL_PAGE_H
 #define STINT_TOOL_PAGE_H
 
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>
 
-void write_page(stinti_buffer *out, const stinti_profile *profile);
+/* Gives false, after saying so, if memory ran out. */
+bool write_page(stinti_buffer *out, const stinti_profile *profile);
 
 #endif

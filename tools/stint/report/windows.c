@@ -1,7 +1,10 @@
 /* The windows view: figures for each time step, and then the trend of each region and of memory. */
+#include "windows.h"
+
 #include "../common/ranking.h"
-#include "trend.h"
 #include "views.h"
+
+#include <stint/profile/merge.h>
 
 enum { STEP_COLUMNS = 5, TITLE_WIDTH = 16, VERDICT_WIDTH = 22 };
 
@@ -24,6 +27,29 @@ typedef struct {
     char titles[STEP_COLUMNS][16 * TITLE_WIDTH];
     size_t column_count;
 } windows_view;
+
+static const char *const process_titles[PROCESS_ROWS] = {"time for a step", "resident memory", "live heap"};
+
+size_t count_stepped_windows(const stinti_profile *profile) {
+    size_t count = 0;
+    while (count < profile->windows.count && profile->windows.items[count].steps) count++;
+    return count;
+}
+
+const char *why_windows_were_dropped(const stinti_profile *profile) {
+    for (size_t i = 0; i < profile->run.notes.count; i++)
+        if (!strcmp(profile->run.notes.items[i], STINTI_DROPPED_WINDOWS)) return STINTI_DROPPED_WINDOWS;
+    return NULL;
+}
+
+int64_t mean_of_steps(const stinti_window *window, double sum) {
+    return stinti_round(sum / (window->steps ? (double)window->steps : 1));
+}
+
+int64_t process_figure(const stinti_window *window, process_row row) {
+    if (row == STEP_TIME) return mean_of_steps(window, (double)window->end - (double)window->start);
+    return row == STEP_RESIDENT ? window->resident : window->heap_live;
+}
 
 static size_t point_of(const windows_view *view, size_t window) {
     return window * view->points / view->stepped;
@@ -166,9 +192,9 @@ static void put_region_trends(stinti_table *table, void *context) {
 
 static void put_process_trends(stinti_table *table, void *context) {
     const windows_view *view = context;
-    put_trend_row(view, table, 0, "time for a step", &view->step_time, STINT_NANOSECONDS, 0);
-    put_trend_row(view, table, 0, "resident memory", &view->resident, STINT_BYTES, 0);
-    put_trend_row(view, table, 0, "live heap", &view->heap_live, STINT_BYTES, 0);
+    put_trend_row(view, table, 0, process_titles[STEP_TIME], &view->step_time, STINT_NANOSECONDS, 0);
+    put_trend_row(view, table, 0, process_titles[STEP_RESIDENT], &view->resident, STINT_BYTES, 0);
+    put_trend_row(view, table, 0, process_titles[STEP_HEAP_LIVE], &view->heap_live, STINT_BYTES, 0);
 }
 
 static void put_trends(windows_view *view, const char *title, void (*put_rows)(stinti_table *, void *)) {
@@ -224,10 +250,8 @@ static void put_step_cells(const windows_view *view, stinti_table *table, const 
     static const stinti_need needs[STEP_COLUMNS] = {STINTI_ESSENTIAL, STINTI_IMPORTANT, STINTI_USEFUL,
                                                     STINTI_USEFUL, STINTI_EXTRA};
     stinti_report *report = view->report;
-    double steps = window->steps ? (double)window->steps : 1;
     stinti_put_figure(report, stinti_table_cell(table, NULL, "time", STINTI_ESSENTIAL),
-                      stinti_round(((double)window->end - (double)window->start) / steps), STINT_NANOSECONDS,
-                      0, false);
+                      process_figure(window, STEP_TIME), STINT_NANOSECONDS, 0, false);
     stinti_put_figure(report, stinti_table_cell(table, NULL, "resident", STINTI_ESSENTIAL), window->resident,
                       STINT_BYTES, 0, false);
     stinti_put_figure(report, stinti_table_cell(table, NULL, "live heap", STINTI_ESSENTIAL),
@@ -240,7 +264,7 @@ static void put_step_cells(const windows_view *view, stinti_table *table, const 
             if (entry->region == region && entry->component == view->component) sum += (double)entry->sum;
         }
         stinti_put_figure(report, stinti_table_cell(table, column_of(view)->label, view->titles[i], needs[i]),
-                          stinti_round(sum / steps), column_of(view)->unit, marks_of(view, region),
+                          mean_of_steps(window, sum), column_of(view)->unit, marks_of(view, region),
                           column_of(view)->kind == STINT_GAUGE);
     }
 }
@@ -280,19 +304,64 @@ static bool may_leak(windows_view *view, uint32_t component) {
     return false;
 }
 
+/* Gives false without windows, or without memory. */
+static bool begin_view(windows_view *view) {
+    view->stepped = count_stepped_windows(view->report->profile);
+    if (!view->stepped) return false;
+    view->points = view->stepped < TREND_POINTS ? view->stepped : TREND_POINTS;
+    view->outline = stinti_make_outline(view->report);
+    gather_process(view);
+    return view->outline.branches;
+}
+
+static trend_row *judge_row(const windows_view *view, trend_row *row, const trend_series *series) {
+    stinti_buffer verdict = stinti_buffer_on(row->verdict, sizeof row->verdict, NULL, NULL);
+    row->is_level = series->is_level;
+    row->found = trend_of(view, series);
+    if (row->found.direction) put_verdict(&verdict, series, &row->found, row->unit);
+    stinti_buffer_text(&verdict);
+    return row;
+}
+
+void visit_trends(stinti_report *report, void (*visit)(const trend_row *, void *), void *context) {
+    const stinti_profile *profile = report->profile;
+    windows_view view = {.report = report};
+    if (!begin_view(&view)) return;
+    const trend_series *const of_process[] = {&view.step_time, &view.resident, &view.heap_live};
+    for (process_row i = 0; i < PROCESS_ROWS; i++) {
+        trend_row row = {.title = process_titles[i],
+                         .region = STINTI_NO_REGION,
+                         .process_row = i,
+                         .unit = i == STEP_TIME ? STINT_NANOSECONDS : STINT_BYTES};
+        if (of_process[i]->count) visit(judge_row(&view, &row, of_process[i]), context);
+    }
+    for (uint32_t i = 0; i < profile->components.count; i++) {
+        const stinti_column *column = &profile->components.items[i];
+        trend_row row = {.title = column->label,
+                         .component = i,
+                         .unit = column->unit,
+                         .is_asked_for = i != report->weight && !may_leak(&view, i)};
+        if (!gather_regions(&view, i)) continue;
+        for (row.region = 0; row.region < profile->regions.count; row.region++) {
+            if (!view.sums[row.region]) continue;
+            trend_series series = series_of(&view, row.region);
+            row.marks = marks_of(&view, row.region);
+            visit(judge_row(&view, &row, &series), context);
+        }
+    }
+}
+
 void put_windows(stinti_report *report, bool chosen) {
     const stinti_profile *profile = report->profile;
     windows_view view = {.report = report};
-    while (view.stepped < profile->windows.count && profile->windows.items[view.stepped].steps)
-        view.stepped++;
-    if (!view.stepped) {
-        stinti_put(report->out, "The profile has no windows: call stint_mark() at the end of each step.\n");
+    if (!count_stepped_windows(profile)) {
+        stinti_put(report->out, "The profile has no windows");
+        stinti_put(report->out, why_windows_were_dropped(profile)
+                                    ? ".\n"
+                                    : ": call stint_mark() at the end of each step.\n");
         return;
     }
-    view.points = view.stepped < TREND_POINTS ? view.stepped : TREND_POINTS;
-    view.outline = stinti_make_outline(report);
-    if (!view.outline.branches) return;
-    gather_process(&view);
+    if (!begin_view(&view)) return;
     bool has_regions = gather_regions(&view, report->weight);
     if (has_regions) choose_columns(&view);
     name_columns(&view);

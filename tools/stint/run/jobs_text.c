@@ -72,7 +72,7 @@ static bool rests_on_polls(const struct stinti_processes *processes) {
     return false;
 }
 
-static void put_largest_j(stinti_buffer *out, const struct stinti_processes *processes) {
+void put_largest_j(stinti_buffer *out, const struct stinti_processes *processes) {
     static const char *const limits[] = {[LIMIT_AVAILABLE] = "the $b that were available",
                                          [LIMIT_CGROUP] = "the cgroup's limit of $b",
                                          [LIMIT_OPTION] = "$b"};

@@ -127,5 +127,7 @@ bool is_lone_process(const struct stinti_processes *processes);
 bool is_alive_at_peak(const struct stinti_processes *processes, const process_record *process);
 
 void put_processes_text(stinti_buffer *out, const stinti_profile *profile);
+/* Its line on which -j fits in memory. */
+void put_largest_j(stinti_buffer *out, const struct stinti_processes *processes);
 
 #endif

@@ -4,7 +4,7 @@
 /** Room for the curve's sizes on the left, and for the scroll bar of the processes on the right. */
 const AXIS_LEFT = 62, AXIS_RIGHT = 14;
 
-const series = profile.series ?? [];
+const series = report.memory.points;
 const wholeSpan = {
     from: 0,
     to: processes.reduce((latest, {end}) => Math.max(latest, end), Math.max(1, series.at(-1)?.time ?? 0)),
@@ -87,5 +87,20 @@ function drawTimeTicks(surface, y) {
         surface.line([x, y, x, y + 3], "quiet");
         surface.write(`${(time / scale).toFixed(decimals)} ${unit}`, x, y + 13, "quiet",
                       x > timeAxis.right - 20 ? "right" : "center");
+    }
+}
+
+/**
+ * @param {Surface} surface
+ * @param {number} highest in bytes
+ * @param {(bytes: number) => number} yOf
+ */
+function drawSizeTicks(surface, highest, yOf) {
+    const power = Math.floor(Math.log2(highest / 4) / 10), unit = 1024 ** power;
+    const step = roundStep(highest / 4 / unit), name = power ? `${"KMGTPE"[power - 1]}iB` : "B";
+    for (let size = 0; size * unit <= highest; size += step) {
+        const y = yOf(size * unit);
+        surface.line([AXIS_LEFT, y, timeAxis.right, y], "line");
+        surface.write(size ? `${size} ${name}` : "0", AXIS_LEFT - 6, y, "quiet", "right");
     }
 }

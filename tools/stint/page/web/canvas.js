@@ -66,14 +66,17 @@ class Surface {
     /**
      * One block of a flame graph or timeline, with as much of its text as fits.
      * @param {{left: number, right: number, y: number, colour: string, label: string, figure?: string,
-     *          isCurrent?: boolean}} block
+     *          isCurrent?: boolean, solid?: number}} block of which the fraction `solid` is in full colour
      */
-    block({left, right, y, colour, label, figure = "", isCurrent}) {
+    block({left, right, y, colour, label, figure = "", isCurrent, solid = 1}) {
         const {pen} = this, width = Math.max(1, right - left - 1), middle = y + BLOCK_HEIGHT / 2;
         pen.fillStyle = colour;
-        pen.beginPath();
-        pen.roundRect(left, y, width, BLOCK_HEIGHT - 1, width > 8 ? 3 : 0);
-        pen.fill();
+        for (const [part, alpha] of solid < 1 ? [[1, 0.3], [solid, 1]] : [[1, 1]]) {
+            pen.globalAlpha = alpha;
+            pen.beginPath();
+            pen.roundRect(left, y, Math.max(0, (width + 1) * part - 1), BLOCK_HEIGHT - 1, width > 8 ? 3 : 0);
+            pen.fill();
+        }
         if (isCurrent) {
             pen.strokeStyle = this.themed("ink");
             pen.lineWidth = 1.5;

@@ -9,9 +9,10 @@ const makeFigures = figures =>
  * Draws the laps on a logarithmic axis, on which every bucket of the profile is about as wide.
  * @param {Surface} surface
  * @param {Metric} metric
- * @param {Unit} unit
+ * @param {Component} component
  */
-function drawLaps(surface, {histogram = [], min = 0, max = 0, p50, p99}, unit) {
+function drawLaps(surface, metric, {isBytes}) {
+    const {histogram = [], p50, p99} = metric, min = metric.min?.[0] ?? 0, max = metric.max?.[0] ?? 0;
     surface.clear();
     const {pen, width} = surface, ceiling = 16, floor = surface.height - 17;
     /** @type {(value: number) => number} */
@@ -24,7 +25,7 @@ function drawLaps(surface, {histogram = [], min = 0, max = 0, p50, p99}, unit) {
     for (const [value, laps] of histogram)
         bars[Math.min(barCount - 1, Math.floor(place(value) * barCount))] += laps;
     const tallest = Math.max(...bars);
-    pen.fillStyle = surface.themed(unit === "bytes" ? "memory" : "time");
+    pen.fillStyle = surface.themed(isBytes ? "memory" : "time");
     pen.globalAlpha = 0.7;
     bars.forEach((laps, bar) => {
         const height = laps && Math.max(2, laps / tallest * (floor - ceiling));
@@ -33,105 +34,95 @@ function drawLaps(surface, {histogram = [], min = 0, max = 0, p50, p99}, unit) {
     pen.globalAlpha = 1;
     pen.font = `11px ${surface.themed("sans")}`;
     surface.line([0, floor, width, floor], "line");
-    surface.write(amount(min, unit), 0, floor + 10);
+    surface.write(textOf(metric.min), 0, floor + 10);
     surface.write("log scale", width / 2, floor + 10, "quiet", "center");
-    surface.write(amount(max, unit), width, floor + 10, "quiet", "right");
+    surface.write(textOf(metric.max), width, floor + 10, "quiet", "right");
     let lastLabel = -Infinity;
-    for (const [name, value] of Object.entries({p50, p99})) {
-        if (value == null) continue;
-        const x = place(value) * (width - 1), labelX = clamp(x, 11, width - 11);
+    for (const [name, figure] of Object.entries({p50, p99})) {
+        if (!figure) continue;
+        const x = place(figure[0]) * (width - 1), labelX = clamp(x, 11, width - 11);
         surface.line([x, ceiling - 3, x, floor], "ink", [2, 2]);
         if (labelX - lastLabel > 26) surface.write(name, lastLabel = labelX, 6, "ink", "center");
     }
 }
 
-/**
- * @param {string} member "thread", "rank" or "pid"
- * @param {Spread | undefined} spread
- * @param {Unit} unit
- * @returns {HTMLElement[]}
- */
-function makeSpread(member, spread, unit) {
-    if (!spread || spread.members < 2) return [];
-    const {members, lowest, mean, highest, slowest = 0, imbalance} = spread;
-    const title = `Over ${counted(members, member)}; highest on ${member} ${slowest}`;
-    return [
-        make("h3", title),
-        makeFigures([
-            ["lowest", amount(lowest, unit)],
-            ["mean", amount(mean, unit)],
-            ["highest", amount(highest, unit)],
-            ["imbalance", percent(imbalance ?? NaN) || NOT_MEASURED],
-        ]),
-    ];
-}
+/** @type {(spread: Spread) => HTMLElement[]} */
+const makeSpread =
+    ({title,
+      lowest,
+      mean,
+      highest,
+      imbalance}) => [make("h3", title),
+                      makeFigures([
+                          ["lowest", textOf(lowest)], ["mean", textOf(mean)], ["highest", textOf(highest)],
+                          ["imbalance", imbalance || NOT_MEASURED]
+                      ]),
+];
 
-/**
- * @param {number} id
- * @returns {Remark[]} on the measure's figures
- */
-function measureRemarks(id) {
-    const {measure} = state, {remark, partial, unit} = measure.component;
-    const {estimate, bound, sampled, laps = 0} = metricOf(id, measure.component) ?? {};
-    const source = laps < regions[id].count ? counted(laps, "measured lap") : "part of the time";
-    const exceeding =
-        `Its children add up to ${amount(measure.childrenWeight(id), unit)}, more than it has itself: ` +
-        "they ran on other threads, overlapped, or are estimates.";
-    return [
-        estimate && {name: "~ estimate", meaning: `Total and self are scaled up from ${source}.`},
-        bound && {name: "≤ bound", meaning: "Laps of this per-process component overlapped."},
-        sampled && {name: "≥ sampled", meaning: "The peak comes from readings, and may have been higher."},
-        missesLaps(id, measure.component) &&
-            {name: "≥ bound", meaning: "Some laps were measured only in part, or not at all."},
-        measure.isExceeded(id) && {name: "exceeded", meaning: exceeding},
-        partial && {name: "partial", meaning: "Some threads or runs could not measure this component."},
-        remark && {name: "note", meaning: legible(remark)},
-    ].flatMap(found => found || []);
-}
+/** @type {Remark} */
+const EXCEEDED = {
+    name: "exceeded",
+    meaning:
+        "Its children add up to more than it has: they ran on other threads, overlapped, or are estimates."
+};
+
+/** @type {Field[]} */
+const FIELDS = ["sum", "self", "peak", "mean", "stddev", "min", "p50", "p99", "p999", "max"];
 
 /**
  * @param {number} id
  * @returns {Content[]}
  */
 function makeOtherComponents(id) {
-    const others =
-        availableComponents.filter(other => other !== state.measure.component && metricOf(id, other));
-    const rows = others.map(other => {
-        const second = other.kind === "gauge" ? "peak" : "self";
-        return make("tr", withAttributes(make("th", legible(other.label)), {scope: "row"}),
-                    make("td.number", mainFields(other).includes("sum") && figureText(id, other, "sum")),
-                    make("td.number.quiet", `${second} ${figureText(id, other, second)}`));
+    const rows = tree.components.flatMap(other => {
+        const metric = tree.metricOf(id, other), second = other.isGauge ? "peak" : "self";
+        if (!metric || other === state.measure.component) return [];
+        return make("tr", withAttributes(make("th", other.name), {scope: "row"}),
+                    make("td.number", other.fields.includes("sum") && textOf(metric.sum)),
+                    make("td.number.quiet", `${second} ${textOf(metric[second])}`));
     });
     return rows.length ? [make("h3", "Other components"), make("table", ...rows)] : [];
+}
+
+/**
+ * Long names are folded away, so that the figures stay in sight.
+ * @param {number} id
+ * @returns {HTMLElement[]}
+ */
+function makeNames(id) {
+    const parent = tree.parentOf(id), path = tree.pathText(parent, 3), {name, fullName} = tree.regions[id];
+    const names = [make("p.path", make("bdi", path)), make("h2", name)];
+    if (!fullName && name.length + path.length < 48 && tree.depths[id] < 5) return names;
+    const above = tree.pathTo(parent).reverse().map(step => make("li.quiet", `in ${tree.nameOf(step)}`));
+    return [
+        ...names, make("details", make("summary", "Full name and path"), make("code", tree.fullNameOf(id)),
+                       make("ul", ...above))
+    ];
 }
 
 function startDetail() {
     const chart = withAttributes(make("div.laps"), {role: "img", "aria-label": "Distribution of the laps"});
     const surface = new Surface(chart);
     const redraw = () => {
-        const {component} = state.measure, metric = metricOf(state.selected, component);
-        if (metric && chart.isConnected) drawLaps(surface, metric, component.unit);
+        const {component} = state.measure, metric = tree.metricOf(state.selected, component);
+        if (metric && chart.isConnected) drawLaps(surface, metric, component);
     };
     new ResizeObserver(redraw).observe(chart);
     watch(["selected", "measure", "isDark"], () => {
-        const {selected: id, measure: {component}} = state, metric = metricOf(id, component);
-        const {count, overhead} = regions[id], laps = metric?.laps ?? 0;
-        /** @type {Field[]} */
-        const totals = component.kind === "gauge" ? mainFields(component) : ["sum", "self"];
-        /** @type {Field[]} */
-        const ofLaps = laps > 1 ? ["mean", "stddev", "min", "p50", "p99", "max"] : [];
-        const fields = [...totals, ...ofLaps].filter(field => metric?.[field] != null);
-        const remarks = [...remarksOn(id), ...measureRemarks(id)];
-        const name = legible(component.label);
-        fill(byId("detail"), make("p.path", pathText(pathTo(parentOf(id)))), make("h2", labelOf(id)),
-             make("h3", joined(counted(count, "call"), metric ? name : `${name} was not measured here`,
-                               metric && laps !== count && `${counted(laps, "lap")} measured`,
-                               overhead && `overhead ~${amount(overhead, "ns")}`)),
-             !!metric?.histogram?.length && chart,
-             makeFigures(
-                 fields.map(field => [fieldTitle(component, field), figureText(id, component, field)])),
-             ...makeSpread("thread", metric?.threads, component.unit),
-             ...makeSpread(profile.run.by_pid ? "pid" : "rank", metric?.ranks, component.unit),
+        const {selected: id, measure: {component}} = state, metric = tree.metricOf(id, component);
+        const {calls, overhead} = tree.regions[id];
+        const remarks = [
+            ...tree.regions[id].remarks ?? [], ...metric?.remarks ?? [],
+            ...state.measure.isExceeded(id) ? [EXCEEDED] : []
+        ];
+        fill(byId("detail"), ...makeNames(id),
+             make("h3",
+                  joined(counted(calls, "call"), component.name + (metric ? "" : " was not measured here"),
+                         metric?.laps, overhead)),
+             !!metric?.histogram && chart,
+             makeFigures(FIELDS.flatMap(
+                 field => metric?.[field] ? [[fieldTitle(component, field), textOf(metric[field])]] : [])),
+             ...(metric?.spreads ?? []).flatMap(makeSpread),
              make("ul", ...remarks.map(remark => make("li", makeBadge(remark), remark.meaning))),
              ...makeOtherComponents(id));
         redraw();

@@ -46,7 +46,7 @@ const makeDot = label => withAttributes(make("span.dot"), {style: `--hue:${hueOf
 
 /**
  * @param {HTMLElement} element
- * @param {Record<string, () => void>} actions by the key's name
+ * @param {Record<string, () => void>} actions by the key's name, which may follow "Shift+"
  */
 function onKeys(element, actions) {
     element.addEventListener("keydown", event => {
@@ -54,10 +54,11 @@ function onKeys(element, actions) {
             (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
         const target = /** @type {Element} */ (event.target);
         const isTyping = target !== element && target.closest("input, dialog");
-        if (isShortcut || isTyping || event.isComposing || !Object.hasOwn(actions, event.key)) return;
+        const key = [event.shiftKey ? `Shift+${event.key}` : "", event.key].find(name => name in actions);
+        if (isShortcut || isTyping || event.isComposing || !key) return;
         event.preventDefault();
         event.stopPropagation();
-        actions[event.key]();
+        actions[key]();
     });
 }
 
@@ -65,9 +66,11 @@ function onKeys(element, actions) {
  * Shows a section's views, or the line that says how to get data for them.
  * @param {string} id
  * @param {boolean} hasData
+ * @param {string} [reason] why it has none, in place of that line
  * @returns {boolean} hasData
  */
-function showSection(id, hasData) {
+function showSection(id, hasData, reason) {
+    if (reason) byId(id).querySelector(".hint")?.replaceChildren(reason);
     for (const part of byId(id).querySelectorAll("[data-needs-data], .hint"))
         part.toggleAttribute("hidden", part.matches(".hint") === hasData);
     return hasData;

@@ -1,27 +1,32 @@
 // The flame graph: a block for each region, as wide as its share of the measure, under its parent.
 "use strict";
 
+/** @typedef {{from: number, to: number}} Part some of a region's children, in the order of their widths */
 /**
- * @typedef {{id: number, left: number, right: number, merged?: number}} Block `merged` small children of
- * `id`
+ * @typedef {{id: number, left: number, right: number, part?: Part}} Block a region, or a part of its
+ * children
  */
 
-const NARROWEST_BLOCK = 3;
+/** In pixels. Narrower children are gathered into groups, which a click opens. */
+const NARROWEST_BLOCK = 3, WIDEST_GROUP = 150;
+
+/** @type {(part: Part) => string} */
+const nameOfPart = ({from, to}) => counted(to - from, "small region");
 
 /**
  * @param {number} id
+ * @param {Measure} measure
  * @returns {Description}
  */
-function describeRegion(id) {
-    const {measure} = state, {component} = measure;
-    if (id === ROOT) return {title: labelOf(id), text: measure.name};
-    const share = percent(measure.share(id));
+function describeRegion(id, measure = state.measure) {
+    const {tree, component} = measure, share = measure.shareOf(id);
+    if (id === tree.root) return {title: tree.nameOf(id), text: measure.name};
+    const {name, calls, remarks = []} = tree.regions[id];
     return {
-        title: labelOf(id),
-        text:
-            joined(`${measure.name} ${figureText(id, component, measure.field)}`, share && `${share} of all`,
-                   component.kind === "counter" && `self ${figureText(id, component, "self")}`,
-                   counted(regions[id].count, "call"), ...remarksOn(id).map(({name}) => name)),
+        title: name,
+        text: joined(`${measure.name} ${textOf(measure.figureOf(id))}`, share && `${share} of all`,
+                     !component.isGauge && `self ${textOf(tree.metricOf(id, component)?.self)}`,
+                     counted(calls, "call"), ...remarks.map(({name}) => name)),
     };
 }
 
@@ -32,13 +37,14 @@ class Flame {
         this.sortedChildren = new Map();
         /** @type {Block[][]} */
         this.rows = [];
-        // A row for the whole run would only repeat a lone top-level region.
-        this.firstDepth = childrenOf(ROOT).length === 1 ? 1 : 0;
-        this.leastRows = Math.min(6, depths.reduce((a, b) => Math.max(a, b)) + 1 - this.firstDepth);
+        /** @type {Part | undefined} the children of the zoomed region that fill the graph, if not all */
+        this.part = undefined;
+        this.firstDepth = 0;
         this.scroller = new Scroller(view, BLOCK_HEIGHT, () => this.draw());
         this.surface = new Surface(this.scroller.pane);
         this.listen(view);
         watch(["measure"], () => this.sortedChildren.clear());
+        watch(["measure", "zoomed"], () => this.part = undefined);
         watch(["measure", "zoomed", "selected"], () => this.show());
         watch(["query", "isDark"], () => this.draw());
     }
@@ -47,36 +53,41 @@ class Flame {
     listen(view) {
         this.surface.showTips(point => {
             const block = this.blockAt(point);
-            if (!block?.merged) return block && describeRegion(block.id);
-            return {title: counted(block.merged, "small region"), text: `under ${labelOf(block.id)}`};
+            if (!block?.part) return block && describeRegion(block.id);
+            return {title: nameOfPart(block.part), text: `under ${tree.nameOf(block.id)}`};
         });
         this.surface.canvas.addEventListener("click", event => {
-            const id = this.blockAt(this.surface.pointOf(event))?.id;
-            if (id !== undefined) update(id === ROOT ? {zoomed: id} : {zoomed: id, selected: id});
+            const {id, part} = this.blockAt(this.surface.pointOf(event)) ?? {};
+            if (id === undefined) return;
+            update(id === tree.root ? {zoomed: id} : {zoomed: id, selected: id});
+            this.part = part;
+            if (part) select(this.childrenOf(id)[part.from]);
         });
         const zoomIn = () => update({zoomed: state.selected});
-        const reset = () => update({zoomed: ROOT});
+        const reset = () => update({zoomed: tree.root});
         byId("flame-reset").addEventListener("click", () => {
             reset();
             view.focus();
         });
         /** @type {(id: number | undefined) => void} */
         const go = id => {
-            if (id !== undefined && id !== ROOT) select(id);
+            if (id !== undefined && id !== tree.root) select(id);
         };
         /** @type {(step: number) => void} */
         const goBeside = step => {
-            const siblings = this.childrenOf(parentOf(state.selected));
+            const siblings = this.childrenOf(tree.parentOf(state.selected));
             go(siblings[siblings.indexOf(state.selected) + step]);
         };
         onKeys(view, {
-            ArrowUp: () => go(parentOf(state.selected)),
+            ArrowUp: () => go(tree.parentOf(state.selected)),
             ArrowDown: () => go(this.childrenOf(state.selected)[0]),
             ArrowLeft: () => goBeside(-1),
             ArrowRight: () => goBeside(1),
             Enter: zoomIn,
             "+": zoomIn,
-            "-": () => update({zoomed: state.zoomed === ROOT ? ROOT : parentOf(state.zoomed)}),
+            "-": () => update({
+                zoomed: this.part || state.zoomed === tree.root ? state.zoomed : tree.parentOf(state.zoomed)
+            }),
             Escape: reset,
         });
     }
@@ -88,7 +99,7 @@ class Flame {
     childrenOf(id) {
         const {measure} = state;
         const children =
-            this.sortedChildren.get(id) ?? childrenOf(id)
+            this.sortedChildren.get(id) ?? tree.childrenOf(id)
                                                .filter(child => measure.weight(child) > 0)
                                                .sort((a, b) => measure.weight(b) - measure.weight(a));
         this.sortedChildren.set(id, children);
@@ -97,42 +108,65 @@ class Flame {
 
     /**
      * @param {Block} parent
+     * @param {Part} [part] that is to fill its width
      * @returns {Block[]}
      */
-    blocksUnder({id, left, right, merged}) {
-        if (merged) return [];
-        const {measure} = state, children = this.childrenOf(id), below = measure.childrenWeight(id);
-        const scale = (right - left) / Math.max(measure.weight(id), below), end = left + below * scale;
+    blocksUnder({id, left, right}, part) {
+        const {measure} = state, children = this.childrenOf(id);
+        const {from, to} = part ?? {from: 0, to: children.length};
+        const whole = part ? children.slice(from, to).reduce((sum, child) => sum + measure.weight(child), 0)
+                           : Math.max(measure.weight(id), measure.childrenWeight(id));
+        const scale = (right - left) / whole;
+        /** @type {Block[]} */
         const blocks = [];
-        for (const child of children) {
-            const width = measure.weight(child) * scale;
-            if (width < NARROWEST_BLOCK)
-                return [...blocks, {id, left, right: end, merged: children.length - blocks.length}];
-            blocks.push({id: child, left, right: left += width});
+        for (let place = from; place < to; place++) {
+            const width = measure.weight(children[place]) * scale, last = blocks.at(-1);
+            if (width >= NARROWEST_BLOCK) {
+                blocks.push({id: children[place], left, right: left + width});
+            } else if (last?.part && left - last.left < WIDEST_GROUP) {
+                last.right += width;
+                last.part.to++;
+            } else {
+                blocks.push({id, left, right: left + width, part: {from: place, to: place + 1}});
+            }
+            left += width;
         }
         return blocks;
     }
 
-    /** Its cost depends on the width and the depth, not on the number of regions. */
+    /** Of the zoomed region's ancestors, only its parent has a row. */
     layOut() {
         const right = this.scroller.view.clientWidth + 1;
+        // A row for the whole run would only repeat a lone top-level region.
+        const topDepth = tree.childrenOf(tree.root).length === 1 ? 1 : 0;
+        this.firstDepth = Math.max(topDepth, tree.depths[state.zoomed] - 1);
         /** @type {Block[][]} */
-        const rows = [ROOT, ...pathTo(state.zoomed)].map(id => [{id, left: 0, right}]);
-        for (let row = rows[rows.length - 1]; (row = row.flatMap(block => this.blocksUnder(block))).length;)
+        const rows = [tree.root, ...tree.pathTo(state.zoomed)].map(id => [{id, left: 0, right}]);
+        for (let row = this.blocksUnder(rows[rows.length - 1][0], this.part); row.length;
+             row = row.flatMap(block => block.part ? [] : this.blocksUnder(block)))
             rows.push(row);
         this.rows = rows.slice(this.firstDepth);
         this.laidOutWidth = right - 1;
+        byId("flame-reset").hidden = !this.part && tree.depths[state.zoomed] <= topDepth;
+    }
+
+    /** @returns {boolean} whether the part that fills the graph leaves out the selected region */
+    hidesSelected() {
+        const child = tree.pathTo(state.selected)[tree.depths[state.zoomed]];
+        return !!this.part &&
+               !this.childrenOf(state.zoomed).slice(this.part.from, this.part.to).includes(child);
     }
 
     show() {
+        if (this.hidesSelected()) this.part = undefined;
         this.layOut();
-        const row = Math.min(depths[state.selected] - this.firstDepth + 1, this.rows.length - 1);
-        const count = Math.max(this.rows.length, this.leastRows);
+        const row = Math.min(tree.depths[state.selected] - this.firstDepth + 1, this.rows.length - 1);
+        // It does not shrink under the pointer.
+        const count = Math.max(this.rows.length, Math.floor(this.scroller.room));
         // The selected region's children come into view with it.
-        this.scroller.show(count, row);
+        this.scroller.show(count, state.selected === state.zoomed ? 0 : row);
         this.scroller.show(count, row - 1);
         tell(byId("flame-readout"), describeRegion(state.selected));
-        byId("flame-reset").hidden = depths[state.zoomed] <= this.firstDepth;
     }
 
     /** @param {{x: number, y: number}} point */
@@ -145,13 +179,14 @@ class Flame {
         const {surface} = this, {measure} = state, {top} = this.scroller;
         surface.clear();
         if (surface.width !== this.laidOutWidth) this.layOut();
-        if (!measure.weight(ROOT)) surface.write(`No region has any ${measure.name}.`, 5, BLOCK_HEIGHT * 1.5);
+        if (!measure.weight(tree.root))
+            surface.write(`No region has any ${measure.name}.`, 5, BLOCK_HEIGHT * 1.5);
         let isAnyExceeded = false;
         for (const row of this.scroller.visibleRows()) {
             const y = Math.round((row - top) * BLOCK_HEIGHT);
             for (const block of this.rows[row] ?? []) {
                 this.drawBlock(block, y);
-                if (block.merged || !measure.isExceeded(block.id)) continue;
+                if (block.part || !measure.isExceeded(block.id)) continue;
                 const foot = y + BLOCK_HEIGHT - (block.id === state.selected ? 4 : 2);
                 surface.line([block.left + 1, foot, block.right - 2, foot], "warning", [4, 3], 2);
                 isAnyExceeded = true;
@@ -164,20 +199,26 @@ class Flame {
      * @param {Block} block
      * @param {number} y
      */
-    drawBlock({id, left, right, merged}, y) {
-        const {surface} = this, {measure, query, selected} = state;
-        const isPlain = merged || id === ROOT || (query && !isMatch(id));
+    drawBlock({id, left, right, part}, y) {
+        const {surface} = this, {measure, query, selected} = state, isRegion = !part && id !== tree.root;
         const hidesMatch =
-            merged && query && this.childrenOf(id).slice(-merged).some(child => query.leadsToMatch[child]);
+            part && query &&
+            this.childrenOf(id).slice(part.from, part.to).some(child => query.leadsToMatch[child]);
+        const isAbove = tree.depths[id] < tree.depths[state.zoomed];
+        const isToScale = isRegion && !isAbove && measure.component.isGauge;
         surface.block({
             left,
             right,
             y,
-            colour: isPlain ? surface.themed(hidesMatch ? "found" : "well")
-                            : surface.colourOf(regions[id].label),
-            label: merged ? counted(merged, "small region") : labelOf(id),
-            figure: merged || id === ROOT ? "" : figureText(id, measure.component, measure.field),
-            isCurrent: !merged && id === selected,
+            colour: isRegion && !isAbove && (!query || isMatch(id))
+                        ? surface.colourOf(tree.nameOf(id))
+                        : surface.themed(hidesMatch ? "found" : "well"),
+            solid: isToScale ? Math.max(0, measure.figureOf(id)?.[0] ?? 0) / measure.weight(id) : 1,
+            label: part                  ? nameOfPart(part)
+                   : isRegion && isAbove ? tree.pathText(id, 3)
+                                         : tree.nameOf(id),
+            figure: isRegion ? textOf(measure.figureOf(id)) : "",
+            isCurrent: isRegion && id === selected,
         });
     }
 }

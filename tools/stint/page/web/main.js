@@ -12,36 +12,20 @@ function startTheme() {
     });
 }
 
-/**
- * Follows the heaviest children while they matter, and no deeper than the flame graph shows at first.
- * @param {Measure} measure
- * @returns {number}
- */
-function firstSelection(measure) {
-    /** @type {(id: number) => number} */
-    const heaviestUnder = id =>
-        childrenOf(id).reduce((best, child) => measure.weight(child) > measure.weight(best) ? child : best);
-    let id = heaviestUnder(ROOT);
-    while (childLists[id] && depths[id] < 6 && measure.weight(heaviestUnder(id)) > measure.weight(id) / 4)
-        id = heaviestUnder(id);
-    return id;
-}
-
 function startRegions() {
     const chooser = /** @type {HTMLSelectElement} */ (byId("measure"));
     const box = /** @type {HTMLInputElement} */ (byId("search"));
     fill(chooser, ...measures.map(({name}) => make("option", name)));
     chooser.disabled = !measures.length;
-    chooser.addEventListener("change", () => update({measure: measures[chooser.selectedIndex]}));
+    chooser.addEventListener("change", () => chooseMeasure(measures[chooser.selectedIndex]));
     box.addEventListener("input", () => search(box.value));
     watch(["measure"], () => {
-        const {component: {description}, isGrowth, field} = state.measure;
+        const {component: {description, isGauge}} = state.measure;
         chooser.selectedIndex = measures.indexOf(state.measure);
-        fill(byId("measure-description"), joined(description && legible(description),
-                                                 isGrowth && "a block is at least as wide as its children",
-                                                 field === "peak" && "siblings share their parent's width"));
+        fill(byId("measure-description"),
+             joined(description, isGauge && "the solid part of a block is to scale"));
     });
-    byId("regions").style.setProperty("--regions", String(regions.length));
+    byId("regions").style.setProperty("--regions", String(tree.root));
     state.selected = firstSelection(state.measure);
     new Flame(byId("flame"));
     new Tree(byId("tree"));
@@ -65,16 +49,16 @@ function startKeys() {
         3: goTo("curve"),
         4: goTo("steps"),
         5: goTo("summary-text"),
-        c: () => update(
-            {measure: measures[(measures.indexOf(state.measure) + 1) % measures.length] ?? state.measure}),
+        c: () =>
+            chooseMeasure(measures[(measures.indexOf(state.measure) + 1) % measures.length] ?? state.measure),
         t: () => byId("theme").click(),
     });
 }
 
 startTheme();
 startOverview();
-if (showSection("regions", regions.length > 0)) startRegions();
-if (showSection("memory", series.length + processes.length > 0)) {
+if (showSection("regions", tree.root > 0)) startRegions();
+if (showSection("memory", series.length + processes.length > 0, report.memory.reason)) {
     state.span = wholeSpan;
     new MemoryChart(byId("curve"));
 }
@@ -86,6 +70,5 @@ if (processes.length) {
     byId("processes").hidden = false;
     new Lanes(byId("lanes"));
 }
-byId("merged-hint").hidden = runCount === 1;
-if (showSection("windows", stepWindows.length > 0)) new Windows(byId("steps"));
+if (showSection("windows", stepWindows.length > 0, report.windows.reason)) new Windows(byId("steps"));
 startKeys();

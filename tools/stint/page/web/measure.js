@@ -1,84 +1,50 @@
-// What regions can be sized by, and the marks that say how far a figure can be trusted.
+// What regions can be sized by, and how much room each then takes.
 "use strict";
 
-/** @typedef {"sum" | "self" | "peak" | "min" | "max" | "mean" | "stddev" | "p50" | "p99"} Field */
-
 /** @type {(component: Component, field: Field) => string} */
-const fieldTitle = ({kind}, field) => field !== "sum" ? field : kind === "gauge" ? "change" : "total";
+const fieldTitle = ({isGauge}, field) => field !== "sum" ? field : isGauge ? "change" : "total";
 
-/**
- * Whether some of the region's laps were measured in part, or by other components only.
- * @param {number} id
- * @param {Component} component
- * @returns {boolean}
- */
-function missesLaps(id, component) {
-    const {laps: own, partial} = metricOf(id, component) ?? {};
-    return !!own && component.kind === "counter" &&
-           (partial || Object.values(regions[id].metrics).some(({laps}) => laps > own));
-}
-
-/**
- * Bounds on both sides at once are no bound, but an estimate.
- * @type {(a: string, b: string) => string}
- */
-const bothMarks = (a, b) => a && b && a !== b ? "~" : a || b;
-
-/**
- * @param {number} id
- * @param {Component} component
- * @param {Field} field
- * @returns {string}
- */
-function markOf(id, component, field) {
-    const metric = metricOf(id, component);
-    if (metric?.[field] == null) return "";
-    if (field === "peak") return metric.sampled ? "≥" : "";
-    if (field !== "sum" && field !== "self") return metric.partial && field !== "stddev" ? "≥" : "";
-    const isBound = metric.bound && (metric[field] || component.kind === "gauge");
-    return metric.estimate ? "~" : bothMarks(isBound ? "≤" : "", missesLaps(id, component) ? "≥" : "");
-}
-
-/**
- * @param {number} id
- * @param {Component} component
- * @param {Field} field
- * @returns {string} the figure with its mark, and with its sign if it is a gauge's change
- */
-function figureText(id, component, field) {
-    const metric = metricOf(id, component);
-    const isChange = component.kind === "gauge" && field !== "peak" && field !== "stddev";
-    return markOf(id, component, field) + (isChange ? signedAmount : amount)(metric?.[field], component.unit);
-}
-
-/** A counter's sum, or a gauge's growth or peak. */
+/** A counter's sum, or a gauge's growth or peak, in one tree. */
 class Measure {
     /**
+     * @param {RegionTree} tree
      * @param {Component} component
      * @param {"sum" | "peak"} field
      */
-    constructor(component, field) {
+    constructor(tree, component, field) {
+        this.tree = tree;
         this.component = component;
         this.field = field;
-        this.isGrowth = component.kind === "gauge" && field === "sum";
-        this.name = legible(component.label) + (this.isGrowth ? " growth" : field === "peak" ? " peak" : "");
+        this.isGrowth = !!component.isGauge && field === "sum";
+        const suffix = this.isGrowth ? " growth" : field === "peak" ? " peak" : "";
+        this.name = joined(tree.title, component.name + suffix);
         /** @type {{own: Float64Array, below: Float64Array} | undefined} */
         this.weighed = undefined;
     }
 
-    /** Regions that lack the figure stand for their children, so that those can still be seen. */
+    /** @param {number} id */
+    figureOf(id) { return this.tree.metricOf(id, this.component)?.[this.field]; }
+
+    /** @param {number} id */
+    shareOf(id) { return this.isGrowth ? undefined : this.tree.metricOf(id, this.component)?.share; }
+
+    /**
+     * @param {number} id
+     * @returns {number} how full the bar of its share is
+     */
+    fractionOf(id) {
+        const whole = this.isGrowth ? this.weight(this.tree.root) : this.component.whole;
+        return (this.figureOf(id)?.[0] ?? 0) / whole;
+    }
+
+    /** A region without the figure takes its children's room, and so does a gauge's: they need not add up. */
     weigh() {
-        const own = new Float64Array(ROOT + 1), below = new Float64Array(ROOT + 1);
-        const highest = new Float64Array(ROOT + 1);
-        for (let id = ROOT - 1; id >= 0; id--) {
-            const value = metricOf(id, this.component)?.[this.field], parent = parentOf(id);
-            own[id] = Math.max(0, value ?? (this.field === "peak" ? highest : below)[id]);
-            // What a child took, its parent may have given back.
-            if (this.isGrowth) own[id] = Math.max(own[id], below[id]);
-            below[parent] += own[id];
-            highest[parent] = Math.max(highest[parent], own[id]);
+        const {tree} = this, own = new Float64Array(tree.root + 1), below = new Float64Array(tree.root + 1);
+        for (let id = tree.root - 1; id >= 0; id--) {
+            own[id] = Math.max(this.figureOf(id)?.[0] ?? below[id], this.component.isGauge ? below[id] : 0);
+            below[tree.parentOf(id)] += own[id];
         }
-        own[ROOT] = (this.field === "peak" ? highest : below)[ROOT];
+        own[tree.root] = below[tree.root];
         return {own, below};
     }
 
@@ -89,60 +55,15 @@ class Measure {
     childrenWeight(id) { return (this.weighed ??= this.weigh()).below[id]; }
 
     /**
-     * Whether the children add up to more than the region, by more than rounding can explain.
+     * Whether the children must be drawn narrower to fit, by more than rounding can explain.
      * @param {number} id
      */
-    isExceeded(id) { return this.field === "sum" && this.childrenWeight(id) > this.weight(id) * 1.01; }
-
-    /**
-     * @param {number} id
-     * @returns {number} of all regions' figure; NaN where the region has none
-     */
-    share(id) {
-        const value = metricOf(id, this.component)?.[this.field];
-        return value == null || value < 0 ? NaN : value / this.weight(ROOT);
-    }
+    isExceeded(id) { return this.childrenWeight(id) > this.weight(id) * 1.01; }
 }
 
-const availableComponents = profile.components.filter(component => component.available);
-
-/**
- * The sum of processes' peaks is no change in memory, so a command's gauges have only their peak.
- * @type {(component: Component) => ("sum" | "peak")[]}
- */
-const mainFields = ({kind}) => kind === "counter" ? ["sum"] : processes.length ? ["peak"] : ["sum", "peak"];
-
-const measures = availableComponents.flatMap(
-    component => mainFields(component).map(field => new Measure(component, field)));
-
-/** @type {(label: string) => Component | undefined} */
-const componentNamed = label => availableComponents.find(component => component.label === label);
-
-/** @typedef {{name: string, meaning: string, isWarning?: boolean}} Remark */
-
-/**
- * @param {number} id
- * @returns {Remark[]} what a reader must know before trusting the region's row
- */
-function remarksOn(id) {
-    const {count, open, unfinished, threads, ranks = 0, overhead = 0, async: isAsync} = regions[id];
-    const clock = componentNamed("wall_clock");
-    const wall = clock && metricOf(id, clock)?.sum;
-    /** @type {Remark[]} */
-    const remarks = [];
-    /** @type {(applies: unknown, name: string, meaning: string, isWarning?: boolean) => unknown} */
-    const add = (applies, name, meaning, isWarning) => applies && remarks.push({name, meaning, isWarning});
-    add(open, "open", `${counted(open, "lap")} still running, counted with the time so far.`, true);
-    add(unfinished, "unfinished", `${counted(unfinished, "lap")} never stopped, and not in these figures.`,
-        true);
-    add(wall && overhead > wall / 10, "overhead",
-        `About ${amount(Math.min(overhead, wall ?? 0), "ns")} of its time is stint's own.`, true);
-    add(!count, "not run", "It only holds the place of the regions under it.");
-    add(isAsync && !processes.length, "async", "Some laps ran beside its parent instead of inside it.");
-    add(ranks > 1, counted(ranks, "rank"), "Their sums are added up.");
-    add(threads > Math.max(1, ranks), counted(threads, "thread"), "Their per-thread sums are added up.");
-    return remarks;
-}
+const measures =
+    trees.flatMap(tree => tree.components.flatMap(
+                      component => component.fields.map(field => new Measure(tree, component, field))));
 
 /** @type {(remark: Remark) => HTMLElement} */
 const makeBadge = ({name, meaning, isWarning}) =>

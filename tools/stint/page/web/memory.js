@@ -1,67 +1,79 @@
 // Memory over time, above bands that name the regions that were open at each sample.
 "use strict";
 
-const CURVE_TOP = 22, CURVE_FLOOR = 180, BANDS_TOP = CURVE_FLOOR + 28, MOST_BANDS = 4;
+const CURVE_TOP = 22, CURVE_FLOOR = 180, BANDS_TOP = CURVE_FLOOR + 28;
 
-/** @type {{field: "resident" | "heap_live", name: string, colour: string}[]} */
+/** @typedef {{field: "resident" | "heap", name: string, colour: string}} Curve */
+/** @type {Curve[]} */
 const CURVES = [
     {
         field: "resident",
         name: processes.length > 1 ? "resident, all processes" : "resident",
         colour: "memory"
     },
-    {field: "heap_live", name: "live heap", colour: "heap"},
+    {field: "heap", name: "live heap", colour: "heap"},
 ];
 
-/** @typedef {{id: number, start: number, end: number}} Stretch */
-
-/** @returns {Stretch[][]} a band for each of the outer levels of open regions; the last has the innermost */
-function findBands() {
-    const paths = new Map(series.map(({region = ROOT}) => [region, [ROOT]]));
-    for (const id of paths.keys()) paths.set(id, pathTo(id));
-    /** @type {Stretch[][]} */
-    const bands = [];
-    series.forEach(({time, region = ROOT}, i) => {
-        const path = paths.get(region) ?? [];
-        const shown = path.length > MOST_BANDS ? [...path.slice(0, MOST_BANDS - 1), region] : path;
-        const start = (time + (series[i - 1]?.time ?? time)) / 2,
-              end = (time + (series[i + 1]?.time ?? time)) / 2;
-        shown.forEach((id, level) => {
-            const band = bands[level] ??= [], last = band.at(-1);
-            if (last?.id === id && last.end === start)
-                last.end = end;
-            else
-                band.push({id, start, end});
-        });
-    });
-    return bands;
-}
+/** The series of `stint run` lists changes, so each level holds until the next. */
+const LEVELS_HOLD = processes.length > 0;
 
 class MemoryChart {
     /** @param {HTMLElement} view */
     constructor(view) {
-        this.curves = CURVES.filter(({field}) => series.some(point => point[field] != null));
+        this.curves = CURVES.filter(({field}) => series.some(point => point[field]));
+        /** @type {Set<Curve>} */
+        this.hidden = new Set();
         this.bands = findBands();
-        this.peak = series.reduce(
-            (best, point, i) => (point.resident ?? 0) > (series[best].resident ?? 0) ? i : best, 0);
-        this.cursor = this.peak;
+        /** @type {(index: number) => number} */
+        const residentAt = index => series[index].resident?.[0] ?? 0;
+        this.cursor = series.reduce((best, _, i) => residentAt(i) > residentAt(best) ? i : best, 0);
         /** @type {{from: number, to: number} | undefined} in pixels */
         this.drag = undefined;
         this.surface = new Surface(view);
         view.style.height = `${BANDS_TOP + this.bands.length * BLOCK_HEIGHT}px`;
-        fill(byId("memory-legend"),
-             ...this.curves.map(({name, colour}) => withAttributes(make("span", name),
-                                                                   {style: `--accent:var(--${colour})`})));
+        fill(byId("memory-legend"), ...this.curves.map(curve => this.makeLegend(curve)),
+             series.some(point => point.followsGap) && make("span.thinned", "samples thinned out"));
+        fill(byId("memory-note"), report.memory.note);
         this.listenToKeys(view);
         this.listenToPointer();
         new ResizeObserver(() => update({span: state.span})).observe(view);
-        watch(["span", "selected", "isDark"], () => this.draw());
-        this.moveTo(this.peak);
+        watch(["span"], () => this.followSpan());
+        watch(["isDark"], () => this.draw());
+        this.moveTo(this.cursor);
+    }
+
+    /**
+     * @param {Curve} curve
+     * @returns {HTMLElement} that hides and shows it, if it has another to make room for
+     */
+    makeLegend(curve) {
+        const style = `--accent:var(--${curve.colour})`;
+        if (this.curves.length < 2) return withAttributes(make("span", curve.name), {style});
+        const button = make("button", curve.name);
+        button.addEventListener("click", () => {
+            if (!this.hidden.delete(curve)) this.hidden.add(curve);
+            withAttributes(button, {"aria-pressed": !this.hidden.has(curve)});
+            this.draw();
+        });
+        return withAttributes(button, {style, "aria-pressed": true, title: "Hide or show this curve"});
+    }
+
+    /** The time of the cursor, as near as the zoom shows it. */
+    get focus() { return clamp(series[this.cursor]?.time ?? 0, state.span.from, state.span.to); }
+
+    /** Keeps the cursor inside the zoom. */
+    followSpan() {
+        const {from, to} = state.span;
+        if (series.length && this.focus !== series[this.cursor].time) {
+            this.cursor = this.pointAt((from + to) / 2);
+            tell(byId("curve-readout"), this.describe(this.cursor));
+        }
+        this.draw();
     }
 
     /** @param {HTMLElement} view */
     listenToKeys(view) {
-        const zoomKeys = timeAxis.zoomKeys(() => series[this.cursor]?.time ?? 0);
+        const zoomKeys = timeAxis.zoomKeys(() => this.focus);
         const stride = () =>
             Math.ceil((this.pointAt(state.span.to) - this.pointAt(state.span.from) + 1) / 10);
         onKeys(view, {
@@ -73,7 +85,7 @@ class MemoryChart {
             Home: () => this.moveTo(0),
             End: () => this.moveTo(Infinity),
             Enter: () => {
-                const region = series[this.cursor]?.region;
+                const region = series[this.cursor]?.open[0]?.[1];
                 if (region != null) showInTree(region);
             },
         });
@@ -87,7 +99,7 @@ class MemoryChart {
         const {surface} = this, {canvas} = surface;
         surface.showTips(point => {
             const stretch = this.stretchAt(point);
-            if (stretch) return describeRegion(stretch.id);
+            if (stretch) return describeRegion(stretch.id, tree === mainTree ? state.measure : firstMeasure);
             return series.length ? this.describe(this.pointAt(timeAxis.timeAt(point.x))) : undefined;
         });
         canvas.addEventListener("pointerdown", event => {
@@ -119,19 +131,19 @@ class MemoryChart {
 
     /**
      * @param {number} time
-     * @returns {number} the index of the nearest sample
+     * @returns {number} the index of the level that is drawn there, or of the nearest sample
      */
     pointAt(time) {
-        const after = series.findIndex(point => point.time >= time);
+        const after = series.findIndex(point => point.time > time);
         if (after <= 0) return after ? series.length - 1 : 0;
-        return series[after].time - time < time - series[after - 1].time ? after : after - 1;
+        return !LEVELS_HOLD && series[after].time - time < time - series[after - 1].time ? after : after - 1;
     }
 
     /** @param {{x: number, y: number}} point */
     stretchAt({x, y}) {
         const time = timeAxis.timeAt(x);
-        return this.bands[Math.floor((y - BANDS_TOP) / BLOCK_HEIGHT)]?.find(({start, end}) =>
-                                                                                start <= time && time <= end);
+        return this.bands[Math.floor((y - BANDS_TOP) / BLOCK_HEIGHT)]?.stretches.find(
+            ({start, end}) => start <= time && time <= end);
     }
 
     /**
@@ -139,13 +151,16 @@ class MemoryChart {
      * @returns {Description}
      */
     describe(index) {
-        const point = series[index], {time, region} = point;
+        const point = series[index], {time, when, open} = point;
         const alive = processes.filter(({start, end}) => start <= time && time <= end).length;
-        const where = processes.length ? counted(alive, "process", "processes") : "outside any region";
+        const places =
+            open.map(([thread, id]) => open.length > 1 ? `thread ${thread} in ${mainTree.nameOf(id)}`
+                                                       : `in ${mainTree.pathText(id)}`);
+        const nowhere = processes.length ? counted(alive, "process", "processes") : "outside any region";
         return {
-            title: `At ${amount(time, "ns")}`,
-            text: joined(...this.curves.map(({field, name}) => `${name} ${amount(point[field], "bytes")}`),
-                         region == null ? where : `in ${pathText(pathTo(region))}`),
+            title: `${LEVELS_HOLD ? "From" : "At"} ${when}`,
+            text: joined(...this.curves.map(({field, name}) => `${name} ${textOf(point[field])}`), ...places,
+                         !places.length && nowhere),
         };
     }
 
@@ -168,82 +183,73 @@ class MemoryChart {
             return surface.write("No sample of memory was taken.", AXIS_LEFT, CURVE_FLOOR - 20);
 
         const points = series.slice(Math.max(0, this.pointAt(from) - 1), this.pointAt(to) + 2);
+        const curves = this.curves.filter(curve => !this.hidden.has(curve));
+        // A zoom is for the detail, which the peak of the whole run could flatten.
+        const peak = curves.includes(CURVES[0]) && to - from >= wholeSpan.to ? report.memory.peak : undefined;
         const highest =
-            points.reduce((most, point) => Math.max(most, point.resident ?? 0, point.heap_live ?? 0), 1024);
+            points.reduce((most, point) => Math.max(most, ...curves.map(({field}) => point[field]?.[0] ?? 0)),
+                          Math.max(1024, peak?.[0] ?? 0));
         /** @type {(bytes: number) => number} */
         const yOf = bytes => CURVE_FLOOR - bytes / highest * (CURVE_FLOOR - CURVE_TOP);
-        const unit = 1024 ** Math.floor(Math.log2(highest / 4) / 10);
-        const step = roundStep(highest / 4 / unit) * unit;
-        for (let bytes = 0; bytes <= highest; bytes += step) {
-            surface.line([AXIS_LEFT, yOf(bytes), timeAxis.right, yOf(bytes)], "line");
-            surface.write(amount(bytes, "bytes").replace(/\.0+ /, " "), AXIS_LEFT - 8, yOf(bytes), "quiet",
-                          "right");
-        }
-        this.drawBands();
+        drawSizeTicks(surface, highest, yOf);
+        drawBands(surface, this.bands, BANDS_TOP);
         pen.beginPath();
         pen.rect(AXIS_LEFT - 1, 0, timeAxis.right - AXIS_LEFT + 2, surface.height);
         pen.clip();
-        for (const curve of this.curves) this.drawCurve(curve, points, yOf);
-        this.drawMarkers(yOf);
+        for (const curve of curves) this.drawCurve(curve, points, yOf);
+        if (peak) {
+            surface.line([AXIS_LEFT, yOf(peak[0]), timeAxis.right, yOf(peak[0])], "memory", [6, 4]);
+            surface.write(`peak ${textOf(peak)}`, AXIS_LEFT + 4, yOf(peak[0]) - 10, "ink");
+        }
+        this.drawCursor(curves, yOf);
     }
 
     /**
-     * @param {typeof CURVES[number]} curve
+     * @param {Curve} curve
      * @param {Point[]} points
      * @param {(bytes: number) => number} yOf
      */
     drawCurve({field, colour}, points, yOf) {
-        const {pen} = this.surface, known = points.filter(point => point[field] != null);
+        const {pen} = this.surface, area = new Path2D(), sampled = new Path2D(), thinned = new Path2D();
+        const known =
+            points.filter(point => point[field])
+                .map(point => ({...point, x: timeAxis.xOf(point.time), y: yOf(point[field]?.[0] ?? 0)}));
         if (!known.length) return;
-        pen.beginPath();
-        known.forEach((point, i) => {
-            // The series of `stint run` lists changes, so each level holds until the next.
-            if (processes.length && i) pen.lineTo(timeAxis.xOf(point.time), yOf(known[i - 1][field] ?? 0));
-            pen.lineTo(timeAxis.xOf(point.time), yOf(point[field] ?? 0));
+        area.moveTo(known[0].x, CURVE_FLOOR);
+        known.forEach(({x, y, followsGap}, i) => {
+            const before = known[Math.max(0, i - 1)],
+                  [drawn, other] = followsGap ? [thinned, sampled] : [sampled, thinned];
+            for (const path of [area, drawn]) {
+                if (LEVELS_HOLD) path.lineTo(x, before.y);
+                path.lineTo(x, y);
+            }
+            other.moveTo(x, y);
         });
+        area.lineTo(known[known.length - 1].x, CURVE_FLOOR);
         pen.strokeStyle = pen.fillStyle = this.surface.themed(colour);
         pen.lineWidth = 1.5;
         pen.lineJoin = "round";
-        pen.stroke();
-        if (field !== "resident") return;
-        pen.lineTo(timeAxis.xOf(known[known.length - 1].time), CURVE_FLOOR);
-        pen.lineTo(timeAxis.xOf(known[0].time), CURVE_FLOOR);
+        pen.stroke(sampled);
+        pen.setLineDash([2, 2]);
+        pen.stroke(thinned);
+        pen.setLineDash([]);
         pen.globalAlpha = 0.13;
-        pen.fill();
+        if (field === "resident") pen.fill(area);
         pen.globalAlpha = 1;
     }
 
-    drawBands() {
-        const {surface} = this;
-        this.bands.forEach((band, level) => {
-            const y = BANDS_TOP + level * BLOCK_HEIGHT;
-            for (const {id, start, end} of band) {
-                const extent = timeAxis.extentOf(start, end);
-                if (extent)
-                    surface.block(
-                        {...extent, y, colour: surface.colourOf(regions[id].label), label: labelOf(id)});
-            }
-        });
-    }
-
-    /** @param {(bytes: number) => number} yOf */
-    drawMarkers(yOf) {
-        const {surface, drag} = this, {pen} = surface;
-        const peak = series[this.peak], cursor = series[this.cursor];
-        if (peak.resident != null && timeAxis.extentOf(peak.time, peak.time)) {
-            const x = timeAxis.xOf(peak.time), size = `highest sample ${amount(peak.resident, "bytes")}`;
-            const whole = peak.region == null ? size : `${size} in ${labelOf(peak.region)}`;
-            const text = pen.measureText(whole).width < (timeAxis.right - AXIS_LEFT) / 2 ? whole : size;
-            const {width} = pen.measureText(text), fitsRight = x + 8 + width < timeAxis.right;
-            surface.write(text, fitsRight ? x + 8 : Math.max(AXIS_LEFT, x - 8 - width),
-                          yOf(peak.resident) - 12, "ink");
-        }
-        const x = timeAxis.xOf(cursor.time);
-        surface.line([x, 4, x, CURVE_FLOOR], "quiet", [3, 3]);
-        for (const {field, colour} of this.curves) {
+    /**
+     * @param {Curve[]} curves
+     * @param {(bytes: number) => number} yOf
+     */
+    drawCursor(curves, yOf) {
+        const {surface, drag} = this, {pen} = surface, cursor = series[this.cursor];
+        const x = timeAxis.xOf(LEVELS_HOLD ? this.focus : cursor.time);
+        surface.line([x, CURVE_TOP, x, surface.height], "quiet", [3, 3]);
+        for (const {field, colour} of curves) {
             pen.fillStyle = surface.themed(colour);
             pen.beginPath();
-            pen.arc(x, yOf(cursor[field] ?? NaN), 3.5, 0, 2 * Math.PI);
+            pen.arc(x, yOf(cursor[field]?.[0] ?? NaN), 3.5, 0, 2 * Math.PI);
             pen.fill();
         }
         if (!drag) return;

@@ -4,7 +4,8 @@
 class Outline {
     /** @param {(id: number) => boolean} startsExpanded */
     constructor(startsExpanded) {
-        this.expanded = Uint8Array.from(regions, ({id}) => Number(startsExpanded(id)));
+        this.tree = tree;
+        this.expanded = Uint8Array.from(tree.regions, (_, id) => Number(startsExpanded(id)));
         /** What was expanded before a search, which gets it back. */
         this.browsed = this.expanded;
         /** @type {Uint8Array | undefined} during a search: the matches and the regions above them */
@@ -16,7 +17,7 @@ class Outline {
         /** @type {number[]} */
         this.rows = [];
         /** Each listed region's place among its siblings, from 1. */
-        this.places = new Uint32Array(ROOT);
+        this.places = new Uint32Array(tree.root);
     }
 
     /** @param {(a: number, b: number) => number} compare */
@@ -29,8 +30,8 @@ class Outline {
     filterBy(kept) {
         this.sortedChildren.clear();
         this.kept = kept;
-        this.expanded = kept ? new Uint8Array(ROOT + 1) : this.browsed;
-        for (let id = 0; kept && id < ROOT; id++) this.expanded[parentOf(id)] |= kept[id];
+        this.expanded = kept ? new Uint8Array(tree.root + 1) : this.browsed;
+        for (let id = 0; kept && id < tree.root; id++) this.expanded[tree.parentOf(id)] |= kept[id];
     }
 
     /**
@@ -42,8 +43,8 @@ class Outline {
         let children = this.sortedChildren.get(id);
         if (children) return children;
         const {kept} = this;
-        children = childrenOf(id).filter(child => !kept || kept[child]);
-        if (!children.length && id !== ROOT) children = childrenOf(id).slice();
+        children = tree.childrenOf(id).filter(child => !kept || kept[child]);
+        if (!children.length && id !== tree.root) children = tree.childrenOf(id).slice();
         this.sortedChildren.set(id, children.sort(this.compare));
         return children;
     }
@@ -53,7 +54,7 @@ class Outline {
         for (const pending = [id]; pending.length;) {
             const next = /** @type {number} */ (pending.pop());
             this.expanded[next] = 1;
-            for (const child of childrenOf(next)) pending.push(child);
+            for (const child of tree.childrenOf(next)) pending.push(child);
         }
     }
 
@@ -62,23 +63,30 @@ class Outline {
      * @returns {boolean} whether any region above it had to be expanded
      */
     expandAbove(id) {
-        const collapsed = pathTo(parentOf(id)).filter(above => !this.expanded[above]);
+        const collapsed = tree.pathTo(tree.parentOf(id)).filter(above => !this.expanded[above]);
         for (const above of collapsed) this.expanded[above] = 1;
         return collapsed.length > 0;
     }
 
-    /** Works out `rows` again. */
-    list() {
-        this.rows = [];
-        for (const pending = [ROOT]; pending.length;) {
+    /**
+     * @param {(id: number) => unknown} isOpen
+     * @returns {number[]} the regions that would be listed, in order
+     */
+    walk(isOpen) {
+        const rows = [];
+        for (const pending = [tree.root]; pending.length;) {
             const id = /** @type {number} */ (pending.pop());
-            if (id !== ROOT) this.rows.push(id);
-            if (id !== ROOT && !(this.expanded[id] && childLists[id])) continue;
+            if (id !== tree.root) rows.push(id);
+            if (id !== tree.root && !(isOpen(id) && tree.childLists[id])) continue;
             const children = this.childrenOf(id);
             for (let place = children.length; place > 0; place--) {
                 this.places[children[place - 1]] = place;
                 pending.push(children[place - 1]);
             }
         }
+        return rows;
     }
+
+    /** Works out `rows` again. */
+    list() { this.rows = this.walk(id => this.expanded[id]); }
 }

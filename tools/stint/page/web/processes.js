@@ -17,21 +17,8 @@ function packLanes() {
     return lanes;
 }
 
-/**
- * @param {number} index
- * @returns {Description}
- */
-function describeProcess(index) {
-    const {name, pid, start, end, cpu, peak_rss: peak, exact, running} = processes[index];
-    /** @type {(value: Figure, unit: Unit) => string} */
-    const marked = (value, unit) => (exact || value == null ? "" : "≥") + amount(value, unit);
-    return {
-        title: legible(name),
-        text: joined(`peak ${marked(peak, "bytes")}`, `CPU ${marked(cpu, "ns")}`,
-                     `ran ${marked(end - start, "ns")} from ${amount(start, "ns")}`, `pid ${pid}`,
-                     running && "outlived the command"),
-    };
-}
+/** @type {(index: number) => Description} */
+const describeProcess = index => ({title: processes[index].name, text: processes[index].text});
 
 /**
  * Takes the reader from another part of the page to a process.
@@ -48,7 +35,7 @@ class Lanes {
     constructor(view) {
         this.lanes = packLanes();
         /** @type {(index: number) => number} */
-        const peakOf = index => processes[index].peak_rss ?? 0;
+        const peakOf = index => processes[index].peak?.[0] ?? 0;
         state.process =
             [...processes.keys()].reduce((best, index) => peakOf(index) > peakOf(best) ? index : best);
         this.highestPeak = peakOf(state.process) || 1;
@@ -113,7 +100,7 @@ class Lanes {
         if (!timeAxis.extentOf(start, end)) timeAxis.reveal((start + end) / 2);
         this.scroller.show(this.lanes.length, this.lane);
         tell(byId("lanes-readout"), describeProcess(state.process));
-        fill(byId("process-command"), commandLine(command));
+        fill(byId("process-command"), command);
     }
 
     /** The higher a process's peak, the stronger its colour. */
@@ -125,17 +112,16 @@ class Lanes {
             const y = Math.round((lane - top) * BLOCK_HEIGHT);
             let drawnTo = -Infinity;
             for (const index of this.lanes[lane]) {
-                const {name, start, end, peak_rss: peak, exact} = processes[index];
+                const {name, start, end, peak} = processes[index];
                 const extent = timeAxis.extentOf(start, end), isCurrent = index === state.process;
                 if (!extent || (extent.right < drawnTo + 1 && !isCurrent)) continue;
                 drawnTo = extent.right;
-                const colour =
-                    `color-mix(in srgb, ${strong} ${15 + 85 * (peak ?? 0) / this.highestPeak}%, ${faint})`;
-                const figure = peak == null ? "" : (exact ? "" : "≥") + amount(peak, "bytes");
-                surface.block({...extent, y, colour, label: legible(name), figure, isCurrent});
+                const colour = `color-mix(in srgb, ${strong} ${
+                    15 + 85 * (peak?.[0] ?? 0) / this.highestPeak}%, ${faint})`;
+                surface.block({...extent, y, colour, label: name, figure: peak?.[1], isCurrent});
             }
         }
-        const time = profile.concurrent_peak?.time;
+        const time = report.memory.peakTime;
         if (time != null && timeAxis.extentOf(time, time))
             surface.line([timeAxis.xOf(time), 0, timeAxis.xOf(time), surface.height], "quiet", [3, 3]);
     }

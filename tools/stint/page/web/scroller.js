@@ -4,6 +4,9 @@
 /** Browsers cut taller elements short. Past it, a pixel of scrolling covers more than a pixel of rows. */
 const TALLEST_ELEMENT = 8e6;
 
+/** The top of the window that the masthead and a toolbar may cover. */
+const COVERED_HEIGHT = 150;
+
 class Scroller {
     /**
      * @param {HTMLElement} view
@@ -61,14 +64,14 @@ class Scroller {
 class Table {
     /**
      * @param {HTMLElement} view
-     * @param {(row: number, visible: number[]) => HTMLElement} makeRow
+     * @param {(rows: number[]) => HTMLElement[]} makeRows
      * @param {(row: number) => void} choose is asked to make a row the current one
      */
-    constructor(view, makeRow, choose) {
+    constructor(view, makeRows, choose) {
         this.current = 0;
         this.head = withAttributes(make("div.row.head"), {role: "row", "aria-rowindex": 1});
         this.body = withAttributes(make("div"), {role: "rowgroup"});
-        this.scroller = new Scroller(view, 26, () => this.draw(makeRow), 40);
+        this.scroller = new Scroller(view, 26, () => this.draw(makeRows), 40);
         this.scroller.pane.append(this.head, this.body);
 
         /** @type {(rows: number) => void} */
@@ -82,6 +85,8 @@ class Table {
             PageDown: () => move(Math.floor(this.scroller.room)),
             Home: () => move(-Infinity),
             End: () => move(Infinity),
+            "Shift+ArrowLeft": () => this.showNextColumn(-1),
+            "Shift+ArrowRight": () => this.showNextColumn(1),
         });
     }
 
@@ -99,20 +104,41 @@ class Table {
     /**
      * @param {number} count
      * @param {number} current or -1
+     * @param {boolean} isInUse then the window scrolls too, as far as is needed to see the current row
      */
-    show(count, current) {
+    show(count, current, isInUse = document.activeElement === this.scroller.view) {
         this.current = current;
         withAttributes(this.scroller.view, {"aria-rowcount": count + 1});
         this.scroller.show(count, current);
+        const row = isInUse && this.body.querySelector("[aria-selected=true]")?.getBoundingClientRect();
+        if (row) scrollBy(0, clamp(0, row.bottom + row.height - innerHeight, row.top - COVERED_HEIGHT));
     }
 
-    /** @param {(row: number, visible: number[]) => HTMLElement} makeRow */
-    draw(makeRow) {
+    /** @param {number} column to bring into view, beside the first, which stays */
+    showColumn(column) {
+        const {view} = this.scroller, cells = this.head.children;
+        const {left, right} = cells[column].getBoundingClientRect();
+        const end = view.getBoundingClientRect().left + view.clientLeft + view.clientWidth;
+        if (column) view.scrollLeft += clamp(0, right - end, left - cells[0].getBoundingClientRect().right);
+    }
+
+    /** @param {1 | -1} direction in which to show the next column that is out of sight */
+    showNextColumn(direction) {
+        const {view} = this.scroller,
+              cells = [...this.head.children].map(cell => cell.getBoundingClientRect());
+        const end = view.getBoundingClientRect().left + view.clientLeft + view.clientWidth;
+        const column = direction > 0 ? cells.findIndex(({right}) => right > end + 1)
+                                     : cells.findLastIndex(({left}) => left < cells[0].right - 1);
+        if (column > 0) this.showColumn(column);
+    }
+
+    /** @param {(rows: number[]) => HTMLElement[]} makeRows */
+    draw(makeRows) {
         const {view, top, rowHeight} = this.scroller;
         const visible = this.scroller.visibleRows();
         this.body.style.marginTop = `${Math.round(-(top % 1) * rowHeight)}px`;
-        fill(this.body, ...visible.map(row => {
-            const element = makeRow(row, visible);
+        fill(this.body, ...makeRows(visible).map((element, index) => {
+            const row = visible[index];
             for (const cell of element.children) withAttributes(cell, {role: "gridcell"});
             return withAttributes(element, {
                 role: "row",

@@ -7,18 +7,21 @@
 
 /** @type {Component} in place of the first, for a profile in which none was available */
 const NO_COMPONENT = {
-    label: "figure",
-    unit: "events",
-    kind: "counter",
-    available: false
+    name: "figure",
+    whole: 0,
+    fields: []
 };
-const firstMeasure = measures.find(({component}) => component.label === "wall_clock") ?? measures[0];
+const firstMeasure = measures.find(({component}) => component.leads) ?? measures[0] ??
+                     new Measure(mainTree, NO_COMPONENT, "sum");
+
+/** The tree of the current measure, in which `state` counts regions. */
+let tree = firstMeasure.tree;
 
 const state = {
-    measure: firstMeasure ?? new Measure(NO_COMPONENT, "sum"),
+    measure: firstMeasure,
     selected: 0,
     /** The region that fills the flame graph. */
-    zoomed: ROOT,
+    zoomed: tree.root,
     /** @type {Query | undefined} */
     query: undefined,
     process: 0,
@@ -53,10 +56,10 @@ function update(changes) {
  * @param {number} id
  */
 function select(id) {
-    const path = new Set(pathTo(id));
+    const path = new Set(tree.pathTo(id));
     let zoomed = state.zoomed;
-    while (zoomed !== ROOT && !path.has(zoomed)) zoomed = parentOf(zoomed);
-    update({selected: id, zoomed});
+    while (zoomed !== tree.root && !path.has(zoomed)) zoomed = tree.parentOf(zoomed);
+    update(zoomed === state.zoomed ? {selected: id} : {selected: id, zoomed});
 }
 
 /** @type {(id: number) => boolean} */
@@ -66,21 +69,47 @@ const isMatch = id => !!state.query?.matches.has(id);
 function search(text) {
     const literal = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     if (!literal) return update({query: undefined});
-    const pattern = new RegExp(literal, "i"), matches = new Set(), leadsToMatch = new Uint8Array(ROOT + 1);
-    for (let id = ROOT - 1; id >= 0; id--) {
-        const found = pattern.test(regions[id].label);
+    const pattern = new RegExp(literal, "i"), matches = new Set(),
+          leadsToMatch = new Uint8Array(tree.root + 1);
+    for (let id = tree.root - 1; id >= 0; id--) {
+        const found = pattern.test(tree.fullNameOf(id)) || pattern.test(tree.nameOf(id));
         if (found) matches.add(id);
-        if (found || leadsToMatch[id]) leadsToMatch[id] = leadsToMatch[parentOf(id)] = 1;
+        if (found || leadsToMatch[id]) leadsToMatch[id] = leadsToMatch[tree.parentOf(id)] = 1;
     }
     update({query: {pattern, matches, leadsToMatch}});
 }
 
 /**
+ * Follows the heaviest children while they matter, and no deeper than the flame graph shows at first.
+ * @param {Measure} measure
+ * @returns {number}
+ */
+function firstSelection(measure) {
+    /** @type {(id: number) => number} */
+    const heaviestUnder = id => tree.childrenOf(id).reduce(
+        (best, child) => measure.weight(child) > measure.weight(best) ? child : best);
+    let id = heaviestUnder(tree.root);
+    while (tree.childLists[id] && tree.depths[id] < 6 &&
+           measure.weight(heaviestUnder(id)) > measure.weight(id) / 4)
+        id = heaviestUnder(id);
+    return id;
+}
+
+/** @param {Measure} measure */
+function chooseMeasure(measure) {
+    if (measure.tree === tree) return update({measure});
+    tree = measure.tree;
+    update({measure, selected: firstSelection(measure), zoomed: tree.root, query: undefined});
+    search(/** @type {HTMLInputElement} */ (byId("search")).value);
+}
+
+/**
  * Takes the reader from another part of the page to a region's row.
- * @param {number} id
+ * @param {number} id in the main tree
  */
 function showInTree(id) {
-    select(id);
+    if (tree !== mainTree) chooseMeasure(firstMeasure);
     byId("tree").focus({preventScroll: true});
     byId("regions").scrollIntoView({block: "nearest"});
+    select(id);
 }

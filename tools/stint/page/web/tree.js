@@ -2,13 +2,20 @@
 "use strict";
 
 /**
- * @typedef {{title: string, subtitle?: string, width: string, figureOf?: (id: number) => Figure,
+ * @typedef {{title: string, subtitle?: string, width: number, figureOf?: (id: number) => number | undefined,
  *            cell: (id: number) => Content[]}} Column one without `figureOf` sorts by label
  */
 
 const LABEL_ORDER = new Intl.Collator("en", {numeric: true});
-const LABEL_WIDTH = "min(250px, 50vw)";
-const SHARE_COLUMN = 1;
+const SHARE_COLUMN = 1, SHARE_WIDTH = 110;
+/** In pixels: what the first cell has beside its indentation and name, and the step of indentation. */
+const NAME_MARGIN = 52, WIDEST_INDENT = 14, NARROWEST_INDENT = 2;
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+
+/** @type {(text: string) => number} */
+const widthOf = text => Math.ceil(ruler.measureText(text).width);
 
 /**
  * @param {Component} component
@@ -18,10 +25,14 @@ const SHARE_COLUMN = 1;
 function figureColumn(component, field) {
     return {
         title: fieldTitle(component, field),
-        subtitle: legible(component.label),
-        width: `${clamp(component.label.length * 6 + 18, 82, 130)}px`,
-        figureOf: id => metricOf(id, component)?.[field],
-        cell: id => [figureText(id, component, field)],
+        subtitle: component.name,
+        width: clamp(component.name.length * 6 + 18, 92, SHARE_WIDTH),
+        figureOf: id => tree.metricOf(id, component)?.[field]?.[0],
+        cell: id => {
+            const metric = tree.metricOf(id, component);
+            // One lap has no mean to speak of.
+            return [!(field === "mean" && metric?.sum && !metric.mean) && textOf(metric?.[field])];
+        },
     };
 }
 
@@ -30,11 +41,14 @@ function figureColumn(component, field) {
  * @returns {Content[]}
  */
 function labelCell(id) {
-    const label = labelOf(id), found = state.query?.pattern.exec(label);
+    const label = tree.nameOf(id), found = state.query?.pattern.exec(label);
     const start = found?.index ?? 0, end = start + (found?.[0].length ?? 0);
     const parts = [label.slice(0, start), !!found && make("mark", found[0]), label.slice(end)];
-    const name = withAttributes(make("span.label", ...parts), {title: label});
-    return [make("span.twist"), makeDot(regions[id].label), name, ...remarksOn(id).map(makeBadge)];
+    const name = withAttributes(make("span.label", ...parts), {title: tree.fullNameOf(id)});
+    return [
+        make("span.twist"), makeDot(tree.nameOf(id)), name,
+        make("span.badges", ...(tree.regions[id].remarks ?? []).map(makeBadge))
+    ];
 }
 
 /**
@@ -44,42 +58,42 @@ function labelCell(id) {
 function columnsFor(measure) {
     const {component, field} = measure;
     /** @type {Field[]} */
-    const fields = component.kind === "counter"
-                       ? ["sum", "self", "mean"]
-                       : [field, ...mainFields(component).filter(other => other !== field)];
+    const fields = component.isGauge ? [field, ...component.fields.filter(other => other !== field)]
+                                     : ["sum", "self", "mean"];
     /** @type {Column} */
     const share = {
         title: "share",
-        width: "104px",
-        figureOf: id => metricOf(id, component)?.[field] ?? (measure.weight(id) || null),
-        cell: id => [makeBar(measure.share(id)), make("span.share", percent(measure.share(id)))],
+        width: SHARE_WIDTH,
+        figureOf: id => measure.figureOf(id)?.[0] ?? (measure.weight(id) || undefined),
+        cell: id => [makeBar(measure.fractionOf(id)), make("span.share", measure.shareOf(id))],
     };
     /** @type {Column} */
     const calls = {
         title: "calls",
-        width: "72px",
-        figureOf: id => regions[id].count,
-        cell: id => [amount(regions[id].count, "events")]
+        width: 84,
+        figureOf: id => tree.regions[id].calls,
+        cell: id => [String(tree.regions[id].calls)]
     };
-    const others = availableComponents.filter(other => other !== component)
-                       .flatMap(other => mainFields(other).map(name => figureColumn(other, name)));
+    const others = tree.components.filter(other => other !== component)
+                       .flatMap(other => other.fields.map(name => figureColumn(other, name)));
     const own = fields.map(name => figureColumn(component, name));
-    return [{title: "region", width: LABEL_WIDTH, cell: labelCell}, share, ...own, calls, ...others];
+    return [{title: "region", width: 0, cell: labelCell}, share, ...own, calls, ...others];
 }
 
 class Tree {
     /** @param {HTMLElement} view */
     constructor(view) {
-        const {measure} = state;
         this.view = view;
-        this.outline = new Outline(id => ROOT <= 100 || measure.weight(id) >= measure.weight(ROOT) / 50);
-        this.table = new Table(view, (row, visible) => this.makeRow(row, visible),
-                               row => select(this.outline.rows[row]));
+        this.outline = this.makeOutline();
+        this.table = new Table(view, rows => this.makeRows(rows), row => select(this.outline.rows[row]));
+        /** The most that the first column has needed since the rows were listed, so that it keeps still. */
+        this.nameWidth = 0;
         /** @type {Column[]} */
         this.columns = [];
         this.order = {column: SHARE_COLUMN, isReversed: false};
         this.listen();
         watch(["measure"], () => {
+            if (this.outline.tree !== tree) this.outline = this.makeOutline();
             this.columns = columnsFor(state.measure);
             this.sort(SHARE_COLUMN, false);
         });
@@ -87,27 +101,32 @@ class Tree {
         watch(["selected"], () => this.reveal());
     }
 
+    makeOutline() {
+        const {measure} = state;
+        return new Outline(id => tree.root <= 100 || measure.weight(id) >= measure.weight(tree.root) / 50);
+    }
+
     listen() {
-        const {outline, table} = this;
+        const {table} = this;
         /** @type {(id: number, isExpanded: boolean) => void} */
         const expand = (id, isExpanded) => {
-            outline.expanded[id] = Number(isExpanded);
+            this.outline.expanded[id] = Number(isExpanded);
             this.relist();
         };
         /** @type {(id: number) => boolean} */
-        const isOpen = id => !!(childLists[id] && outline.expanded[id]);
+        const isOpen = id => !!(tree.childLists[id] && this.outline.expanded[id]);
         onKeys(this.view, {
             ArrowLeft: () => {
                 if (isOpen(state.selected))
                     expand(state.selected, false);
-                else if (depths[state.selected] > 1)
-                    select(parentOf(state.selected));
+                else if (tree.depths[state.selected] > 1)
+                    select(tree.parentOf(state.selected));
             },
-            ArrowRight: () => isOpen(state.selected) ? select(outline.childrenOf(state.selected)[0])
+            ArrowRight: () => isOpen(state.selected) ? select(this.outline.childrenOf(state.selected)[0])
                                                      : expand(state.selected, true),
             " ": () => expand(state.selected, !isOpen(state.selected)),
             "*": () => {
-                outline.expandAll(state.selected);
+                this.outline.expandAll(state.selected);
                 this.relist();
             },
             Enter: () => update({zoomed: state.selected}),
@@ -115,7 +134,7 @@ class Tree {
             r: () => this.sort(this.order.column, !this.order.isReversed),
         });
         table.body.addEventListener("click", event => {
-            const id = outline.rows[table.rowAt(event)];
+            const id = this.outline.rows[table.rowAt(event)];
             if (id === undefined) return;
             select(id);
             if (event.detail === 2 || /** @type {Element} */ (event.target).matches(".twist"))
@@ -137,20 +156,21 @@ class Tree {
         this.order = {column, isReversed};
         if (figureOf) {
             const keys =
-                Float64Array.from(regions, ({id}) => sign * (figureOf(id) ?? -sign * Number.MAX_VALUE));
+                Float64Array.from(tree.regions, (_, id) => sign * (figureOf(id) ?? -sign * Number.MAX_VALUE));
             this.outline.sortBy((a, b) => keys[b] - keys[a]);
         } else {
-            this.outline.sortBy((a, b) => sign * LABEL_ORDER.compare(regions[a].label, regions[b].label));
+            this.outline.sortBy((a, b) => sign * LABEL_ORDER.compare(tree.nameOf(a), tree.nameOf(b)));
         }
         this.showHead();
         this.relist();
+        this.table.showColumn(column);
     }
 
     showHead() {
         const {columns, order, view, table} = this;
-        const widths = columns.map(({width}) => width);
-        view.style.setProperty("--columns", ["minmax(0, 1fr)", ...widths.slice(1)].join(" "));
-        view.style.setProperty("--least-width", `calc(${widths.join(" + ")})`);
+        const widths = columns.slice(1).map(({width}) => `${width}px`);
+        view.style.setProperty("--columns", ["minmax(0, 1fr)", ...widths].join(" "));
+        view.style.setProperty("--least-width", `calc(var(--name-width) + ${widths.join(" + ")})`);
         fill(table.head, ...columns.map(({title, subtitle, figureOf}, index) => {
             const head = makeColumnHead(subtitle && make("small", subtitle), make("span", title));
             const isSorted = index === order.column;
@@ -158,10 +178,6 @@ class Tree {
             const direction = !figureOf === order.isReversed ? "descending" : "ascending";
             return withAttributes(head, {"aria-sort": isSorted ? direction : undefined});
         }));
-        // The keys reach columns that are scrolled out of sight.
-        const sorted = table.head.children[order.column].getBoundingClientRect();
-        const overhang = sorted.right - view.getBoundingClientRect().left - view.clientWidth;
-        view.scrollLeft = order.column <= SHARE_COLUMN ? 0 : view.scrollLeft + Math.max(0, overhang);
     }
 
     filter() {
@@ -174,8 +190,8 @@ class Tree {
     }
 
     selectNextMatch() {
-        const {rows} = this.outline, {current} = this.table;
-        const next = rows.find((id, row) => row > current && isMatch(id)) ?? rows.find(isMatch);
+        const all = this.outline.walk(() => true), current = all.indexOf(state.selected);
+        const next = all.find((id, place) => place > current && isMatch(id)) ?? all.find(isMatch);
         if (next !== undefined) select(next);
     }
 
@@ -183,35 +199,60 @@ class Tree {
     reveal() {
         if (this.outline.expandAbove(state.selected)) this.outline.list();
         const row = this.outline.rows.indexOf(state.selected);
-        if (row >= 0) return this.table.show(this.outline.rows.length, row);
+        if (row >= 0) return this.showRow(row);
         /** @type {HTMLInputElement} */ (byId("search")).value = "";
         search("");
     }
 
     relist() {
         this.outline.list();
-        this.table.show(this.outline.rows.length, this.outline.rows.indexOf(state.selected));
+        this.nameWidth = 0;
+        this.showRow(this.outline.rows.indexOf(state.selected));
+    }
+
+    /** @param {number} row */
+    showRow(row) {
+        const isInUse = document.activeElement === this.view || document.activeElement === byId("search");
+        this.table.show(this.outline.rows.length, row, isInUse);
     }
 
     /**
-     * @param {number} row
-     * @param {number[]} visible
+     * Names give way last: first the figures scroll out of sight, then badges go, then indentation shrinks.
+     * Deep in the tree, indentation counts from the shallowest row in view, and a number gives the depth.
+     * @param {number[]} ids those in view
+     * @returns {{base: number, step: number, isDeep: boolean}}
      */
-    makeRow(row, visible) {
-        const {rows, expanded, places} = this.outline, id = rows[row];
-        const cells = this.columns.map(({cell}) => make("div", ...cell(id)));
-        // Deep in the tree, indentation counts from the shallowest row in view, and a number gives the depth.
-        const levels = visible.map(other => depths[rows[other]]), deepest = Math.max(...levels);
-        const base = deepest > 10 ? Math.min(...levels) : 1;
-        const step = Math.min(14, Math.min(100, this.view.clientWidth / 8) / (deepest - base || 1));
-        cells[0].style.paddingLeft = `${6 + (depths[id] - base) * step}px`;
-        if (deepest > 10)
-            cells[0].prepend(withAttributes(make("small.quiet", String(depths[id])), {title: "depth"}));
-        return withAttributes(make("div.row", ...cells), {
-            "aria-level": depths[id],
-            "aria-posinset": places[id],
-            "aria-setsize": this.outline.childrenOf(parentOf(id)).length,
-            "aria-expanded": childLists[id] && !!expanded[id],
+    fitNames(ids) {
+        const levels = ids.map(id => tree.depths[id]), isDeep = Math.max(...levels) > 10;
+        const base = isDeep ? Math.min(...levels) : 1, room = this.view.clientWidth - SHARE_WIDTH;
+        let step = WIDEST_INDENT;
+        for (const id of ids) {
+            const level = tree.depths[id] - base;
+            const name = widthOf(tree.nameOf(id)) + NAME_MARGIN + (isDeep ? 30 : 0);
+            const badges =
+                (tree.regions[id].remarks ?? []).reduce((sum, {name}) => sum + widthOf(name) + 14, 0);
+            this.nameWidth = Math.max(this.nameWidth, name + level * WIDEST_INDENT + badges);
+            if (level) step = clamp((room - name) / level, NARROWEST_INDENT, step);
+        }
+        this.view.style.setProperty("--name-width", `${Math.min(this.nameWidth, room)}px`);
+        return {base, step, isDeep};
+    }
+
+    /** @param {number[]} rows */
+    makeRows(rows) {
+        const {outline} = this, ids = rows.map(row => outline.rows[row]);
+        const {base, step, isDeep} = this.fitNames(ids);
+        return ids.map(id => {
+            const cells = this.columns.map(({cell}) => make("div", ...cell(id))), depth = tree.depths[id];
+            cells[0].style.paddingLeft = `${6 + (depth - base) * step}px`;
+            if (isDeep)
+                cells[0].prepend(withAttributes(make("small.quiet", String(depth)), {title: "depth"}));
+            return withAttributes(make("div.row", ...cells), {
+                "aria-level": depth,
+                "aria-posinset": outline.places[id],
+                "aria-setsize": outline.childrenOf(tree.parentOf(id)).length,
+                "aria-expanded": tree.childLists[id] && !!outline.expanded[id],
+            });
         });
     }
 }

@@ -1,0 +1,108 @@
+// The page's figures and verdicts are those of the text report.
+"use strict";
+
+const assert = require("node:assert/strict");
+const path = require("node:path");
+const profiles = require("./profiles.js");
+const {test, testEverywhere, pageOf, textReport, recorded, watched, programs} = require("./session.js");
+
+/** Without the page's typesetting, and without the spaces that a narrow table leaves out. */
+const plain = text =>
+    text.replace("≤", "<=").replace("≥", ">=").replace("µ", "u").replace("–", "-").replace(/\s/g, "");
+
+/** The figures of a line, each with its marks and its unit. */
+const figuresIn = line =>
+    (line.match(/(?<=^|\s)(~|<=|>=|<)?[+-]?\d[\d.]*( ?(ns|us|ms|s|B|[KMGT]iB|[kMGT])\b|%)?\*?(?=\s|$)/g) ??
+     []).map(plain);
+
+/** The rows of the text's table that has this heading, up to its end or its totals. */
+function rowsUnder(text, heading) {
+    const lines = text.split("\n"), first = lines.findIndex(line => heading.test(line)) + 2;
+    assert.ok(first > 1, `${heading} is not in\n${text}`);
+    const rows = lines.slice(first, lines.findIndex((line, at) => at >= first && /^(-{4}|$)/.test(line)));
+    // A long label has a line to itself.
+    return rows.join("\n").replace(/\n {24,}(?=[\d<>~+-])/g, "  ").split("\n").map(row => row.trim());
+}
+
+/** Takes the first of the text's rows that has the label and, among its own, all the figures. */
+function takeRow(rows, label, figures) {
+    const at = rows.findIndex(
+        row => row.startsWith(`${label} `) &&
+               figures.every(figure => figuresIn(row.slice(label.length)).includes(plain(figure))));
+    assert.ok(at >= 0,
+              `the page has "${label}" with ${figures.join(", ")}, and the text\n${rows.join("\n")}`);
+    return rows.splice(at, 1)[0];
+}
+
+/** Walks a table by key, and gives the cells of each row. */
+async function readRows(page, table, visit) {
+    const count = await page.call(id => document.querySelector(id).ariaRowCount - 1, table);
+    await page.press("Home");
+    for (let row = 0; row < count; row++, await page.press("ArrowDown")) {
+        const [, ...cells] = await page.texts(`${table} [aria-selected=true] > *`);
+        await visit(await page.text(`${table} [aria-selected=true] .label`), cells);
+    }
+}
+
+async function compareTree(page) {
+    const text = textReport(), rows = rowsUnder(text, /^region /),
+          headings = await page.texts("#tree .head > *");
+    const inText = field => new RegExp(`^region .* ${field}( |$)`, "m").test(text);
+    const ofCommand = (await page.texts("#lanes")).length > 0;
+    // The text drops columns that do not fit, and most of those of a command.
+    const isShown = heading => inText(heading.split(" ").at(-1)) &&
+                               (!ofCommand || /^(share|calls|wall_clock|cpu_clock|peak_rss)/.test(heading));
+    await page.press("2");
+    await readRows(page, "#tree", async (label, cells) => {
+        const ofLaps =
+            (await page.texts("#detail h3 + .figures div, #detail .laps + .figures div"))
+                .flatMap(pair =>
+                             /^(p50|p99|max) /.test(pair) && inText(pair.slice(0, 3)) ? pair.slice(4) : []);
+        takeRow(rows, label,
+                [...cells.filter((cell, i) => /\d/.test(cell) && isShown(headings[i + 1])), ...ofLaps]);
+    });
+    assert.deepEqual(rows, []);
+    if (ofCommand) return;
+    const flat = textReport("--view", "flat").replace("(outside)", "outside any region").split("\n");
+    for (const [label, ...figures] of await page.call(
+             () => [...document.querySelectorAll("#time-overview li")].map(
+                 item => [...item.querySelectorAll(".label, .number")].map(part => part.textContent))))
+        takeRow(flat, label, figures);
+}
+
+async function compareWindows(page) {
+    const text = textReport("--view", "windows");
+    if (/has no windows/.test(text)) return assert.equal(await page.text("#steps"), "");
+    const rows = text.split("\n").filter(line => /[▁-█]/.test(line)).map(line => line.trim());
+    await page.press("4");
+    await readRows(page, "#steps", (label, [, , early, late, verdict]) => {
+        const candidates = rows.filter(row => plain(row.replace(/.*[▁-█]/, "")) === plain(verdict));
+        rows.splice(rows.indexOf(takeRow(candidates, label, [early, late])), 1);
+    });
+    assert.deepEqual(rows, []);
+}
+
+const FIXTURES = {
+    ordinary: () => [profiles.ordinary()],
+    marked: () => [profiles.marked()],
+    lopsided: () => [profiles.lopsided()],
+    leaking: () => [profiles.leaking()],
+    "long names": () => [profiles.longNames()],
+    ranks: () => [0, 1, 2].map(profiles.ofRank),
+    "a real program": () => [recorded(programs.heat)],
+    "a real command": () => [watched("sh", "-c", "sleep 0.1 & sleep 0.2; wait")],
+    "a released profile": () => [path.join(__dirname, "../report/version1.json")],
+    "a released profile with its heap": () => [path.join(__dirname, "../report/version1_heap.json")],
+};
+
+for (const [name, make] of Object.entries(FIXTURES))
+    (name === "ordinary" ? testEverywhere : test)(`the page says what the text says: ${name}`, async page => {
+        await page.open(pageOf(...make()));
+        await compareTree(page);
+        await compareWindows(page);
+    });
+
+test("shares are of the run's time", async page => {
+    await page.open(pageOf(profiles.lopsided()));
+    assert.deepEqual(await page.texts("#tree .share"), ["187.0%", "59.0%", "<0.1%"]);
+});

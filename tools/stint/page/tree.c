@@ -1,0 +1,197 @@
+/* A tree of regions for the page: its components, and each region's figures with what explains their marks.
+ */
+#include "writer.h"
+
+#include <stint/format/text.h>
+
+/* A list that is left out while it is empty. */
+typedef struct {
+    page_writer *page;
+    const char *key;
+    bool is_open;
+} lazy_list;
+
+static void open_item(lazy_list *list) {
+    if (!list->is_open) stinti_json_open(&list->page->json, list->key, '[');
+    list->is_open = true;
+    stinti_json_open(&list->page->json, NULL, '{');
+}
+
+static void close_list(const lazy_list *list) {
+    if (list->is_open) stinti_json_close(&list->page->json, ']');
+}
+
+/* `name` and `meaning` are phrases of `amount`. */
+static void write_remark(lazy_list *list, const char *name, const char *meaning, int64_t amount, bool warns) {
+    open_item(list);
+    write_phrase(list->page, "name", name, amount, 0);
+    write_phrase(list->page, "meaning", meaning, amount, 0);
+    write_flag(list->page, "isWarning", warns);
+    stinti_json_close(&list->page->json, '}');
+}
+
+static void write_region_remarks(page_writer *page, const stinti_region *region) {
+    const stinti_report *report = &page->report;
+    const stinti_metric *wall = stinti_measured(region, report->wall);
+    lazy_list list = {page, "remarks", false};
+    if (region->open)
+        write_remark(&list, "open", "$n lap$s still running, counted with the time so far.",
+                     (int64_t)region->open, true);
+    if (region->unfinished)
+        write_remark(&list, "unfinished", "$n lap$s never stopped, and not in these figures.",
+                     (int64_t)region->unfinished, true);
+    if (wall && stinti_marks_of(report, region, wall) & STINTI_MARK_OVERHEAD)
+        write_remark(&list, "overhead", "About $t of its time is stint's own.",
+                     stinti_min(region->overhead, wall->sum), true);
+    if (!region->count)
+        write_remark(&list, "not run", "It only holds the place of the regions under it.", 0, false);
+    if (region->async && !report->options.of_processes)
+        write_remark(&list, "async", "Some laps ran beside its parent instead of inside it.", 0, false);
+    if (region->ranks > 1)
+        write_remark(&list, report->profile->run.by_pid ? "$n runs" : "$n ranks", "Their sums are added up.",
+                     (int64_t)region->ranks, false);
+    if (stinti_is_shared(region))
+        write_remark(&list, "$n threads", "Their sums are added up, so the share can pass 100%.",
+                     (int64_t)region->threads, false);
+    close_list(&list);
+}
+
+static void write_mark_remarks(page_writer *page, unsigned marks) {
+    lazy_list list = {page, "remarks", false};
+    for (unsigned mark = 1; mark < STINTI_MARK_OVERHEAD; mark <<= 1) {
+        if (!(marks & mark)) continue;
+        const char *meaning = stinti_legend_of(mark) + STINTI_LEGEND_INDENT;
+        open_item(&list);
+        write_phrase(page, "name", stinti_mark_sign(mark), 0, 0);
+        stinti_put_bytes(open_string(page, "meaning"), meaning, strcspn(meaning, "\n"));
+        close_string(page);
+        stinti_json_close(&page->json, '}');
+    }
+    close_list(&list);
+}
+
+/* `title` is a phrase of the number of members and of the slowest. */
+static void write_spread(lazy_list *list, const char *title, const stinti_spread *spread, stint_unit unit,
+                         unsigned marks) {
+    if (spread->members < 2) return;
+    page_writer *page = list->page;
+    open_item(list);
+    write_phrase(page, "title", title, (int64_t)spread->members, spread->slowest);
+    write_figure(page, "lowest", (stinti_figure){spread->lowest, marks}, unit, false);
+    write_figure(page, "mean", (stinti_figure){stinti_spread_mean(spread), marks}, unit, false);
+    write_figure(page, "highest", (stinti_figure){spread->highest, marks}, unit, false);
+    stinti_put_imbalance(open_string(page, "imbalance"), spread);
+    close_string(page);
+    stinti_json_close(&page->json, '}');
+}
+
+static void write_spreads(page_writer *page, const stinti_metric *metric, stint_unit unit, unsigned marks) {
+    const stinti_run *run = &page->report.profile->run;
+    lazy_list list = {page, "spreads", false};
+    /* A thread's number means nothing without its process. */
+    write_spread(&list, run->processes < 2 ? "Over $n threads; highest on thread $n" : "Over $n threads",
+                 &metric->threads, unit, marks);
+    write_spread(&list,
+                 metric->ranks.slowest < 0 ? "Over $n runs"
+                 : run->by_pid             ? "Over $n runs; highest on pid $n"
+                                           : "Over $n ranks; highest on rank $n",
+                 &metric->ranks, unit, marks);
+    close_list(&list);
+}
+
+static void write_histogram(page_writer *page, const stinti_histogram *histogram) {
+    if (!histogram->count) return;
+    stinti_json_open(&page->json, "histogram", '[');
+    for (size_t i = 0; i < histogram->count; i++)
+        stinti_put_phrase(page->json.out, i ? ",[$n,$n]" : "[$n,$n]",
+                          stinti_bucket_floor(histogram->items[i].bucket), (int64_t)histogram->items[i].laps);
+    stinti_json_close(&page->json, ']');
+}
+
+static void write_metric(page_writer *page, const stinti_region *region, const stinti_metric *metric,
+                         int64_t whole) {
+    static const char *const keys[] = {
+        [STINTI_FIGURE_SUM] = "sum",      [STINTI_FIGURE_SELF] = "self", [STINTI_FIGURE_PEAK] = "peak",
+        [STINTI_FIGURE_MIN] = "min",      [STINTI_FIGURE_MEAN] = "mean", [STINTI_FIGURE_P50] = "p50",
+        [STINTI_FIGURE_P99] = "p99",      [STINTI_FIGURE_P999] = "p999", [STINTI_FIGURE_MAX] = "max",
+        [STINTI_FIGURE_STDDEV] = "stddev"};
+    const stinti_profile *profile = page->report.profile;
+    const stinti_statistics *laps = &metric->statistics;
+    const stint_unit unit = profile->components.items[metric->component].unit;
+    const bool gauge = stinti_is_gauge(profile, metric->component);
+    unsigned marks = 0;
+    stinti_json_open(&page->json, NULL, '{');
+    for (stinti_statistic which = 0; which < (laps->laps > 1 ? STINTI_COUNT_OF(keys) : STINTI_FIGURE_MIN);
+         which++) {
+        if (gauge && page->report.options.of_processes && which != STINTI_FIGURE_PEAK) continue;
+        stinti_figure figure = stinti_figure_of(profile, region, metric, which);
+        write_figure(page, keys[which], figure, unit,
+                     gauge && which != STINTI_FIGURE_PEAK && which != STINTI_FIGURE_STDDEV);
+        marks |= figure.marks;
+    }
+    write_share(page, "share", stinti_main_figure(metric, gauge), whole);
+    if (laps->laps != region->count) write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
+    if (laps->min != laps->max) write_histogram(page, &metric->histogram);
+    write_spreads(page, metric, unit, stinti_figure_of(profile, region, metric, STINTI_FIGURE_MEAN).marks);
+    write_mark_remarks(page, marks);
+    stinti_json_close(&page->json, '}');
+}
+
+static void write_region(page_writer *page, const stinti_region *region, const int64_t *wholes) {
+    const stinti_profile *profile = page->report.profile;
+    stinti_json *json = &page->json;
+    json->wrap = true;
+    stinti_json_open(json, NULL, '{');
+    if (region->parent != STINTI_NO_REGION) stinti_json_figure(json, "parent", region->parent);
+    if (write_name(page, "name", region->label)) write_label(page, "fullName", region->label);
+    stinti_json_figure(json, "calls", (int64_t)region->count);
+    if (region->overhead > 0) write_phrase(page, "overhead", "overhead ~$t", region->overhead, 0);
+    write_region_remarks(page, region);
+    stinti_json_open(json, "metrics", '[');
+    const stinti_metric *metric = region->metrics;
+    for (uint32_t i = 0; metric; i++) {
+        const bool has_metric = metric->component == i, is_listed = profile->components.items[i].available;
+        if (is_listed && has_metric) write_metric(page, region, metric, wholes[i]);
+        if (is_listed && !has_metric) write_word(page, NULL, "null");
+        if (has_metric) metric = metric->next;
+    }
+    stinti_json_close(json, ']');
+    stinti_json_close(json, '}');
+}
+
+static void write_component(page_writer *page, uint32_t index, int64_t whole) {
+    const stinti_column *column = &page->report.profile->components.items[index];
+    const bool gauge = column->kind == STINT_GAUGE;
+    stinti_json *json = &page->json;
+    stinti_json_open(json, NULL, '{');
+    write_label(page, "name", column->label);
+    write_label(page, "description", column->description);
+    write_flag(page, "isGauge", gauge);
+    write_flag(page, "isBytes", column->unit == STINT_BYTES);
+    write_flag(page, "leads", index == page->report.weight);
+    stinti_json_figure(json, "whole", whole);
+    stinti_json_open(json, "fields", '[');
+    /* The sum of processes' peaks is no change in memory. */
+    if (!gauge || !page->report.options.of_processes) stinti_json_text(json, NULL, "sum");
+    if (gauge) stinti_json_text(json, NULL, "peak");
+    stinti_json_close(json, ']');
+    stinti_json_close(json, '}');
+}
+
+void write_tree(page_writer *page, const char *title) {
+    const stinti_profile *profile = page->report.profile;
+    stinti_json *json = &page->json;
+    int64_t wholes[STINTI_MAX_COMPONENTS] = {0};
+    stinti_json_open(json, NULL, '{');
+    write_label(page, "title", title);
+    stinti_json_open(json, "components", '[');
+    for (uint32_t i = 0; i < profile->components.count; i++)
+        if (profile->components.items[i].available)
+            write_component(page, i, wholes[i] = stinti_whole_of(&page->report, i));
+    stinti_json_close(json, ']');
+    stinti_json_open(json, "regions", '[');
+    for (size_t i = 0; i < profile->regions.count; i++)
+        write_region(page, &profile->regions.items[i], wholes);
+    stinti_json_close(json, ']');
+    stinti_json_close(json, '}');
+}

@@ -1,0 +1,175 @@
+// What the command hands the page, and ways to walk its trees. Every figure, mark, share and verdict arrives
+// as the text that is shown; numbers come along only to sort and to draw by.
+"use strict";
+
+/** @typedef {[value: number, text: string]} Figure */
+/** @typedef {"sum"|"self"|"peak"|"min"|"max"|"mean"|"stddev"|"p50"|"p99"|"p999"} Field */
+/** @typedef {{name: string, meaning: string, isWarning?: boolean}} Remark */
+/** @typedef {{title: string, lowest: Figure, mean: Figure, highest: Figure, imbalance: string}} Spread */
+
+/**
+ * @typedef {object} MetricParts
+ * @property {string} [share] of a counter's sum, or of a gauge's peak
+ * @property {string} [laps] if not every call was measured
+ * @property {[number, number][]} [histogram]
+ * @property {Spread[]} [spreads]
+ * @property {Remark[]} [remarks]
+ * @typedef {Partial<Record<Field, Figure>> & MetricParts} Metric
+ */
+
+/**
+ * @typedef {object} Region
+ * @property {number} [parent] an earlier region
+ * @property {string} name
+ * @property {string} [fullName] if `name` is shortened
+ * @property {number} calls
+ * @property {string} [overhead]
+ * @property {Remark[]} [remarks]
+ * @property {(Metric | null)[]} metrics one for each component of the tree
+ */
+
+/**
+ * @typedef {object} Component
+ * @property {string} name
+ * @property {string} [description]
+ * @property {boolean} [isGauge]
+ * @property {boolean} [isBytes]
+ * @property {boolean} [leads] the text report weighs its rows by this one
+ * @property {number} whole what its shares are of
+ * @property {("sum" | "peak")[]} fields that regions can be sized by
+ */
+
+/** @typedef {{title?: string, components: Component[], regions: Region[]}} TreeData */
+
+/** @typedef {{name: string, figure: Figure, share?: string, region?: number, process?: number}} Culprit */
+
+/**
+ * @typedef {object} Card
+ * @property {Figure} [figure]
+ * @property {string} meaning
+ * @property {string} [place]
+ * @property {string[]} asides
+ * @property {string} [title] of the culprits
+ * @property {Culprit[]} [culprits]
+ */
+
+/**
+ * @typedef {object} Point
+ * @property {number} time
+ * @property {string} when
+ * @property {Figure} [resident]
+ * @property {Figure} [heap]
+ * @property {[thread: number, region: number][]} open
+ * @property {boolean} [followsGap] the samples between the point before and this one were thinned out
+ */
+
+/**
+ * @typedef {object} Memory
+ * @property {Point[]} points
+ * @property {number} [interval] between samples
+ * @property {Figure} [peak] which the samples may have missed
+ * @property {number} [peakTime]
+ * @property {string} [note]
+ * @property {string} [reason] why there are no points, if asking for them would not help
+ */
+
+/**
+ * @typedef {object} Process
+ * @property {string} name
+ * @property {string} command
+ * @property {number} start
+ * @property {number} end
+ * @property {Figure} [peak]
+ * @property {string} text
+ */
+
+/**
+ * @typedef {object} Track
+ * @property {string} [name] of a track of the whole process
+ * @property {number} [region]
+ * @property {string} [component]
+ * @property {boolean} [isAskedFor] it is shown only while its component is chosen
+ * @property {boolean} [isBytes]
+ * @property {boolean} [addsUp] its values are changes, and its trend is that of their sum so far
+ * @property {Figure} early
+ * @property {Figure} late
+ * @property {string} [verdict]
+ * @property {boolean} [rises]
+ * @property {Record<number, Figure>} values by window
+ */
+
+/**
+ * @typedef {object} PageData
+ * @property {string} command
+ * @property {string[]} origin
+ * @property {string} heading the text report's
+ * @property {string} remarks the text report's
+ * @property {Card} time
+ * @property {Card} peak
+ * @property {TreeData[]} trees the first has the regions that all else refers to
+ * @property {Memory} memory
+ * @property {Process[]} processes
+ * @property {{steps: {first: number, count: number}[], tracks: Track[], reason?: string}} windows
+ */
+
+/** @type {PageData} */
+const report = JSON.parse(byId("report").textContent ?? "");
+const processes = report.processes;
+
+class RegionTree {
+    /** @param {TreeData} data */
+    constructor({title, components, regions}) {
+        this.title = title;
+        this.components = components;
+        this.regions = regions;
+        /** Stands for the whole run: the parent of the top-level regions, at depth 0. */
+        this.root = regions.length;
+        this.depths = new Uint32Array(this.root + 1);
+        /** @type {(number[] | undefined)[]} */
+        this.childLists = new Array(this.root + 1);
+        for (let id = 0; id < this.root; id++) {
+            this.depths[id] = this.depths[this.parentOf(id)] + 1;
+            (this.childLists[this.parentOf(id)] ??= []).push(id);
+        }
+    }
+
+    /** @param {number} id */
+    parentOf(id) { return this.regions[id].parent ?? this.root; }
+
+    /** @param {number} id */
+    childrenOf(id) { return this.childLists[id] ?? []; }
+
+    /** @param {number} id */
+    nameOf(id) { return this.regions[id]?.name ?? "All regions"; }
+
+    /** @param {number} id */
+    fullNameOf(id) { return this.regions[id]?.fullName ?? this.nameOf(id); }
+
+    /**
+     * @param {number} id
+     * @returns {number[]} from a top-level region down to this one
+     */
+    pathTo(id) {
+        const path = [];
+        for (; id !== this.root; id = this.parentOf(id)) path.push(id);
+        return path.reverse();
+    }
+
+    /**
+     * @param {number} id
+     * @param {number} most how many names to give, from the end
+     */
+    pathText(id, most = 4) {
+        const path = this.pathTo(id), names = path.slice(-most).map(step => this.nameOf(step));
+        return (path.length > most ? ["…", ...names] : names).join(" › ");
+    }
+
+    /**
+     * @param {number} id
+     * @param {Component} component
+     */
+    metricOf(id, component) { return this.regions[id]?.metrics[this.components.indexOf(component)]; }
+}
+
+const trees = report.trees.map(data => new RegionTree(data));
+const mainTree = trees[0];

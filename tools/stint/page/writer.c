@@ -1,0 +1,128 @@
+/* The strings and figures of the page's data. */
+#include "writer.h"
+
+#include "../run/summary.h"
+
+enum { LONGEST_NAME = 120 };
+
+/* Users' text has been through stinti_put_label, which leaves no control character. */
+static int quote(void *context, const char *bytes, size_t size) {
+    stinti_buffer *out = context;
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '"' || bytes[i] == '\\' || bytes[i] == '\n') stinti_put_char(out, '\\');
+        stinti_put_bytes(out, bytes[i] == '\n' ? "n" : &bytes[i], 1);
+    }
+    return out->error;
+}
+
+void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile) {
+    const stinti_text_options options = {.page_width = SIZE_MAX, .of_processes = is_of_commands(profile)};
+    page->json = (stinti_json){.out = out, .first = true};
+    page->text = stinti_buffer_on(page->text_bytes, sizeof page->text_bytes, quote, out);
+    stinti_begin_report(&page->report, &page->text, profile, &options);
+}
+
+stinti_buffer *open_string(page_writer *page, const char *key) {
+    stinti_json_open(&page->json, key, '"');
+    return &page->text;
+}
+
+void close_string(page_writer *page) {
+    stinti_flush(&page->text);
+    stinti_json_close(&page->json, '"');
+}
+
+static void typeset(stinti_buffer *out, const char *text) {
+    for (const char *at = text; *at; at++) {
+        bool is_micro = *at == 'u' && at - text > 1 && at[-2] >= '0' && at[-2] <= '9' && at[1] == 's';
+        if ((*at == '<' || *at == '>') && at[1] == '=')
+            stinti_put(out, *at++ == '<' ? "\u2264" : "\u2265");
+        else if (is_micro)
+            stinti_put(out, "\u00b5");
+        else
+            stinti_put_char(out, *at);
+    }
+}
+
+void add_phrase(page_writer *page, const char *pattern, int64_t first, int64_t second) {
+    char bytes[256];
+    stinti_buffer plain = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_phrase(&plain, pattern, first, second);
+    typeset(&page->text, stinti_buffer_text(&plain));
+}
+
+void add_figure(page_writer *page, stinti_figure figure, stint_unit unit, bool change) {
+    char bytes[48];
+    stinti_buffer plain = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_figure(&page->report, &plain, figure.amount, unit, figure.marks, change);
+    typeset(&page->text, stinti_buffer_text(&plain));
+}
+
+void write_word(page_writer *page, const char *key, const char *word) {
+    stinti_json_key(&page->json, key);
+    stinti_put(page->json.out, word);
+}
+
+void write_flag(page_writer *page, const char *key, bool value) {
+    if (value) write_word(page, key, "true");
+}
+
+void write_phrase(page_writer *page, const char *key, const char *pattern, int64_t first, int64_t second) {
+    if (!pattern || first == STINT_UNAVAILABLE) return;
+    open_string(page, key);
+    add_phrase(page, pattern, first, second);
+    close_string(page);
+}
+
+void write_figure(page_writer *page, const char *key, stinti_figure figure, stint_unit unit, bool change) {
+    if (figure.amount == STINT_UNAVAILABLE) return;
+    stinti_json_open(&page->json, key, '[');
+    stinti_json_figure(&page->json, NULL, figure.amount);
+    open_string(page, NULL);
+    add_figure(page, figure, unit, change);
+    close_string(page);
+    stinti_json_close(&page->json, ']');
+}
+
+void write_share(page_writer *page, const char *key, int64_t part, int64_t whole) {
+    char bytes[48];
+    stinti_buffer plain = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_percent(&plain, part, whole);
+    if (strcmp(stinti_buffer_text(&plain), "-") != 0) write_phrase(page, key, bytes, 0, 0);
+}
+
+static void put_visibly(stinti_buffer *out, const char *text, bool quoted) {
+    stinti_put(out, quoted ? "\"" : "");
+    stinti_put_label(out, text);
+    stinti_put(out, quoted ? "\"" : "");
+}
+
+static bool is_blank(const char *text) { return !text[strspn(text, " ")]; }
+
+void write_label(page_writer *page, const char *key, const char *text) {
+    if (!text) return;
+    put_visibly(open_string(page, key), text, is_blank(text));
+    close_string(page);
+}
+
+void write_command(page_writer *page, const char *key, const stinti_texts *words) {
+    stinti_buffer *out = open_string(page, key);
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *mark = !*word || strchr(word, ' ') ? "'" : "";
+        stinti_put(out, i ? " " : "");
+        stinti_put(out, mark);
+        stinti_put_label(out, word);
+        stinti_put(out, mark);
+    }
+    close_string(page);
+}
+
+bool write_name(page_writer *page, const char *key, const char *label) {
+    if (stinti_label_width(label) <= LONGEST_NAME) {
+        write_label(page, key, label);
+        return false;
+    }
+    stinti_put_label_within(open_string(page, key), label, LONGEST_NAME);
+    close_string(page);
+    return true;
+}

@@ -1,0 +1,51 @@
+/* Writes what the page's scripts show, as JSON with the shape that web/data.js describes. Its texts come from
+ * the functions that the text report uses, so that the two cannot disagree. */
+#ifndef STINT_PAGE_WRITER_H
+#define STINT_PAGE_WRITER_H
+
+#include <stint/format/json_writer.h>
+#include <stint/format/report.h>
+
+typedef struct {
+    stinti_json json;
+    stinti_report report; /* its `out` is `text` */
+    stinti_buffer text;   /* into the open string */
+    char text_bytes[256];
+} page_writer;
+
+/* The caller releases `report.scratch`. */
+void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile);
+
+/* What is put between these two becomes a string. `key` is NULL in a list. */
+stinti_buffer *open_string(page_writer *page, const char *key);
+void close_string(page_writer *page);
+
+/* Into the open string, with a typesetter's signs for "<=", "us" and their like. */
+void add_phrase(page_writer *page, const char *pattern, int64_t first, int64_t second);
+void add_figure(page_writer *page, stinti_figure figure, stint_unit unit, bool change);
+
+/* Each writes one value, or nothing for what is NULL, false or unavailable. A word is one of JSON's own. */
+void write_word(page_writer *page, const char *key, const char *word);
+void write_flag(page_writer *page, const char *key, bool value);
+void write_phrase(page_writer *page, const char *key, const char *pattern, int64_t first, int64_t second);
+void write_figure(page_writer *page, const char *key, stinti_figure figure, stint_unit unit, bool change);
+void write_share(page_writer *page, const char *key, int64_t part, int64_t whole);
+void write_label(page_writer *page, const char *key, const char *text);
+void write_command(page_writer *page, const char *key, const stinti_texts *words);
+
+/* Writes a region's label as a row shows it, and gives whether that is less than all of it. */
+bool write_name(page_writer *page, const char *key, const char *label);
+
+/* Whether the peak that matters is the sum over several processes. They may be NULL. */
+bool has_concurrent_peak(const struct stinti_processes *processes);
+
+/* The members of the page's data. */
+void write_overview(page_writer *page);
+void write_memory(page_writer *page);
+void write_processes(page_writer *page);
+void write_windows(page_writer *page);
+
+/* An item of "trees", from the report's profile. `title` tells it from other trees, and may be NULL. */
+void write_tree(page_writer *page, const char *title);
+
+#endif

@@ -1,0 +1,37 @@
+/* What the windows view finds, for other ways of showing it. */
+#ifndef STINT_REPORT_WINDOWS_H
+#define STINT_REPORT_WINDOWS_H
+
+#include "trend.h"
+
+#include <stint/format/report.h>
+
+typedef enum { STEP_TIME, STEP_RESIDENT, STEP_HEAP_LIVE, PROCESS_ROWS } process_row;
+
+/* One line of the trends. */
+typedef struct {
+    const char *title;          /* the component's label, or what of the process it follows */
+    uint32_t region, component; /* or STINTI_NO_REGION, */
+    process_row process_row;    /* and then this */
+    stint_unit unit;
+    unsigned marks;
+    bool is_level;
+    bool is_asked_for; /* the text has it only when its component is named */
+    trend found;
+    char verdict[48]; /* empty without a trend */
+} trend_row;
+
+/* The windows that end in a mark, which come first. */
+size_t count_stepped_windows(const stinti_profile *profile);
+
+/* The note that a merge left some out, or NULL. */
+const char *why_windows_were_dropped(const stinti_profile *profile);
+
+/* A window's sum, for one of its steps. */
+int64_t mean_of_steps(const stinti_window *window, double sum);
+int64_t process_figure(const stinti_window *window, process_row row);
+
+/* Those of the whole process, then of every region for each component, parents first. */
+void visit_trends(stinti_report *report, void (*visit)(const trend_row *, void *), void *context);
+
+#endif
