@@ -136,7 +136,10 @@ folders_compare_medians_beyond_their_spread() {
     runs a 100 140 90 130 110
     runs b 135 125 150 128 131
     compare 0 --fail-above 5 a b
+    expect_text out "[-4.5%, +36.4%]  inconclusive  main"
+    compare 0 --fail-above 40 a b
     expect_text out "within spread"
+    expect_text out "Passed"
     runs b 200 300 400 500
     compare 1 --fail-above 5 a b
     expect_text out "350 ms"
@@ -145,6 +148,30 @@ folders_compare_medians_beyond_their_spread() {
     runs b 150
     compare 1 --fail-above 5 a b
     compare 1 --fail-above 5 a/ b/1.json
+}
+
+more_runs_never_blind_the_gate() {
+    runs a $(seq 80 2 120) 300 310
+    runs b $(seq 100 2 140) 360 370
+    compare 1 --fail-above 10 a b
+    expect_text out "REGRESSION  main"
+    compare 0 --fail-above 10 --fail-inconclusive b a
+}
+
+an_inconclusive_gate_fails_only_on_request() {
+    runs a 100 140 90
+    runs b 135 95 150
+    compare 0 --fail-above 10 a b
+    expect_text out "(-45.0%, +60.0%)  inconclusive  main"
+    expect_text out "more runs a side would tell"
+    expect_no_text out "Passed"
+    compare 1 --fail-above 10 --fail-inconclusive a b
+    expect_text out "FAILED as inconclusive"
+    compare 0 --fail 10 a b
+    runs b 145 200 190
+    compare 0 --fail-above 10 a b
+    expect_text out "inconclusive  main"
+    compare 2 --fail-inconclusive a b
 }
 
 folders_may_hold_other_files() {
@@ -215,6 +242,39 @@ what_polling_can_miss_is_no_regression() {
     expect_text out ">=0 ns    20.0 ms   +20.0 ms   from 0  within a poll"
     profile new "sed - 21000"
     compare 1 --fail-above 5 old new
+}
+
+# Each is written with _ for a space.
+labelled() {
+    profile "$@"
+    sed -i.old 's/_\[/ [/g' "$1"
+}
+
+namesakes_never_fail_but_their_cost_counts() {
+    for pair in "setup_[init.c] setup_[init.c]_[2]" "setup setup_[2]" "f_[a.c]_[x.so] f_[a.c]_[2]_[x.so]"; do
+        first=${pair% *} second=${pair#* }
+        labelled old "main - 600000" "$first 0 1000" "read 1 500" "$second 0 500000" "read 3 400000"
+        labelled new "main - 600000" "$first 0 500000" "read 1 400000" "$second 0 1000" "read 3 500"
+        compare 0 --fail-above 10 old new
+        expect_equal "$(grep -c '  namesake  ' out)" 4
+    done
+    labelled old "main - 600000" "setup 0 1000" "setup_[libnet.so] 0 500000"
+    labelled new "main - 600000" "setup 0 500000" "setup_[libdisk.so] 0 1000"
+    compare 0 --fail-above 10 old new
+    labelled new "main - 600000" "setup 0 50000" "setup_[libnet.so] 0 500000"
+    compare 1 --fail-above 10 old new
+    labelled old "setup_[init.c] - 1000" "setup_[init.c]_[2] - 500000"
+    labelled new "setup_[init.c] - 900000" "setup_[init.c]_[2] - 1000"
+    compare 1 --fail-above 10 old new
+    expect_text out "REGRESSION  (all regions)"
+}
+
+labels_that_only_look_numbered_still_fail() {
+    for other in "stage_[1]" "stage_[3]" "stage_[a.c]"; do
+        labelled old "main - 600000" "$other 0 1000" "stage_[2] 0 1000"
+        labelled new "main - 600000" "$other 0 1000" "stage_[2] 0 9000"
+        compare 1 --fail-above 10 old new
+    done
 }
 
 a_deep_path_keeps_both_ends() {

@@ -1,39 +1,33 @@
-/* The steps of `stint diff`: gather each side's runs, judge every region, and print the table. */
+/* The steps of `stint diff`: gather each side's runs, judge every region, and write the result. */
 #ifndef STINT_DIFF_COMPARISON_H
 #define STINT_DIFF_COMPARISON_H
 
-#include <stint/base/buffer.h>
-#include <stint/profile/profile.h>
+#include "../common/destinations.h"
+#include "../common/inference.h"
+#include "../read/observations.h"
 
 enum { OLD, NEW, SIDES };
 
-/* The root of the comparison's tree, above the profiles' own top-level regions. */
-enum { WHOLE_RUN = 0 };
+/* The chance that noise alone passes the rank test in any region. */
+#define RISK 0.05
 
-/* The metric that belongs to a profile of `stint run` as a whole. */
-#define CONCURRENT_PEAK "concurrent_peak"
-
-/* One region in one run. */
-typedef struct {
-    uint32_t region, flags;
-    int64_t value; /* a counter's sum or a gauge's peak; STINT_UNAVAILABLE if the metric did not measure it */
-    uint64_t calls;
-    int64_t unseen; /* how much of a process's time polling can have missed */
-} observation;
+/* Beyond this, more runs are no advice. */
+enum { MOST_RUNS_ADVISED = 1000 };
 
 typedef struct {
     const char *path;
     uint32_t runs;
-    STINTI_LIST(observation) observations;
+    observations observations;
 } side;
 
 /* One region in all the runs of one side. */
 typedef struct {
     bool visited;
-    uint32_t runs; /* that measured it; without any, the rest means nothing */
-    uint32_t flags;
-    int64_t median, low, high, unseen;
-    uint64_t calls; /* in the median run */
+    sample runs; /* that measured it; without any, the rest means nothing */
+    uint32_t marks;
+    int64_t median, unseen;
+    interval spread;         /* from the lowest run to the highest, less a stray one */
+    uint64_t calls, workers; /* in the median run */
 } summary;
 
 typedef enum {
@@ -43,6 +37,8 @@ typedef enum {
     BELOW_MIN_DELTA,
     WITHIN_SPREAD,
     WITHIN_POLL,
+    NAMESAKE,
+    INCONCLUSIVE,
     REGRESSION,
     ADDED,
     REMOVED,
@@ -50,43 +46,66 @@ typedef enum {
     VERDICTS
 } verdict;
 
+/* What an interval rests on. */
+typedef enum { NO_INTERVAL, FROM_SPREAD, FROM_RANKS } basis;
+
 typedef struct {
     uint32_t region;
     verdict verdict;
     summary sides[SIDES];
     int64_t delta; /* a side without a figure counts as 0 */
+    interval interval;
+    basis basis;
+    uint32_t more_runs; /* a side, if it is inconclusive; up to one above MOST_RUNS_ADVISED */
+    bool ambiguous;     /* its path may mean another function on the other side */
+    bool listed;        /* in the formats for people */
 } change;
 
 typedef struct {
-    const char *metric;
-    bool gated;
+    measure measure;
+    bool gated, fail_inconclusive;
     double fail_above; /* percent */
     int64_t min_delta;
+    size_t limit; /* of the rows in a list; regressions and inconclusive rows each have as many again */
 
-    stinti_profile tree; /* every path of every run, and the metric as its one component; owns all memory */
+    run_set set; /* its arena owns all memory */
     side sides[SIDES];
-    const char *command;  /* the top-level label of the first profile of `stint run` */
     uint64_t merged_runs; /* how many runs the last profile read was merged from */
 
     change *changes; /* one for each region of the tree, largest first */
-    size_t tally[VERDICTS];
+    size_t tested;   /* the regions among which RISK is shared */
+    size_t tally[VERDICTS], listed[VERDICTS];
 } comparison;
 
-static inline const stinti_column *metric_of(const comparison *diff) { return diff->tree.components.items; }
+static inline bool is_compared(verdict kind) { return kind >= UNCHANGED && kind <= REGRESSION; }
 
-static inline size_t count_compared(const comparison *diff) {
+static inline size_t count_compared(const size_t tally[VERDICTS]) {
     size_t count = 0;
-    for (int kind = UNCHANGED; kind <= REGRESSION; kind++) count += diff->tally[kind];
+    for (int kind = UNCHANGED; kind <= REGRESSION; kind++) count += tally[kind];
     return count;
 }
 
+static inline bool has_failed(const comparison *diff) {
+    return diff->tally[REGRESSION] || (diff->fail_inconclusive && diff->tally[INCONCLUSIVE]);
+}
+
+static inline const change *end_of_changes(const comparison *diff) {
+    return diff->changes + diff->set.tree.regions.count;
+}
+
 /* Reads the profile, or the folder of profiles, at the side's path. Gives false after printing why. */
-bool gather_runs(comparison *diff, side *into);
+bool gather_runs(comparison *diff, side *into, const destinations *outputs);
+
+/* Sets `ambiguous`, while the changes are still in the tree's order. */
+void find_namesakes(comparison *diff);
 
 /* Gives false when memory has run out. */
 bool judge_changes(comparison *diff);
 
-/* `limit` is the most rows in a list. Regressions have as many again to themselves. */
-void put_comparison(stinti_buffer *out, const comparison *diff, size_t limit, bool colour);
+/* The formats, each of a comparison. */
+void put_diff_text(stinti_buffer *out, const void *result, bool colour);
+void put_diff_markdown(stinti_buffer *out, const void *result, bool colour);
+void put_diff_json(stinti_buffer *out, const void *result, bool colour);
+void put_diff_csv(stinti_buffer *out, const void *result, bool colour);
 
 #endif

@@ -4,90 +4,112 @@
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
-#include "../common/pages.h"
 #include "comparison.h"
 
 #include <getopt.h>
 
 static const char help[] =
     "Usage: stint diff [OPTION]... OLD NEW\n"
-    "Compare counters' sums or gauges' peaks, region by region, largest change first.\n"
+    "Compare two versions, region by region, largest change first.\n"
     "\n"
     "OLD and NEW are profiles, or folders of repeated runs (*.json). Folders are\n"
-    "compared by their medians, and a change within their spread never fails.\n"
+    "compared by their medians, and a rank test tells a change from noise. Where the\n"
+    "runs cannot tell, a gate is inconclusive, and says about how many more would.\n"
     "\n"
     "Options:\n"
-    "      --metric COMPONENT    what to compare (default: wall_clock); profiles of\n"
-    "                            'stint run' also have " CONCURRENT_PEAK "\n"
+    "      --metric COMPONENT    what to compare (default: wall_clock); also\n"
+    "                            " PROCESS_PEAK ", and for 'stint run' " CONCURRENT_PEAK "\n"
+    "      --stat STATISTIC      sum (the default; for a gauge, its peak), self, highest\n"
+    "                            (the slowest thread's or rank's sum), or of a lap:\n"
+    "                            mean, max, p50, p99 or p999\n"
     "      --fail-above PERCENT  fail if a region grew by more than this\n"
     "      --min-delta AMOUNT    but never for less than this, such as 5ms or 4MiB\n"
-    "                            (default: 1ms, 1MiB or 100 events)\n"
+    "                            (default: 1ms, 1MiB or 100 events; for a statistic of\n"
+    "                            a lap, 1us, 1KiB or 1 event)\n"
+    "      --fail-inconclusive   also fail if the runs cannot tell\n"
     "      --all                 show every row, not only the 20 largest of each list\n"
+    "  -o, --output FILE         also write FILE.json, .csv, .md or .txt; may be repeated\n"
+    "      --format FORMAT       json, csv, markdown or text, whatever FILE is called;\n"
+    "                            without -o, for standard output\n"
     "  -h, --help                show this help\n"
     "\n"
     "Exit status:\n"
-    "  0  no regression, or no --fail-above\n"
-    "  1  a regression\n"
+    "  0  no regression was shown, or no --fail-above\n"
+    "  1  a regression, or an inconclusive gate with --fail-inconclusive\n"
     "  2  bad usage, unreadable input or a missing metric; with --fail-above, also no\n"
     "     common region, or a run that failed, was killed or was still running\n"
     "\n"
     "Examples:\n"
     "  stint diff old.json new.json\n"
-    "  stint diff --fail-above 10% --min-delta 5ms runs/main runs/branch\n"
+    "  stint diff --metric cpu_clock --fail-above 10% -o gate.md runs/main runs/branch\n"
+    "  stint diff --stat p99 --fail-above 20% runs/main runs/branch\n"
     "  stint diff --metric page_rss --fail-above 5% old.json new.json\n";
 
 enum { DEFAULT_ROWS = 20 };
 
-static const int64_t default_min_delta[] = {
-    [STINT_NANOSECONDS] = 1000000, [STINT_BYTES] = STINTI_MIB, [STINT_EVENTS] = 100};
+static const result_format formats[] = {{"text", "txt", put_diff_text},
+                                        {"json", "json", put_diff_json},
+                                        {"csv", "csv", put_diff_csv},
+                                        {"markdown", "md", put_diff_markdown},
+                                        {NULL, NULL, NULL}};
 
-/* The amount can be read only once a profile has said what the metric's unit is. */
+/* The amount can be read only once a profile has said what the metric's unit is. A lap has a smaller default,
+ * or the p99 of a request could grow tenfold and be `small`. */
 static bool settle_min_delta(comparison *diff, const char *text) {
-    stint_unit unit = metric_of(diff)->unit;
-    diff->min_delta = default_min_delta[unit];
+    static const struct {
+        int64_t of_region, of_lap;
+    } defaults[] = {
+        [STINT_NANOSECONDS] = {1000000, 1000}, [STINT_BYTES] = {STINTI_MIB, 1024}, [STINT_EVENTS] = {100, 1}};
+    stint_unit unit = diff->measure.unit;
+    diff->min_delta = is_of_a_lap(diff->measure.stat) ? defaults[unit].of_lap : defaults[unit].of_region;
     if (!text || parse_amount(text, unit, &diff->min_delta)) return true;
-    complain_of_usage("diff", "--min-delta for %s takes %s, not '%s'", diff->metric, describe_amount(unit),
-                      text);
+    complain_of_usage("diff", "--min-delta for %s takes %s, not '%s'", diff->measure.metric,
+                      describe_amount(unit), text);
     return false;
 }
 
-static int compare(comparison *diff, const char *min_delta, size_t rows) {
-    if (!gather_runs(diff, &diff->sides[OLD]) || !settle_min_delta(diff, min_delta) ||
-        !gather_runs(diff, &diff->sides[NEW]))
+static int compare(comparison *diff, const char *min_delta, const destinations *outputs) {
+    if (!gather_runs(diff, &diff->sides[OLD], outputs) || !settle_min_delta(diff, min_delta) ||
+        !gather_runs(diff, &diff->sides[NEW], outputs))
         return STATUS_TROUBLE;
     if (!judge_changes(diff)) {
         complain("out of memory");
         return STATUS_TROUBLE;
     }
-
-    output_file file;
-    if (!open_output(&file, NULL)) return STATUS_TROUBLE;
-    put_comparison(&file.buffer, diff, rows, output_takes_colour(&file));
-    if (!close_output(&file)) return STATUS_TROUBLE;
-    if (diff->gated && !count_compared(diff)) {
+    if (!write_destinations(outputs, diff)) return STATUS_TROUBLE;
+    if (diff->gated && !count_compared(diff->tally)) {
         complain("nothing to compare: %s and %s have no common region with %s", diff->sides[OLD].path,
-                 diff->sides[NEW].path, diff->metric);
+                 diff->sides[NEW].path, diff->measure.metric);
         return STATUS_TROUBLE;
     }
-    return diff->tally[REGRESSION] ? STATUS_REGRESSION : STATUS_OK;
+    return has_failed(diff) ? STATUS_REGRESSION : STATUS_OK;
 }
 
 int diff_command(int argc, char **argv) {
-    enum { METRIC = 256, FAIL_ABOVE, MIN_DELTA, ALL };
+    enum { METRIC = 256, STAT, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL, FORMAT };
+    /* --fail is short for --fail-above, as scripts may have it. */
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
+                                            {"stat", required_argument, NULL, STAT},
                                             {"fail-above", required_argument, NULL, FAIL_ABOVE},
+                                            {"fail", required_argument, NULL, FAIL_ABOVE},
                                             {"min-delta", required_argument, NULL, MIN_DELTA},
+                                            {"fail-inconclusive", no_argument, NULL, FAIL_INCONCLUSIVE},
                                             {"all", no_argument, NULL, ALL},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"format", required_argument, NULL, FORMAT},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
-    comparison diff = {.metric = "wall_clock"};
+    comparison diff = {.measure.metric = "wall_clock", .limit = DEFAULT_ROWS};
+    destinations outputs = {.command = "diff", .formats = formats};
     char percent_words[VALUE_ROOM], amount_words[VALUE_ROOM];
     const char *percent = NULL, *min_delta = NULL;
-    size_t rows = DEFAULT_ROWS;
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
         switch (option) {
         case METRIC:
-            diff.metric = optarg;
+            diff.measure.metric = optarg;
+            break;
+        case STAT:
+            if (!parse_statistic("diff", optarg, &diff.measure.stat)) return STATUS_TROUBLE;
             break;
         case FAIL_ABOVE:
             percent = value_with_unit(argc, argv, percent_words);
@@ -95,8 +117,17 @@ int diff_command(int argc, char **argv) {
         case MIN_DELTA:
             min_delta = value_with_unit(argc, argv, amount_words);
             break;
+        case FAIL_INCONCLUSIVE:
+            diff.fail_inconclusive = true;
+            break;
         case ALL:
-            rows = SIZE_MAX;
+            diff.limit = SIZE_MAX;
+            break;
+        case 'o':
+            if (!add_destination(&outputs, optarg)) return STATUS_TROUBLE;
+            break;
+        case FORMAT:
+            outputs.chosen = optarg;
             break;
         case 'h':
             return print_text(help);
@@ -108,14 +139,17 @@ int diff_command(int argc, char **argv) {
     if (percent && !parse_percent(percent, &diff.fail_above))
         return complain_of_usage("diff", "--fail-above takes a percentage such as 10 or 2.5%%, not '%s'",
                                  percent);
+    if (diff.fail_inconclusive && !diff.gated)
+        return complain_of_usage("diff", "--fail-inconclusive needs a limit: give --fail-above too");
     if (argc - optind != SIDES)
         return complain_of_usage("diff", "name two profiles or folders, OLD and NEW, not %d%s", argc - optind,
                                  argc - optind > SIDES ? "; repeated runs go in a folder" : "");
+    if (!settle_destinations(&outputs)) return STATUS_TROUBLE;
     diff.sides[OLD].path = argv[optind];
     diff.sides[NEW].path = argv[optind + 1];
 
-    stinti_profile_init(&diff.tree, &system_pages);
-    int status = compare(&diff, min_delta, rows);
-    stinti_profile_release(&diff.tree);
+    open_run_set(&diff.set, diff.measure.metric);
+    int status = compare(&diff, min_delta, &outputs);
+    stinti_profile_release(&diff.set.tree);
     return status;
 }

@@ -1,10 +1,24 @@
 /* Sums up each region's runs, and decides which changes are regressions. */
+#include "../common/maths.h"
 #include "comparison.h"
 
 #include <stdlib.h>
 
-/* Among this many runs, one that lies OUTLIER_DISTANCE times the others' range from them is not spread. */
-enum { RUNS_TO_TELL_AN_OUTLIER = 5, OUTLIER_DISTANCE = 3 };
+/* From this many runs their range means something, and one that lies OUTLIER_DISTANCE times the others' range
+ * from them is not spread. */
+enum { ENOUGH_RUNS = 5, OUTLIER_DISTANCE = 3 };
+
+/* Sides that nearly touch are not clearly apart: the gap between them must be this part of the change. With
+ * any gap allowed, five runs of equal builds fail more often than RISK. */
+enum { LEAST_GAP = 4 };
+
+/* The rank test for the region before. Nearly all regions have the same numbers of runs. */
+typedef struct {
+    double risk;
+    size_t runs[SIDES];
+    uint64_t rank;
+    size_t fewest_runs; /* a side, with which the test can find anything */
+} rank_test;
 
 static int by_region_and_value(const void *left, const void *right) {
     const observation *a = left, *b = right;
@@ -13,76 +27,150 @@ static int by_region_and_value(const void *left, const void *right) {
     return (a->calls > b->calls) - (a->calls < b->calls);
 }
 
-static int64_t distance(int64_t low, int64_t high) { return stinti_saturating_add(high, -low); }
-
-/* `first` to `last` are one region's observations, lowest first. */
-static summary summarise(const observation *first, const observation *last) {
-    summary result = {.visited = true};
-    while (first <= last && first->value == STINT_UNAVAILABLE) first++;
-    for (const observation *seen = first; seen <= last; seen++, result.runs++) {
-        result.flags |= seen->flags;
-        result.unseen = stinti_max(result.unseen, seen->unseen);
-    }
-    if (!result.runs) return result;
-
-    const observation *below = &first[(result.runs - 1) / 2], *above = &first[result.runs / 2];
-    result.median = below->value + distance(below->value, above->value) / 2;
-    result.calls = below->calls;
-    /* One cold start must not widen the spread until it hides every regression. */
-    if (result.runs >= RUNS_TO_TELL_AN_OUTLIER) {
-        if (distance(last[-1].value, last->value) / OUTLIER_DISTANCE > distance(first->value, last[-1].value))
+/* One cold start must not widen the spread until it hides every regression. */
+static interval spread_of(sample runs) {
+    const int64_t *first = runs.values, *last = first + runs.count - 1;
+    if (runs.count >= ENOUGH_RUNS) {
+        if (distance(last[-1], *last) / OUTLIER_DISTANCE > distance(*first, last[-1]))
             last--;
-        else if (distance(first->value, first[1].value) / OUTLIER_DISTANCE >
-                 distance(first[1].value, last->value))
+        else if (distance(*first, first[1]) / OUTLIER_DISTANCE > distance(first[1], *last))
             first++;
     }
-    result.low = first->value;
-    result.high = last->value;
+    return (interval){*first, *last};
+}
+
+/* `first` to `last` are one region's observations, lowest first. `values` has room for theirs. */
+static summary summarise(const observation *first, const observation *last, int64_t *values) {
+    summary result = {.visited = true, .runs.values = values};
+    while (first <= last && first->value == STINT_UNAVAILABLE) first++;
+    for (const observation *seen = first; seen <= last; seen++) {
+        values[result.runs.count++] = seen->value;
+        result.marks |= seen->marks;
+        result.unseen = stinti_max(result.unseen, seen->unseen);
+    }
+    if (!result.runs.count) return result;
+    const observation *middle = &first[(result.runs.count - 1) / 2];
+    result.calls = middle->calls;
+    result.workers = middle->workers;
+    result.median = median_of(result.runs);
+    result.spread = spread_of(result.runs);
     return result;
 }
 
 static void summarise_side(comparison *diff, int which) {
     observation *seen = diff->sides[which].observations.items;
     size_t count = diff->sides[which].observations.count;
+    int64_t *values = STINTI_NEW(&diff->set.tree.arena, int64_t, count);
     qsort(seen, count, sizeof *seen, by_region_and_value);
-    for (size_t first = 0, last = 0; last < count; last++) {
+    for (size_t first = 0, last = 0; values && last < count; last++) {
         if (last + 1 < count && seen[last + 1].region == seen[first].region) continue;
-        diff->changes[seen[first].region].sides[which] = summarise(&seen[first], &seen[last]);
+        diff->changes[seen[first].region].sides[which] = summarise(&seen[first], &seen[last], &values[first]);
         first = last + 1;
     }
 }
 
-static bool is_within_spread(const change *row) {
-    const summary *before = &row->sides[OLD], *after = &row->sides[NEW];
-    bool overlap = after->low <= before->high && before->low <= after->high;
-    return overlap || llabs(row->delta) <= distance(before->low, before->high);
+static bool is_on_both_sides(const change *row) {
+    return row->sides[OLD].runs.count && row->sides[NEW].runs.count;
 }
 
-static verdict judge(const comparison *diff, const change *row) {
+/* A region whose runs all lie within --min-delta of each other cannot fail, so it takes no share of the risk.
+ * That does not depend on which side a run is on, so the test stays valid. */
+static bool is_tested(const comparison *diff, const change *row) {
+    if (!is_on_both_sides(row) || row->ambiguous) return false;
+    sample a = row->sides[OLD].runs, b = row->sides[NEW].runs;
+    int64_t range = distance(stinti_min(a.values[0], b.values[0]),
+                             stinti_max(a.values[a.count - 1], b.values[b.count - 1]));
+    return range && range >= diff->min_delta;
+}
+
+/* What shows a change when the runs are too few for the rank test. */
+static bool are_clearly_apart(const change *row) {
+    interval before = row->sides[OLD].spread, after = row->sides[NEW].spread;
+    int64_t gap = stinti_max(distance(before.high, after.low), distance(after.high, before.low));
+    int64_t old_spread = distance(before.low, before.high), new_spread = distance(after.low, after.high);
+    /* Two or three runs often lie apart by chance. */
+    bool few = row->sides[OLD].runs.count < ENOUGH_RUNS && row->sides[NEW].runs.count < ENOUGH_RUNS;
+    if (few && gap <= stinti_max(old_spread, new_spread)) return false;
+    return gap > llabs(row->delta) / LEAST_GAP && llabs(row->delta) > old_spread;
+}
+
+/* Sets the row's interval, and gives whether the runs show a change. */
+static bool test_change(change *row, rank_test *test) {
     const summary *before = &row->sides[OLD], *after = &row->sides[NEW];
-    if (!before->runs && !after->runs) return NOT_COMPARED;
+    if (test->runs[OLD] != before->runs.count || test->runs[NEW] != after->runs.count) {
+        test->runs[OLD] = before->runs.count;
+        test->runs[NEW] = after->runs.count;
+        test->rank = critical_rank(before->runs.count, after->runs.count, test->risk);
+    }
+    bool apart = are_clearly_apart(row);
+    if (test->rank) {
+        interval shift = shift_interval(before->runs, after->runs, test->rank);
+        row->interval = (interval){stinti_min(shift.low, row->delta), stinti_max(shift.high, row->delta)};
+        row->basis = FROM_RANKS;
+        if (row->interval.low > 0 || row->interval.high < 0) return true;
+        if (!apart) return false;
+    }
+    row->interval = (interval){distance(before->spread.high, after->spread.low),
+                               distance(before->spread.low, after->spread.high)};
+    row->basis = before->runs.count + after->runs.count > SIDES ? FROM_SPREAD : NO_INTERVAL;
+    return apart;
+}
+
+/* Multiplied out, so that any growth from zero is above every percentage. */
+static bool is_over_limit(const comparison *diff, const change *row, int64_t growth) {
+    const summary *before = &row->sides[OLD];
+    return diff->gated && growth >= diff->min_delta && growth > before->unseen &&
+           (double)growth * 100 > diff->fail_above * (double)llabs(before->median);
+}
+
+/* A change over the limit must be told from 0, and one under it from the limit. Where the change may be 0,
+ * its nearness to the limit is noise as well, and must not ask for endless runs. */
+static uint32_t advise_runs(const comparison *diff, const change *row, const rank_test *test) {
+    sample before = row->sides[OLD].runs, after = row->sides[NEW].runs;
+    double limit = larger(diff->fail_above / 100 * (double)llabs(row->sides[OLD].median),
+                          (double)stinti_max(diff->min_delta, row->sides[OLD].unseen));
+    double margin = is_over_limit(diff, row, row->delta) ? (double)row->delta : limit - (double)row->delta;
+    if (row->interval.low <= 0) margin = larger(margin, limit / 2);
+    double have = smaller((double)before.count, (double)after.count);
+    double need = larger(runs_to_resolve(before, after, margin, test->risk), (double)test->fewest_runs);
+    uint32_t more = (uint32_t)smaller(larger(need - have, have / 2) + 0.99, MOST_RUNS_ADVISED + 1);
+    uint32_t step = more > MOST_RUNS_ADVISED ? 1 : more > 100 ? 50 : more > 10 ? 5 : 1;
+    return (more + step - 1) / step * step;
+}
+
+static verdict judge(const comparison *diff, change *row, rank_test *test) {
+    const summary *before = &row->sides[OLD], *after = &row->sides[NEW];
+    if (!before->runs.count && !after->runs.count) return NOT_COMPARED;
     if (!before->visited) return ADDED;
     if (!after->visited) return REMOVED;
-    if (!before->runs || !after->runs) return HALF_MEASURED;
+    if (!is_on_both_sides(row)) return HALF_MEASURED;
+    bool shown = test_change(row, test);
+    if (row->ambiguous) return row->delta ? NAMESAKE : UNCHANGED;
+    if (shown && is_over_limit(diff, row, row->delta)) return REGRESSION;
+    if (is_over_limit(diff, row, row->interval.high)) {
+        row->more_runs = advise_runs(diff, row, test);
+        return INCONCLUSIVE;
+    }
     if (!row->delta) return UNCHANGED;
-    if (is_within_spread(row)) return WITHIN_SPREAD;
+    if (!shown) return WITHIN_SPREAD;
     if (llabs(row->delta) < diff->min_delta) return BELOW_MIN_DELTA;
-    if (llabs(row->delta) <= (row->delta > 0 ? before : after)->unseen) return WITHIN_POLL;
-    /* Multiplied out, so that any growth from zero is above every percentage. */
-    bool above = (double)row->delta * 100 > diff->fail_above * (double)llabs(before->median);
-    return diff->gated && above ? REGRESSION : CHANGED;
+    return llabs(row->delta) <= (row->delta > 0 ? before : after)->unseen ? WITHIN_POLL : CHANGED;
 }
 
-/* An added region's cost shows in a compared region around it. If it has none, it would slip past a gate. */
-static bool adds_outermost_region(comparison *diff) {
-    bool *enclosed = STINTI_NEW(&diff->tree.arena, bool, diff->tree.regions.count);
-    for (size_t i = WHOLE_RUN + 1; enclosed && i < diff->tree.regions.count; i++) {
+/* The cost of an added region or a namesake shows in a compared region around it. If it has none, or only
+ * `self` is compared, it would slip past a gate. */
+static bool needs_whole_run(comparison *diff) {
+    size_t count = diff->set.tree.regions.count;
+    bool *enclosed = STINTI_NEW(&diff->set.tree.arena, bool, count), shared = false, slips = false;
+    for (size_t i = WHOLE_RUN + 1; enclosed && i < count; i++) {
         const change *row = &diff->changes[i];
-        enclosed[i] =
-            enclosed[diff->tree.regions.items[i].parent] || (row->sides[OLD].runs && row->sides[NEW].runs);
-        if (row->verdict == ADDED && !enclosed[i]) return true;
+        bool compared = is_on_both_sides(row);
+        enclosed[i] = diff->measure.stat != STAT_SELF &&
+                      (enclosed[diff->set.tree.regions.items[i].parent] || (compared && !row->ambiguous));
+        shared |= compared;
+        slips |= !enclosed[i] && row->sides[NEW].runs.count && (row->ambiguous || !row->sides[OLD].visited);
     }
-    return false;
+    return count == 1 || (shared && slips);
 }
 
 static int by_size_of_change(const void *left, const void *right) {
@@ -91,24 +179,36 @@ static int by_size_of_change(const void *left, const void *right) {
     return (a->region > b->region) - (a->region < b->region);
 }
 
+static void choose_rows(comparison *diff) {
+    for (change *row = diff->changes; row < end_of_changes(diff); row++) {
+        size_t earlier =
+            row->verdict < INCONCLUSIVE ? count_compared(diff->listed) : diff->listed[row->verdict];
+        row->listed = row->verdict > UNCHANGED && earlier < diff->limit;
+        diff->listed[row->verdict] += row->listed;
+    }
+}
+
 bool judge_changes(comparison *diff) {
-    size_t count = diff->tree.regions.count;
-    diff->changes = STINTI_NEW(&diff->tree.arena, change, count);
+    size_t count = diff->set.tree.regions.count;
+    diff->changes = STINTI_NEW(&diff->set.tree.arena, change, count);
     if (!diff->changes) return false;
     summarise_side(diff, OLD);
     summarise_side(diff, NEW);
+    find_namesakes(diff);
+    if (!needs_whole_run(diff)) diff->changes[WHOLE_RUN] = (change){0};
+
+    for (size_t i = 0; i < count; i++) diff->tested += is_tested(diff, &diff->changes[i]);
+    if (!diff->tested) diff->tested = 1;
+    rank_test test = {.risk = RISK / (double)diff->tested, .fewest_runs = ENOUGH_RUNS};
+    while (!critical_rank(test.fewest_runs, test.fewest_runs, test.risk)) test.fewest_runs++;
     for (uint32_t i = 0; i < count; i++) {
         change *row = &diff->changes[i];
         row->region = i;
         row->delta = distance(row->sides[OLD].median, row->sides[NEW].median);
-        row->verdict = judge(diff, row);
-        if (i != WHOLE_RUN) diff->tally[row->verdict]++;
+        row->verdict = judge(diff, row, &test);
+        diff->tally[row->verdict]++;
     }
-
-    change *whole = &diff->changes[WHOLE_RUN];
-    bool alone = count == 1;
-    if (!alone && !(count_compared(diff) && adds_outermost_region(diff))) whole->verdict = NOT_COMPARED;
-    diff->tally[whole->verdict]++;
     qsort(diff->changes, count, sizeof *diff->changes, by_size_of_change);
-    return !diff->tree.arena.exhausted;
+    choose_rows(diff);
+    return !diff->set.tree.arena.exhausted;
 }

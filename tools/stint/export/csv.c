@@ -1,13 +1,10 @@
 /* A table for sheets and scripts (RFC 4180): a row for each region, a group of columns for each component. */
+#include "../common/csv.h"
 #include "../common/pages.h"
 #include "export.h"
 #include "stacks.h"
 
-#include <stint/format/label.h>
 #include <stint/format/marks.h>
-
-/* A deeper path keeps only its end, so that the file grows no faster than the tree. */
-enum { PATH_LABELS = 32 };
 
 /* A component's columns between its laps and its note. */
 static const struct {
@@ -24,38 +21,10 @@ static bool has_figure(const stinti_column *column, size_t figure) {
     return column->kind == STINT_GAUGE ? figures[figure].of_gauge : figures[figure].of_counter;
 }
 
-/* A sheet runs a cell that begins like a formula, even in quotes, unless an apostrophe comes first. */
-static void open_text(stinti_buffer *out, const char *text) {
-    char first = text[strspn(text, " \t\r\n")];
-    bool formula = (first && strchr("=+-@", first)) || *text == '\t' || *text == '\r';
-    stinti_put(out, formula ? "\"'" : "\"");
-}
-
-/* Line breaks and tabs may stand in a quoted cell. Other controls, and what is not UTF-8, become \xNN. */
-static void put_text(stinti_buffer *out, const char *text) {
-    for (const char *plain = text;;) {
-        uint32_t code = (unsigned char)*text;
-        size_t length = code < 0x80 ? 1 : stinti_decode(text, &code);
-        bool control =
-            code < ' ' ? code != '\n' && code != '\t' && code != '\r' : code >= 0x7f && code < 0xa0;
-        if (length && !control && code != '"') {
-            text += length;
-            continue;
-        }
-        stinti_put_bytes(out, plain, (size_t)(text - plain));
-        if (!code) return;
-        if (code == '"')
-            stinti_put(out, "\"\"");
-        else
-            stinti_put_hex(out, "\\x", (unsigned char)*text, 2);
-        plain = ++text;
-    }
-}
-
 static void put_title(stinti_buffer *out, const stinti_column *column, const char *name, const char *unit) {
     stinti_put_char(out, ',');
-    open_text(out, column->label);
-    put_text(out, column->label);
+    open_csv_text(out, column->label);
+    put_csv_text(out, column->label);
     stinti_put_char(out, '_');
     stinti_put(out, name);
     stinti_put(out, unit);
@@ -77,21 +46,16 @@ static void put_header(stinti_buffer *out, const stinti_profile *profile) {
     stinti_put_char(out, '\n');
 }
 
-static void put_number(stinti_buffer *out, int64_t number) {
-    stinti_put_char(out, ',');
-    if (number != STINT_UNAVAILABLE) stinti_put_integer(out, number);
-}
-
 static void put_metric(stinti_buffer *out, const stinti_profile *profile, const stinti_region *region,
                        uint32_t component) {
     const stinti_column *column = &profile->components.items[component];
     const stinti_metric *metric = stinti_find_metric(region, component);
     const char *note = column->available ? NULL : "unavailable";
-    put_number(out, metric ? (int64_t)metric->statistics.laps : STINT_UNAVAILABLE);
+    put_csv_number(out, metric ? (int64_t)metric->statistics.laps : STINT_UNAVAILABLE);
     for (size_t i = 0; i < STINTI_COUNT_OF(figures); i++) {
         if (!has_figure(column, i)) continue;
         stinti_figure figure = stinti_figure_of(profile, region, metric, figures[i].statistic);
-        put_number(out, figure.amount);
+        put_csv_number(out, figure.amount);
         if (!note) note = stinti_mark_word(figure.marks);
     }
     if (!note && metric && column->partial) note = "partial";
@@ -99,32 +63,18 @@ static void put_metric(stinti_buffer *out, const stinti_profile *profile, const 
     if (note) stinti_put(out, note);
 }
 
-static void put_path(stinti_buffer *out, const stinti_profile *profile, uint32_t region) {
-    const char *labels[PATH_LABELS + 1];
-    size_t count = 0;
-    for (; region != STINTI_NO_REGION && count < PATH_LABELS; region = profile->regions.items[region].parent)
-        labels[count++] = profile->regions.items[region].label;
-    if (region != STINTI_NO_REGION) labels[count++] = "...";
-    open_text(out, count ? labels[count - 1] : "");
-    while (count-- > 0) {
-        put_text(out, labels[count]);
-        stinti_put(out, count ? " > " : "\"");
-    }
-}
-
 static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t index, uint32_t depth) {
     const stinti_region *region = &profile->regions.items[index];
     stinti_put_integer(out, index);
-    put_number(out, region->parent == STINTI_NO_REGION ? STINT_UNAVAILABLE : region->parent);
-    put_number(out, depth);
+    put_csv_number(out, region->parent == STINTI_NO_REGION ? STINT_UNAVAILABLE : region->parent);
+    put_csv_number(out, depth);
     stinti_put_char(out, ',');
-    open_text(out, region->label);
-    put_text(out, region->label);
-    stinti_put(out, "\",");
-    put_path(out, profile, index);
+    put_csv_cell(out, region->label);
+    stinti_put_char(out, ',');
+    put_csv_path(out, profile, index, STINTI_NO_REGION);
 
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
-    for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_number(out, (int64_t)counts[i]);
+    for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_csv_number(out, (int64_t)counts[i]);
     for (uint32_t i = 0; i < profile->components.count; i++) put_metric(out, profile, region, i);
     stinti_put_char(out, '\n');
 }

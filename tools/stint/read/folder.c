@@ -3,9 +3,9 @@
 #include "folder.h"
 
 #include "../common/message.h"
+#include "../common/paths.h"
 #include "json.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -56,20 +56,13 @@ static bool add_path(stinti_arena *arena, const char *path, stinti_texts *paths)
     return slot;
 }
 
-/* Puts rank 9 before rank 10. versionsort would, but only glibc and musl have it. */
-static int compare_names(const struct dirent **first, const struct dirent **second) {
-    const char *a = (*first)->d_name, *b = (*second)->d_name;
-    size_t same = 0;
-    while (a[same] && a[same] == b[same]) same++;
-    while (same && isdigit((unsigned char)a[same - 1])) same--;
-    size_t a_digits = strspn(a + same, "0123456789"), b_digits = strspn(b + same, "0123456789");
-    if (a_digits && b_digits && a_digits != b_digits) return a_digits < b_digits ? -1 : 1;
-    return strcmp(a, b);
+static int by_name(const struct dirent **first, const struct dirent **second) {
+    return compare_names((*first)->d_name, (*second)->d_name);
 }
 
 static bool list_folder(stinti_arena *arena, const char *folder, stinti_texts *paths) {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_named_like_a_profile, compare_names);
+    int count = scandir(folder, &entries, is_named_like_a_profile, by_name);
     if (count < 0) {
         complain("%s: %s", folder, strerror(errno));
         return false;

@@ -1,0 +1,35 @@
+/* The -o and --format of a command whose text goes to standard output, and its other formats to files. */
+#ifndef STINT_COMMON_DESTINATIONS_H
+#define STINT_COMMON_DESTINATIONS_H
+
+#include <stint/base/buffer.h>
+
+typedef struct {
+    const char *name, *extension;
+    void (*put)(stinti_buffer *out, const void *result, bool colour);
+} result_format;
+
+enum { MOST_DESTINATIONS = 16 };
+
+typedef struct {
+    const char *command;
+    const result_format *formats; /* text is first, and a NULL name is last */
+    const char *chosen;           /* by --format, or NULL */
+    const char *paths[MOST_DESTINATIONS + 1];
+    const result_format *format_of[MOST_DESTINATIONS + 1];
+    size_t count;
+} destinations;
+
+/* Each gives false after saying why. */
+
+bool add_destination(destinations *all, const char *path);
+
+/* Picks their formats, checks that they can be written, and adds standard output unless it is among them. */
+bool settle_destinations(destinations *all);
+
+/* Whether writing them leaves this file alone. */
+bool spares_input(const destinations *all, const char *input);
+
+bool write_destinations(const destinations *all, const void *result);
+
+#endif

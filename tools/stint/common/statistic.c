@@ -1,0 +1,50 @@
+/* The statistics' names and meanings. */
+#include "statistic.h"
+
+#include "message.h"
+
+#include <strings.h>
+
+static const char *const names[STATISTICS] = {"sum", "self", "highest", "mean", "max", "p50", "p99", "p999"};
+
+bool parse_statistic(const char *command, const char *text, statistic *stat) {
+    static const struct {
+        const char *name;
+        statistic stat;
+    } synonyms[] = {{"peak", STAT_SUM}, {"median", STAT_P50}, {"p99.9", STAT_P999}};
+    for (*stat = STAT_SUM; *stat < STATISTICS; ++*stat)
+        if (!strcasecmp(text, names[*stat])) return true;
+    for (size_t i = 0; i < STINTI_COUNT_OF(synonyms); i++) {
+        *stat = synonyms[i].stat;
+        if (!strcasecmp(text, synonyms[i].name)) return true;
+    }
+    complain_of_usage(command, "--stat takes sum, self, mean, max, p50, p99, p999 or highest, not '%s'",
+                      text);
+    return false;
+}
+
+const char *name_statistic(statistic stat, stint_kind kind) {
+    return kind == STINT_GAUGE && !is_of_a_lap(stat) ? "peak" : names[stat];
+}
+
+/* The slowest thread of any rank. Threads that share a per-process component each see more than their part,
+ * so the figure is held to the slowest rank's. */
+static int64_t highest_sum(const stinti_metric *metric) {
+    int64_t highest = metric->ranks.members ? metric->ranks.highest : metric->sum;
+    return metric->threads.members ? stinti_min(highest, metric->threads.highest) : highest;
+}
+
+stinti_figure take_statistic(const stinti_profile *profile, const stinti_region *region,
+                             const stinti_metric *metric, statistic stat) {
+    static const stinti_statistic figures[STATISTICS] = {
+        [STAT_SUM] = STINTI_FIGURE_SUM,     [STAT_SELF] = STINTI_FIGURE_SELF,
+        [STAT_HIGHEST] = STINTI_FIGURE_SUM, [STAT_MEAN] = STINTI_FIGURE_MEAN,
+        [STAT_MAX] = STINTI_FIGURE_MAX,     [STAT_P50] = STINTI_FIGURE_P50,
+        [STAT_P99] = STINTI_FIGURE_P99,     [STAT_P999] = STINTI_FIGURE_P999};
+    if (!metric) return (stinti_figure){STINT_UNAVAILABLE, 0};
+    if (profile->components.items[metric->component].kind == STINT_GAUGE && !is_of_a_lap(stat))
+        return stinti_figure_of(profile, region, metric, STINTI_FIGURE_PEAK);
+    stinti_figure figure = stinti_figure_of(profile, region, metric, figures[stat]);
+    if (stat == STAT_HIGHEST) figure.amount = stinti_min(figure.amount, highest_sum(metric));
+    return figure;
+}

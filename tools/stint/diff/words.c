@@ -1,0 +1,193 @@
+/* The figures and sentences of a comparison, for people. */
+#include "words.h"
+
+#include "../common/maths.h"
+
+#include <stint/format/label.h>
+#include <stint/format/number.h>
+
+#include <stdio.h>
+
+const char *const side_names[SIDES] = {"old", "new"};
+
+const char *note_of(verdict kind) {
+    static const char *const notes[VERDICTS] = {
+        [BELOW_MIN_DELTA] = "small", [WITHIN_SPREAD] = "within spread", [WITHIN_POLL] = "within a poll",
+        [NAMESAKE] = "namesake",     [INCONCLUSIVE] = "inconclusive",   [REGRESSION] = "REGRESSION"};
+    return notes[kind] ? notes[kind] : "";
+}
+
+void put_median(stinti_buffer *out, const comparison *diff, const summary *figure) {
+    stinti_put(out, stinti_mark_sign(figure->marks));
+    stinti_put_amount(out, figure->median, diff->measure.unit);
+}
+
+static void put_growth(stinti_buffer *out, const comparison *diff, int64_t growth) {
+    stinti_put(out, growth > 0 ? "+" : "");
+    stinti_put_amount(out, growth, diff->measure.unit);
+}
+
+/* As a share of the old figure, unless that is 0. */
+static void put_relative(stinti_buffer *out, const comparison *diff, const change *row, int64_t growth) {
+    if (!row->sides[OLD].median) {
+        put_growth(out, diff, growth);
+        return;
+    }
+    char text[32];
+    double percent = 100 * (double)growth / magnitude((double)row->sides[OLD].median);
+    snprintf(text, sizeof text, percent < 1e4 ? "%+.1f%%" : percent < 1e6 ? "%+.0f%%" : "%+.0e%%", percent);
+    stinti_put(out, text);
+}
+
+void put_delta(stinti_buffer *out, const comparison *diff, const change *row) {
+    put_growth(out, diff, row->delta);
+}
+
+void put_share(stinti_buffer *out, const comparison *diff, const change *row) {
+    if (row->sides[OLD].median)
+        put_relative(out, diff, row, row->delta);
+    else
+        stinti_put(out, "from 0");
+}
+
+void put_interval(stinti_buffer *out, const comparison *diff, const change *row) {
+    if (row->basis == NO_INTERVAL) {
+        stinti_put(out, "n/a");
+        return;
+    }
+    stinti_put(out, row->basis == FROM_RANKS ? "[" : "(");
+    put_relative(out, diff, row, row->interval.low);
+    stinti_put(out, ", ");
+    put_relative(out, diff, row, row->interval.high);
+    stinti_put(out, row->basis == FROM_RANKS ? "]" : ")");
+}
+
+/* A sum over threads or ranks says little of elapsed time when their number has changed. */
+static bool adds_up_other_workers(const comparison *diff, const change *row) {
+    const summary *sides = row->sides;
+    return diff->measure.stat <= STAT_SELF && diff->measure.unit == STINT_NANOSECONDS && sides[OLD].workers &&
+           sides[NEW].workers && sides[OLD].workers != sides[NEW].workers;
+}
+
+void put_region(stinti_buffer *out, const comparison *diff, const change *row) {
+    const summary *sides = row->sides;
+    put_short_path(out, &diff->set, row->region);
+    if (is_compared(row->verdict) && sides[OLD].calls != sides[NEW].calls)
+        stinti_put_phrase(out, "  (calls: $n -> $n)", (int64_t)sides[OLD].calls, (int64_t)sides[NEW].calls);
+    if (adds_up_other_workers(diff, row))
+        stinti_put_phrase(out, "  (threads: $n -> $n)", (int64_t)sides[OLD].workers,
+                          (int64_t)sides[NEW].workers);
+    for (int which = OLD; which < SIDES; which++) {
+        uint32_t runs = diff->sides[which].runs;
+        size_t measured = sides[which].runs.count;
+        if (!sides[which].visited || measured == runs) continue;
+        stinti_put_phrase(out, measured ? "  (in $n of $n " : "  (not measured in the ", (int64_t)measured,
+                          runs);
+        stinti_put(out, side_names[which]);
+        stinti_put(out, runs > 1 ? " runs)" : " run)");
+    }
+}
+
+void put_title(stinti_buffer *out, const comparison *diff) {
+    put_measure(out, &diff->measure);
+    for (int which = OLD; which < SIDES; which++) {
+        stinti_put(out, which == OLD ? ": " : " -> ");
+        stinti_put_label(out, diff->sides[which].path);
+        if (diff->sides[which].runs > 1)
+            stinti_put_phrase(out, " (median of $n runs)", diff->sides[which].runs, 0);
+    }
+}
+
+void put_list_title(stinti_buffer *out, const comparison *diff, verdict kind) {
+    stinti_put_phrase(out, "$n region$s ", (int64_t)diff->tally[kind], 0);
+    stinti_put(out, kind == ADDED ? "added:" : kind == REMOVED ? "removed:" : "measured on one side only:");
+}
+
+static void put_sentence(stinti_buffer *out, bool wanted, const char *phrase, size_t number,
+                         const char *end) {
+    if (!wanted) return;
+    stinti_put_phrase(out, phrase, (int64_t)number, 0);
+    stinti_put(out, end);
+}
+
+void put_unlisted_changes(stinti_buffer *out, const comparison *diff, const char *end) {
+    size_t changes = count_compared(diff->tally) - diff->tally[UNCHANGED] - count_compared(diff->listed);
+    size_t regressions = diff->tally[REGRESSION] - diff->listed[REGRESSION];
+    if (!changes) return;
+    stinti_put_phrase(out, "... and $n more change$s", (int64_t)changes, 0);
+    if (regressions) stinti_put_phrase(out, ", with $n regression$s", (int64_t)regressions, 0);
+    put_sentence(out, true, " (--all shows them)", 0, end);
+}
+
+void put_unlisted(stinti_buffer *out, const comparison *diff, verdict kind, const char *end) {
+    size_t rest = diff->tally[kind] - diff->listed[kind];
+    put_sentence(out, rest, "... and $n more (--all shows them)", rest, end);
+}
+
+void put_legend(stinti_buffer *out, const comparison *diff, const char *end) {
+    unsigned marks = 0;
+    bool bases[FROM_RANKS + 1] = {false}, other_workers = false;
+    for (const change *row = diff->changes; row < end_of_changes(diff); row++) {
+        if (!row->listed) continue;
+        marks |= row->sides[OLD].marks | row->sides[NEW].marks;
+        bases[row->basis] = true;
+        other_workers |= adds_up_other_workers(diff, row);
+    }
+    put_legend_of_marks(out, marks, end);
+    put_sentence(out, bases[FROM_RANKS],
+                 "[low, high]: each end holds with 95% confidence, allowing for $n region$s.", diff->tested,
+                 end);
+    put_sentence(out, bases[FROM_SPREAD],
+                 "(low, high) is only what the runs' spreads allow: they are too few for the rank test.", 0,
+                 end);
+    put_sentence(out, diff->listed[NAMESAKE],
+                 "A namesake may be another function in the other build, so it never fails.", 0, end);
+    put_sentence(
+        out, other_workers,
+        "The threads or ranks differ, and these figures add them up: --stat highest takes the slowest.", 0,
+        end);
+}
+
+uint32_t count_more_runs(const comparison *diff) {
+    uint32_t most = 0;
+    for (const change *row = diff->changes; row < end_of_changes(diff); row++)
+        if (row->more_runs > most) most = row->more_runs;
+    return most;
+}
+
+static void put_limit(stinti_buffer *out, const comparison *diff) {
+    char percent[64];
+    snprintf(percent, sizeof percent, " by more than %g%% and by at least ", diff->fail_above);
+    stinti_put(out, percent);
+    stinti_put_amount(out, diff->min_delta, diff->measure.unit);
+}
+
+static void put_doubt(stinti_buffer *out, const comparison *diff, const char *end) {
+    uint32_t more = count_more_runs(diff);
+    stinti_put(out, diff->tally[REGRESSION] ? "Also inconclusive: "
+                    : has_failed(diff)      ? "FAILED as inconclusive: "
+                                            : "The gate is inconclusive: ");
+    stinti_put_phrase(out, "the runs cannot tell whether $n region$s grew",
+                      (int64_t)diff->tally[INCONCLUSIVE], 0);
+    put_limit(out, diff);
+    put_sentence(out, true, ".", 0, end);
+    put_sentence(out, more <= MOST_RUNS_ADVISED, "About $n more run$s a side would tell.", more, end);
+    put_sentence(out, more > MOST_RUNS_ADVISED,
+                 "That would take over $n more runs a side: choose a steadier metric, or other limits.",
+                 MOST_RUNS_ADVISED, end);
+}
+
+void put_verdict(stinti_buffer *out, const comparison *diff, const char *end) {
+    size_t compared = count_compared(diff->tally), regressions = diff->tally[REGRESSION];
+    put_sentence(out, !compared, "No region was measured on both sides.", 0, end);
+    if (!compared) return;
+    stinti_put_phrase(out, "$n region$s compared, ", (int64_t)compared, 0);
+    put_sentence(out, true, "$n changed.", compared - diff->tally[UNCHANGED], end);
+    if (diff->gated && (regressions || !diff->tally[INCONCLUSIVE])) {
+        stinti_put_phrase(out, regressions ? "FAILED: $n region$s grew" : "Passed: no region grew",
+                          (int64_t)regressions, 0);
+        put_limit(out, diff);
+        put_sentence(out, true, has_repeats(diff) ? ", beyond the runs' noise." : ".", 0, end);
+    }
+    if (diff->tally[INCONCLUSIVE]) put_doubt(out, diff, end);
+}

@@ -1,0 +1,238 @@
+/* Takes each region's figure from a run, and files it under the region's path. */
+#include "observations.h"
+
+#include "../common/message.h"
+#include "../common/pages.h"
+#include "../common/queries.h"
+#include "../run/processes.h"
+#include "read.h"
+
+#include <stint/format/label.h>
+#include <stint/format/number.h>
+
+#include <strings.h>
+
+enum { LABEL_ROOM = 60, INNER_LABELS = 5 };
+
+typedef struct {
+    const char *label, *root;
+    uint32_t marks;
+    int64_t (*take)(const stinti_profile *run);
+} run_metric;
+
+static int64_t concurrent_peak(const stinti_profile *run) {
+    return run->processes ? run->processes->peak.rss : STINT_UNAVAILABLE;
+}
+
+static int64_t process_peak(const stinti_profile *run) { return run->memory.peak; }
+
+static const run_metric run_metrics[] = {
+    {CONCURRENT_PEAK, "(all processes)", STINTI_SAMPLED_PEAK, concurrent_peak},
+    {PROCESS_PEAK, "(whole run)", 0, process_peak}};
+
+static const run_metric *find_run_metric(const char *label) {
+    for (size_t i = 0; i < STINTI_COUNT_OF(run_metrics); i++)
+        if (!strcasecmp(label, run_metrics[i].label)) return &run_metrics[i];
+    return NULL;
+}
+
+void open_run_set(run_set *set, const char *metric) {
+    const run_metric *whole = find_run_metric(metric);
+    stinti_profile_init(&set->tree, &system_pages);
+    set->command = NULL;
+    stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : "(all regions)");
+}
+
+/* `stint run` names its one top-level region after the command. Two commands, such as ./old and ./new, are
+ * there to be compared with each other, so the first one's name stands for both. */
+static void align_command(run_set *set, const char *path, stinti_profile *run) {
+    if (!run->processes || !run->regions.count) return;
+    for (size_t i = 1; i < run->regions.count; i++)
+        if (run->regions.items[i].parent == STINTI_NO_REGION) return;
+    const char **label = &run->regions.items[0].label;
+    if (!set->command) {
+        set->command = stinti_profile_text(&set->tree, *label);
+    } else if (strcmp(set->command, *label) != 0) {
+        complain("%s: its command '%s' is compared with '%s'", path, *label, set->command);
+        *label = set->command;
+    }
+}
+
+bool load_run(run_set *set, const char *path, stinti_profile *run) {
+    if (!read_profile(path, run)) return false;
+    align_command(set, path, run);
+    return true;
+}
+
+bool run_has_metric(const stinti_profile *run, const char *metric) {
+    const run_metric *whole = find_run_metric(metric);
+    if (whole) return whole->take(run) != STINT_UNAVAILABLE;
+    uint32_t component = stinti_find_component(run, metric);
+    return is_measured(run, component) && run->components.items[component].available;
+}
+
+static void complain_of_metric(const char *path, const stinti_profile *run, const char *metric) {
+    char bytes[2048];
+    stinti_buffer others = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    put_measured_components(&others, run);
+    for (size_t i = 0; i < STINTI_COUNT_OF(run_metrics); i++) {
+        if (!run_has_metric(run, run_metrics[i].label)) continue;
+        stinti_put(&others, others.size ? ", " : "");
+        stinti_put(&others, run_metrics[i].label);
+    }
+    if (others.size)
+        complain("%s: it has no %s; choose another with --metric: %s", path, metric,
+                 stinti_buffer_text(&others));
+    else
+        complain("%s: it has no %s, nor any other metric", path, metric);
+}
+
+/* Whether the run's description of the metric is usable, and agrees with the earlier runs'. */
+static bool check_column(run_set *set, measure *what, const char *path, const stinti_column *column) {
+    if (!what->described) {
+        const char *label = stinti_profile_text(&set->tree, column->label);
+        *what = (measure){label ? label : what->metric, what->stat, true, column->kind, column->unit};
+    }
+    if (column->available && column->partial)
+        complain("%s: some of its threads or ranks could not measure %s", path, column->label);
+    if (!column->available)
+        complain("%s: %s was unavailable%s%s", path, column->label, column->remark ? ": " : "",
+                 column->remark ? column->remark : "");
+    else if (column->unit != what->unit || column->kind != what->kind)
+        complain("%s: its %s has another unit or kind than in the profiles before it", path, column->label);
+    else if (column->kind == STINT_GAUGE && !gauges_have(what->stat))
+        complain("%s is a gauge, which has no %s: leave out --stat to get its peak", column->label,
+                 name_statistic(what->stat, STINT_COUNTER));
+    else
+        return true;
+    return false;
+}
+
+static void keep(stinti_arena *arena, observations *into, observation seen) {
+    observation *slot = STINTI_APPEND(arena, *into);
+    if (slot) *slot = seen;
+}
+
+/* A process whose end was not seen went on for up to one gap between polls. */
+static int64_t unseen_in(const stinti_profile *run, const stinti_metric *metric, statistic stat) {
+    if (!metric || !(metric->flags & STINTI_PARTIAL) || !run->processes) return 0;
+    return stinti_round((is_of_a_lap(stat) ? 1 : (double)metric->statistics.laps) *
+                        (double)stinti_max(run->processes->watch.longest_gap, 0));
+}
+
+/* Gives false if the metric measured none of the run's regions. */
+static bool observe_regions(run_set *set, const measure *what, stinti_profile *run, stinti_arena *arena,
+                            observations *into) {
+    uint32_t component = stinti_find_component(run, what->metric);
+    struct place {
+        uint32_t region; /* in the set's tree */
+        bool in_whole;   /* the whole run has its figure already, through itself or an ancestor */
+    } *places = STINTI_NEW(&run->arena, struct place, run->regions.count);
+    observation whole = {.region = WHOLE_RUN, .value = STINT_UNAVAILABLE, .calls = 1};
+    for (size_t i = 0; places && i < run->regions.count; i++) {
+        const stinti_region *region = &run->regions.items[i];
+        struct place parent = {WHOLE_RUN, false};
+        if (region->parent != STINTI_NO_REGION) parent = places[region->parent];
+        const stinti_metric *metric = stinti_find_metric(region, component);
+        stinti_figure figure = take_statistic(run, region, metric, what->stat);
+        observation seen = {.region = stinti_add_region(&set->tree, parent.region, region->label),
+                            .marks = figure.marks,
+                            .value = figure.amount,
+                            .calls = region->count,
+                            .workers = region->threads,
+                            .unseen = unseen_in(run, metric, what->stat)};
+        if (seen.region == STINTI_NO_REGION) break;
+        bool measured = seen.value != STINT_UNAVAILABLE;
+        if (measured || region->count) keep(arena, into, seen);
+        places[i] = (struct place){seen.region, what->stat != STAT_SELF && (parent.in_whole || measured)};
+        if (!measured || parent.in_whole) continue;
+        whole.marks |= seen.marks;
+        whole.value = what->kind == STINT_GAUGE || whole.value == STINT_UNAVAILABLE
+                          ? stinti_max(whole.value, seen.value)
+                          : stinti_saturating_add(whole.value, seen.value);
+    }
+    if (!is_of_a_lap(what->stat)) keep(arena, into, whole);
+    return whole.value != STINT_UNAVAILABLE;
+}
+
+static bool observe_whole(run_set *set, measure *what, const char *path, const stinti_profile *run,
+                          stinti_arena *arena, observations *into) {
+    const run_metric *whole = find_run_metric(what->metric);
+    if (!whole || whole->take(run) == STINT_UNAVAILABLE) {
+        complain_of_metric(path, run, what->metric);
+        return false;
+    }
+    if (is_of_a_lap(what->stat)) {
+        complain("%s is one figure for the whole run, and has no laps: leave out --stat", whole->label);
+        return false;
+    }
+    keep(arena, into,
+         (observation){.region = WHOLE_RUN, .marks = whole->marks, .value = whole->take(run), .calls = 1});
+    stinti_column column = {
+        .label = whole->label, .kind = STINT_GAUGE, .unit = STINT_BYTES, .available = true};
+    return check_column(set, what, path, &column);
+}
+
+bool observe_run(run_set *set, measure *what, const char *path, stinti_profile *run, stinti_arena *arena,
+                 observations *into) {
+    uint32_t component =
+        what->described ? stinti_find_component(run, what->metric) : find_typed_component(run, what->metric);
+    bool of_regions = component != STINTI_NO_COMPONENT;
+    if (of_regions ? !check_column(set, what, path, &run->components.items[component])
+                   : !observe_whole(set, what, path, run, arena, into))
+        return false;
+    bool measured = !of_regions || observe_regions(set, what, run, arena, into);
+
+    if (set->tree.arena.exhausted || run->arena.exhausted || arena->exhausted)
+        complain("out of memory");
+    else if (!measured && what->stat >= STAT_P50 && is_measured(run, component))
+        complain("%s: no region has a %s of %s, which takes a histogram with laps enough", path,
+                 name_statistic(what->stat, what->kind), what->metric);
+    else if (!measured)
+        complain("%s: no region was measured with %s", path, what->metric);
+    else
+        return true;
+    return false;
+}
+
+void put_measure(stinti_buffer *out, const measure *what) {
+    stinti_put_label(out, what->metric);
+    stinti_put(out, " (");
+    stinti_put(out, name_statistic(what->stat, what->kind));
+    stinti_put(out, what->kind == STINT_GAUGE && is_of_a_lap(what->stat) ? " change in a lap)" : ")");
+}
+
+void put_legend_of_marks(stinti_buffer *out, unsigned marks, const char *end) {
+    static const struct {
+        unsigned mark;
+        const char *meaning;
+    } legend[] = {{STINTI_ESTIMATE, "~ is an estimate."},
+                  {STINTI_BOUND, "<= is an upper bound: laps overlapped."},
+                  {STINTI_PARTIAL, ">= misses some laps, or the end of a process that was not seen."},
+                  {STINTI_SAMPLED_PEAK, ">= is the highest of some samples."},
+                  {STINTI_MARK_SATURATED, ">= is the largest figure that a profile can hold."}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(legend); i++) {
+        if (!(marks & legend[i].mark)) continue;
+        stinti_put(out, legend[i].meaning);
+        stinti_put(out, end);
+    }
+}
+
+void put_short_path(stinti_buffer *out, const run_set *set, uint32_t region) {
+    const stinti_region *regions = set->tree.regions.items;
+    uint32_t inner[INNER_LABELS];
+    size_t depth = 0;
+    for (; region != WHOLE_RUN && regions[region].parent != WHOLE_RUN;
+         region = regions[region].parent, depth++)
+        if (depth < INNER_LABELS) inner[depth] = region;
+    stinti_put_label_within(out, regions[region].label, LABEL_ROOM);
+    if (depth > INNER_LABELS) {
+        size_t kept = INNER_LABELS - 1; /* the gap takes one label's place */
+        stinti_put_phrase(out, " > ($n more)", (int64_t)(depth - kept), 0);
+        depth = kept;
+    }
+    while (depth-- > 0) {
+        stinti_put(out, " > ");
+        stinti_put_label_within(out, regions[inner[depth]].label, LABEL_ROOM);
+    }
+}

@@ -1,0 +1,159 @@
+/* How each region scales: speed-up along workers, an exponent along a size, and the regions to look at. */
+#include "../common/maths.h"
+#include "../common/pages.h"
+#include "table.h"
+
+/* A region is worth naming from this share of its group's largest. */
+static const double least_share = 0.03;
+/* Below this efficiency a region scales badly, even if more workers still help. */
+static const double good_efficiency = 0.7;
+
+/* What is known of a cell while its table is fitted. */
+typedef struct {
+    const cell *stop;
+    bool ends_line;
+    double lost;     /* the time beyond perfect scaling */
+    double own_loss; /* the part that no region inside it explains */
+} working;
+
+double position_of(const study *work, const group *of, axis along) {
+    double number = value_along(work, of, along)->number;
+    return along == ALONG_WORKERS && has_leader(work) ? larger(number - 1, 1) : number;
+}
+
+static double position(const study *work, const point *at, axis along) {
+    return position_of(work, at->cell->group, along);
+}
+
+/* Whether twice the workers would, at this rate, give less than 1.41 times the speed. */
+static bool hardly_helps(const study *work, const point *from, const point *to) {
+    double gain = to->cell->speedup / from->cell->speedup;
+    return gain * gain < position(work, to, ALONG_WORKERS) / position(work, from, ALONG_WORKERS);
+}
+
+/* Every median is above 0. */
+static void fit_speedup(const study *work, const table *in, const point *line, size_t count, working *notes) {
+    double base = (double)line->cell->median, fewest = position(work, line, ALONG_WORKERS);
+    for (const point *at = line; at < line + count; at++) {
+        double ideal = position(work, at, ALONG_WORKERS) / fewest;
+        working *note = &notes[at->cell - in->cells.items];
+        at->cell->has_speedup = true;
+        at->cell->speedup = base / (double)at->cell->median;
+        at->cell->efficiency = at->cell->speedup / ideal;
+        note->own_loss = note->lost = larger((double)at->cell->median - base / ideal, 0);
+    }
+    const point *last = &line[count - 1], *stop = last;
+    while (stop > line && hardly_helps(work, stop - 1, stop)) stop--;
+    notes[last->cell - in->cells.items].ends_line = true;
+    notes[last->cell - in->cells.items].stop = stop < last ? stop->cell : NULL;
+}
+
+/* Least squares of the logarithms, over the upper half of the sizes' range: at small sizes a fixed cost hides
+ * the growth. */
+static void fit_exponent(const study *work, const point *line, size_t count) {
+    const point *last = &line[count - 1], *first = last;
+    double middle = square_root(position(work, line, ALONG_SIZE) * position(work, last, ALONG_SIZE));
+    while (first > line && position(work, first, ALONG_SIZE) > middle) first--;
+    double n = (double)(last - first + 1), x = 0, y = 0, xx = 0, xy = 0;
+    for (const point *at = first; at <= last; at++) {
+        double size = logarithm(position(work, at, ALONG_SIZE) / middle),
+               cost = logarithm((double)at->cell->median);
+        x += size;
+        y += cost;
+        xx += size * size;
+        xy += size * cost;
+    }
+    if (n * xx - x * x < 1e-12) return;
+    for (const point *at = line; at <= last; at++) {
+        at->cell->has_exponent = true;
+        at->cell->is_largest = at == last;
+        at->cell->exponent = (n * xy - x * y) / (n * xx - x * x);
+    }
+}
+
+static void fit_row(const study *work, const table *in, const row *of, axis along, point *points,
+                    working *notes) {
+    list_points(of, along, points);
+    size_t count = 0;
+    for (size_t i = 0; i < of->count; i++)
+        if (points[i].cell->median > 0) points[count++] = points[i];
+    for (size_t first = 0, length; first < count; first += length) {
+        length = count_line(&points[first], &points[count]);
+        if (length > 1 && along == ALONG_WORKERS) fit_speedup(work, in, &points[first], length, notes);
+        if (length > 1 && along == ALONG_SIZE) fit_exponent(work, &points[first], length);
+    }
+}
+
+/* Keeps the highest scores. */
+static void offer(findings *top, finding next) {
+    size_t at = top->count < MOST_FINDINGS ? top->count++ : MOST_FINDINGS;
+    for (; at && next.score > top->items[at - 1].score; at--)
+        if (at < MOST_FINDINGS) top->items[at] = top->items[at - 1];
+    if (at < MOST_FINDINGS) top->items[at] = next;
+}
+
+/* A region's figure includes its children's, and the cause of a loss is the deepest region that has it. */
+static void pass_losses_down(const study *work, const table *in, working *notes) {
+    if (in->measure.stat != STAT_SUM && in->measure.stat != STAT_HIGHEST) return;
+    for (size_t i = 0; i < in->cells.count; i++) {
+        const cell *inner = &in->cells.items[i], *outer = NULL;
+        for (uint32_t region = inner->region; !outer && region != WHOLE_RUN;) {
+            region = work->set.tree.regions.items[region].parent;
+            outer = find_cell(in, region, inner->group);
+        }
+        if (outer) notes[outer - in->cells.items].own_loss -= notes[i].lost;
+    }
+}
+
+/* A thread that waits for a region on another loses as much time as that one, but is the more efficient. */
+static finding weigh_scaling(const cell *at, const working *note, double least) {
+    bool poor =
+        note->ends_line && (note->stop || at->efficiency < good_efficiency) && note->own_loss >= least;
+    return (finding){at, note->stop, poor ? note->own_loss * (1 - at->efficiency) : 0};
+}
+
+/* The faster of two nearly equal exponents is noise, so size counts a little: tenfold is worth 0.12. */
+static finding weigh_growth(const cell *at, double least) {
+    bool grows = at->is_largest && at->exponent > 0.1 && (double)at->median >= least;
+    return (finding){at, NULL, grows ? at->exponent + 0.05 * logarithm((double)at->median) : 0};
+}
+
+static void find_worst(const study *work, table *in, const working *notes, int64_t *largest) {
+    memset(largest, 0, work->groups.count * sizeof *largest);
+    for (const cell *at = in->cells.items; at < in->cells.items + in->cells.count; at++) {
+        int64_t *of_group = &largest[at->group - work->groups.items];
+        *of_group = stinti_max(*of_group, at->median);
+    }
+    for (const row *region = in->rows.items; region < in->rows.items + in->rows.count; region++) {
+        finding worst[IN_ORDER] = {{0}};
+        for (const cell *at = region->cells; at < region->cells + region->count; at++) {
+            double least = least_share * (double)largest[at->group - work->groups.items];
+            const finding found[IN_ORDER] = {[ALONG_WORKERS] =
+                                                 weigh_scaling(at, &notes[at - in->cells.items], least),
+                                             [ALONG_SIZE] = weigh_growth(at, least)};
+            for (axis along = 0; along < IN_ORDER; along++)
+                if (found[along].score > worst[along].score) worst[along] = found[along];
+        }
+        for (axis along = 0; along < IN_ORDER; along++)
+            if (worst[along].last) offer(&in->findings[along], worst[along]);
+    }
+}
+
+void fit_regions(study *work) {
+    for (table *in = work->tables; in < work->tables + TABLES; in++) {
+        if (!in->cells.count) continue;
+        stinti_arena scratch = stinti_arena_on(&system_pages);
+        point *points = STINTI_NEW(&scratch, point, work->groups.count);
+        int64_t *largest = STINTI_NEW(&scratch, int64_t, work->groups.count);
+        working *notes = STINTI_NEW(&scratch, working, in->cells.count);
+        if (points && largest && notes) {
+            for (axis along = 0; along < IN_ORDER; along++)
+                for (size_t i = 0; is_fitted(work, in, along) && i < in->rows.count; i++)
+                    fit_row(work, in, &in->rows.items[i], along, points, notes);
+            if (is_fitted(work, in, ALONG_WORKERS)) pass_losses_down(work, in, notes);
+            find_worst(work, in, notes, largest);
+        }
+        work->set.tree.arena.exhausted |= scratch.exhausted;
+        stinti_arena_release(&scratch);
+    }
+}

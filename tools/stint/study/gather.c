@@ -1,0 +1,137 @@
+/* Reads a study's runs one at a time, and keeps only their tags and each region's figure. */
+#include "../common/message.h"
+#include "../common/queries.h"
+#include "../read/folder.h"
+#include "table.h"
+
+typedef struct {
+    study *work;
+    bool warned_of_ranks;
+    char other_keys[512]; /* of the first run that was left out */
+} gathering;
+
+/* Those that leave out what the process had anyway come first. */
+static const char *choose_memory_metric(const stinti_profile *run) {
+    static const char *const metrics[] = {"heap_live", "region_peak_rss", "peak_rss", "page_rss",
+                                          "heap_allocated"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(metrics); i++)
+        if (run_has_metric(run, metrics[i])) return metrics[i];
+    return NULL;
+}
+
+static void choose_tables(study *work, const stinti_profile *run, const tag_value *values) {
+    bool has_size = false;
+    for (size_t i = 0; i < work->key_count; i++)
+        has_size |= values[i].numeric && may_be_a_size(work->keys[i]);
+    if (!has_size || work->tables[MAIN_TABLE].measure.unit == STINT_BYTES) return;
+    measure *memory = &work->tables[MEMORY_TABLE].measure;
+    if (!memory->metric) memory->metric = choose_memory_metric(run);
+    work->tables[PROCESS_TABLE].measure.metric = PROCESS_PEAK;
+}
+
+static bool keep_figures(study *work, int which, const char *path, stinti_profile *run, run_record *record) {
+    stinti_arena *arena = &work->set.tree.arena;
+    observations seen = {0};
+    if (!observe_run(&work->set, &work->tables[which].measure, path, run, &run->arena, &seen)) return false;
+    size_t count = 0;
+    for (size_t i = 0; i < seen.count; i++)
+        if (seen.items[i].value != STINT_UNAVAILABLE &&
+            (seen.items[i].region != WHOLE_RUN || seen.count == 1))
+            seen.items[count++] = seen.items[i];
+
+    const run_figures *earlier =
+        work->runs.count ? &work->runs.items[work->runs.count - 1].figures[which] : NULL;
+    bool same = earlier && earlier->count == count;
+    for (size_t i = 0; same && i < count; i++) same = earlier->regions[i] == seen.items[i].region;
+    uint32_t *regions = same ? NULL : STINTI_NEW(arena, uint32_t, count);
+    run_figures kept = {count, same ? earlier->regions : regions, STINTI_NEW(arena, int64_t, count),
+                        STINTI_NEW(arena, uint8_t, count)};
+    for (size_t i = 0; kept.regions && kept.values && kept.marks && i < count; i++) {
+        if (regions) regions[i] = seen.items[i].region;
+        kept.values[i] = seen.items[i].value;
+        kept.marks[i] = (uint8_t)seen.items[i].marks;
+    }
+    record->figures[which] = kept;
+    return true;
+}
+
+/* With one thread more than any region has, that one only starts the others and waits. Two threads cannot
+ * show it. */
+static void look_for_leader(study *work, const stinti_profile *run, const tag_value *threads) {
+    uint64_t widest = 0;
+    for (size_t i = 0; i < run->regions.count; i++)
+        if (run->regions.items[i].threads > widest) widest = run->regions.items[i].threads;
+    bool led = threads->recorded && threads->number == (double)widest + 1;
+    work->some_have_leader |= led && widest > 1;
+    work->some_lack_leader |= !led && threads->number > 1;
+}
+
+static void warn_of_run(gathering *so_far, const char *path, const stinti_run *run) {
+    char words[64];
+    const char *shortfall = describe_shortfall(run, words, sizeof words);
+    if (shortfall)
+        complain("%s: the program %s, so its figures may cover only a part of its work", path, shortfall);
+    if (so_far->warned_of_ranks || run->rank_count <= 1 || run->processes >= (uint64_t)run->rank_count)
+        return;
+    complain("%s: it lacks some of its job's %lld ranks, yet counts as a run; 'stint report -o' merges them",
+             path, (long long)run->rank_count);
+    so_far->warned_of_ranks = true;
+}
+
+static void leave_out(gathering *so_far, const char *path, const stinti_profile *run, const char *key) {
+    study *work = so_far->work;
+    complain("%s: left out, because it has no tag '%s'", path, key);
+    if (!work->omissions.count) {
+        stinti_buffer keys = stinti_buffer_on(so_far->other_keys, sizeof so_far->other_keys, NULL, NULL);
+        put_keys(&keys, run);
+    }
+    omission *slot = STINTI_APPEND(&work->set.tree.arena, work->omissions);
+    if (slot) *slot = (omission){path, key};
+}
+
+/* When memory runs out it gives true, and the caller sees the arena. */
+static bool keep_run(gathering *so_far, const char *path, stinti_profile *run) {
+    study *work = so_far->work;
+    stinti_arena *arena = &work->set.tree.arena;
+    tag_value *values = STINTI_NEW(arena, tag_value, work->key_count + 1);
+    if (!values) return true;
+    for (size_t i = 0; i < work->key_count; i++) {
+        values[i] = find_value(arena, run, work->keys[i]);
+        if (values[i].text) continue;
+        if (!arena->exhausted) leave_out(so_far, path, run, work->keys[i]);
+        return true;
+    }
+    for (size_t i = 0; i < work->key_count; i++)
+        if (!strcmp(work->keys[i], "threads")) look_for_leader(work, run, &values[i]);
+    warn_of_run(so_far, path, &run->run);
+
+    run_record record = {.values = values, .order = work->runs.count};
+    if (!keep_figures(work, MAIN_TABLE, path, run, &record)) return false;
+    choose_tables(work, run, values);
+    for (int which = MEMORY_TABLE; which < TABLES; which++) {
+        const char *metric = work->tables[which].measure.metric;
+        if (metric && run_has_metric(run, metric) && !keep_figures(work, which, path, run, &record))
+            return false;
+    }
+    run_record *slot = STINTI_APPEND(arena, work->runs);
+    if (slot) *slot = record;
+    return true;
+}
+
+bool gather_study(study *work, char *const *names, size_t count, const destinations *outputs) {
+    stinti_arena *arena = &work->set.tree.arena;
+    gathering so_far = {.work = work};
+    stinti_texts paths = {0};
+    bool gathered = true;
+    for (size_t i = 0; gathered && i < count; i++) gathered = list_profiles(arena, names[i], &paths);
+    for (size_t i = 0; gathered && !arena->exhausted && i < paths.count; i++) {
+        if (!spares_input(outputs, paths.items[i])) return false;
+        stinti_profile run;
+        gathered = load_run(&work->set, paths.items[i], &run) && keep_run(&so_far, paths.items[i], &run);
+        stinti_profile_release(&run);
+    }
+    if (!gathered || arena->exhausted || work->runs.count) return gathered;
+    complain("no run has every tag of --by; %s has %s", work->omissions.items->path,
+             *so_far.other_keys ? so_far.other_keys : "none, which STINT_TAGS or stint_tag would set");
+    return false;
+}

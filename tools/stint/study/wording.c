@@ -1,0 +1,197 @@
+/* The figures and sentences of a study, for people. */
+#include "wording.h"
+
+#include <stint/format/label.h>
+#include <stint/format/number.h>
+
+enum { TAG_ROOM = 40, OMISSIONS_LISTED = 20 };
+
+bool has_column(const study *work, const table *in, int column) {
+    if (column < RUNS) return (size_t)column < work->key_count;
+    if (column == SPEEDUP || column == EFFICIENCY) return is_fitted(work, in, ALONG_WORKERS);
+    return column != EXPONENT || is_fitted(work, in, ALONG_SIZE);
+}
+
+static void put_speedup(stinti_buffer *out, const cell *at) { stinti_put_fixed(out, at->speedup, 2, 0); }
+
+static void put_efficiency(stinti_buffer *out, const cell *at) {
+    stinti_put_fixed(out, 100 * at->efficiency, 0, 0);
+    stinti_put_char(out, '%');
+}
+
+static void put_median(stinti_buffer *out, const table *in, const cell *at) {
+    stinti_put(out, stinti_mark_sign(at->marks));
+    stinti_put_amount(out, at->median, in->measure.unit);
+}
+
+static void put_interval(stinti_buffer *out, const table *in, const cell *at) {
+    bool confident = at->runs >= RUNS_FOR_AN_INTERVAL;
+    stinti_put(out, confident ? "[" : "(");
+    stinti_put_amount(out, at->interval.low, in->measure.unit);
+    stinti_put(out, ", ");
+    stinti_put_amount(out, at->interval.high, in->measure.unit);
+    stinti_put(out, confident ? "]" : ")");
+}
+
+void put_column(stinti_buffer *out, const study *work, const table *in, const cell *at, int column) {
+    static const char *const headings[COLUMNS] = {
+        [RUNS] = "runs",        [MEDIAN] = "median",         [INTERVAL] = "interval",
+        [SPEEDUP] = "speed-up", [EFFICIENCY] = "efficiency", [EXPONENT] = "exponent"};
+    if (column < RUNS)
+        stinti_put_label_within(out, at ? at->group->runs->values[column].text : work->keys[column],
+                                TAG_ROOM);
+    else if (!at)
+        stinti_put(out, headings[column]);
+    else if (column == RUNS)
+        stinti_put_integer(out, at->runs);
+    else if (column == MEDIAN)
+        put_median(out, in, at);
+    else if (column == INTERVAL && at->runs > 1)
+        put_interval(out, in, at);
+    else if (column == SPEEDUP && at->has_speedup)
+        put_speedup(out, at);
+    else if (column == EFFICIENCY && at->has_speedup)
+        put_efficiency(out, at);
+    else if (column != EXPONENT || !at->has_exponent)
+        stinti_put(out, "n/a");
+    else if (at->is_largest)
+        stinti_put_fixed(out, at->exponent, 2, 0);
+}
+
+void put_region_name(stinti_buffer *out, const study *work, uint32_t region) {
+    if (region == WHOLE_RUN && work->tables[PROCESS_TABLE].cells.count)
+        stinti_put(out, "(whole run)");
+    else
+        put_short_path(out, &work->set, region);
+}
+
+static void put_tag(stinti_buffer *out, const study *work, const group *of, int key) {
+    stinti_put_label_within(out, work->keys[key], TAG_ROOM);
+    stinti_put_char(out, '=');
+    stinti_put_label_within(out, of->runs->values[key].text, TAG_ROOM);
+}
+
+void put_group(stinti_buffer *out, const study *work, const group *of, int ignored_key) {
+    const char *separator = "";
+    for (int key = 0; key < (int)work->key_count; key++) {
+        if (key == ignored_key) continue;
+        stinti_put(out, separator);
+        put_tag(out, work, of, key);
+        separator = ", ";
+    }
+}
+
+void put_table_title(stinti_buffer *out, const study *work, const table *in) {
+    put_measure(out, &in->measure);
+    for (size_t i = 0; i < work->key_count; i++) {
+        stinti_put(out, i ? ", " : " by ");
+        stinti_put_label_within(out, work->keys[i], TAG_ROOM);
+    }
+    if (in == work->tables)
+        stinti_put_phrase(out, ": $n run$s in $n group$s", (int64_t)work->runs.count,
+                          (int64_t)work->groups.count);
+}
+
+void put_unlisted_rows(stinti_buffer *out, const study *work, const table *in, const char *end) {
+    size_t rest = in->rows.count - count_listed(work, in);
+    if (!rest) return;
+    stinti_put_phrase(out, "... and $n smaller region$s (--all shows them)", (int64_t)rest, 0);
+    stinti_put(out, end);
+}
+
+static void put_scaling(stinti_buffer *out, const study *work, const table *in, const finding *found) {
+    const cell *last = found->last;
+    put_region_name(out, work, last->region);
+    if (found->stop) {
+        stinti_put(out, " stops scaling at ");
+        put_tag(out, work, found->stop->group, work->key_along[ALONG_WORKERS]);
+    } else {
+        stinti_put(out, " scales badly");
+    }
+    stinti_put(out, ": speed-up ");
+    put_speedup(out, last);
+    stinti_put(out, " and efficiency ");
+    put_efficiency(out, last);
+    stinti_put(out, " at ");
+    put_group(out, work, last->group, NO_KEY);
+    stinti_put(out, ", where it takes ");
+    put_median(out, in, last);
+}
+
+static void put_growth(stinti_buffer *out, const study *work, const table *in, const finding *found) {
+    const cell *last = found->last;
+    stinti_put_label(out, in->measure.metric);
+    if (last->region != WHOLE_RUN) {
+        stinti_put(out, " grows most in ");
+        put_region_name(out, work, last->region);
+    }
+    stinti_put(out, last->region == WHOLE_RUN ? " grows as " : ": as ");
+    stinti_put_label_within(out, work->keys[work->key_along[ALONG_SIZE]], TAG_ROOM);
+    stinti_put_char(out, '^');
+    stinti_put_fixed(out, last->exponent, 2, 0);
+    stinti_put(out, ", to ");
+    put_median(out, in, last);
+    stinti_put(out, " at ");
+    put_group(out, work, last->group, NO_KEY);
+}
+
+void put_findings(stinti_buffer *out, const study *work, const char *end) {
+    for (const table *in = work->tables; in < work->tables + TABLES; in++) {
+        const findings *scaling = &in->findings[ALONG_WORKERS], *growth = &in->findings[ALONG_SIZE];
+        for (size_t i = 0; i < scaling->count; i++) {
+            put_scaling(out, work, in, &scaling->items[i]);
+            stinti_put_char(out, '.');
+            stinti_put(out, end);
+        }
+        if (in->cells.count && is_fitted(work, in, ALONG_WORKERS) && !scaling->count) {
+            stinti_put(out, "No large region loses much time as workers are added.");
+            stinti_put(out, end);
+        }
+        if (!growth->count) continue;
+        put_growth(out, work, in, growth->items);
+        stinti_put_char(out, '.');
+        stinti_put(out, end);
+    }
+}
+
+static void put_note(stinti_buffer *out, bool wanted, const char *note, const char *end) {
+    stinti_put(out, wanted ? note : "");
+    stinti_put(out, wanted ? end : "");
+}
+
+static void put_omissions(stinti_buffer *out, const study *work, const char *end) {
+    size_t count = work->omissions.count, listed = work->limit == SIZE_MAX ? count : OMISSIONS_LISTED;
+    for (size_t i = 0; i < count && i < listed; i++) {
+        stinti_put_label(out, work->omissions.items[i].path);
+        stinti_put(out, " is left out: it has no tag ");
+        stinti_put_label(out, work->omissions.items[i].key);
+        put_note(out, true, ".", end);
+    }
+    if (count > listed) stinti_put_phrase(out, "... and $n more", (int64_t)(count - listed), 0);
+    put_note(out, count > listed, " (--all names them)", end);
+}
+
+void put_study_notes(stinti_buffer *out, const study *work, const char *end) {
+    unsigned marks = 0;
+    bool confident = false, few = false;
+    for (const table *in = work->tables; in < work->tables + TABLES; in++) {
+        for (size_t i = 0; i < count_listed(work, in); i++) {
+            const row *region = &in->rows.items[i];
+            for (const cell *at = region->cells; at < region->cells + region->count; at++) {
+                marks |= at->marks;
+                confident |= at->runs >= RUNS_FOR_AN_INTERVAL;
+                few |= at->runs > 1 && at->runs < RUNS_FOR_AN_INTERVAL;
+            }
+        }
+    }
+    bool has_speedup = is_fitted(work, work->tables, ALONG_WORKERS);
+    put_legend_of_marks(out, marks, end);
+    put_note(out, confident, "[low, high] holds the true median with 95% confidence.", end);
+    put_note(out, few, "(low, high) is only the range of the runs: 95% confidence takes six.", end);
+    put_note(out, has_speedup && has_leader(work),
+             "One thread only leads the others, so efficiency does not count it.", end);
+    put_note(out, has_speedup && work->tables->measure.stat <= STAT_SELF,
+             "These figures add up all workers' time: --stat highest gives the speed-up of the slowest.",
+             end);
+    put_omissions(out, work, end);
+}
