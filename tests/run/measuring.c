@@ -220,6 +220,7 @@ static void a_total_has_the_children_that_nobody_waited_for(void) {
         CHECK_EQUAL(metric_at(profile, "run_workload", "minor_faults")->flags, STINTI_PARTIAL);
         CHECK_CONTAINS(report, "faults    at least ");
         CHECK_OCCURS(report, "cpu       >=", strcmp(methods[i], "trace") != 0);
+        CHECK_OCCURS(report, "peak RSS  >=", strcmp(methods[i], "trace") != 0);
     }
 }
 
@@ -242,6 +243,7 @@ static void a_job_has_the_peak_of_a_child_that_polling_missed(void) {
     seen = WATCH("sh", "-c", "./workload hold 60 1; WATCHER=$PPID ./cc1 delegate 30 1; true");
     CHECK_EQUAL(seen->jobs.list.count, 2);
     CHECK_BETWEEN(seen->jobs.list.items[1].peak_rss, MIB(29), MIB(35));
+    CHECK(seen->jobs.list.items[1].exact && !seen->jobs.list.items[1].exact_cpu);
 }
 
 static void tracing_sees_every_process(void) {

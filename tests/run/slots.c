@@ -134,6 +134,7 @@ static void the_report_names_the_job_that_ran_alone(void) {
     CHECK_TEXT(seen->jobs.list.items[seen->jobs.idle.items[0].job].name, "sh slow.sh");
     CHECK_CONTAINS(report, "end\n  sh slow.sh ");
     CHECK_CONTAINS(report, "sh slow.sh ran alone for ");
+    CHECK_CONTAINS(read_file("p.json"), "\"alone\":");
     const char *text = RUN(STINT, "report", "-j", "3", "-m", "1GiB", "p.json").out;
     CHECK_CONTAINS(text, "sh slow.sh ran alone for ");
     CHECK_CONTAINS(text, "the worst that -j3 can do");

@@ -81,6 +81,7 @@ typedef struct {
     const process_record *largest, *compiler;
     uint32_t run;
     int64_t run_peak, family_peak, end, cpu;
+    bool cut_short;
 } members;
 
 static void gather_members(const process_record *list, size_t count, members *all) {
@@ -92,6 +93,7 @@ static void gather_members(const process_record *list, size_t count, members *al
         if (process->job == NO_PROCESS) continue;
         members *job = &all[process->job];
         job->family_peak = stinti_max(job->family_peak, process->family_peak);
+        job->cut_short |= !process->exact;
         job->end = stinti_max(job->end, process->end);
         job->cpu = stinti_saturating_add(job->cpu, stinti_max(process->cpu, 0));
         if (!job->largest || process->peak_rss > job->largest->peak_rss) job->largest = process;
@@ -105,16 +107,18 @@ static void add_job(stinti_profile *profile, job_record job) {
     if (slot) *slot = job;
 }
 
+/* The kernel's counts of resident pages are a little loose. */
+static int64_t surely_reached(int64_t peak) { return peak > 0 ? peak / 20 * 19 - STINTI_MIB : 0; }
+
 static void list_jobs(stinti_profile *profile, const members *all, const overlap *overlaps) {
     struct stinti_processes *processes = profile->processes;
     for (uint32_t i = 0; i < processes->list.count; i++) {
         const process_record *first = &processes->list.items[i], *largest = all[i].largest;
-        /* The kernel's counts of resident pages are a little loose. */
-        int64_t surely_reached = first->family_peak > 0 ? first->family_peak / 20 * 19 - STINTI_MIB : 0;
         if (first->job == i && largest) {
             /* A script says more than the largest of the tools that it calls. */
             bool is_script = role_of_command(&first->command) == ROLE_SHELL && strchr(first->name, ' ');
             const char *name = (all[i].compiler ? all[i].compiler : is_script ? first : largest)->name;
+            bool missed_child = surely_reached(all[i].family_peak) > largest->peak_rss;
             int64_t peak = stinti_max(overlaps[i].heaviest, all[i].family_peak);
             add_job(profile, (job_record){.name = name,
                                           .first = i,
@@ -122,8 +126,9 @@ static void list_jobs(stinti_profile *profile, const members *all, const overlap
                                           .exact = largest->exact || all[i].family_peak > 0,
                                           .start = first->start,
                                           .end = all[i].end,
-                                          .cpu = all[i].cpu});
-        } else if (first->parent == NO_PROCESS && surely_reached > all[i].run_peak) {
+                                          .cpu = all[i].cpu,
+                                          .exact_cpu = !all[i].cut_short && !missed_child});
+        } else if (first->parent == NO_PROCESS && surely_reached(first->family_peak) > all[i].run_peak) {
             add_job(profile, (job_record){.name = "(missed by polling)",
                                           .first = i,
                                           .peak_rss = first->family_peak,

@@ -20,7 +20,7 @@ static void put_longest_jobs(stinti_buffer *out, const struct stinti_processes *
         bool exact = processes->list.items[job->first].exact;
         put_row_name(out, job->name);
         put_row_figure(out, top->weights[i], STINT_NANOSECONDS, exact);
-        put_row_figure(out, job->cpu, STINT_NANOSECONDS, job->exact);
+        put_row_figure(out, job->cpu, STINT_NANOSECONDS, job->exact_cpu);
         put_row_figure(out, job->start, STINT_NANOSECONDS, true);
         put_row_figure(out, job->end, STINT_NANOSECONDS, exact);
         stinti_put_char(out, '\n');

@@ -46,6 +46,7 @@ typedef struct {
     int64_t peak_rss; /* the most that the peaks of its processes add up to at one time */
     bool exact;
     int64_t start, end, cpu;     /* STINT_UNAVAILABLE for one that polling missed */
+    bool exact_cpu;              /* otherwise cpu is a lower bound */
     uint32_t parts;              /* that a make inside it can run side by side, as with -flto */
     uint32_t slots;              /* the most parts at once; without parts, the cores that it kept busy */
     int64_t least_rss, slot_rss; /* with parts: its peak in one slot, and the most that another slot adds */

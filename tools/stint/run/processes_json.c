@@ -53,6 +53,19 @@ static const stinti_field job_fields[] = {
     STINTI_FIELD(job_record, first, NUMBER, STINTI_ALWAYS),
     STINTI_FIELD(job_record, peak_rss, FIGURE, 0),
     STINTI_FIELD(job_record, exact, FLAG, 0),
+    STINTI_FIELD(job_record, start, FIGURE, 0),
+    STINTI_FIELD(job_record, end, FIGURE, 0),
+    STINTI_FIELD(job_record, cpu, FIGURE, 0),
+    STINTI_FIELD(job_record, exact_cpu, FLAG, 0),
+    STINTI_FIELD(job_record, parts, NUMBER, 0),
+    STINTI_FIELD(job_record, slots, NUMBER, 0),
+    STINTI_LAST_FIELD};
+
+static const stinti_field idle_fields[] = {
+    STINTI_FIELD(idle_stretch, start, TALLY, STINTI_ALWAYS),
+    STINTI_FIELD(idle_stretch, end, TALLY, STINTI_ALWAYS),
+    STINTI_FIELD(idle_stretch, job, INDEX, 0),
+    STINTI_FIELD(idle_stretch, alone, TALLY, STINTI_ALWAYS),
     STINTI_LAST_FIELD};
 
 static const stinti_field jobs_fields[] = {
@@ -66,6 +79,8 @@ static const stinti_field jobs_fields[] = {
     FIELD("largest_j", jobs.largest_j, FIGURE, WORKED_OUT),
     STINTI_KEYED("memory_source", struct stinti_processes, jobs.memory_source, CHOICE, 0, limit_source_names),
     STINTI_KEYED_ITEMS("list", struct stinti_processes, jobs.list, LIST, WORKED_OUT | STINTI_OWN_LINE, job_fields),
+    FIELD("slots", jobs.slots, NUMBER, WORKED_OUT),
+    STINTI_KEYED_ITEMS("idle", struct stinti_processes, jobs.idle, LIST, WORKED_OUT | STINTI_OWN_LINE, idle_fields),
     STINTI_LAST_FIELD};
 
 static const stinti_field watch_fields[] = {

@@ -125,7 +125,7 @@ static void grow_tree(stinti_profile *profile, const watch_result *result) {
         /* The kernel's total makes up for what polling missed of those that were waited for. */
         parts[0].cut_short =
             (parts[0].cut_short && result->discards_children) || leaves_any_running(processes);
-        parts[0].inexact &= parts[0].peak > result->largest_peak;
+        parts[0].inexact = parts[0].cut_short || (parts[0].inexact && parts[0].peak > result->largest_peak);
         parts[0].peak = profile->memory.peak = stinti_max(parts[0].peak, result->largest_peak);
         for (size_t i = 1; i < count; i++) {
             const process_record *process = &processes->list.items[i];
