@@ -224,7 +224,7 @@ static void only_a_terminal_gets_colour_and_progress(void) {
     CHECK(strstr(text, "solve") && !strchr(text, '\033'));
     CHECK_LACKS(REPORT("p.json"), "\033");
     CHECK_CONTAINS(on_terminal("NO_COLOR=", merge), "merging profile 50 of 50\r ");
-    CHECK_TEXT(RUN("sh", "-c", merge, STINT).err, "");
+    CHECK_LACKS(RUN("sh", "-c", merge, STINT).err, "merging");
     CHECK_EQUAL(region_at(load_profile("all.json"), "main")->count, 50);
     CHECK_CONTAINS(on_terminal("NO_COLOR=", "\"$0\" report --format pprof p.json"), "not for a terminal");
 }
@@ -275,6 +275,10 @@ static void amounts_are_read_as_typed(void) {
                  {"nan", STINT_BYTES, -1},
                  {"0x10", STINT_BYTES, -1},
                  {"", STINT_BYTES, -1},
+                 {"2.5e-3 Seconds", STINT_NANOSECONDS, 2500000},
+                 {"+.5h", STINT_NANOSECONDS, 1800000000000},
+                 {"1 s ms", STINT_NANOSECONDS, -1},
+                 {"1e", STINT_EVENTS, -1},
                  {"10k", STINT_EVENTS, 10000}};
     for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
         int64_t amount = -1;
@@ -282,6 +286,153 @@ static void amounts_are_read_as_typed(void) {
         CHECK_EQUAL(parse_amount(cases[i].text, cases[i].unit, &amount), cases[i].amount >= 0);
         CHECK_EQUAL(amount, cases[i].amount);
     }
+}
+
+static void a_sum_that_is_too_large_is_a_lower_bound_everywhere(void) {
+    const int64_t week = INT64_C(604800000) * MS;
+    begin_profile();
+    uint32_t region = add(TOP, "lease", 0, 0);
+    stinti_metric *wall = stinti_find_metric(&profile.regions.items[region], WALL);
+    wall->statistics = (stinti_statistics){0};
+    for (int lap = 0; lap < 100000; lap++) {
+        stinti_statistics one = stinti_statistics_of(week + lap % 2 * week);
+        stinti_statistics_merge(&wall->statistics, &one);
+    }
+    stinti_statistics_scale(&wall->statistics, 0.5); /* as from ticks */
+    wall->sum = wall->self = wall->statistics.sum;
+    profile.regions.items[region].count = 100000;
+    profile.run.total.wall = week;
+    save("p.json");
+    const char *text = REPORT("--wide", "--view", "tree,flat", "p.json");
+    CHECK_OCCURS(text, ">=9223372037 s", count_text(text, "9223372037 s"));
+    CHECK_CONTAINS(text, " >=9223372037 s >=302400 s ");
+    CHECK_CONTAINS(text, " 100000 >=92234 s >=92234 s\n");
+    CHECK_CONTAINS(text, "the sum is too large to hold");
+    CHECK_CONTAINS(REPORT("--format", "csv", "p.json"), ",partial,");
+    CHECK_LACKS(read_file("p.json"), "\"max\": 604800000000000, \"mean\": 302400000000000, \"stddev\"");
+}
+
+static void exports_mark_what_the_report_marks(void) {
+    begin_profile();
+    uint32_t both = add(TOP, "both", 5, 5), fewer = add(TOP, "fewer", 7, 7);
+    stinti_find_metric(&profile.regions.items[both], WALL)->flags = STINTI_BOUND | STINTI_PARTIAL;
+    stinti_find_metric(&profile.regions.items[fewer], HEAP)->statistics.laps = 2;
+    save("p.json");
+    check_order(REPORT("p.json"), "\nboth 1 ~5.00 ms", "\nfewer 1 >=7.00 ms");
+    check_order(REPORT("--format", "csv", "p.json"), ",estimate,", ",partial,");
+    check_order(REPORT("--format", "folded", "p.json"), "estimate", "partial");
+}
+
+/* A rank of 114 MiB whose steps all take `step_ms`, in one region. */
+static void save_rank(const char *path, int rank, const char *argument, int64_t step_ms) {
+    begin_profile();
+    uint32_t solve = add(TOP, "solve", 100 * step_ms, 100 * step_ms);
+    stinti_profile_add_text(&profile, &profile.run.command, argument);
+    profile.run.rank = rank;
+    profile.run.pid = 100 + rank;
+    profile.run.host = "node";
+    profile.run.total.wall = 100 * step_ms * MS;
+    profile.memory.peak = profile.memory.resident = 114 * STINTI_MIB;
+    for (int64_t step = 0; step < 100; step++) {
+        stinti_window *window = STINTI_APPEND(&profile.arena, profile.windows);
+        CHECK(window);
+        *window =
+            (stinti_window){.first_step = (uint64_t)step, .steps = 1, .resident = profile.memory.resident};
+        window->start = window->end = step * step_ms * MS;
+        add_entry(window, solve, WALL, step_ms * MS);
+    }
+    save(path);
+}
+
+static void a_merge_keeps_sums_and_highest_apart(void) {
+    save_rank("0.json", 0, "app", 10);
+    save_rank("1.json", 1, "app", 11);
+    REPORT("-o", "all.json", "0.json", "1.json");
+    const char *text = REPORT("--view", "windows,summary", "all.json");
+    CHECK_CONTAINS(text, "\n99 11.0 ms 114 MiB 0 11.0 ms\n");
+    CHECK_CONTAINS(text, "the highest of any one run");
+    CHECK_LACKS(text, "slower");
+    check_order(text, "Resident memory, added over the runs\npeak <=228 MiB", "\nhighest peak 114 MiB exact");
+    CHECK_CONTAINS(text, "\nnow 228 MiB exact");
+}
+
+static void profiles_of_different_jobs_get_a_warning(void) {
+    save_rank("0.json", 0, "app", 10);
+    write_file("copy.json", read_file("0.json"));
+    save_rank("again.json", 0, "app", 12);
+    save_rank("1.json", 1, "other", 10);
+    static const char *const cases[][2] = {{"./0.json", "are the same run"},
+                                           {"copy.json", "are the same run"},
+                                           {"again.json", "are not one job: both are rank 0"},
+                                           {"1.json", "may not be one job: their commands differ"}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
+        outcome run = RUN(STINT, "report", "0.json", cases[i][0]);
+        CHECK_EQUAL(run.status, 0);
+        CHECK_CONTAINS(run.err, cases[i][1]);
+    }
+}
+
+static void a_merge_keeps_the_tags_that_agree(void) {
+    for (int run = 0; run < 2; run++) {
+        begin_profile();
+        stinti_set_tag(&profile, "size", run ? "2" : "1");
+        stinti_set_tag(&profile, "a \"b\"", "same");
+        profile.run.start_time = 50 - run;
+        profile.run.thread_count = 4 >> run;
+        save(run ? "1.json" : "0.json");
+    }
+    CHECK_CONTAINS(REPORT("--format", "json", "0.json", "1.json"),
+                   "\"start_time\": 49, \"thread_count\": 4, \"tags\": {\"a \\\"b\\\"\":\"same\"}");
+}
+
+static void the_kernels_batches_are_stated_where_they_matter(void) {
+    for (int64_t peak = 200; peak <= 200000; peak *= 1000) {
+        begin_profile();
+        profile.memory.peak = peak * STINTI_MIB;
+        profile.memory.tolerance = 128 * STINTI_MIB;
+        save("p.json");
+        const char *text = REPORT("--view", "summary", "p.json");
+        CHECK_CONTAINS(text, peak == 200 ? "peak 200 MiB bounded" : "peak 195 GiB exact");
+        CHECK_OCCURS(text, "may be off by 128 MiB", peak == 200);
+    }
+}
+
+static void what_has_no_room_is_named(void) {
+    begin_profile();
+    uint32_t region = add(TOP, "a region with a label that needs much of the page", 1, 1);
+    stinti_metric *wall = stinti_find_metric(&profile.regions.items[region], WALL);
+    wall->statistics = (stinti_statistics){0};
+    for (int lap = 0; lap < 2000; lap++) {
+        stinti_statistics one = stinti_statistics_of(lap < 1990 ? 10 : lap < 1999 ? 50 : 60);
+        stinti_statistics_merge(&wall->statistics, &one);
+        stinti_histogram_add(&profile.arena, &wall->histogram, stinti_bucket_of(one.sum), 1);
+    }
+    save("p.json");
+    CHECK_CONTAINS(read_file("p.json"), "\"p99\": 10, \"p999\": 50");
+    CHECK_CONTAINS(squeezed(RUN("COLUMNS=", STINT, "report", "p.json")),
+                   "p50, p99, p99.9, max. stint report --wide shows all.");
+    const char *text = squeezed(RUN("COLUMNS=200", STINT, "report", "p.json"));
+    CHECK_CONTAINS(text, " 10 ns 10 ns 50 ns 60 ns ");
+    CHECK_TEXT(REPORT("--wide", "p.json"), text);
+}
+
+static void a_long_name_keeps_its_class_and_method(void) {
+    const char *type =
+        "std::map<std::basic_string<char, std::char_traits<char>, std::allocator<char> >, int>";
+    const char *whole =
+        format_text("(anonymous namespace)::Cache<%s, %s>::operator<<(%s const&) const", type, type, type);
+    begin_profile();
+    add(TOP, whole, 1, 1);
+    add(TOP, format_text("Solver<%s, %s, %s>::operator()(%s)", type, type, type, type), 1, 1);
+    add(TOP, format_text("a < b %0200d end", 0), 1, 1);
+    save("p.json");
+    const char *text = squeezed(RUN("COLUMNS=", STINT, "report", "p.json"));
+    CHECK_CONTAINS(text,
+                   "\n(anonymous namespace)::Cache<std::map<...>, std::map<...>>::operator<<(...) const\n");
+    CHECK_CONTAINS(text, ">::operator()(...)\n");
+    check_order(text, "\na < b 000", "000 end\n");
+    CHECK_CONTAINS(text, "Left out to fit: parts of names.");
+    CHECK_CONTAINS(REPORT("--wide", "p.json"), whole);
 }
 
 int main(int argc, char **argv) {
@@ -297,6 +448,14 @@ int main(int argc, char **argv) {
                                            NAMED(only_a_terminal_gets_colour_and_progress),
                                            NAMED(bad_usage_is_explained),
                                            NAMED(amounts_are_read_as_typed),
+                                           NAMED(a_sum_that_is_too_large_is_a_lower_bound_everywhere),
+                                           NAMED(exports_mark_what_the_report_marks),
+                                           NAMED(a_merge_keeps_sums_and_highest_apart),
+                                           NAMED(profiles_of_different_jobs_get_a_warning),
+                                           NAMED(a_merge_keeps_the_tags_that_agree),
+                                           NAMED(the_kernels_batches_are_stated_where_they_matter),
+                                           NAMED(what_has_no_room_is_named),
+                                           NAMED(a_long_name_keeps_its_class_and_method),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

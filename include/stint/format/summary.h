@@ -22,6 +22,7 @@ STINTI_NEVER_INLINE void stinti_summary_amount(stinti_buffer *out, const char *p
                                                size_t width) {
     char bytes[32];
     stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&text, stinti_mark_sign(stinti_settle_marks(amount, 0, false)));
     stinti_put_phrase(&text, amount == STINT_UNAVAILABLE ? "$n" : pattern, amount, 0);
     size_t number = strcspn(stinti_buffer_text(&text), " "), before = number < 6 ? 6 - number : 0;
     stinti_pad(out, 0, before);
@@ -34,7 +35,7 @@ STINTI_NEVER_INLINE void stinti_summary_line(stinti_buffer *out, const char *nam
                                              int64_t detail) {
     stinti_put_padded(out, name, STINTI_SUMMARY_NAME);
     stinti_summary_amount(out, pattern, amount, STINTI_SUMMARY_AMOUNT + 3);
-    stinti_put_padded(out, amount == STINT_UNAVAILABLE ? "" : certainty,
+    stinti_put_padded(out, amount == STINT_UNAVAILABLE || amount == INT64_MAX ? "" : certainty,
                       STINTI_SUMMARY_WORDS - STINTI_SUMMARY_NAME - STINTI_SUMMARY_AMOUNT - 3);
     stinti_put_phrase(out, words, detail, 0);
     stinti_put_char(out, '\n');
@@ -60,9 +61,23 @@ STINTI_NEVER_INLINE void stinti_summary_place(const stinti_report *report, uint3
                             : region == STINTI_NO_REGION ? "in "
                                                          : "in ... > ");
     while (count-- > 0) {
-        stinti_put_label_within(report->out, labels[count], widest);
+        stinti_put_name_within(report->out, labels[count], widest);
         stinti_put(report->out, count ? " > " : "\n");
     }
+}
+
+/* The lines of a peak. The rest of a merge's summary is sums, so the peaks' sum comes before the highest. */
+STINTI_NEVER_INLINE void stinti_summary_peak(const stinti_report *report, const char *name, int64_t peak,
+                                             int64_t others, const char *certainty, const char *words,
+                                             int64_t detail) {
+    if (report->profile->run.processes > 1) {
+        if (others && peak >= 0)
+            stinti_summary_line(report->out, name, "<=$b", stinti_saturating_add(peak, others), "bounded",
+                                "the sum of the runs' peaks, whenever each came", 0);
+        name = "  highest peak";
+        words = detail ? "of any one run, to within $b" : "of any one run";
+    }
+    stinti_summary_line(report->out, name, "$b", peak, certainty, words, detail);
 }
 
 /* `a` less `b`, where both are known. Figures read a moment apart must not make it negative. */
@@ -74,7 +89,8 @@ STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
     stinti_buffer *out = report->out;
     const stinti_heap *heap = &report->profile->heap;
     int64_t wall = report->profile->run.total.wall;
-    stinti_put_title(report, "Heap");
+    bool merged = report->profile->run.processes > 1;
+    stinti_put_title(report, merged ? "Heap, added over the runs" : "Heap");
     if (!heap->counted) {
         stinti_put(out, "  not counted: ");
         stinti_put_wrapped(report, 15,
@@ -83,17 +99,19 @@ STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
                                : "include <stint/heap.h> in one file of the program to get these lines");
         return;
     }
-    int64_t rate = wall > 0 && heap->allocated >= 0
+    int64_t rate = wall > 0 && stinti_max(wall, heap->allocated) < INT64_MAX && heap->allocated >= 0
                        ? stinti_round((double)heap->allocated * 1e9 / (double)wall)
                        : STINT_UNAVAILABLE;
     bool loose = heap->peak_tolerance > 0;
     stinti_summary_line(out, "  allocated", "$b", heap->allocated, "exact",
                         "all that was ever requested, in $e call$s", heap->allocations);
-    stinti_summary_line(out, "  allocation rate", "$b/s", rate, "exact", "the same, over the run's wall time",
+    stinti_summary_line(out, "  allocation rate", "$b/s", rate, "exact",
+                        merged ? "the same, for one run on average" : "the same, over the run's wall time",
                         0);
     stinti_summary_line(out, "  slop", "$b", heap->slop, "exact",
                         "rounding up: usable less requested, in all those calls", 0);
-    stinti_summary_line(out, "  maximum live", "$b", heap->peak_live, loose ? "bounded" : "exact",
+    stinti_summary_peak(report, "  maximum live", heap->peak_live, heap->other_peaks,
+                        loose ? "bounded" : "exact",
                         loose ? "the most in use at one time, to within $b" : "the most in use at one time",
                         heap->peak_tolerance);
     if (heap->peak_live > 0) stinti_summary_place(report, heap->peak_region, loose ? "bounded" : "exact");
@@ -108,8 +126,11 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
     const stinti_memory *memory = &report->profile->memory;
     const stinti_heap *heap = &report->profile->heap;
     const stinti_run *run = &report->profile->run;
-    stinti_put_title(report, "Resident memory");
-    stinti_summary_line(out, "  peak", "$b", memory->peak, "exact", "the most in RAM at one time", 0);
+    bool loose = memory->tolerance >= STINTI_MIB && memory->tolerance > memory->peak / 100;
+    const char *counted = loose ? "bounded" : "exact";
+    stinti_put_title(report, run->processes > 1 ? "Resident memory, added over the runs" : "Resident memory");
+    stinti_summary_peak(report, "  peak", memory->peak, memory->other_peaks, counted,
+                        "the most in RAM at one time", 0);
     if (memory->peak_region_certainty)
         stinti_summary_place(report, memory->peak_region,
                              memory->peak_region_certainty == STINTI_EXACT ? "exact" : "sampled");
@@ -125,19 +146,23 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
                         : has_sampler                  ? " and readings at stops, about one a millisecond)\n"
                                       : "(going by readings at stops, about one a millisecond)\n");
     }
-    stinti_summary_line(out, "  now", "$b", memory->resident, "exact",
+    stinti_summary_line(out, "  now", "$b", memory->resident, counted,
                         "in RAM when the profile was taken, made up of:", 0);
     bool split = heap->counted && heap->resident >= 0 && memory->anonymous >= 0;
-    const char *certainty = split ? "estimate" : "exact";
+    const char *certainty = split ? "estimate" : counted;
     int64_t first = split ? stinti_min(heap->resident, memory->anonymous) : memory->anonymous;
     stinti_summary_line(
         out, split ? "    heap" : "    anonymous", "$b", first, certainty,
         split ? "the allocator's pages, in use or not" : "the heap, stacks and other private memory", 0);
-    stinti_summary_line(out, "    file-backed", "$b", memory->file_backed, "exact", "code and mapped files",
+    stinti_summary_line(out, "    file-backed", "$b", memory->file_backed, counted, "code and mapped files",
                         0);
     stinti_summary_line(out, "    other", "$b",
                         stinti_excess(stinti_excess(memory->resident, first), memory->file_backed), certainty,
                         split ? "stacks, static data, own mappings, shared memory" : "shared memory", 0);
+    if (loose)
+        stinti_put_phrase(
+            out, "  The kernel counts pages in batches on each processor: a process may be off by $b.\n",
+            memory->tolerance, 0);
     int64_t kept = split ? stinti_excess(first, heap->live) : 0;
     if (kept < STINTI_MIB || kept < memory->resident / 10) return;
     stinti_put_phrase(out, "  The process has $b in RAM for $b of live data: ", memory->resident, heap->live);
@@ -145,12 +170,13 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
 }
 
 STINTI_LOCAL void stinti_summarise_time(const stinti_report *report) {
-    static const char names[][18] = {"  before regions", "  inside regions", "  after regions", "  total"};
-    static const char words[][40] = {"up to the first start", "from there to the last stop", "the rest",
+    static const char names[][18] = {"  before regions", "  first to last", "  after regions", "  total"};
+    static const char words[][40] = {"up to the first start", "to the last stop, gaps included", "the rest",
                                      "the whole run"};
     stinti_buffer *out = report->out;
     const stinti_run *run = &report->profile->run;
-    stinti_put_title(report, "Time                     wall       user     system");
+    stinti_put_title(report, run->processes > 1 ? "Time, added              wall       user     system"
+                                                : "Time                     wall       user     system");
     for (size_t i = 0; i <= STINTI_PHASES; i++) {
         const stinti_times *times = i < STINTI_PHASES ? &run->phases[i] : &run->total;
         bool loose = (i == STINTI_INSIDE || i == STINTI_AFTER) && run->phase_tolerance > 0;

@@ -13,17 +13,27 @@
 #ifndef STINTI_FORMAT_TABLE_H
 #define STINTI_FORMAT_TABLE_H
 
-#include "label.h"
+#include "../base/amount.h"
+#include "names.h"
 #include "number.h"
 
 enum {
     STINTI_PAGE_WIDTH = 100,
+    STINTI_NARROWEST_PAGE = 60,
+    STINTI_WIDEST_PAGE = 1 << 30,
     STINTI_TABLE_COLUMNS = 72,
     STINTI_INDENTED_LEVELS = 16, /* a deeper row has its depth written out */
     STINTI_NARROW_LABELS = 12,   /* with less room than this, the table gives up on fitting */
     STINTI_LONG_LABEL = 56,      /* no column is dropped for the sake of a longer one */
     STINTI_LABEL_WIDTHS = 128
 };
+
+/* The width that the variable COLUMNS asks for with this value, which may be NULL; 0 if it asks for none. */
+STINTI_LOCAL size_t stinti_width_of_columns(const char *value) {
+    int64_t width;
+    if (!value || !stinti_parse_amount(value, strlen(value), STINT_EVENTS, &width) || !width) return 0;
+    return (size_t)stinti_max(stinti_min(width, STINTI_WIDEST_PAGE), STINTI_NARROWEST_PAGE);
+}
 
 /* To make room for the labels a table drops its extra columns, then its useful ones, then its spacing, then
  * its important ones. A label that still does not fit has a line to itself. */
@@ -43,7 +53,7 @@ typedef struct {
     stinti_buffer *out; /* NULL while measuring */
     size_t page_width, label_width, count;
     size_t at, gap; /* the cells begun in this row, and the spaces owed before its next text */
-    bool colour, tight, in_row, styled;
+    bool colour, tight, in_row, styled, has_short_label;
     stinti_buffer cell;
     char cell_bytes[40];
     bool has_label_of[STINTI_LABEL_WIDTHS];
@@ -109,7 +119,8 @@ STINTI_NEVER_INLINE void stinti_table_row(stinti_table *table, size_t depth, con
         stinti_pad(table->out, 0, indent);
     }
     size_t room = table->page_width > width + 20 ? table->page_width - width : 20;
-    width += stinti_put_label_within(table->out, label, room);
+    if (stinti_label_width(label) > room) table->has_short_label = true;
+    width += stinti_put_name_within(table->out, label, room);
     stinti_put(table->out, tag);
     if (width > table->label_width) {
         stinti_table_line(table, style);
@@ -199,6 +210,22 @@ STINTI_LOCAL void stinti_table_headings(stinti_table *table, const char *title) 
     stinti_table_rule(table);
 }
 
+/* Names what had no room. */
+STINTI_NEVER_INLINE void stinti_put_omissions(const stinti_table *table) {
+    static const char opening[] = "Left out to fit: ", closing[] = "stint report --wide shows all.\n";
+    size_t used = 0;
+    for (size_t i = 0; i <= STINTI_TABLE_COLUMNS; i++) {
+        const stinti_heading *heading = i < STINTI_TABLE_COLUMNS ? &table->headings[i] : NULL;
+        if (heading ? !heading->used || heading->width : !table->has_short_label) continue;
+        const char *title = heading ? heading->title : "parts of names";
+        stinti_put(table->out, used ? ", " : opening);
+        used += (used ? 2 : sizeof opening) + stinti_put_label_part(table->out, title, 0, 40);
+    }
+    if (!used) return;
+    stinti_put(table->out, used + sizeof closing > table->page_width ? ".\n" : ". ");
+    stinti_put(table->out, closing);
+}
+
 /* `title` heads the labels. */
 STINTI_NEVER_INLINE void stinti_put_table(stinti_buffer *out, const char *title, size_t page_width,
                                           bool colour, void (*put_rows)(stinti_table *, void *),
@@ -227,6 +254,7 @@ STINTI_NEVER_INLINE void stinti_put_table(stinti_buffer *out, const char *title,
     stinti_table_headings(&table, title);
     put_rows(&table, context);
     stinti_table_line(&table, STINTI_PLAIN);
+    stinti_put_omissions(&table);
     if (table.count > STINTI_TABLE_COLUMNS)
         stinti_put(out, "The last columns are left out: the profile file has every component.\n");
 }

@@ -3,14 +3,16 @@
 
 #include "message.h"
 
+#include <stint/format/table.h>
+#include <stint/runtime/report/files.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MAX_LINKS = 40 };
 
 static int write_all(void *context, const char *bytes, size_t size) {
     const output_file *file = context;
@@ -46,26 +48,18 @@ static int name_sibling(char sibling[PATH_MAX], const char *path, const char *na
     return 0;
 }
 
-/* /dev/stdout and /dev/fd/N lead into /proc, to a file that someone holds open and that must stay theirs. */
-static bool is_descriptor_link(const char *path) {
-    struct stat link, proc;
-    return !lstat(path, &link) && !stat("/proc/self", &proc) && link.st_dev == proc.st_dev;
-}
-
-/* Follows links by hand, because realpath refuses one whose file does not exist yet. */
+/* A link that remains, such as /dev/stdout, leads to a file that someone holds open and that must stay
+ * theirs. */
 static int find_target(output_file *file, bool *direct) {
+    char scratch[STINTI_OS_PATH_SIZE];
     struct stat status;
+    stinti_os_file_kind kind = STINTI_OS_REGULAR;
+    unsigned permissions;
     *direct = !stat(file->name, &status) && !S_ISREG(status.st_mode);
     if (*direct && S_ISDIR(status.st_mode)) return EISDIR;
     int error = *file->name ? name_sibling(file->target, "", file->name) : ENOENT;
-    for (int links = 0; !error && !*direct; links++) {
-        char next[PATH_MAX];
-        ssize_t length = readlink(file->target, next, sizeof next - 1);
-        if (length < 0) break;
-        next[length] = '\0';
-        *direct = is_descriptor_link(file->target);
-        if (!*direct) error = links < MAX_LINKS ? name_sibling(file->target, file->target, next) : ELOOP;
-    }
+    if (!error && !*direct) error = stinti_follow_links(file->target, scratch, &kind, &permissions);
+    if (kind == STINTI_OS_LINK) *direct = true;
     if (!error && access(file->target, W_OK) && errno != ENOENT) return errno;
     return error;
 }
@@ -141,6 +135,15 @@ bool output_takes_colour(const output_file *file) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     if ((refusal && *refusal) || (terminal && !strcmp(terminal, "dumb"))) return false;
     return isatty(file->descriptor);
+}
+
+size_t output_page_width(const output_file *file) {
+    struct winsize terminal;
+    size_t width = stinti_width_of_columns(getenv("COLUMNS"));
+    if (width) return width;
+    bool is_terminal =
+        !ioctl(file->descriptor, TIOCGWINSZ, &terminal) && terminal.ws_col >= STINTI_NARROWEST_PAGE;
+    return is_terminal ? terminal.ws_col : STINTI_PAGE_WIDTH;
 }
 
 int print_text(const char *text) {

@@ -9,6 +9,7 @@
 #define STINT_COMMON_OUTPUT_H
 
 #include <stint/base/buffer.h>
+#include <stint/os/terms.h>
 
 #include <limits.h>
 #include <signal.h>
@@ -17,7 +18,8 @@ typedef struct {
     stinti_buffer buffer;
     int descriptor;
     const char *name;
-    char target[PATH_MAX], draft[PATH_MAX]; /* `draft` is empty when bytes go straight to their place */
+    char target[STINTI_OS_PATH_SIZE],
+        draft[PATH_MAX]; /* `draft` is empty when bytes go straight to their place */
     sigset_t mask;
     char bytes[64 << 10];
 } output_file;
@@ -40,6 +42,9 @@ bool can_write_output(const char *path);
 
 /* Whether it goes to a terminal whose user has not turned colour off. */
 bool output_takes_colour(const output_file *file);
+
+/* What COLUMNS says, or else the terminal's width, or else the usual one. */
+size_t output_page_width(const output_file *file);
 
 /* Writes a text such as the help to stdout, and gives the status to end with. */
 int print_text(const char *text);

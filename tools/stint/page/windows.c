@@ -62,7 +62,7 @@ static void add_values(const track_list *all, size_t index) {
     for (size_t i = 0; i < window->entries.count; i++) {
         const stinti_window_entry *entry = &window->entries.items[i];
         track *to = track_of(all, entry->region, entry->component);
-        if (to) add_value(all, to, index, entry->sum);
+        if (to) add_value(all, to, index, stinti_highest_part(entry->sum, entry->others));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "../read/folder.h"
 #include "../read/read.h"
 #include "../run/processes.h"
+#include "origins.h"
 
 #include <stint/profile/merge.h>
 
@@ -13,9 +14,10 @@
 
 enum { MANY_FILES = 50 };
 
-static bool merge_file(stinti_profile *all, const char *path) {
+static bool merge_file(stinti_profile *all, const char *path, stinti_arena *scratch, origin_list *origins) {
     stinti_profile one;
     if (!read_profile(path, &one)) return false;
+    note_origin(scratch, origins, path, &one.run);
     char bytes[512];
     stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     bool merged = stinti_merge_run(all, &one, &why);
@@ -27,14 +29,17 @@ static bool merge_file(stinti_profile *all, const char *path) {
     return merged;
 }
 
-static bool load_files(const char *const *paths, size_t count, stinti_profile *all) {
+static bool load_files(const char *const *paths, size_t count, stinti_profile *all, stinti_arena *scratch) {
+    origin_list origins = {0};
     bool loaded = read_profile(paths[0], all);
+    if (loaded) note_origin(scratch, &origins, paths[0], &all->run);
     for (size_t i = 1; loaded && i < count; i++) {
         if (count >= MANY_FILES && (i == 1 || i * 100 / count != (i - 1) * 100 / count))
             show_progress("merging profile %zu of %zu", i + 1, count);
-        loaded = merge_file(all, paths[i]);
+        loaded = merge_file(all, paths[i], scratch, &origins);
     }
     clear_progress();
+    if (loaded) warn_of_origins(&origins);
     return loaded;
 }
 
@@ -54,7 +59,7 @@ bool load_profiles(const report_request *request, char *const *names, size_t cou
     stinti_profile_init(all, &system_pages);
     for (size_t i = 0; loaded && i < count; i++) loaded = list_profiles(&scratch, names[i], &paths);
     for (size_t i = 0; loaded && i < request->outputs; i++) warn_of_feedback(&paths, request->paths[i]);
-    loaded = loaded && paths.count && load_files(paths.items, paths.count, all);
+    loaded = loaded && paths.count && load_files(paths.items, paths.count, all, &scratch);
     stinti_arena_release(&scratch);
     return loaded;
 }

@@ -38,6 +38,7 @@ static const char help[] =
     "      --min-share PERCENT  hide rows that weigh less than this\n"
     "      --label PATTERN,...  show labels that match, such as 'solve*'\n"
     "      --top N              show the N heaviest rows\n"
+    "      --wide               show every column and whole names, however wide\n"
     "\n"
     "Profiles of 'stint run':\n"
     "  -j, --jobs N             add up the peaks of the N largest jobs\n"
@@ -120,7 +121,7 @@ static bool set_share(double *share, const char *text) {
 }
 
 /* Those from VIEW on are for text only. */
-enum { FORMAT = 256, METRIC, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP };
+enum { FORMAT = 256, METRIC, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
 
 static bool take_option(report_request *request, int option, int argc, char **argv) {
     char words[VALUE_ROOM];
@@ -148,6 +149,9 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return add_patterns(request, optarg);
     case TOP:
         return set_count(&request->view.text.max_rows, "top");
+    case WIDE:
+        request->view.text.page_width = STINTI_WIDEST_PAGE;
+        return true;
     case 'j':
         return ask_jobs(&request->jobs, "report", optarg);
     default:
@@ -183,6 +187,7 @@ static int report(report_request *request, int argc, char **argv) {
                                             {"min-share", required_argument, NULL, MIN_SHARE},
                                             {"label", required_argument, NULL, LABEL},
                                             {"top", required_argument, NULL, TOP},
+                                            {"wide", no_argument, NULL, WIDE},
                                             {"jobs", required_argument, NULL, 'j'},
                                             {"memory", required_argument, NULL, 'm'},
                                             {"help", no_argument, NULL, 'h'},

@@ -48,7 +48,8 @@ int64_t mean_of_steps(const stinti_window *window, double sum) {
 
 int64_t process_figure(const stinti_window *window, process_row row) {
     if (row == STEP_TIME) return mean_of_steps(window, (double)window->end - (double)window->start);
-    return row == STEP_RESIDENT ? window->resident : window->heap_live;
+    return row == STEP_RESIDENT ? stinti_highest_part(window->resident, window->others_resident)
+                                : stinti_highest_part(window->heap_live, window->others_heap_live);
 }
 
 static size_t point_of(const windows_view *view, size_t window) {
@@ -71,8 +72,8 @@ static void gather_process(windows_view *view) {
         view->step_time.values[point] += (double)window->end - (double)window->start;
         view->step_time.steps[point] = view->resident.steps[point] = view->heap_live.steps[point] =
             (double)window->first_step + (double)window->steps;
-        view->resident.values[point] = (double)window->resident;
-        view->heap_live.values[point] = (double)window->heap_live;
+        view->resident.values[point] = (double)process_figure(window, STEP_RESIDENT);
+        view->heap_live.values[point] = (double)process_figure(window, STEP_HEAP_LIVE);
         if (window->resident == STINT_UNAVAILABLE) view->resident.count = 0;
         if (window->heap_live == STINT_UNAVAILABLE) view->heap_live.count = 0;
     }
@@ -93,7 +94,7 @@ static bool gather_regions(windows_view *view, uint32_t component) {
                 return false;
             double **sums = &view->sums[entry->region];
             if (!*sums && !(*sums = STINTI_NEW(scratch, double, view->points))) return false;
-            (*sums)[point_of(view, i)] += (double)entry->sum;
+            (*sums)[point_of(view, i)] += (double)stinti_highest_part(entry->sum, entry->others);
         }
     }
     if (!view->sums || !(view->listed = STINTI_NEW(scratch, bool, profile->regions.count))) return false;
@@ -252,16 +253,17 @@ static void put_step_cells(const windows_view *view, stinti_table *table, const 
     stinti_report *report = view->report;
     stinti_put_figure(report, stinti_table_cell(table, NULL, "time", STINTI_ESSENTIAL),
                       process_figure(window, STEP_TIME), STINT_NANOSECONDS, 0, false);
-    stinti_put_figure(report, stinti_table_cell(table, NULL, "resident", STINTI_ESSENTIAL), window->resident,
-                      STINT_BYTES, 0, false);
+    stinti_put_figure(report, stinti_table_cell(table, NULL, "resident", STINTI_ESSENTIAL),
+                      process_figure(window, STEP_RESIDENT), STINT_BYTES, 0, false);
     stinti_put_figure(report, stinti_table_cell(table, NULL, "live heap", STINTI_ESSENTIAL),
-                      window->heap_live, STINT_BYTES, 0, false);
+                      process_figure(window, STEP_HEAP_LIVE), STINT_BYTES, 0, false);
     for (size_t i = 0; i < view->column_count; i++) {
         uint32_t region = view->columns[i];
         double sum = 0;
         for (size_t e = 0; e < window->entries.count; e++) {
             const stinti_window_entry *entry = &window->entries.items[e];
-            if (entry->region == region && entry->component == view->component) sum += (double)entry->sum;
+            if (entry->region == region && entry->component == view->component)
+                sum += (double)stinti_highest_part(entry->sum, entry->others);
         }
         stinti_put_figure(report, stinti_table_cell(table, column_of(view)->label, view->titles[i], needs[i]),
                           mean_of_steps(window, sum), column_of(view)->unit, marks_of(view, region),
@@ -351,6 +353,14 @@ void visit_trends(stinti_report *report, void (*visit)(const trend_row *, void *
     }
 }
 
+/* An older release merged windows without keeping the highest run's part. */
+static bool keeps_highest(const stinti_profile *profile) {
+    const stinti_window *first = profile->windows.items;
+    bool keeps = first->others_resident || first->others_heap_live;
+    for (size_t i = 0; i < first->entries.count; i++) keeps = keeps || first->entries.items[i].others;
+    return keeps;
+}
+
 void put_windows(stinti_report *report, bool chosen) {
     const stinti_profile *profile = report->profile;
     windows_view view = {.report = report};
@@ -370,6 +380,11 @@ void put_windows(stinti_report *report, bool chosen) {
     if (profile->windows.items[0].steps > 1 || profile->windows.items[view.stepped - 1].steps > 1)
         stinti_put(report->out,
                    "A row of several steps has the mean of one step, and the memory after the last.\n");
+    if (profile->run.processes > 1)
+        stinti_put(report->out,
+                   keeps_highest(profile)
+                       ? "Each figure of a step is the highest of any one run.\n"
+                       : "A step's time spans the runs, and its other figures are added over them.\n");
     put_trends(&view, "whole process", put_process_trends);
     if (has_regions)
         put_component_trends(&view);

@@ -4,10 +4,7 @@
 #include "../common/queries.h"
 #include "request.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
-
-enum { NARROWEST_PAGE = 60 };
 
 /* Gives the component that the user named, or says which there are. */
 static uint32_t find_chosen(const stinti_profile *profile, const char *label) {
@@ -33,10 +30,8 @@ static void check_patterns(const stinti_text_options *text, const stinti_profile
 }
 
 static bool put_text(output_file *file, const stinti_profile *profile, view_options options) {
-    struct winsize terminal;
     options.text.colour = output_takes_colour(file);
-    if (!ioctl(file->descriptor, TIOCGWINSZ, &terminal) && terminal.ws_col >= NARROWEST_PAGE)
-        options.text.page_width = terminal.ws_col;
+    if (!options.text.page_width) options.text.page_width = output_page_width(file);
     return put_views(&file->buffer, profile, &options);
 }
 

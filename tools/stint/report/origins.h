@@ -1,0 +1,23 @@
+/* Notices profiles that should not be merged as one job: a run that is there twice, or ranks of two jobs. */
+#ifndef STINT_REPORT_ORIGINS_H
+#define STINT_REPORT_ORIGINS_H
+
+#include <stint/profile/profile.h>
+
+/* Where one profile came from. Texts are kept as their hashes. */
+typedef struct {
+    const char *path;
+    uint64_t file, process; /* 0 where it is not known */
+    uint64_t command;
+    int64_t rank, rank_count, start, end;
+} origin;
+
+typedef STINTI_LIST(origin) origin_list;
+
+/* `path` must outlive the list. */
+void note_origin(stinti_arena *arena, origin_list *origins, const char *path, const stinti_run *run);
+
+/* Warns of the first fault that it finds. It reorders the list. */
+void warn_of_origins(origin_list *origins);
+
+#endif
