@@ -11,5 +11,5 @@ STINT_BUNDLE(perf, nothing);
 int main(void) {
     perf lap = perf_start("lap");
     perf_stop(&lap);
-    printf("%f\n", stint_nothing.get(&lap.nothing));
+    printf("%f\n", stint_component_nothing.get(&lap.nothing));
 }

@@ -94,11 +94,13 @@ STINTI_INLINE int64_t stinti_read_peak_rss(stinti_sources *sources) {
 /* The resident size and its parts, with the peak as peak_rss has it. */
 STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
     stinti_os_residency residency;
-    stinti_os_sizes sizes;
     int64_t tolerance = stinti_os_resident_tolerance();
     if (tolerance > 0) memory->tolerance = tolerance;
     if (stinti_os_read_residency(&residency)) {
+#ifdef STINTI_OS_POSIX
+        stinti_os_sizes sizes;
         if (!stinti_os_read_sizes(&sizes)) memory->resident = sizes.resident;
+#endif
         memory->peak = stinti_read_peak_rss(NULL);
         return;
     }

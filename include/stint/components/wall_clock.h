@@ -27,7 +27,7 @@ STINTI_INLINE void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.
 STINTI_INLINE bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_clock.chosen); }
 
 /* The closest of a few tries, in case the thread was interrupted between the two clocks. */
-STINTI_NEVER_INLINE stinti_instant stinti_read_both_clocks(void) {
+STINTI_HOT stinti_instant stinti_read_both_clocks(void) {
     stinti_instant best = {0, 0, 0};
     for (int64_t narrowest = INT64_MAX, attempt = 0; attempt < 4; attempt++) {
         int64_t before = stinti_os_counter(), nanoseconds = stinti_os_now(),
@@ -79,7 +79,7 @@ STINTI_INLINE bool stinti_slept_between(stinti_instant from, stinti_instant to) 
 
 /* Measured again only for more ticks than it was last measured over. That keeps the error of a conversion
  * within that of one clock reading, and converts the same ticks alike twice running. */
-STINTI_NEVER_INLINE double stinti_tick_length(int64_t ticks) {
+STINTI_HOT double stinti_tick_length(int64_t ticks) {
     double length = 1;
     if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return length;
     if ((uint64_t)ticks < (uint64_t)STINTI_LOAD(stinti_clock.calibrated_ticks)) {

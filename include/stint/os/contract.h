@@ -65,7 +65,7 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size);
 /* The process */
 
 STINTI_LOCAL int64_t stinti_os_pid(void);
-STINTI_LOCAL bool stinti_os_has_ended(int64_t pid); /* another process */
+STINTI_INLINE bool stinti_os_has_ended(int64_t pid); /* another process */
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out);
 STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out); /* each argument ends in a NUL */
 STINTI_LOCAL bool stinti_os_is_privileged(void);             /* set-uid, set-gid or the like */
@@ -95,7 +95,7 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 /* Keeps the module that holds `anchor` loaded, and the anchor findable, for the rest of the process. */
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
 /* Visits the name of each file in a folder. */
-STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
+STINTI_INLINE void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
 /* Sends on what is left in stdout's and stderr's buffers, unless another thread is using them. */
 STINTI_LOCAL void stinti_os_flush_streams(void);
 

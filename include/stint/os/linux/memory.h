@@ -86,27 +86,31 @@ STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency) {
  * (lib/percpu_counter.c). Before, each thread held back 66 faults, of up to 16 pages each (mm/memory.c), and
  * this reckons with a thread for each processor. */
 STINTI_INLINE int64_t stinti_batch_pages(const char *release, const char *online, int64_t *tolerance) {
-    int64_t version = stinti_take_number(&release) * 1000, processors = 0;
-    if (*release++) version += stinti_take_number(&release);
+    int64_t version = stinti_next_number(&release) * 1000, processors = 0;
+    if (*release++) version += stinti_next_number(&release);
     /* A list such as 0-3,8-11, whose last number will do. */
-    do processors = stinti_max(processors, stinti_take_number(&online) + 1);
+    do processors = stinti_max(processors, stinti_next_number(&online) + 1);
     while (*online++);
     int64_t batch = version < 6002 ? 66 : stinti_max(32, 2 * processors);
     *tolerance = processors * batch * (version < 6002 ? 16 : 3);
     return batch;
 }
 
+STINTI_HOT void stinti_learn_batches(void) {
+    stinti_utsname names;
+    char online[256];
+    int64_t page_size = (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ), pages;
+    memset(&names, 0, sizeof names);
+    online[0] = '\0';
+    STINTI_SYSCALL(SYS_uname, &names);
+    stinti_read_file("/sys/devices/system/cpu/online", online, sizeof online);
+    int64_t step = stinti_batch_pages(names.release, online, &pages) * page_size;
+    STINTI_POKE(stinti_memory_files.tolerance, pages ? pages * page_size : STINT_UNAVAILABLE);
+    STINTI_STORE(stinti_memory_files.step, step);
+}
+
 STINTI_LOCAL int64_t stinti_os_resident_step(void) {
-    if (!STINTI_LOAD(stinti_memory_files.step)) {
-        stinti_utsname names = STINTI_ZERO;
-        char online[256] = "";
-        int64_t page_size = (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ), pages;
-        STINTI_SYSCALL(SYS_uname, &names);
-        stinti_read_file("/sys/devices/system/cpu/online", online, sizeof online);
-        int64_t step = stinti_batch_pages(names.release, online, &pages) * page_size;
-        STINTI_POKE(stinti_memory_files.tolerance, pages ? pages * page_size : STINT_UNAVAILABLE);
-        STINTI_STORE(stinti_memory_files.step, step);
-    }
+    if (!STINTI_LOAD(stinti_memory_files.step)) stinti_learn_batches();
     return STINTI_PEEK(stinti_memory_files.step);
 }
 

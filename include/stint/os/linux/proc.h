@@ -74,11 +74,14 @@ STINTI_INLINE int64_t stinti_take_number(const char **cursor) {
     return at == first || at - first > 18 ? -1 : (int64_t)value;
 }
 
+/* The same, for where speed does not matter. */
+STINTI_HOT int64_t stinti_next_number(const char **cursor) { return stinti_take_number(cursor); }
+
 STINTI_NEVER_INLINE int64_t stinti_number_after(const char *text, const char *key, int64_t unit) {
     const char *at = strstr(text, key);
     if (!at) return STINT_UNAVAILABLE;
     at += strlen(key);
-    int64_t value = stinti_take_number(&at);
+    int64_t value = stinti_next_number(&at);
     return value < 0 ? STINT_UNAVAILABLE : value * unit;
 }
 

@@ -99,7 +99,7 @@ STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io) {
 
 STINTI_LOCAL int64_t stinti_os_pid(void) { return STINTI_SYSCALL(SYS_getpid, 0); }
 
-STINTI_LOCAL bool stinti_os_has_ended(int64_t pid) { return STINTI_SYSCALL(SYS_kill, pid, 0) == -ESRCH; }
+STINTI_INLINE bool stinti_os_has_ended(int64_t pid) { return STINTI_SYSCALL(SYS_kill, pid, 0) == -ESRCH; }
 
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out) {
     stinti_utsname names = STINTI_ZERO;

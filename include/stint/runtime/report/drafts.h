@@ -29,7 +29,7 @@ STINTI_HOT void stinti_put_draft_prefix(stinti_buffer *out) {
     stinti_put_char(out, '-');
 }
 
-STINTI_LOCAL void stinti_put_draft_name(stinti_buffer *out) {
+STINTI_INLINE void stinti_put_draft_name(stinti_buffer *out) {
     stinti_put_draft_prefix(out);
     stinti_put_integer(out, stinti_os_pid());
     stinti_put_phrase(out, "-$n-$n.tmp", stinti_os_now() % 1000000000, STINTI_ADD(stinti_drafts, 1));
