@@ -61,8 +61,8 @@ DISTINCT void *run_thread(void *argument) {
 static void reaches_the_start_of_a_small_thread(void) {
     pthread_t thread;
     pthread_attr_t small;
-    CHECK(!pthread_attr_init(&small) &&
-          !pthread_attr_setstacksize(&small, (size_t)sysconf(_SC_THREAD_STACK_MIN)));
+    size_t least = (size_t)sysconf(_SC_THREAD_STACK_MIN);
+    CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, least < 16384 ? 16384 : least));
     CHECK(!pthread_create(&thread, &small, run_thread, NULL) && !pthread_join(thread, NULL));
     CHECK_EQUAL(PLACE_OF(run_thread), 3);
     CHECK_EQUAL(taken.trace.end, STINTI_STACK_COMPLETE);

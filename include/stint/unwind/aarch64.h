@@ -12,6 +12,7 @@ enum {
     STINTI_REGISTER_PC = 32,
     STINTI_REGISTER_RETURN = 30, /* the usual column of the return address */
     STINTI_REGISTER_COUNT = 33,
+    STINTI_INSTRUCTION_ALIGNMENT = 4,
     STINTI_CALL_PUSHES = 0,
     STINTI_SIGNAL_CONTEXT_OFFSET = 128, /* from the stack pointer, once a handler has returned */
     STINTI_SIGNAL_RETURN_SIZE = 8,
@@ -56,6 +57,13 @@ STINTI_INLINE bool stinti_ends_in_call(const unsigned char code[STINTI_LONGEST_C
     uint32_t instruction;
     __builtin_memcpy(&instruction, code, sizeof instruction);
     return instruction >> 26 == 0x25 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+
+/* Where the direct call that ends here leads, from its end; 0 for any other code. */
+STINTI_INLINE intptr_t stinti_call_distance(const unsigned char code[STINTI_LONGEST_CALL]) {
+    uint32_t instruction;
+    __builtin_memcpy(&instruction, code, sizeof instruction);
+    return instruction >> 26 == 0x25 ? (int32_t)(instruction << 6) / 16 - 4 : 0;
 }
 
 #endif

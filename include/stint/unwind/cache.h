@@ -26,15 +26,16 @@ typedef struct {
     uint8_t kind;
 } stinti_rule_slot;
 
-enum { STINTI_SLOT_BUSY = 1, STINTI_RULE_CACHE_BITS = 12 };
+enum { STINTI_SLOT_BUSY = 1, STINTI_RULE_CACHE_PAIRS = 4096 };
 
 /* An address can be in either slot of its pair. */
 typedef struct {
-    stinti_rule_slot pairs[1 << STINTI_RULE_CACHE_BITS][2];
+    stinti_rule_slot pairs[STINTI_RULE_CACHE_PAIRS][2];
 } stinti_rule_cache;
 
+/* The low bits of code addresses are mixed enough, and each frame would have to wait for a hash. */
 STINTI_ALWAYS_INLINE stinti_rule_slot *stinti_slots_for(stinti_rule_cache *cache, uintptr_t address) {
-    return cache->pairs[(uint32_t)address * UINT32_C(0x9e3779b1) >> (32 - STINTI_RULE_CACHE_BITS)];
+    return cache->pairs[address / STINTI_INSTRUCTION_ALIGNMENT % STINTI_COUNT_OF(cache->pairs)];
 }
 
 STINTI_ALWAYS_INLINE bool stinti_recall_site(stinti_rule_cache *cache, uintptr_t address,

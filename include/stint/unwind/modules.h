@@ -6,6 +6,7 @@
 #define STINTI_UNWIND_MODULES_H
 
 #include "../elf/notes.h"
+#include "../os/mapping.h"
 #include "mappings.h"
 #include "tables.h"
 
@@ -20,7 +21,7 @@ typedef struct stinti_code_module {
     uintptr_t bias;   /* added to the file's addresses */
     size_t build_id_size;
     char build_id[STINTI_LONGEST_BUILD_ID];
-    stinti_range code;
+    stinti_range segments, code;
     stinti_unwind_tables tables;
     stinti_range stamped, first_mapping;
     uint64_t stamp;
@@ -72,6 +73,7 @@ STINTI_NEVER_INLINE void stinti_take_build_id(stinti_memory_reader *memory, cons
 STINTI_LOCAL void stinti_describe_module(stinti_memory_reader *memory, stinti_range segments,
                                          stinti_code_module *module) {
     stinti_elf_segment segment;
+    module->segments = segments;
     for (size_t i = 0; stinti_copy_segment(memory, segments, i, &segment); i++) {
         uintptr_t start = module->bias + segment.address;
         if (segment.type == STINTI_PT_LOAD && (segment.flags & STINTI_PF_X)) {
@@ -107,8 +109,28 @@ STINTI_LOCAL bool stinti_is_still_loaded(stinti_memory_reader *memory, stinti_co
     return !is_gone;
 }
 
+/* Static programs, and whatever musl-gcc links, have no .eh_frame_hdr. Only the file says where .eh_frame is.
+ * An index holds distances alone, so one that is made from the file fits the module as loaded. */
+STINTI_NEVER_INLINE void stinti_index_from_file(stinti_arena *arena, stinti_memory_reader *memory,
+                                                stinti_code_module *module) {
+    int saved = errno;
+    stinti_bytes file = stinti_os_map_file(module->path);
+    stinti_elf elf = stinti_elf_open(file);
+    stinti_elf_section section;
+    stinti_elf_find_section(&elf, ".eh_frame", &section);
+    stinti_bytes frames = stinti_elf_contents(&elf, &section);
+    stinti_unwind_tables tables = {{(uintptr_t)frames.data, frames.size}, {0, 0}, 0};
+    stinti_build_index(arena, &tables);
+    tables.base = module->bias + section.address;
+    tables.frames = stinti_segment_around(memory, module->segments, module->bias, tables.base);
+    module->tables = tables;
+    stinti_os_unmap_file(file);
+    errno = saved;
+}
+
 /* Gives the record that equals `found`, which is added if it is new; or NULL. */
 STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules,
+                                                    stinti_memory_reader *memory,
                                                     const stinti_code_module *found) {
     stinti_code_module *newest = STINTI_LOAD(modules->newest), *module = NULL;
     do {
@@ -125,6 +147,7 @@ STINTI_LOCAL stinti_code_module *stinti_keep_module(stinti_code_modules *modules
             *module = *found;
             if (!(module->path = stinti_copy_text(&modules->arena, found->path, strlen(found->path))))
                 return NULL;
+            if (!module->tables.index.size) stinti_index_from_file(&modules->arena, memory, module);
             module->number = STINTI_ADD(modules->count, 1);
         }
         module->next = newest;
@@ -176,7 +199,7 @@ STINTI_NEVER_INLINE stinti_code_module *stinti_discover_module(stinti_code_modul
             *no_module = room->mapping.range;
         else if (stinti_describe_mapped_module(memory, &room->mapping, address, &room->module) &&
                  memory->refusals == refusals)
-            module = stinti_keep_module(modules, &room->module);
+            module = stinti_keep_module(modules, memory, &room->module);
     }
     stinti_os_unmap(room, sizeof *room);
     return module;

@@ -3,7 +3,6 @@
 #ifndef STINTI_UNWIND_PERMANENT_H
 #define STINTI_UNWIND_PERMANENT_H
 
-#include "../os/mapping.h"
 #include "modules.h"
 
 enum { STINTI_AT_PHDR = 3, STINTI_AT_BASE = 7 };
@@ -12,24 +11,6 @@ typedef struct {
     stinti_code_modules *modules;
     bool is_before_loader;
 } stinti_permanent_search;
-
-/* A static program has no .eh_frame_hdr, so only its file says where .eh_frame is. */
-STINTI_LOCAL void stinti_index_from_file(stinti_code_modules *modules, stinti_memory_reader *memory,
-                                         stinti_range segments, const char *path,
-                                         stinti_code_module *module) {
-    stinti_bytes image = stinti_os_map_file(path);
-    stinti_elf elf = stinti_elf_open(image);
-    stinti_elf_section section;
-    if (stinti_elf_find_section(&elf, ".eh_frame", &section)) {
-        stinti_range frames = {module->bias + section.address, section.size};
-        stinti_range segment = stinti_segment_around(memory, segments, module->bias, frames.start);
-        if (segment.size && frames.size <= segment.start + segment.size - frames.start) {
-            module->tables.frames = frames;
-            stinti_build_index(&modules->arena, &module->tables);
-        }
-    }
-    stinti_os_unmap_file(image);
-}
 
 /* glibc lists the program first, and adds what dlopen loads at the end. So whatever stands between the
  * program and the loader was there from the start. musl unloads nothing. */
@@ -75,11 +56,8 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
     bool has_name = stinti_read_mapped_name(module.first_mapping, path, sizeof path) ||
                     !stinti_find_mapping(module.code.start, &mapping, path);
     module.path = has_name ? path : listed->path;
-    if (!module.tables.index.size)
-        stinti_index_from_file(search->modules, &memory, segments,
-                               is_program ? "/proc/self/exe" : module.path, &module);
+    stinti_keep_module(search->modules, &memory, &module);
     stinti_memory_close(&memory);
-    stinti_keep_module(search->modules, &module);
     return 0;
 }
 

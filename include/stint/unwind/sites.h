@@ -15,6 +15,7 @@ typedef struct {
     stinti_unwinder *unwinder;
     stinti_range stack; /* read directly */
     stinti_range no_module;
+    unsigned checked_callers;             /* by searches of the stack */
     const stinti_code_module *checked[4]; /* found to be still loaded, the latest first */
     stinti_memory_reader memory;
 } stinti_stack_walk;

@@ -12,7 +12,8 @@
  *         add(frames[i].module, stinti_frame_function(&frames[i]));
  *     if (trace.end != STINTI_STACK_COMPLETE) mark_as_cut();
  *
- * `bounds` may be NULL; then, as on a coroutine, the stack is read by system calls. */
+ * It needs about 3 KiB of stack. `bounds` may be NULL; then, as on a coroutine, the stack is read by system
+ * calls. */
 #ifndef STINTI_UNWIND_UNWIND_H
 #define STINTI_UNWIND_UNWIND_H
 
@@ -195,6 +196,7 @@ STINTI_HOT stinti_backtrace stinti_unwind_registers(stinti_unwinder *unwinder, s
     stinti_stack_walk walk;
     stinti_backtrace trace;
     walk.unwinder = unwinder;
+    walk.checked_callers = 0;
     walk.no_module.start = walk.no_module.size = 0;
     memset((void *)walk.checked, 0, sizeof walk.checked);
     stinti_memory_open(&walk.memory);

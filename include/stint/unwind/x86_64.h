@@ -12,6 +12,7 @@ enum {
     STINTI_REGISTER_PC = 16,
     STINTI_REGISTER_RETURN = 16, /* the usual column of the return address */
     STINTI_REGISTER_COUNT = 17,
+    STINTI_INSTRUCTION_ALIGNMENT = 1,
     STINTI_CALL_PUSHES = 8,
     STINTI_SIGNAL_CONTEXT_OFFSET = 0, /* from the stack pointer, once a handler has returned */
     STINTI_SIGNAL_RETURN_SIZE = 9,
@@ -62,6 +63,13 @@ STINTI_INLINE bool stinti_ends_in_call(const unsigned char code[STINTI_LONGEST_C
             return true;
     }
     return false;
+}
+
+/* Where the direct call that ends here leads, from its end; 0 for any other code. */
+STINTI_INLINE intptr_t stinti_call_distance(const unsigned char code[STINTI_LONGEST_CALL]) {
+    int32_t distance;
+    __builtin_memcpy(&distance, code + 3, sizeof distance);
+    return code[2] == 0xe8 ? distance : 0;
 }
 
 #endif
