@@ -7,7 +7,7 @@ foreach(folder regions memory threads command ranks calls build)
   add_subdirectory(${folder})
 endforeach()
 
-set(programs bench_regions bench_footprint bench_memory_pairs bench_memory_sampler bench_threads bench_command
+set(programs bench_regions bench_footprint bench_memory_live bench_memory_pairs bench_memory_sampler bench_threads bench_command
              bench_ranks)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
   add_subdirectory(unwind)

@@ -1,4 +1,4 @@
-foreach(subject pairs sampler)
+foreach(subject live pairs sampler)
   add_executable(bench_memory_${subject} ${subject}.c)
   target_compile_definitions(bench_memory_${subject} PRIVATE _GNU_SOURCE)
   target_link_libraries(bench_memory_${subject} PRIVATE stint::stint ${CMAKE_DL_LIBS})

@@ -22,6 +22,7 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_calls(void) {
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
 #include "calls/hooks.h"
+#include "os/unloading.h"
 #endif
 
 /* Libraries and plugins must find these, and link-time optimisation must not drop or inline them. */
@@ -48,12 +49,7 @@ void __cyg_profile_func_exit(void *function, void *call_site) {
 
 #ifdef STINTI_OS_UNLOADS
 /* Nothing else tells that an address may now belong to another function. */
-__attribute__((weak)) STINTI_HOOK int stinti_dlclose(void *handle) __asm__("dlclose");
-int stinti_dlclose(void *handle) {
-    int status = stinti_os_unload(handle);
-    stinti_forget_addresses();
-    return status;
-}
+STINTI_HOOK void stinti_after_unloading(void) { stinti_forget_addresses(); }
 #endif
 
 #else

@@ -37,7 +37,7 @@ expect_mib() {
 
 # What holds with every allocator.
 check_allocator() {
-    for scenario in family short_threads peaks_beside_busy threads; do expect_counted "$@" $scenario; done
+    for scenario in family short_threads spikes_elsewhere idle_crowd peaks_beside_busy threads; do expect_counted "$@" $scenario; done
     expect_text err "to within 512 KiB"
     expect_counted "$@" peaks
     expect_equal "$(figure peak_live)" "$(cat out)"
@@ -70,6 +70,7 @@ case $way in
 libc)
     check_allocator "$subject"
     expect_mib err "kept by allocator" 88 92
+    grep -q "kept by allocator.*exact" err || fail "the allocator was not asked: $(cat err)"
 
     # stint's own thread is not in the counts, and both early blocks are.
     expect_counted "$subject" plain
@@ -77,6 +78,11 @@ libc)
     expect_counted env STINT_SAMPLE=1ms STINT_CHECKPOINT=1ms "$subject" plain
     expect_equal "$(figure allocated) $(figure allocations) $(figure live)" "$alone"
     expect_equal "${alone% *}" "$((333 + 1003699 + 3000 * 24)) 3014"
+
+    for scenario in exits_in_allocator exits_in_allocator_unblocked; do
+        expect_counted timeout 20 "$subject" $scenario
+        grep -q "kept by allocator.*estimate" err || fail "the allocator was asked: $(cat err)"
+    done
 
     expect_counted "$subject" forks
     set -- p.[0-9]*.json
@@ -148,6 +154,27 @@ checking)
     expect_counted env LD_PRELOAD="$library" "$subject" family
     expect_status 134 env LD_PRELOAD="$library" "$subject" overflow
     expect_status 0 "$subject" overflow
+    ;;
+bypass)
+    find_library libjemalloc.so.2 libjemalloc2
+    compile "$cc" -shared -fPIC "$here/plugin.c" -o lazy.so
+    compile "$cc" -shared -fPIC -fno-plt "$here/plugin.c" -o eager.so
+    compile "$cc" -shared -fPIC -Dmalloc=__libc_malloc "$here/plugin.c" -o inner.so
+    compile "$cc" -shared -fPIC -DWITH_JEMALLOC "$here/plugin.c" -o direct.so "$library"
+    link_subject "$cc" "$here/opener.c" -ldl
+    for ending in keep close; do
+        for plugin in lazy.so eager.so; do
+            expect_counted ./program ./$plugin usual $ending
+            expect_uncounted "$plugin calls the allocator's own" ./program ./$plugin deep $ending
+            expect_text words RTLD_DEEPBIND
+            expect_status 0 "$stint" report p.json
+            expect_text out "heap_allocations is unavailable"
+        done
+        expect_uncounted "a library that dlmopen loaded" ./program ./lazy.so apart $ending
+    done
+    expect_uncounted "inner.so calls the allocator's own __libc_malloc" ./program ./inner.so usual close
+    expect_uncounted "direct.so calls the allocator's own sdallocx" \
+        env LD_PRELOAD="$library" ./program ./direct.so usual keep
     ;;
 musl)
     needs musl-gcc musl-tools

@@ -41,7 +41,7 @@ STINTI_LOCAL void stinti_join_closest_steps(stinti_watermark *watermark) {
     stinti_remove_step(watermark, closest);
 }
 
-STINTI_LOCAL void stinti_begin_epoch(stinti_watermark *watermark, int64_t mark) {
+STINTI_INLINE void stinti_begin_epoch(stinti_watermark *watermark, int64_t mark) {
     stinti_step step = {watermark->epoch++, watermark->is_running, mark};
     while (watermark->count && watermark->steps[watermark->count - 1].peak <= mark)
         step.laps += watermark->steps[--watermark->count].laps;
@@ -50,8 +50,8 @@ STINTI_LOCAL void stinti_begin_epoch(stinti_watermark *watermark, int64_t mark) 
     watermark->is_running = true;
 }
 
-STINTI_LOCAL int64_t stinti_peak_since(stinti_watermark *watermark, uint64_t epoch, int64_t mark,
-                                       bool is_stop) {
+STINTI_INLINE int64_t stinti_peak_since(stinti_watermark *watermark, uint64_t epoch, int64_t mark,
+                                        bool is_stop) {
     if (is_stop && epoch == watermark->epoch) watermark->is_running = false;
     size_t at = watermark->count;
     while (at && watermark->steps[at - 1].epoch >= epoch) at--;
@@ -62,6 +62,15 @@ STINTI_LOCAL int64_t stinti_peak_since(stinti_watermark *watermark, uint64_t epo
 }
 
 /* A gauge's start, stop or sample, with the peak raised to the true one. */
+STINTI_INLINE void stinti_meter_watch(stint_meter *meter, stinti_action action, int64_t level, int64_t peak) {
+    if (peak != STINT_UNAVAILABLE) stinti_meter_note(meter, STINT_GAUGE, peak);
+    if (action == STINTI_START) stinti_meter_start(meter, STINT_GAUGE, level);
+    if (action == STINTI_SAMPLE) stinti_meter_sample(meter, level);
+    if (action != STINTI_STOP) return;
+    stinti_meter_stop(meter, STINT_GAUGE, level);
+    meter->stinti_epoch = 0;
+}
+
 STINTI_NEVER_INLINE void stinti_watch(stinti_watermark *watermark, stinti_mark_reader read,
                                       stint_meter *meter, stinti_action action) {
     int64_t level = STINT_UNAVAILABLE, mark = STINT_UNAVAILABLE, peak = STINT_UNAVAILABLE;
@@ -77,12 +86,7 @@ STINTI_NEVER_INLINE void stinti_watch(stinti_watermark *watermark, stinti_mark_r
         }
         stinti_lock_release(&watermark->lock);
     }
-    if (peak != STINT_UNAVAILABLE) stinti_meter_note(meter, STINT_GAUGE, peak);
-    if (action == STINTI_START) stinti_meter_start(meter, STINT_GAUGE, level);
-    if (action == STINTI_SAMPLE) stinti_meter_sample(meter, level);
-    if (action != STINTI_STOP) return;
-    stinti_meter_stop(meter, STINT_GAUGE, level);
-    meter->stinti_epoch = 0;
+    stinti_meter_watch(meter, action, level, peak);
 }
 
 /* The parent may have been in the middle of a step. Epochs go on, so that its meters find no step of ours. */

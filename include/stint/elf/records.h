@@ -38,6 +38,11 @@ typedef struct {
     int64_t addend;
 } stinti_elf_relocation;
 
+typedef struct {
+    int64_t tag;
+    uint64_t value;
+} stinti_elf_dynamic;
+
 enum { STINTI_EM_X86_64 = 62, STINTI_EM_AARCH64 = 183 };
 enum { STINTI_PT_LOAD = 1, STINTI_PT_DYNAMIC = 2, STINTI_PT_NOTE = 4, STINTI_PT_GNU_EH_FRAME = 0x6474e550 };
 enum { STINTI_PF_X = 1, STINTI_PF_W = 2, STINTI_PF_R = 4 };
@@ -48,6 +53,8 @@ enum {
     STINTI_SHT_NOBITS = 8,
     STINTI_SHT_DYNSYM = 11
 };
+enum { STINTI_DT_NULL = 0, STINTI_DT_PLTRELSZ = 2, STINTI_DT_STRTAB = 5, STINTI_DT_SYMTAB = 6 };
+enum { STINTI_DT_RELA = 7, STINTI_DT_RELASZ = 8, STINTI_DT_JMPREL = 23, STINTI_DT_RELACOUNT = 0x6ffffff9 };
 enum { STINTI_STB_LOCAL = 0, STINTI_STB_GLOBAL = 1, STINTI_STB_WEAK = 2 };
 enum { STINTI_STT_FUNC = 2, STINTI_STT_FILE = 4, STINTI_STT_GNU_IFUNC = 10 };
 

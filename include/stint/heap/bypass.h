@@ -9,13 +9,13 @@
 #include "../os/loader.h"
 #include "allocator.h"
 
-#include <elf.h>
 #include <stdlib.h>
 
 static struct {
     const char *reason; /* NULL while none is known */
     char text[256];
     bool is_claimed;
+    bool is_blind;          /* the loader's lock may never be released */
     size_t lasting_modules; /* how many were loaded with the program */
 } stinti_bypass;
 
@@ -35,7 +35,7 @@ STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t ad
 STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
     stinti_module_extent extent = {0, 0};
     for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != PT_LOAD) continue;
+        if (module->segments[i].type != STINTI_PT_LOAD) continue;
         if (!extent.end) extent.start = module->base + module->segments[i].address;
         extent.end = module->base + module->segments[i].address + module->segments[i].memory_size;
     }
@@ -70,7 +70,7 @@ STINTI_LOCAL bool stinti_moves_blocks(const char *name, bool is_weak) {
 
 /* `pieces` ends in NULL. The first reason stays. */
 STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
-    if (STINTI_TEST_AND_SET(stinti_bypass.is_claimed)) return;
+    if (STINTI_EXCHANGE(stinti_bypass.is_claimed, true)) return;
     stinti_buffer out = stinti_buffer_on(stinti_bypass.text, sizeof stinti_bypass.text, NULL, NULL);
     while (*pieces) stinti_put(&out, *pieces++);
     STINTI_STORE(stinti_bypass.reason, stinti_buffer_text(&out));
@@ -79,11 +79,12 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
 /* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
 STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
     for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != PT_DYNAMIC) continue;
-        for (const Elf64_Dyn *entry = (const Elf64_Dyn *)(module->base + module->segments[i].address);
-             entry->d_tag != DT_NULL; entry++) {
-            uintptr_t value = entry->d_un.d_val;
-            if (entry->d_tag == tag) return is_address && value < module->base ? module->base + value : value;
+        if (module->segments[i].type != STINTI_PT_DYNAMIC) continue;
+        for (const stinti_elf_dynamic *entry =
+                 (const stinti_elf_dynamic *)(module->base + module->segments[i].address);
+             entry->tag != STINTI_DT_NULL; entry++) {
+            uintptr_t value = entry->value;
+            if (entry->tag == tag) return is_address && value < module->base ? module->base + value : value;
         }
     }
     return 0;
@@ -93,19 +94,22 @@ STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int6
 STINTI_LOCAL const char *stinti_bypassing_import(const stinti_os_module *module,
                                                  const stinti_import_search *search, int64_t table_tag,
                                                  int64_t size_tag) {
-    const Elf64_Rela *relocations = (const Elf64_Rela *)stinti_dynamic_entry(module, table_tag, true);
-    const Elf64_Sym *symbols = (const Elf64_Sym *)stinti_dynamic_entry(module, DT_SYMTAB, true);
-    const char *names = (const char *)stinti_dynamic_entry(module, DT_STRTAB, true);
+    const stinti_elf_relocation *relocations =
+        (const stinti_elf_relocation *)stinti_dynamic_entry(module, table_tag, true);
+    const stinti_elf_symbol *symbols =
+        (const stinti_elf_symbol *)stinti_dynamic_entry(module, STINTI_DT_SYMTAB, true);
+    const char *names = (const char *)stinti_dynamic_entry(module, STINTI_DT_STRTAB, true);
     size_t count = relocations ? stinti_dynamic_entry(module, size_tag, false) / sizeof *relocations : 0;
-    for (size_t i = table_tag == DT_RELA ? stinti_dynamic_entry(module, DT_RELACOUNT, false) : 0; i < count;
-         i++) {
-        const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        uintptr_t slot = module->base + relocations[i].r_offset;
-        if (symbol == symbols || symbol->st_shndx != SHN_UNDEF || slot % sizeof slot) continue;
+    for (size_t i = table_tag == STINTI_DT_RELA ? stinti_dynamic_entry(module, STINTI_DT_RELACOUNT, false)
+                                                : 0;
+         i < count; i++) {
+        const stinti_elf_symbol *symbol = &symbols[relocations[i].info >> 32];
+        uintptr_t slot = module->base + relocations[i].address;
+        if (symbol == symbols || symbol->section || slot % sizeof slot) continue;
         uintptr_t target = STINTI_PEEK(*(uintptr_t *)slot);
         if ((stinti_extent_holds(search->allocator, target) || stinti_extent_holds(search->libc, target)) &&
-            stinti_moves_blocks(names + symbol->st_name, ELF64_ST_BIND(symbol->st_info) == STB_WEAK))
-            return names + symbol->st_name;
+            stinti_moves_blocks(names + symbol->name, symbol->info >> 4 == STINTI_STB_WEAK))
+            return names + symbol->name;
     }
     return NULL;
 }
@@ -115,8 +119,8 @@ STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, vo
     stinti_import_search *search = (stinti_import_search *)context;
     uintptr_t start = stinti_extent_of_module(module).start;
     if (search->visited++ < search->skipped || start == search->allocator.start) return 0;
-    const char *name = stinti_bypassing_import(module, search, DT_JMPREL, DT_PLTRELSZ);
-    if (!name) name = stinti_bypassing_import(module, search, DT_RELA, DT_RELASZ);
+    const char *name = stinti_bypassing_import(module, search, STINTI_DT_JMPREL, STINTI_DT_PLTRELSZ);
+    if (!name) name = stinti_bypassing_import(module, search, STINTI_DT_RELA, STINTI_DT_RELASZ);
     if (!name) return 0;
     const char *slash = strrchr(module->path, '/');
     const char *pieces[] = {search->visited == 1 ? "the program"
@@ -145,7 +149,7 @@ STINTI_LOCAL void stinti_look_for_namespaces(void) {
 /* Takes the loader's lock, so it is not for a signal handler. Gives the reason, or NULL. */
 STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
     stinti_import_search search = {{0, 0}, {0, 0}, only_in_plugins ? stinti_bypass.lasting_modules : 0, 0};
-    if (stinti_allocation.base && !STINTI_LOAD(stinti_bypass.reason)) {
+    if (stinti_allocation.base && !stinti_bypass.is_blind && !STINTI_LOAD(stinti_bypass.reason)) {
         stinti_os_each_module(stinti_locate_allocator, &search);
         if (!stinti_bypass.lasting_modules) stinti_bypass.lasting_modules = search.visited;
         search.visited = 0;
@@ -153,6 +157,13 @@ STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
         stinti_look_for_namespaces();
     }
     return STINTI_LOAD(stinti_bypass.reason);
+}
+
+/* glibc's fork leaves that lock as it is, and another thread may have had it. */
+STINTI_LOCAL void stinti_bypass_after_fork(void) {
+#ifdef __GLIBC__
+    if (!&stinti_libc_is_single_threaded || !stinti_libc_is_single_threaded) stinti_bypass.is_blind = true;
+#endif
 }
 
 #endif

@@ -2,25 +2,49 @@
 #ifndef STINTI_HEAP_FEATURE_H
 #define STINTI_HEAP_FEATURE_H
 
-#include "../components/watermark.h"
+#include "../os/unloading.h"
 #include "../profile/totals.h"
+#include "live.h"
 #include "source.h"
 
-static stinti_watermark stinti_heap_watermark;
 static stint_place stinti_place_of_heap_peak; /* between the two hooks of a snapshot */
+static bool stinti_may_ask_allocator, stinti_has_heap_feature;
 
-STINTI_LOCAL int64_t stinti_live_bytes(void) { return stinti_read_live(false, NULL); }
+STINTI_HOT int64_t stinti_live_bytes(void) { return stinti_live_now(); }
 
-STINTI_LOCAL void stinti_watch_heap(stint_meter *meter, stinti_action action) {
-    if (action != STINTI_STOP || meter->stinti_state & STINTI_RUNNING)
-        stinti_watch(&stinti_heap_watermark, stinti_read_live, meter, action);
+STINTI_HOT void stinti_watch_heap(stint_meter *meter, stinti_action action) {
+    if (action != STINTI_STOP || meter->stinti_state & STINTI_RUNNING) stinti_watch_live(meter, action);
+}
+
+/* Figures that were taken before the bypass was found may be wrong too. */
+STINTI_LOCAL void stinti_withdraw_heap(stinti_profile *profile, const char *reason) {
+    static const char *const labels[] = {"heap_allocated", "heap_allocations", "heap_live"};
+    profile->heap.counted = false;
+    profile->heap.reason = reason;
+    for (size_t which = 0; which < STINTI_COUNT_OF(labels); which++) {
+        uint32_t component = stinti_find_component(profile, labels[which]);
+        if (component == STINTI_NO_COMPONENT) continue;
+        stinti_column *column = &profile->components.items[component];
+        column->available = column->partial = false;
+        column->total = STINT_UNAVAILABLE;
+        column->remark = reason;
+        for (size_t row = 0; row < profile->regions.count; row++) {
+            stinti_metric **link = &profile->regions.items[row].metrics;
+            while (*link && (*link)->component != component) link = &(*link)->next;
+            if (*link) *link = (*link)->next;
+        }
+    }
+    for (size_t i = 0; i < profile->series.count; i++) profile->series.items[i].heap_live = STINT_UNAVAILABLE;
+    for (size_t i = 0; i < profile->windows.count; i++)
+        profile->windows.items[i].heap_live = STINT_UNAVAILABLE;
 }
 
 STINTI_LOCAL void stinti_read_heap_totals(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     int64_t anonymous = collection->profile->memory.anonymous;
     heap->counted = true;
-    stinti_place_of_heap_peak = stinti_describe_ledgers(heap, collection->is_exit);
+    stinti_place_of_heap_peak =
+        stinti_describe_ledgers(heap, collection->is_exit && stinti_may_ask_allocator);
     if (anonymous < 0) return;
     /* Where the allocator has not said, private memory is taken to be its own, up to what it once needed. */
     if (heap->resident == STINT_UNAVAILABLE) heap->resident = heap->peak_live + heap->peak_live / 8;
@@ -33,10 +57,26 @@ STINTI_LOCAL void stinti_collect_heap(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     heap->peak_region = stinti_runtime()->row_of(collection->rows, stinti_place_of_heap_peak);
     heap->peak_live = stinti_set_total(collection->profile, "heap_live", heap->peak_live);
+    const char *bypass = STINTI_LOAD(stinti_bypass.reason);
+    if (bypass) stinti_withdraw_heap(collection->profile, bypass);
+}
+
+/* Here the signal mask is still the program's. */
+STINTI_LOCAL void stinti_heap_exiting(void) {
+    int saved = errno;
+    stinti_look_for_bypass(false);
+    stinti_may_ask_allocator = !stinti_allocator_may_be_interrupted();
+    errno = saved;
+}
+
+/* Other threads go over to a new mean at their next followed block. */
+STINTI_LOCAL void stinti_heap_options_changed(stinti_option option) {
+    if (option == STINTI_OPTION_HEAP_SAMPLE && !stinti_user.is_inside)
+        stinti_begin_sampler(&stinti_user.sampler);
 }
 
 STINTI_LOCAL void stinti_heap_after_fork(stinti_thread *thread STINTI_UNUSED) {
-    stinti_watermark_after_fork(&stinti_heap_watermark);
+    stinti_bypass_after_fork();
     stinti_ledgers_after_fork();
 }
 
@@ -57,14 +97,26 @@ STINTI_LOCAL void stinti_add_heap(void) {
     stinti_runtime()->supply(STINTI_ENTRY_heap_live, &live, NULL);
     hooks.before_collect = stinti_read_heap_totals;
     hooks.collect = stinti_collect_heap;
+    hooks.options_changed = stinti_heap_options_changed;
+    hooks.exiting = stinti_heap_exiting;
     hooks.after_fork = stinti_heap_after_fork;
     stinti_runtime()->add_feature("heap", &hooks);
+    stinti_has_heap_feature = true;
 }
 
 #define stinti_add_linked_heap STINTI_VERSIONED(stinti_add_heap)
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+#ifdef STINTI_OS_UNLOADS
+/* The evidence of a bypass goes with the plugin. */
+__attribute__((used, no_instrument_function)) void stinti_before_unloading(void) {
+    int saved = errno;
+    if (stinti_has_heap_feature) stinti_look_for_bypass(true);
+    errno = saved;
+}
 #endif
 
 /* Of several files with this header, the linker keeps this from the one whose malloc it keeps. */

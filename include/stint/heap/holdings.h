@@ -2,6 +2,7 @@
 #ifndef STINTI_HEAP_HOLDINGS_H
 #define STINTI_HEAP_HOLDINGS_H
 
+#include "../os/os.h"
 #include "../profile/run.h"
 #include "allocator.h"
 
@@ -49,6 +50,27 @@ STINTI_LOCAL void stinti_ask_glibc(stinti_heap *heap) {
 }
 
 #endif
+
+/* A handler that calls exit may have interrupted malloc_trim, fork or anything else that holds the
+ * allocator's locks. While a handler runs, its signal is blocked, unless it was installed with flags that say
+ * otherwise. */
+STINTI_LOCAL bool stinti_allocator_may_be_interrupted(void) {
+#ifdef STINTI_OS_LINUX
+    const unsigned no_defer = 0x40000000;
+    stinti_os_signal_mask blocked;
+    stinti_os_hold_signals(&blocked);
+    stinti_os_restore_signals(&blocked);
+    for (int signal = 1; signal <= 64; signal++) {
+        stinti_sigaction action;
+        if (!stinti_exchange_action(signal, NULL, &action)) continue;
+        /* The handler may have put the default action back already. */
+        if (action.flags & no_defer || blocked.words[0] >> (signal - 1) & 1) return true;
+    }
+    return false;
+#else
+    return true;
+#endif
+}
 
 STINTI_LOCAL void stinti_ask_allocator(stinti_heap *heap) {
     int saved = errno;

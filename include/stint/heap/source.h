@@ -2,6 +2,7 @@
 #ifndef STINTI_HEAP_SOURCE_H
 #define STINTI_HEAP_SOURCE_H
 
+#include "bypass.h"
 #include "family.h"
 #include "holdings.h"
 
@@ -34,7 +35,9 @@ STINTI_LOCAL void stinti_recount_early_blocks(void) {
     stinti_raise(&common->peak, live);
 }
 
-STINTI_LOCAL int64_t stinti_heap_sample_option(void) { return 32 << 10; }
+STINTI_LOCAL int64_t stinti_heap_sample_option(void) {
+    return stinti_runtime()->option(STINTI_OPTION_HEAP_SAMPLE);
+}
 
 STINTI_LOCAL const char *stinti_heap_obstacle(void) {
     if (!stinti_has_allocator() || stinti_allocation.obstacle) return stinti_allocation.obstacle;
@@ -50,6 +53,7 @@ STINTI_LOCAL const char *stinti_heap_obstacle(void) {
         STINTI_STORE(stinti_ledgers.has_key, !pthread_key_create(&stinti_ledgers.key, stinti_return_ledger));
     }
     stinti_leave_allocator();
+    if (calls_arrive) stinti_allocation.obstacle = stinti_look_for_bypass(false);
     errno = saved;
     if (!calls_arrive)
         stinti_allocation.obstacle = "calls of malloc do not reach <stint/heap.h>: it is in a plugin, or "
@@ -63,29 +67,6 @@ STINTI_LOCAL int64_t stinti_thread_allocated(void) {
 
 STINTI_LOCAL int64_t stinti_thread_allocations(void) {
     return stinti_user.allocations + (stinti_user.ledger ? STINTI_PEEK(stinti_user.ledger->allocations) : 0);
-}
-
-STINTI_LOCAL int64_t stinti_live_now(void) {
-    int64_t shared, live;
-    int tries = 0;
-    do {
-        live = shared = STINTI_LOAD(stinti_ledgers.live);
-        STINTI_EACH_LEDGER (ledger) live += stinti_held_back(ledger);
-    } while (shared != STINTI_LOAD(stinti_ledgers.live) && ++tries < 4);
-    /* A block from one of the allocator's own functions, such as mallocx, may have been passed to free. */
-    return stinti_max(live, 0);
-}
-
-STINTI_LOCAL int64_t stinti_read_live(bool then_reset, int64_t *mark) {
-    int64_t highest = 0;
-    if (then_reset) stinti_publish_ledgers();
-    for (stinti_ledger *ledger = mark ? &stinti_ledgers.common : NULL; ledger;
-         ledger = STINTI_LOAD(ledger->next))
-        highest =
-            stinti_max(highest, then_reset ? STINTI_EXCHANGE(ledger->mark, 0) : STINTI_PEEK(ledger->mark));
-    int64_t live = stinti_live_now();
-    if (mark) *mark = stinti_max(highest, live);
-    return live;
 }
 
 STINTI_LOCAL stinti_ledger stinti_sum_of_ledgers(void) {
@@ -111,7 +92,6 @@ STINTI_LOCAL stint_place stinti_describe_ledgers(stinti_heap *heap, bool thoroug
     heap->peak_live = stinti_max(sum.peak, heap->live);
     /* As much again may be on its way from a ledger to the shared number. */
     heap->peak_tolerance = most_busy > 1 ? most_busy * 2 * STINTI_MOST_HELD_BACK : 0;
-    /* A signal handler that calls exit may have interrupted the allocator. */
     if (thorough && !stinti_user.is_inside) stinti_ask_allocator(heap);
     return sum.peak_place;
 }
@@ -122,7 +102,8 @@ STINTI_LOCAL void stinti_ledgers_after_fork(void) {
     STINTI_EACH_LEDGER (ledger) {
         stinti_publish_ledger(ledger, 0);
         ledger->is_taken = ledger == stinti_user.ledger;
-        ledger->mark = ledger->peak = 0;
+        stinti_watermark_after_fork(&ledger->watermark);
+        ledger->mark = ledger->own_mark = ledger->peak = 0;
         ledger->peak_place = NULL;
     }
     stinti_restart_sample(&stinti_user.sampler,

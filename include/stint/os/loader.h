@@ -89,16 +89,4 @@ STINTI_LOCAL bool stinti_os_ends_signal_handler(uintptr_t address) {
 static char *stinti_linked_demangler(const char *symbol, char *buffer, size_t *size, int *status)
     __attribute__((weakref("__cxa_demangle"), unused));
 
-/* musl's dlclose unloads nothing. */
-#if defined(__GLIBC__) || !defined(__linux__)
-#define STINTI_OS_UNLOADS
-
-/* The system's dlclose. A static program has no way to it, and keeps the module, as POSIX allows.
- * dlsym takes the lock that dlclose is about to take. */
-STINTI_LOCAL int stinti_os_unload(void *handle) {
-    void *next = stinti_linked_dlsym ? stinti_linked_dlsym((void *)-1 /* RTLD_NEXT */, "dlclose") : NULL;
-    return next ? ((int (*)(void *))(uintptr_t)next)(handle) : 0;
-}
-#endif
-
 #endif

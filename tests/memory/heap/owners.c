@@ -16,13 +16,10 @@ STINT_BUNDLE(timer, wall_clock);
 enum { USUAL_MEAN = 32 << 10, SEEDS = 100, OWNERS = 3, SLOTS = 20000 };
 
 static const char *const labels[OWNERS] = {"first", "second", "third"};
-static int64_t chosen_mean;
-static int64_t give_mean(void) { return chosen_mean; }
 
-static void restart(int64_t mean, uint64_t seed) {
+static void restart(const char *mean, uint64_t seed) {
     stinti_arena used = stinti_owners.arena;
-    chosen_mean = mean;
-    stinti_sampling.wanted_mean = give_mean;
+    EXPECT(!stint_set("heap_sample", mean));
     stinti_restart_sample(&stinti_user.sampler, seed << 32);
     stinti_arena_release(&used);
     STINTI_EACH_LEDGER (ledger) ledger->mark = ledger->peak = 0;
@@ -104,7 +101,7 @@ static void run_model(figures truth[OWNERS]) {
 
 static void exact(void) {
     figures truth[OWNERS];
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     run_model(truth);
     for (int i = 0; i < OWNERS; i++) {
         stinti_owner_estimates found = estimates(labels[i]);
@@ -129,7 +126,7 @@ static void exact(void) {
     free(opaque(realloc(kept, opaque_size(0))));
     EXPECT_EQUAL(estimates("refused").retained.blocks, 0);
 
-    restart(STINTI_FOLLOW_NONE, 1);
+    restart("off", 1);
     allocate_in("off", 5000000);
     EXPECT_EQUAL(stinti_describe_sample().followed, 0);
 }
@@ -154,7 +151,7 @@ static void unbiased(void) {
     score scores[5] = {{0, 0}};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         figures truth[OWNERS];
-        restart(USUAL_MEAN, seed);
+        restart("32KiB", seed);
         run_model(truth);
         for (int i = 0; i < OWNERS; i++) {
             stinti_owner_estimates found = estimates(labels[i]);
@@ -175,7 +172,7 @@ static void periodic(void) {
     enum { ROUNDS = 3000, SMALL = 4095, LARGE = USUAL_MEAN - SMALL - 2 };
     score small = {0, 0}, large = {0, 0};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-        restart(USUAL_MEAN, seed);
+        restart("32KiB", seed);
         for (int i = 0; i < ROUNDS; i++) free(allocate_in("small", SMALL)), free(allocate_in("large", LARGE));
         stinti_heap_estimate found = estimates("small").allocated;
         add_score(&small, found.bytes, found.bytes_error, ROUNDS * SMALL);
@@ -191,7 +188,7 @@ static void thinned(void) {
     score bytes = {0, 0};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         int64_t truth = 0;
-        restart(STINTI_FOLLOW_ALL, seed);
+        restart("all", seed);
         stinti_blocks.limit = LIMIT;
         timer region = timer_start("many");
         for (size_t i = 0; i < BLOCKS; truth += (int64_t)(16 + i++ % 200))
@@ -210,7 +207,7 @@ static void thinned(void) {
 }
 
 static void footprint(void) {
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     for (int64_t count = 1; count <= 300000; count++) {
         opaque(malloc(24));
         if (count < 20000 || count % 1000) continue;
@@ -238,7 +235,7 @@ static void *swap_blocks(void *rounds) {
 static void threads(void) {
     enum { THREADS = 4, ROUNDS = 30000 };
     pthread_t workers[THREADS];
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     for (int i = 0; i < THREADS; i++) EXPECT(!pthread_create(&workers[i], NULL, swap_blocks, (void *)ROUNDS));
     for (int i = 0; i < THREADS; i++) pthread_join(workers[i], NULL);
     stinti_owner_estimates found = estimates("swap");
@@ -266,7 +263,7 @@ static void forks_and_signals(void) {
     pthread_t worker;
     struct sigaction action = {.sa_handler = walk_table, .sa_flags = SA_RESTART};
     struct itimerval often = {{0, 500}, {0, 500}};
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     void *inherited = allocate_in("parent", 1000);
     EXPECT(!pthread_create(&worker, NULL, swap_blocks, (void *)SIZE_MAX));
     for (int i = 0, status; i < 20; i++) {
@@ -289,7 +286,7 @@ static void forks_and_signals(void) {
 
 /* As if a handler had jumped out of malloc while that held every lock. */
 static void stranded(void) {
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     for (size_t i = 0; i < STINTI_SHARDS; i++) stinti_blocks.shards[i].is_locked = true;
     for (int i = 0; i < 1000; i++) free(allocate_in("stranded", 100));
     EXPECT(stinti_describe_sample().is_partial);
@@ -304,7 +301,7 @@ static void count_late(const stinti_followed_block *block, void *late) {
 
 static void ages(void) {
     int64_t late[8] = {0};
-    restart(STINTI_FOLLOW_ALL, 1);
+    restart("all", 1);
     stinti_blocks.start -= INT64_C(1000000000) * 3600; /* an hour into a run, a step is 64 us */
     for (int i = 0; i < 100; i++) allocate_in("once", 1000), allocate_in("growing", 10);
     halfway = stinti_os_now();
@@ -316,7 +313,7 @@ static void ages(void) {
 }
 
 static void floating_point(void) {
-    restart(1000, 1);
+    restart("1KiB", 1);
     stinti_blocks.limit = 256;
     feclearexcept(FE_ALL_EXCEPT);
     errno = EDOM;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -217,6 +218,98 @@ static void threads(void) {
     for (int i = 0; i < THREADS; i++) pthread_join(workers[i], NULL);
 }
 
+static void *spike(void *size) {
+    churn(MANY);
+    free(opaque(malloc((size_t)size)));
+    return NULL;
+}
+
+static void *stop_region(void *region) { return heap_stop((heap *)region), NULL; }
+
+static void expect_spike(const heap *region, int64_t before, int64_t size, int64_t tolerance) {
+    void *block = opaque(malloc((size_t)size));
+    int64_t peak = before + usable(block);
+    free(block);
+    EXPECT_WITHIN(region->heap_live.peak, peak - tolerance, peak + tolerance + 4 * KIB);
+}
+
+/* A region sees what other threads did while it was open, and nothing that they did before. */
+static void spikes_elsewhere(void) {
+    static const int64_t sizes[] = {9000000, 20000, 3000000, 300000};
+    pthread_join(start_thread(spike, (void *)1), NULL);
+    for (int64_t is_busy = 0; is_busy < 2; is_busy++) {
+        int64_t before = stint_heap_live.record(), tolerance = is_busy ? (64 + 2 * 128) * KIB : 4 * KIB;
+        heap outer = heap_start("outer"), inner[STINTI_COUNT_OF(sizes)];
+        for (size_t i = 0; i < STINTI_COUNT_OF(sizes); i++) {
+            inner[i] = heap_start("inner");
+            pthread_join(start_thread(spike, (void *)sizes[i]), NULL);
+            heap_stop(&inner[i]);
+        }
+        heap_stop(&outer);
+        expect_spike(&outer, before, sizes[0], tolerance);
+        for (size_t i = 0; i < STINTI_COUNT_OF(sizes); i++)
+            expect_spike(&inner[i], before, sizes[i], tolerance);
+
+        heap moved = heap_start_async("moved");
+        free(opaque(malloc(30000)));
+        heap later = heap_start("later");
+        heap_stop(&later);
+        pthread_join(start_thread(stop_region, &moved), NULL);
+        expect_spike(&moved, before, 30000, 4 * KIB);
+        churn(MANY);
+    }
+}
+
+static void *hold_and_wait(void *unused) {
+    for (int round = 0; round < 3; round++) {
+        churn(MANY / 2);
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+        opaque(malloc(1000));
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+    }
+    return unused;
+}
+
+/* Readings stop visiting idle threads, and must still see their next call. */
+static void idle_crowd(void) {
+    enum { CROWD = 70 };
+    int64_t each = usable(opaque(malloc(1000)));
+    pthread_barrier_init(&barrier, NULL, CROWD + 1);
+    for (int i = 0; i < CROWD; i++) start_thread(hold_and_wait, NULL);
+    for (int round = 0; round < 3; round++) {
+        pthread_barrier_wait(&barrier);
+        for (int i = 0; i < 5; i++) stint_heap_live.record();
+        heap region = heap_start("crowd");
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+        heap_stop(&region);
+        EXPECT_EQUAL(region.heap_live.accum, CROWD * each);
+        if (round < 2) pthread_barrier_wait(&barrier);
+    }
+}
+
+#ifdef __GLIBC__
+static void leave(int signal) { exit(!signal); } /* NOLINT(bugprone-signal-handler,cert-*) */
+
+/* malloc_stats writes while it has the allocator's lock, and is the one such function that can be made to
+ * raise a signal there: its pipe is broken. */
+static void exit_in_allocator(int flags) {
+    struct sigaction action = {.sa_handler = leave, .sa_flags = flags};
+    int ends[2];
+    plain();
+    EXPECT(!pipe(ends) && !close(ends[0]) && !sigaction(SIGPIPE, &action, NULL));
+    stderr = fdopen(ends[1], "w");
+    EXPECT(stderr && !setvbuf(stderr, NULL, _IONBF, 0));
+    malloc_stats();
+    _Exit(1);
+}
+
+static void exits_in_allocator(void) { exit_in_allocator(0); }
+static void exits_in_allocator_unblocked(void) { exit_in_allocator((int)(SA_NODEFER | SA_RESETHAND)); }
+#endif
+
 static pthread_key_t key;
 
 /* Runs in every round of destructors, so also after stint's own. */
@@ -297,5 +390,11 @@ int main(int argc, char **argv) {
     WAY(forks);
     WAY(fragments);
     WAY(overflow);
+    WAY(spikes_elsewhere);
+    WAY(idle_crowd);
+#ifdef __GLIBC__
+    WAY(exits_in_allocator);
+    WAY(exits_in_allocator_unblocked);
+#endif
     return 2;
 }
