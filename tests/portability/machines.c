@@ -112,7 +112,7 @@ static void has_more_threads_than_descriptors(void) {
     int before = count_free_descriptors();
     for (int i = 0; i < CROWD; i++) CHECK(!pthread_create(&threads[i], NULL, joins_the_crowd, "crowd"));
     pthread_barrier_wait(&gathering);
-    CHECK_BETWEEN(before - count_free_descriptors(), 0, DESCRIPTOR_LIMIT / 4);
+    CHECK_BETWEEN(before - count_free_descriptors(), 0, DESCRIPTOR_LIMIT / 4.0);
     pthread_barrier_wait(&gathering);
     for (int i = 0; i < CROWD; i++) pthread_join(threads[i], NULL);
     STINT_SCOPE(task, "later");

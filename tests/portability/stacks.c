@@ -21,8 +21,8 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *cont
 
 static void use_much_stack(void *context) {
     job *work = context;
-    volatile char room[200 << 10];
-    for (size_t at = sizeof room; at; at -= 1024) room[at - 1] = (char)work->nesting;
+    volatile unsigned char room[200 << 10];
+    for (size_t at = sizeof room; at; at -= 1024) room[at - 1] = (unsigned char)work->nesting;
     if (work->nesting--)
         stinti_os_call_on_own_stack(use_much_stack, work);
     else
