@@ -99,7 +99,6 @@ static void merge_with_itself(const stinti_profile *profile) {
     stinti_profile_init(&twice, &system_pages);
     for (int i = 0; i < 2; i++) {
         require(stinti_merge_run(&twice, profile, &why), "it does not merge with itself");
-        merge_processes(&twice, profile);
     }
     settle_processes(&twice, NULL);
     put_every_way(&twice);

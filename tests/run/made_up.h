@@ -21,7 +21,7 @@ static uint32_t add(uint32_t parent, const char *line, int64_t start, int64_t en
     process->start = start;
     process->end = end;
     process->peak_rss = peak;
-    return (uint32_t)made_up.processes->list.count - 1;
+    return (uint32_t)processes_in(&made_up)->list.count - 1;
 }
 
 #endif

@@ -52,15 +52,15 @@ static void a_driver_and_its_children_are_one_job(void) {
     add(link_time, "lto1", 51, 90, 70);
     assign_jobs(&made_up);
     settle_processes(&made_up, &(jobs_question){2, 204 + 145 + 10});
-    const job_record *jobs = made_up.processes->jobs.list.items;
-    CHECK_EQUAL(made_up.processes->jobs.list.count, 3);
+    const job_record *jobs = processes_in(&made_up)->jobs.list.items;
+    CHECK_EQUAL(processes_in(&made_up)->jobs.list.count, 3);
     CHECK_TEXT(format_text("%s, %s, %s", jobs[0].name, jobs[1].name, jobs[2].name),
                "g++ a.cpp, g++ app, g++ b.cpp");
     CHECK(jobs[0].peak_rss == 204 && jobs[1].peak_rss == 145 && jobs[2].peak_rss == 123);
-    CHECK_EQUAL(made_up.processes->jobs.sum, 204 + 145);
-    CHECK_EQUAL(made_up.processes->jobs.largest_j, 2);
+    CHECK_EQUAL(processes_in(&made_up)->jobs.sum, 204 + 145);
+    CHECK_EQUAL(processes_in(&made_up)->jobs.largest_j, 2);
     settle_processes(&made_up, &(jobs_question){0, 204 + 145 + 9});
-    CHECK_EQUAL(made_up.processes->jobs.largest_j, 1);
+    CHECK_EQUAL(processes_in(&made_up)->jobs.largest_j, 1);
 }
 
 static void a_script_is_a_build_tool_unless_it_does_the_work(void) {
@@ -72,7 +72,7 @@ static void a_script_is_a_build_tool_unless_it_does_the_work(void) {
         add(script, "convert b.png", 0, 50, 100);
         assign_jobs(&made_up);
         settle_processes(&made_up, NULL);
-        CHECK_EQUAL(made_up.processes->jobs.list.count, own_peak == 20 ? 2 : 1);
+        CHECK_EQUAL(processes_in(&made_up)->jobs.list.count, own_peak == 20 ? 2 : 1);
         stinti_profile_release(&made_up);
     }
 }
@@ -99,18 +99,17 @@ static void merged_runs_peak_together_in_any_order(void) {
             char bytes[100];
             stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
             CHECK(stinti_merge_run(&all, &one, &why));
-            merge_processes(&all, &one);
             stinti_profile_release(&one);
             if (!random_below(4)) settle_processes(&all, NULL);
         }
         settle_processes(&all, NULL);
         int64_t alive = 0;
         for (size_t i = 0; i < RUNS; i++) {
-            const process_record *process = &all.processes->list.items[i];
-            if (is_alive_at_peak(all.processes, process)) alive += process->peak_rss;
+            const process_record *process = &processes_in(&all)->list.items[i];
+            if (is_alive_at_peak(processes_in(&all), process)) alive += process->peak_rss;
         }
-        CHECK_EQUAL(all.processes->peak.rss, expected);
-        CHECK(alive >= expected && all.processes->jobs.sum >= expected);
+        CHECK_EQUAL(processes_in(&all)->peak.rss, expected);
+        CHECK(alive >= expected && processes_in(&all)->jobs.sum >= expected);
         stinti_profile_release(&all);
     }
 }

@@ -11,7 +11,7 @@ static uint32_t begin(const char *tool, int64_t end) {
 static const struct stinti_processes *settle(uint32_t jobs, int64_t memory) {
     assign_jobs(&made_up);
     settle_processes(&made_up, &(jobs_question){jobs, memory});
-    return made_up.processes;
+    return processes_in(&made_up);
 }
 
 static const char *describe_idle(const struct stinti_processes *seen) {
@@ -34,7 +34,7 @@ static void an_idle_stretch_is_blamed_on_the_job_that_ends_it(void) {
     add(make, "cc -o app", 90, 95, 1);
     CHECK_TEXT(describe_idle(settle(0, 0)),
                "cc long.c 40-80 1.5; generate 0-30 2.0; none 80-90 0.0; cc app 90-95 1.0; ");
-    CHECK_EQUAL(made_up.processes->jobs.idle.items[0].alone, 20);
+    CHECK_EQUAL(processes_in(&made_up)->jobs.idle.items[0].alone, 20);
 }
 
 static void a_serial_build_is_idle_only_if_it_was_given_slots(void) {
@@ -86,19 +86,19 @@ static void a_links_advice_is_the_same_at_any_j(void) {
     for (int at_once = 1; at_once <= 3; at_once++) {
         add_link(format_text("make -j%d", at_once), at_once > 1 ? "make -f parts.mk" : NULL, at_once);
         CHECK_EQUAL(settle(0, 0)->jobs.sum, needs[at_once - 1]);
-        CHECK_EQUAL(made_up.processes->jobs.list.items[0].slots, at_once);
+        CHECK_EQUAL(processes_in(&made_up)->jobs.list.items[0].slots, at_once);
         for (uint32_t j = 1; j <= 3; j++) {
             CHECK_EQUAL(settle(j, needs[j - 1])->jobs.sum, needs[j - 1]);
-            CHECK_EQUAL(made_up.processes->jobs.largest_j, j);
+            CHECK_EQUAL(processes_in(&made_up)->jobs.largest_j, j);
         }
     }
-    CHECK_TEXT(describe_idle(made_up.processes), "g++ app 40-100 1.0; g++ app 0-10 1.0; ");
+    CHECK_TEXT(describe_idle(processes_in(&made_up)), "g++ app 40-100 1.0; g++ app 0-10 1.0; ");
 }
 
 static void a_link_with_a_j_of_its_own_needs_no_less_in_one_slot(void) {
     add_link("make -j1", "make -f parts.mk -j2", 2);
     CHECK_EQUAL(settle(1, 149)->jobs.sum, 150);
-    CHECK_EQUAL(made_up.processes->jobs.largest_j, 0);
+    CHECK_EQUAL(processes_in(&made_up)->jobs.largest_j, 0);
     CHECK_EQUAL(settle(2, 0)->jobs.sum, 150);
     CHECK_EQUAL(settle(3, 0)->jobs.sum, 200);
 }
@@ -106,7 +106,7 @@ static void a_link_with_a_j_of_its_own_needs_no_less_in_one_slot(void) {
 static void a_job_with_threads_fills_slots(void) {
     const int64_t second = 1000000000;
     uint32_t linker = add(begin("ninja -j4", second), "ld.lld -o app", 0, second, 1);
-    made_up.processes->list.items[linker].cpu = 4 * second;
+    processes_in(&made_up)->list.items[linker].cpu = 4 * second;
     CHECK_TEXT(describe_idle(settle(4, 0)), "");
     char text[4096];
     stinti_buffer out = stinti_buffer_on(text, sizeof text, NULL, NULL);

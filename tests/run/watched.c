@@ -12,9 +12,9 @@ const struct stinti_processes *load_processes(const char *path) {
     static size_t count;
     CHECK(count < STINTI_COUNT_OF(profiles));
     stinti_profile *profile = &profiles[count++];
-    CHECK(read_profile(path, profile) && profile->processes);
+    CHECK(read_profile(path, profile) && processes_in(profile));
     settle_processes(profile, NULL);
-    return profile->processes;
+    return processes_in(profile);
 }
 
 const struct stinti_processes *watched(outcome run) {

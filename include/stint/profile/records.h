@@ -66,8 +66,7 @@ typedef struct stinti_profile {
     STINTI_LIST(stinti_event) timeline;
     STINTI_LIST(stinti_window) windows;
     STINTI_LIST(stinti_section) sections;
-    struct stinti_processes *processes; /* the section of `stint run`, where the command has found it */
-    uint32_t *slots;                    /* regions by parent and label: an index plus one, or 0 */
+    uint32_t *slots; /* regions by parent and label: an index plus one, or 0 */
     size_t slot_count;
 } stinti_profile;
 

@@ -176,8 +176,8 @@ static void put_process(trace_writer *trace, const process_record *process, cons
 
 /* A process is drawn under its parent if it fits there beside its siblings, and otherwise takes a lane. */
 static void put_processes(trace_writer *trace) {
-    const process_record *list = trace->profile->processes->list.items;
-    size_t count = trace->profile->processes->list.count, outer_count = 0;
+    const process_record *list = processes_in(trace->profile)->list.items;
+    size_t count = processes_in(trace->profile)->list.count, outer_count = 0;
     struct placement {
         slice drawn;
         int64_t vacant_from;
@@ -309,7 +309,7 @@ static uint32_t layout_component(const stinti_profile *profile, uint32_t chosen)
 }
 
 bool write_trace(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
-    bool has_processes = profile->processes && profile->processes->list.count;
+    bool has_processes = processes_in(profile) && processes_in(profile)->list.count;
     bool has_history = has_processes || profile->timeline.count;
     uint32_t layout = has_history ? STINTI_NO_COMPONENT : layout_component(profile, component);
     const char *advice = profile->run.processes > 1

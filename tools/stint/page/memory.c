@@ -26,7 +26,7 @@ static void write_moment(page_writer *page, const stinti_profile *profile, size_
 static bool follows_gap(const stinti_profile *profile, size_t index) {
     const stinti_point *point = &profile->series.items[index];
     const stinti_run *run = &profile->run;
-    if (!index || profile->processes) return false;
+    if (!index || processes_in(profile)) return false;
     return point->skipped ||
            (run->samples > profile->series.count && run->sample_interval > 0 &&
             (double)point->time - (double)point[-1].time > 2.5 * (double)run->sample_interval);
@@ -56,14 +56,14 @@ static void write_point(page_writer *page, size_t index) {
 /* The peak of the headline, and why the curve stays under it if it does. */
 static void write_peak(page_writer *page) {
     const stinti_profile *profile = page->report.profile;
-    const bool is_summed = has_concurrent_peak(profile->processes);
-    const stinti_figure peak = {is_summed ? profile->processes->peak.rss : profile->memory.peak,
+    const bool is_summed = has_concurrent_peak(processes_in(profile));
+    const stinti_figure peak = {is_summed ? processes_in(profile)->peak.rss : profile->memory.peak,
                                 is_summed ? STINTI_SAMPLED_PEAK : 0};
     int64_t highest = STINT_UNAVAILABLE;
     for (size_t i = 0; i < profile->series.count; i++)
         highest = stinti_max(highest, profile->series.items[i].resident);
     write_figure(page, "peak", peak, STINT_BYTES, false);
-    if (profile->processes) stinti_json_figure(&page->json, "peakTime", profile->processes->peak.time);
+    if (processes_in(profile)) stinti_json_figure(&page->json, "peakTime", processes_in(profile)->peak.time);
     if (peak.amount > 0 && highest < peak.amount - peak.amount / 50)
         write_phrase(page, "note",
                      "The highest sample is $b. The kernel saw a peak of $b, which no sample caught.",
@@ -114,7 +114,7 @@ static void write_process(page_writer *page, const process_record *process) {
 }
 
 void write_processes(page_writer *page) {
-    const struct stinti_processes *processes = page->report.profile->processes;
+    const struct stinti_processes *processes = processes_in(page->report.profile);
     stinti_json_open(&page->json, "processes", '[');
     for (size_t i = 0; processes && i < processes->list.count; i++)
         write_process(page, &processes->list.items[i]);

@@ -137,7 +137,7 @@ static bool rank_by_samples(lineup *all) {
 }
 
 static void rank_processes(lineup *all, bool by_cpu) {
-    const struct stinti_processes *processes = all->page->report.profile->processes;
+    const struct stinti_processes *processes = processes_in(all->page->report.profile);
     int64_t cpu = 0;
     for (uint32_t i = 0; i < processes->list.count; i++) {
         const process_record *process = &processes->list.items[i];
@@ -214,8 +214,8 @@ static void write_memory_headline(page_writer *page) {
                      profile->heap.peak_live, 0);
     else if (!is_merge)
         write_phrase(page, NULL, "$b at the end", memory->resident, 0);
-    if (profile->processes && profile->processes->jobs.memory_source == LIMIT_OPTION) {
-        put_largest_j(open_string(page, NULL), profile->processes);
+    if (processes_in(profile) && processes_in(profile)->jobs.memory_source == LIMIT_OPTION) {
+        put_largest_j(open_string(page, NULL), processes_in(profile));
         close_string(page);
     }
     stinti_json_close(&page->json, ']');
@@ -250,7 +250,7 @@ static void write_notices(page_writer *page) {
 }
 
 void write_overview(page_writer *page) {
-    const struct stinti_processes *processes = page->report.profile->processes;
+    const struct stinti_processes *processes = processes_in(page->report.profile);
     const size_t process_count = processes ? processes->list.count : 0;
     const uint32_t lead = page->report.lead;
     lineup all = {.page = page, .flat = {.report = &page->report}};

@@ -3,6 +3,8 @@
 #ifndef STINT_PAGE_WRITER_H
 #define STINT_PAGE_WRITER_H
 
+#include "../run/processes.h"
+
 #include <stint/format/json_writer.h>
 #include <stint/format/report.h>
 

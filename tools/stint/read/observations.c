@@ -21,7 +21,7 @@ typedef struct {
 } run_metric;
 
 static int64_t concurrent_peak(const stinti_profile *run) {
-    return run->processes ? run->processes->peak.rss : STINT_UNAVAILABLE;
+    return processes_in(run) ? processes_in(run)->peak.rss : STINT_UNAVAILABLE;
 }
 
 static int64_t process_peak(const stinti_profile *run) { return run->memory.peak; }
@@ -46,7 +46,7 @@ void open_run_set(run_set *set, const char *metric) {
 /* `stint run` names its one top-level region after the command. Two commands, such as ./old and ./new, are
  * there to be compared with each other, so the first one's name stands for both. */
 static void align_command(run_set *set, const char *path, stinti_profile *run) {
-    if (!run->processes || !run->regions.count) return;
+    if (!processes_in(run) || !run->regions.count) return;
     for (size_t i = 1; i < run->regions.count; i++)
         if (run->regions.items[i].parent == STINTI_NO_REGION) return;
     const char **label = &run->regions.items[0].label;
@@ -115,9 +115,9 @@ static void keep(stinti_arena *arena, observations *into, observation seen) {
 
 /* A process whose end was not seen went on for up to one gap between polls. */
 static int64_t unseen_in(const stinti_profile *run, const stinti_metric *metric, statistic stat) {
-    if (!metric || !(metric->flags & STINTI_PARTIAL) || !run->processes) return 0;
+    if (!metric || !(metric->flags & STINTI_PARTIAL) || !processes_in(run)) return 0;
     return stinti_round((is_of_a_lap(stat) ? 1 : (double)metric->statistics.laps) *
-                        (double)stinti_max(run->processes->watch.longest_gap, 0));
+                        (double)stinti_max(processes_in(run)->watch.longest_gap, 0));
 }
 
 /* Gives false if the metric measured none of the run's regions. */

@@ -5,7 +5,6 @@
 #include "../common/pages.h"
 #include "../read/folder.h"
 #include "../read/read.h"
-#include "../run/processes.h"
 #include "origins.h"
 
 #include <stint/profile/merge.h>
@@ -21,10 +20,7 @@ static bool merge_file(stinti_profile *all, const char *path, stinti_arena *scra
     char bytes[512];
     stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     bool merged = stinti_merge_run(all, &one, &why);
-    if (merged)
-        merge_processes(all, &one);
-    else
-        complain("cannot merge %s: %s", path, stinti_buffer_text(&why));
+    if (!merged) complain("cannot merge %s: %s", path, stinti_buffer_text(&why));
     stinti_profile_release(&one);
     return merged;
 }

@@ -60,7 +60,7 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
     }
     settle_processes(profile, &request->jobs);
     const char *fault = profile->arena.exhausted ? "out of memory" : NULL;
-    if ((request->jobs.jobs || request->jobs.memory) && !profile->processes)
+    if ((request->jobs.jobs || request->jobs.memory) && !processes_in(profile))
         fault = "--jobs and --memory need a profile that 'stint run' wrote";
     if (fault) {
         complain("%s", fault);

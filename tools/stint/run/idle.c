@@ -52,7 +52,7 @@ static void cross(slot_count *now, const slot_edge *edge) {
 static void keep_stretch(stinti_profile *profile, idle_stretch *stretch, int64_t shortest) {
     int64_t length = stretch->end - stretch->start;
     idle_stretch *kept =
-        length > shortest ? STINTI_APPEND(&profile->arena, profile->processes->jobs.idle) : NULL;
+        length > shortest ? STINTI_APPEND(&profile->arena, processes_in(profile)->jobs.idle) : NULL;
     if (kept) {
         *kept = *stretch;
         kept->busy /= (double)length;
@@ -63,7 +63,7 @@ static void keep_stretch(stinti_profile *profile, idle_stretch *stretch, int64_t
 /* `suspects` queues the jobs that ended, or started a part, since the slots were last full, latest first. */
 static void walk_backward(stinti_profile *profile, slot_count *now, const slot_edge *edges, size_t count,
                           uint32_t *suspects) {
-    const struct stinti_processes *processes = profile->processes;
+    const struct stinti_processes *processes = processes_in(profile);
     /* Between two polls, slots may have been filled by jobs that nobody saw. */
     int64_t doubt = processes->watch.method == WATCH_TRACE ? 0 : processes->watch.longest_gap;
     int64_t shortest = stinti_max((edges[0].time - edges[count - 1].time) / LEAST_SHARE, doubt);
@@ -89,7 +89,7 @@ static void walk_backward(stinti_profile *profile, slot_count *now, const slot_e
 
 uint32_t find_idle_stretches(stinti_profile *profile, const slot_use *uses, size_t count,
                              uint32_t given_slots, stinti_arena *scratch) {
-    __typeof__(profile->processes->jobs) *jobs = &profile->processes->jobs;
+    __typeof__(processes_in(profile)->jobs) *jobs = &processes_in(profile)->jobs;
     slot_edge *edges = STINTI_NEW(scratch, slot_edge, 2 * count + 1);
     uint32_t *suspects = STINTI_NEW(scratch, uint32_t, 2 * count + 1);
     slot_count now = {.jobs = jobs->list.items,

@@ -49,8 +49,8 @@ static void find_improvised_build_tool(const process_record *list, size_t count,
 }
 
 void assign_jobs(stinti_profile *profile) {
-    process_record *list = profile->processes->list.items;
-    size_t count = profile->processes->list.count;
+    process_record *list = processes_in(profile)->list.items;
+    size_t count = processes_in(profile)->list.count;
     lineage *lineages = count ? STINTI_NEW(&profile->arena, lineage, count) : NULL;
     if (!lineages) return;
     trace_lineages(list, count, lineages);
@@ -103,7 +103,7 @@ static void gather_members(const process_record *list, size_t count, members *al
 
 static void add_job(stinti_profile *profile, job_record job) {
     job_record *slot =
-        job.peak_rss > 0 ? STINTI_APPEND(&profile->arena, profile->processes->jobs.list) : NULL;
+        job.peak_rss > 0 ? STINTI_APPEND(&profile->arena, processes_in(profile)->jobs.list) : NULL;
     if (slot) *slot = job;
 }
 
@@ -111,7 +111,7 @@ static void add_job(stinti_profile *profile, job_record job) {
 static int64_t surely_reached(int64_t peak) { return peak > 0 ? peak / 20 * 19 - STINTI_MIB : 0; }
 
 static void list_jobs(stinti_profile *profile, const members *all, const overlap *overlaps) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     for (uint32_t i = 0; i < processes->list.count; i++) {
         const process_record *first = &processes->list.items[i], *largest = all[i].largest;
         if (first->job == i && largest) {
@@ -142,7 +142,7 @@ static void list_jobs(stinti_profile *profile, const members *all, const overlap
 }
 
 static bool measure_jobs(stinti_profile *profile, stinti_arena *scratch) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     const process_record *list = processes->list.items;
     uint32_t count = (uint32_t)processes->list.count, build_tools = count, whole_jobs = count + 1;
     weighted_span *spans = STINTI_NEW(scratch, weighted_span, 2 * (size_t)count + 1), *next = spans;
@@ -163,7 +163,7 @@ static bool measure_jobs(stinti_profile *profile, stinti_arena *scratch) {
 }
 
 void settle_jobs(stinti_profile *profile) {
-    __typeof__(profile->processes->jobs) *jobs = &profile->processes->jobs;
+    __typeof__(processes_in(profile)->jobs) *jobs = &processes_in(profile)->jobs;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     jobs->list.count = 0;
     if (!measure_jobs(profile, &scratch)) profile->arena.exhausted = true;
@@ -174,7 +174,7 @@ void settle_jobs(stinti_profile *profile) {
 
     int64_t wanted = jobs->asked ? jobs->asked : stinti_max(stinti_max(jobs->most_at_once, most_filled), 1);
     jobs->summed = (uint32_t)stinti_min(wanted, (int64_t)jobs->claims.count);
-    jobs->sum = jobs->summed ? memory_for_slots(profile->processes, jobs->summed) : STINT_UNAVAILABLE;
+    jobs->sum = jobs->summed ? memory_for_slots(processes_in(profile), jobs->summed) : STINT_UNAVAILABLE;
     jobs->largest_j = jobs->claims.count && jobs->memory != STINT_UNAVAILABLE ? 0 : STINT_UNAVAILABLE;
     int64_t needed = jobs->overhead;
     for (size_t i = 0; i < jobs->claims.count; i++) {

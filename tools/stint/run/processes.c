@@ -22,8 +22,12 @@ const process_record blank_process = {.name = "?",
                                       .parent = NO_PROCESS,
                                       .job = NO_PROCESS};
 
+struct stinti_processes *processes_in(const stinti_profile *profile) {
+    return stinti_find_section(profile, &processes_section);
+}
+
 struct stinti_processes *processes_of(stinti_profile *profile) {
-    struct stinti_processes *processes = profile->processes = stinti_add_section(profile, &processes_section);
+    struct stinti_processes *processes = stinti_add_section(profile, &processes_section);
     if (processes && !processes->watch.runs) processes->watch.runs = 1;
     return processes;
 }
@@ -33,11 +37,11 @@ static uint32_t renumbered(uint32_t index, size_t first) {
 }
 
 static void copy_processes(stinti_profile *into, const struct stinti_processes *from, int64_t shift) {
-    size_t first = into->processes->list.count;
+    size_t first = processes_in(into)->list.count;
     for (size_t i = 0; i < from->list.count; i++) {
         const process_record *process = &from->list.items[i];
         const char *name = stinti_profile_text(into, process->name);
-        process_record *copy = name ? STINTI_APPEND(&into->arena, into->processes->list) : NULL;
+        process_record *copy = name ? STINTI_APPEND(&into->arena, processes_in(into)->list) : NULL;
         if (!copy) return;
         *copy = *process;
         copy->name = name;
@@ -50,7 +54,7 @@ static void copy_processes(stinti_profile *into, const struct stinti_processes *
         copy->job = renumbered(process->job, first);
     }
     for (size_t i = 0; i < from->steps.count; i++) {
-        memory_step *copy = STINTI_APPEND(&into->arena, into->processes->steps);
+        memory_step *copy = STINTI_APPEND(&into->arena, processes_in(into)->steps);
         if (!copy) return;
         *copy = from->steps.items[i];
         copy->time = stinti_add_figures(copy->time, shift);
@@ -89,17 +93,13 @@ static void merge_figures(struct stinti_processes *into, const struct stinti_pro
 
 /* Until they are settled, times count from the start of whichever run came first in the merge. */
 void merge_process_lists(const stinti_merger *merger, void *ours, const void *theirs) {
-    struct stinti_processes *all = merger->into->processes = ours;
+    struct stinti_processes *all = ours;
     const struct stinti_processes *other = theirs;
     int64_t shift = 0;
     if (all->watch.began >= 0 && other->watch.began >= 0)
         shift = stinti_round((double)(other->watch.began - all->watch.began) * 1000);
     merge_figures(all, other, shift);
     copy_processes(merger->into, other, shift);
-}
-
-void merge_processes(stinti_profile *into, const stinti_profile *from) {
-    if (from->processes) processes_of(into);
 }
 
 static void start_at_zero(struct stinti_processes *processes) {
@@ -134,7 +134,7 @@ static void add_to_series(stinti_profile *profile, const memory_step *level) {
 /* The series keeps the lowest and the highest level of each stretch of steps. */
 static void follow_steps(stinti_profile *profile) {
     enum { MOST_STRETCHES = 2048 };
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     const memory_step *steps = processes->steps.items;
     size_t count = processes->steps.count, stretch = count / MOST_STRETCHES + 1;
     memory_step level = {0}, lowest = {0}, highest = {0};
@@ -160,7 +160,7 @@ static void follow_steps(stinti_profile *profile) {
 }
 
 void settle_processes(stinti_profile *profile, const jobs_question *question) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     if (!processes) return;
     if (question && question->jobs) processes->jobs.asked = question->jobs;
     if (question && question->memory) {

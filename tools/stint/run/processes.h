@@ -1,10 +1,9 @@
 /* What `stint run` adds to a profile. A command that takes profiles in uses it like this:
  *
- *     merge_processes(&all, &one);                  after each stinti_merge_run
  *     settle_processes(&all, &question);            once, after the last merge and before any output
  *     put_processes_text(out, &all);                after stinti_put_text
  *
- * Each does nothing more than the library for a profile whose `processes` is NULL. Times are nanoseconds
+ * Each does nothing more than the library for a profile without processes. Times are nanoseconds
  * since the run began, sizes are bytes, and a figure that could not be had is STINT_UNAVAILABLE. */
 #ifndef STINT_RUN_PROCESSES_H
 #define STINT_RUN_PROCESSES_H
@@ -104,7 +103,9 @@ struct stinti_processes {
     } jobs;
 };
 
-/* The profile's `processes`, which is added if it has none; NULL when memory has run out. */
+/* The profile's section of processes, or NULL. */
+struct stinti_processes *processes_in(const stinti_profile *profile);
+/* The same, which is added if it has none; NULL when memory has run out. */
 struct stinti_processes *processes_of(stinti_profile *profile);
 
 extern const stinti_section_type processes_section;
@@ -117,7 +118,6 @@ bool was_watched(const struct stinti_processes *processes);
 
 /* Lines the runs up by the time of day, as the profiles of a compiler launcher need. */
 void merge_process_lists(const struct stinti_merger *merger, void *ours, const void *theirs);
-void merge_processes(stinti_profile *into, const stinti_profile *from);
 
 /* Works out the jobs and, for merged runs, the concurrent peak and the series. `question` may be NULL. */
 void settle_processes(stinti_profile *profile, const jobs_question *question);

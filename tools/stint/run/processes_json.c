@@ -110,7 +110,7 @@ static const stinti_field fields[] = {
 /* clang-format on */
 
 static const char *check(stinti_profile *profile, void *data) {
-    struct stinti_processes *processes = profile->processes = data;
+    struct stinti_processes *processes = data;
     if (!processes->watch.runs) processes->watch.runs = 1;
     for (size_t i = 0; i < processes->list.count; i++) {
         process_record *process = &processes->list.items[i];

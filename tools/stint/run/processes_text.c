@@ -115,7 +115,7 @@ static void put_method(stinti_buffer *out, const struct stinti_processes *proces
 }
 
 void put_processes_text(stinti_buffer *out, const stinti_profile *profile) {
-    const struct stinti_processes *processes = profile->processes;
+    const struct stinti_processes *processes = processes_in(profile);
     if (!processes || !processes->list.count) return;
     bool was_asked = processes->jobs.asked || processes->jobs.memory_source == LIMIT_OPTION;
     bool alone = is_lone_process(processes);

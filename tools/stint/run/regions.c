@@ -85,8 +85,8 @@ static void gather(const struct stinti_processes *processes, contribution *parts
 }
 
 static void add_regions(stinti_profile *profile, contribution *parts, const overlap *children) {
-    for (uint32_t i = 0; i < profile->processes->list.count; i++) {
-        const process_record *process = &profile->processes->list.items[i];
+    for (uint32_t i = 0; i < processes_in(profile)->list.count; i++) {
+        const process_record *process = &processes_in(profile)->list.items[i];
         contribution *part = &parts[i];
         if (part->lap != i) continue;
         uint32_t parent = i ? parts[parts[process->parent].lap].region : STINTI_NO_REGION;
@@ -96,7 +96,7 @@ static void add_regions(stinti_profile *profile, contribution *parts, const over
         region->threads = 1;
         region->open += process->running;
         region->async |= i && (children[parts[process->parent].lap].heaviest > 1 ||
-                               process->end > profile->processes->list.items[process->parent].end);
+                               process->end > processes_in(profile)->list.items[process->parent].end);
         int64_t wall = process->end - process->start;
         add_lap(profile, part->region, WALL, wall, stinti_max(0, wall - children[i].covered),
                 i && (!process->exact || !wall));
@@ -115,7 +115,7 @@ static bool leaves_any_running(const struct stinti_processes *processes) {
 }
 
 static void grow_tree(stinti_profile *profile, const watch_result *result) {
-    const struct stinti_processes *processes = profile->processes;
+    const struct stinti_processes *processes = processes_in(profile);
     size_t count = processes->list.count, laps = 0;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     contribution *parts = STINTI_NEW(&scratch, contribution, count);
@@ -183,7 +183,7 @@ static void describe_whole(stinti_profile *profile, const watch_result *result) 
 }
 
 void describe_run(stinti_profile *profile, watch_result *result) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     if (!processes->list.count) return;
     reconcile_totals(processes, result);
     assign_jobs(profile);

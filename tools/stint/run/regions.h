@@ -4,7 +4,7 @@
 
 #include "watch.h"
 
-/* Fills in the run, the components and the regions from `profile->processes` and the result. */
+/* Fills in the run, the components and the regions from `processes_in(profile)` and the result. */
 void describe_run(stinti_profile *profile, watch_result *result);
 
 #endif

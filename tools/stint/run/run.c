@@ -118,8 +118,8 @@ static int measure(const run_options *options) {
     stinti_profile_init(&profile, &system_pages);
     bool written = true;
     if (watch_command(&options->watch, &child, &profile, &result) && has_run(&child)) {
-        profile.processes->jobs.memory = limit;
-        profile.processes->jobs.memory_source = source;
+        processes_in(&profile)->jobs.memory = limit;
+        processes_in(&profile)->jobs.memory_source = source;
         describe_launch(&child, &profile);
         describe_run(&profile, &result);
         settle_processes(&profile, &options->question);

@@ -118,7 +118,7 @@ static void keep_claims(stinti_profile *profile, claim_lists *claims) {
     int64_t shared = 0, own = 0;
     for (size_t i = 0; i < claims->count; i++) {
         int64_t before = stinti_max(shared, own),
-                *claim = STINTI_APPEND(&profile->arena, profile->processes->jobs.claims);
+                *claim = STINTI_APPEND(&profile->arena, processes_in(profile)->jobs.claims);
         shared = stinti_saturating_add(shared, claims->shared[i]);
         own = stinti_saturating_add(own, claims->own[i]);
         if (claim) *claim = stinti_max(shared, own) - before;
@@ -133,7 +133,7 @@ static uint32_t busy_cores(const job_record *job) {
 
 static void claim_slots(stinti_profile *profile, const member *members, const overlap *overlaps,
                         stinti_arena *scratch) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     job_record *jobs = processes->jobs.list.items;
     size_t room = processes->list.count + processes->jobs.list.count, count = 0;
     part_record *parts = STINTI_NEW(scratch, part_record, room);
@@ -171,7 +171,7 @@ static uint32_t find_given_slots(const struct stinti_processes *processes) {
 }
 
 uint32_t settle_slots(stinti_profile *profile, stinti_arena *scratch) {
-    struct stinti_processes *processes = profile->processes;
+    struct stinti_processes *processes = processes_in(profile);
     size_t count = processes->list.count;
     processes->jobs.claims.count = processes->jobs.idle.count = 0;
     member *members = STINTI_NEW(scratch, member, count + 1);

@@ -41,7 +41,7 @@ static void put_ending(stinti_buffer *out, const stinti_run *run) {
 }
 
 bool is_of_commands(const stinti_profile *profile) {
-    return profile->processes && profile->processes->watch.runs == profile->run.processes;
+    return processes_in(profile) && processes_in(profile)->watch.runs == profile->run.processes;
 }
 
 /* A counter's sum over the commands, which are the top regions. */
@@ -78,8 +78,8 @@ static void put_peak(stinti_buffer *out, const stinti_profile *profile) {
     }
     stinti_put(out, sampled ? "  peak RSS  >=" : "  peak RSS  ");
     stinti_put_phrase(
-        out, is_lone_process(profile->processes) ? "$b\n" : "$b in one process, $b in all together\n",
-        profile->memory.peak, profile->processes->peak.rss);
+        out, is_lone_process(processes_in(profile)) ? "$b\n" : "$b in one process, $b in all together\n",
+        profile->memory.peak, processes_in(profile)->peak.rss);
 }
 
 void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {

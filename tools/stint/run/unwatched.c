@@ -15,12 +15,12 @@ static bool is_plain_list(const struct stinti_processes *processes) {
 }
 
 void complete_processes(stinti_profile *profile) {
-    if (!is_plain_list(profile->processes)) return;
+    if (!is_plain_list(processes_in(profile))) return;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     /* By pid: the latest process that had it. An orphan is under the command, which is 0. */
     uint32_t *latest = STINTI_NEW(&scratch, uint32_t, PID_LIMIT);
-    for (uint32_t i = 0; latest && i < profile->processes->list.count; i++) {
-        process_record *process = &profile->processes->list.items[i];
+    for (uint32_t i = 0; latest && i < processes_in(profile)->list.count; i++) {
+        process_record *process = &processes_in(profile)->list.items[i];
         if (i) process->parent = process->ppid >= 0 && process->ppid < PID_LIMIT ? latest[process->ppid] : 0;
         if (process->pid >= 0 && process->pid < PID_LIMIT) latest[process->pid] = i;
         process->exact = !process->running;

@@ -34,8 +34,9 @@ typedef struct {
     bool discards_children; /* a parent ignored SIGCHLD, so the kernel counted its children for nobody */
 } watch_result;
 
-/* Lets a prepared child run to its end, and fills `profile->processes` with the list, the steps, the peak and
- * how it watched. The command is the first of the list. Gives false, after a message, if memory is short. */
+/* Lets a prepared child run to its end, and fills `processes_in(profile)` with the list, the steps, the peak
+ * and how it watched. The command is the first of the list. Gives false, after a message, if memory is short.
+ */
 bool watch_command(const watch_request *request, launch *child, stinti_profile *profile,
                    watch_result *result);
 
