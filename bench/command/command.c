@@ -1,4 +1,5 @@
-/* How `stint report` scales: time against regions, and memory against the number of merged files. */
+/* How `stint report` and `stint study` scale: time against regions, and memory against the number of files.
+ */
 #include "../figures.h"
 #include "support.h"
 
@@ -10,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 3, MERGED_REGIONS = 2000 };
+enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 3, MERGED_REGIONS = 2000, STUDIED_REGIONS = 500 };
 
 static void add_laps(stinti_profile *profile, uint32_t region, uint32_t component, int64_t typical) {
     stinti_metric *metric = stinti_add_metric(profile, region, component);
@@ -50,6 +51,7 @@ static void write_profile(const char *path, uint32_t regions, int64_t rank, bool
     stinti_profile profile;
     stinti_profile_init(&profile, &system_pages);
     profile.run.rank = rank;
+    stinti_set_tag(&profile, "size", format_text("%d", 1 + (int)(rank % 10)));
     for (size_t i = 0; i < STINTI_COUNT_OF(columns); i++) stinti_add_component(&profile, &columns[i]);
     for (uint32_t i = 0; i < regions; i++) {
         char label[32];
@@ -109,29 +111,41 @@ static void converting(void) {
     }
 }
 
-static void merging(void) {
+/* Runs the command on 10, 100 and 1,000 files. */
+static void read_many(const char *words, int regions) {
     static const struct {
         const char *pattern;
         size_t files;
     } sets[] = {{"*.00?.json", 10}, {"*.0??.json", 100}, {"*.json", 1000}};
     double first = 0;
-    generate(MERGED_REGIONS, 1000);
-    printf("Merging files of %d regions. Target: memory does not grow with the files.\n", MERGED_REGIONS);
+    generate(regions, 1000);
     for (size_t i = 0; i < STINTI_COUNT_OF(sets); i++) {
         CHECK_EQUAL(count_files(sets[i].pattern), sets[i].files);
         double start = seconds_now();
-        outcome run =
-            RUN("sh", "-c", "exec \"$0\" report --format=json -o /dev/null $1", STINT, sets[i].pattern);
+        outcome run = RUN("sh", "-c", "exec \"$0\" $1 $2 >/dev/null", STINT, words, sets[i].pattern);
         double seconds = seconds_now() - start, peak = (double)run.peak_rss / STINTI_MIB;
         CHECK_EQUAL(run.status, 0);
         if (!i) first = peak;
-        printf("%5zu files %8.3f s %7.1f MiB at the peak, %.2f times that of 10\n", sets[i].files, seconds,
-               peak, peak / first);
+        printf("%5zu files %8.3f s, %5.2f ms each %7.1f MiB at the peak, %.2f times that of 10\n",
+               sets[i].files, seconds, 1e3 * seconds / (double)sets[i].files, peak, peak / first);
     }
 }
 
+static void merging(void) {
+    printf("Merging files of %d regions. Target: memory does not grow with the files.\n", MERGED_REGIONS);
+    read_many("report --format=json -o /dev/null", MERGED_REGIONS);
+}
+
+static void studying(void) {
+    printf("Studying time and memory in files of %d regions, in 10 groups. Targets: the same time for each "
+           "file,\n"
+           "and about 18 bytes more for each region in each file.\n",
+           STUDIED_REGIONS);
+    read_many("study --by size", STUDIED_REGIONS);
+}
+
 int main(int argc, char **argv) {
-    static const named_function benchmarks[] = {NAMED(converting), NAMED(merging), NO_MORE};
+    static const named_function benchmarks[] = {NAMED(converting), NAMED(merging), NAMED(studying), NO_MORE};
     static const named_function scenarios[] = {NAMED(write_profiles), NO_MORE};
     command_timeout = 600;
     return run_tests(argc, argv, benchmarks, scenarios);

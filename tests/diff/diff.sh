@@ -172,6 +172,10 @@ an_inconclusive_gate_fails_only_on_request() {
     compare 0 --fail-above 10 a b
     expect_text out "inconclusive  main"
     compare 2 --fail-inconclusive a b
+    runs a 10 20 500
+    runs b 5 30 40
+    compare 0 a b
+    expect_text out "(-100.0%, +150.0%)"
 }
 
 folders_may_hold_other_files() {

@@ -111,6 +111,16 @@ class Study(CommandTest):
         points = [text for text in Elements(read('s.html')).texts('title') if text.startswith('n=1000: 4.00 KiB')]
         self.assertEqual(len(points), 2)
 
+    def test_memory_is_laid_to_the_region_that_took_it(self):
+        for size in 1, 2, 4:
+            held = with_memory(MS, 2**20 * (10 + size))
+            write_profile(f'r/{size}.json', {('main',): held, ('main', 'read'): with_memory(MS, 10 * 2**20),
+                                             ('main', 'build'): held, ('main', 'write'): held},
+                          tags={'size': str(size)})
+        text = self.study('--by size r')
+        self.assertIn('page_rss grows most in main > build', text)
+        self.assertIn('try larger sizes', text)
+
     def test_what_has_no_fit_says_so(self):
         for size, time in (1, 0), (2, 0), (4, MS):
             write_profile(f'r/{size}.json', {('main',): time}, tags={'size': str(size)}, thread_count=size,

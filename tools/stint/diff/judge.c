@@ -145,6 +145,8 @@ static verdict judge(const comparison *diff, change *row, rank_test *test) {
     if (!after->visited) return REMOVED;
     if (!is_on_both_sides(row)) return HALF_MEASURED;
     bool shown = test_change(row, test);
+    /* What is never negative cannot fall by more than all of it. */
+    if (after->runs.values[0] >= 0) row->interval.low = stinti_max(row->interval.low, -before->median);
     if (row->ambiguous) return row->delta ? NAMESAKE : UNCHANGED;
     if (shown && is_over_limit(diff, row, row->delta)) return REGRESSION;
     if (is_over_limit(diff, row, row->interval.high)) {

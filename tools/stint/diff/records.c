@@ -42,7 +42,7 @@ static field figure(const char *key, bool known, int64_t value) {
 static field percent(const char *key, bool known, const change *row, int64_t growth) {
     double before = magnitude((double)row->sides[OLD].median);
     return (field){key, NULL,
-                   known && before ? stinti_round(1e4 * (double)growth / before) : STINT_UNAVAILABLE, 2};
+                   known && before > 0 ? stinti_round(1e4 * (double)growth / before) : STINT_UNAVAILABLE, 2};
 }
 
 static record record_of(const change *row) {

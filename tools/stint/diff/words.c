@@ -74,6 +74,10 @@ void put_region(stinti_buffer *out, const comparison *diff, const change *row) {
     put_short_path(out, &diff->set, row->region);
     if (is_compared(row->verdict) && sides[OLD].calls != sides[NEW].calls)
         stinti_put_phrase(out, "  (calls: $n -> $n)", (int64_t)sides[OLD].calls, (int64_t)sides[NEW].calls);
+    if (row->more_runs && diff->tally[INCONCLUSIVE] > 1)
+        stinti_put_phrase(
+            out, row->more_runs > MOST_RUNS_ADVISED ? "  (over $n more runs)" : "  (about $n more run$s)",
+            stinti_min(row->more_runs, MOST_RUNS_ADVISED), 0);
     if (adds_up_other_workers(diff, row))
         stinti_put_phrase(out, "  (threads: $n -> $n)", (int64_t)sides[OLD].workers,
                           (int64_t)sides[NEW].workers);
@@ -134,9 +138,10 @@ void put_legend(stinti_buffer *out, const comparison *diff, const char *end) {
         other_workers |= adds_up_other_workers(diff, row);
     }
     put_legend_of_marks(out, marks, end);
-    put_sentence(out, bases[FROM_RANKS],
-                 "[low, high]: each end holds with 95% confidence, allowing for $n region$s.", diff->tested,
-                 end);
+    put_sentence(
+        out, bases[FROM_RANKS],
+        "[low, high]: each end holds with 95% confidence, allowing for the $n region$s that could fail.",
+        diff->tested, end);
     put_sentence(out, bases[FROM_SPREAD],
                  "(low, high) is only what the runs' spreads allow: they are too few for the rank test.", 0,
                  end);
@@ -175,6 +180,8 @@ static void put_doubt(stinti_buffer *out, const comparison *diff, const char *en
     put_sentence(out, more > MOST_RUNS_ADVISED,
                  "That would take over $n more runs a side: choose a steadier metric, or other limits.",
                  MOST_RUNS_ADVISED, end);
+    put_sentence(out, !strcmp(diff->measure.metric, "wall_clock"),
+                 "On a busy machine, --metric cpu_clock needs far fewer.", 0, end);
 }
 
 void put_verdict(stinti_buffer *out, const comparison *diff, const char *end) {

@@ -24,7 +24,7 @@ static const char head[] =
     "section, p.findings { padding: 14px; border: 1px solid var(--line); border-radius: 10px;\n"
     "  background: var(--card); overflow: auto; }\n"
     "p:empty { display: none; } section.named { border-color: hsl(28 80% var(--light)); }\n"
-    ".cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), "
+    ".cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), "
     "1fr)); }\n"
     "figure { margin: 0 0 8px; } svg { display: block; width: 100%; }\n"
     "text { fill: var(--quiet); font-size: 11px; text-anchor: middle; } text.end { text-anchor: end; }\n"
@@ -37,7 +37,7 @@ static const char head[] =
     "g, i:not(.ideal) { color: hsl(var(--hue) 70% var(--light)); }\n"
     ".c0 { --hue: 226; } .c1 { --hue: 28; } .c2 { --hue: 168; } .c3 { --hue: 325; }\n"
     ".c4 { --hue: 272; } .c5 { --hue: 88; } .c6 { --hue: 196; } .c7 { --hue: 0; }\n"
-    "table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }\n"
+    "table { width: 100%; border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums; }\n"
     "th, td { padding: 2px 0 2px 8px; text-align: right; white-space: nowrap; }\n"
     "th { color: var(--quiet); font-weight: 500; border-bottom: 1px solid var(--line); }\n"
     "</style>\n";

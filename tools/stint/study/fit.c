@@ -7,11 +7,16 @@
 static const double least_share = 0.03;
 /* Below this efficiency a region scales badly, even if more workers still help. */
 static const double good_efficiency = 0.7;
+/* Below this exponent it is taken as constant. */
+static const double least_exponent = 0.1;
+/* From this share, one region's figure explains another's. */
+static const double nearly_all = 0.95;
 
 /* What is known of a cell while its table is fitted. */
 typedef struct {
     const cell *stop;
     bool ends_line;
+    bool inherited;  /* its growth is another region's */
     double lost;     /* the time beyond perfect scaling */
     double own_loss; /* the part that no region inside it explains */
 } working;
@@ -92,8 +97,11 @@ static void offer(findings *top, finding next) {
     if (at < MOST_FINDINGS) top->items[at] = next;
 }
 
-/* A region's figure includes its children's, and the cause of a loss is the deepest region that has it. */
-static void pass_losses_down(const study *work, const table *in, working *notes) {
+static bool grows(const cell *at) { return at->is_largest && at->exponent > least_exponent; }
+
+/* A region's figure includes its children's, so the cause of a loss or of growth is the deepest that has it.
+ */
+static void look_inside(const study *work, const table *in, working *notes) {
     if (in->measure.stat != STAT_SUM && in->measure.stat != STAT_HIGHEST) return;
     for (size_t i = 0; i < in->cells.count; i++) {
         const cell *inner = &in->cells.items[i], *outer = NULL;
@@ -101,7 +109,22 @@ static void pass_losses_down(const study *work, const table *in, working *notes)
             region = work->set.tree.regions.items[region].parent;
             outer = find_cell(in, region, inner->group);
         }
-        if (outer) notes[outer - in->cells.items].own_loss -= notes[i].lost;
+        if (!outer) continue;
+        working *note = &notes[outer - in->cells.items];
+        note->own_loss -= notes[i].lost;
+        note->inherited |= grows(inner) && (double)inner->median >= nearly_all * (double)outer->median;
+    }
+}
+
+/* A gauge's peak also includes what earlier regions left behind. Regions are in the order of their first
+ * start. */
+static void look_before(const study *work, const table *in, working *notes, int64_t *highest) {
+    for (size_t i = 0; i < in->cells.count; i++) {
+        const cell *at = &in->cells.items[i];
+        int64_t *before = &highest[at->group - work->groups.items];
+        if (!grows(at) || notes[i].inherited) continue;
+        notes[i].inherited = (double)*before >= nearly_all * (double)at->median;
+        *before = stinti_max(*before, at->median);
     }
 }
 
@@ -113,9 +136,9 @@ static finding weigh_scaling(const cell *at, const working *note, double least) 
 }
 
 /* The faster of two nearly equal exponents is noise, so size counts a little: tenfold is worth 0.12. */
-static finding weigh_growth(const cell *at, double least) {
-    bool grows = at->is_largest && at->exponent > 0.1 && (double)at->median >= least;
-    return (finding){at, NULL, grows ? at->exponent + 0.05 * logarithm((double)at->median) : 0};
+static finding weigh_growth(const cell *at, const working *note, double least) {
+    bool counts = grows(at) && !note->inherited && (double)at->median >= least;
+    return (finding){at, NULL, counts ? at->exponent + 0.05 * logarithm((double)at->median) : 0};
 }
 
 static void find_worst(const study *work, table *in, const working *notes, int64_t *largest) {
@@ -128,9 +151,9 @@ static void find_worst(const study *work, table *in, const working *notes, int64
         finding worst[IN_ORDER] = {{0}};
         for (const cell *at = region->cells; at < region->cells + region->count; at++) {
             double least = least_share * (double)largest[at->group - work->groups.items];
-            const finding found[IN_ORDER] = {[ALONG_WORKERS] =
-                                                 weigh_scaling(at, &notes[at - in->cells.items], least),
-                                             [ALONG_SIZE] = weigh_growth(at, least)};
+            const working *note = &notes[at - in->cells.items];
+            const finding found[IN_ORDER] = {[ALONG_WORKERS] = weigh_scaling(at, note, least),
+                                             [ALONG_SIZE] = weigh_growth(at, note, least)};
             for (axis along = 0; along < IN_ORDER; along++)
                 if (found[along].score > worst[along].score) worst[along] = found[along];
         }
@@ -150,7 +173,8 @@ void fit_regions(study *work) {
             for (axis along = 0; along < IN_ORDER; along++)
                 for (size_t i = 0; is_fitted(work, in, along) && i < in->rows.count; i++)
                     fit_row(work, in, &in->rows.items[i], along, points, notes);
-            if (is_fitted(work, in, ALONG_WORKERS)) pass_losses_down(work, in, notes);
+            look_inside(work, in, notes);
+            if (in->measure.kind == STINT_GAUGE) look_before(work, in, notes, largest);
             find_worst(work, in, notes, largest);
         }
         work->set.tree.arena.exhausted |= scratch.exhausted;

@@ -171,10 +171,20 @@ static void put_omissions(stinti_buffer *out, const study *work, const char *end
     put_note(out, count > listed, " (--all names them)", end);
 }
 
+/* Whether even the largest region of a gauge is mostly what the process holds at any size. */
+static bool has_high_floor(const study *work, const table *in) {
+    if (!in->rows.count || in->measure.kind != STINT_GAUGE || !is_fitted(work, in, ALONG_SIZE)) return false;
+    const row *largest = in->rows.items;
+    for (size_t i = 0; i < largest->count; i++)
+        if (largest->cells[i].median < largest->weight / 2) return false;
+    return true;
+}
+
 void put_study_notes(stinti_buffer *out, const study *work, const char *end) {
     unsigned marks = 0;
-    bool confident = false, few = false;
+    bool confident = false, few = false, high_floor = false;
     for (const table *in = work->tables; in < work->tables + TABLES; in++) {
+        high_floor |= has_high_floor(work, in);
         for (size_t i = 0; i < count_listed(work, in); i++) {
             const row *region = &in->rows.items[i];
             for (const cell *at = region->cells; at < region->cells + region->count; at++) {
@@ -193,5 +203,7 @@ void put_study_notes(stinti_buffer *out, const study *work, const char *end) {
     put_note(out, has_speedup && work->tables->measure.stat <= STAT_SELF,
              "These figures add up all workers' time: --stat highest gives the speed-up of the slowest.",
              end);
+    put_note(out, high_floor,
+             "Most of the memory is there at every size, which lowers its exponent: try larger sizes.", end);
     put_omissions(out, work, end);
 }
