@@ -21,6 +21,7 @@ endforeach()
 add_custom_target(
   bench ${commands}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/build.py $<TARGET_FILE:stint_command>
   DEPENDS bench_programs

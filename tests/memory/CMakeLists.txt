@@ -25,7 +25,7 @@ add_executable(memory_owners heap/owners.c)
 target_compile_options(memory_owners PRIVATE -O2)
 target_link_libraries(memory_owners PRIVATE memory_parts m)
 
-foreach(way libc owners linking checking bypass jemalloc tcmalloc mimalloc musl operators sanitizers valgrind)
+foreach(way libc owners linking system_calls checking bypass jemalloc tcmalloc mimalloc musl operators sanitizers valgrind)
   stint_add_test(heap_${way} sh ${CMAKE_CURRENT_SOURCE_DIR}/heap.sh ${way} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER}
                  $<TARGET_FILE:memory_parts> $<TARGET_FILE:memory_subject> $<TARGET_FILE:stint_command>
                  $<TARGET_FILE:memory_owners>)

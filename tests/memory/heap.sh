@@ -79,6 +79,7 @@ libc)
     expect_equal "$(figure allocated) $(figure allocations) $(figure live)" "$alone"
     expect_equal "${alone% *}" "$((333 + 1003699 + 3000 * 24)) 3014"
 
+    expect_counted "$subject" racing_regions
     for scenario in exits_in_allocator exits_in_allocator_unblocked; do
         expect_counted timeout 20 "$subject" $scenario
         grep -q "kept by allocator.*estimate" err || fail "the allocator was asked: $(cat err)"
@@ -144,9 +145,14 @@ tcmalloc | mimalloc)
     ;;
 owners)
     check_owners "$owners"
-    for scenario in arithmetic thinned footprint stranded ages floating_point; do
+    for scenario in arithmetic thinned footprint stranded ages history floating_point; do
         expect_status 0 "$owners" $scenario
     done
+    ;;
+system_calls)
+    needs strace strace
+    expect_status 0 strace -o calls "$subject" many_regions
+    [ "$(wc -l <calls)" -lt 5000 ] || fail "20000 regions made $(wc -l <calls) system calls"
     ;;
 checking)
     find_library libc_malloc_debug.so.0 "glibc 2.34"

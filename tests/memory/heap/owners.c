@@ -312,6 +312,26 @@ static void ages(void) {
     EXPECT_EQUAL(late[owner_named("growing")->number], 1000);
 }
 
+/* The highest since each earlier time is one of the sizes since then, within a leaf of their highest. */
+static void history(void) {
+    enum { STEPS = 300 };
+    int64_t times[STEPS], sizes[STEPS];
+    uint64_t random = 1;
+    for (int step = 0; step < STEPS; step++) {
+        times[step] = stinti_cut_history();
+        EXPECT_EQUAL(stinti_highest_live_since(times[step]), 0);
+        sizes[step] = 1 + (int64_t)(stinti_next_random(&random) >> (18 + step % 100 / 3));
+        stinti_record_live_size(sizes[step]);
+        for (int64_t since = step, highest = 0; since >= 0; since--) {
+            int64_t found = stinti_highest_live_since(times[since]), at = since;
+            if (sizes[since] > highest) highest = sizes[since];
+            EXPECT_WITHIN(found, highest - 65535, highest);
+            while (at <= step && sizes[at] != found) at++;
+            EXPECT(at <= step);
+        }
+    }
+}
+
 static void floating_point(void) {
     restart("1KiB", 1);
     stinti_blocks.limit = 256;
@@ -336,6 +356,7 @@ int main(int argc, char **argv) {
     WAY(forks_and_signals);
     WAY(stranded);
     WAY(ages);
+    WAY(history);
     WAY(floating_point);
     return 2;
 }

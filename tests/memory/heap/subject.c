@@ -290,6 +290,37 @@ static void idle_crowd(void) {
     }
 }
 
+enum { SPIKE = 2000 * KIB };
+
+static void *spike_in_regions(void *base) {
+    int64_t tolerance = (64 + (THREADS + 1) * 128) * KIB, lowest = *(int64_t *)base + SPIKE;
+    for (int lap = 0; lap < 3000; lap++) {
+        heap outer = heap_start("outer");
+        free(opaque(malloc(SPIKE)));
+        heap inner = heap_start("inner");
+        churn(3);
+        heap_stop(&inner);
+        heap_stop(&outer);
+        EXPECT_WITHIN(outer.heap_live.peak, lowest - tolerance, lowest + (THREADS - 1) * SPIKE + tolerance);
+        EXPECT_WITHIN(inner.heap_live.peak, 0, lowest + (THREADS - 2) * SPIKE + tolerance);
+    }
+    return NULL;
+}
+
+static void racing_regions(void) {
+    pthread_t workers[THREADS];
+    int64_t base = stint_heap_live.record();
+    for (int i = 0; i < THREADS; i++) workers[i] = start_thread(spike_in_regions, &base);
+    for (int i = 0; i < THREADS; i++) pthread_join(workers[i], NULL);
+}
+
+static void many_regions(void) {
+    for (int lap = 0; lap < 20000; lap++) {
+        STINT_SCOPE(heap, "lap");
+        churn(1);
+    }
+}
+
 #ifdef __GLIBC__
 static void leave(int signal) { exit(!signal); } /* NOLINT(bugprone-signal-handler,cert-*) */
 
@@ -392,6 +423,8 @@ int main(int argc, char **argv) {
     WAY(overflow);
     WAY(spikes_elsewhere);
     WAY(idle_crowd);
+    WAY(racing_regions);
+    WAY(many_regions);
 #ifdef __GLIBC__
     WAY(exits_in_allocator);
     WAY(exits_in_allocator_unblocked);
