@@ -117,10 +117,10 @@ static void draw_y_tick(const plot *chart, double value) {
 
 static void draw_y_axis(const plot *chart) {
     const scale *y = &chart->y;
-    double step = round_up(chart, (y->high - y->low) / MOST_TICKS), last = BOTTOM + HEIGHT;
+    double step = round_up(chart, (y->high - y->low) / (double)MOST_TICKS), last = BOTTOM + HEIGHT;
     double value = y->logarithmic ? round_up(chart, y->low) : step * (double)(int64_t)(y->low / step);
     while (value <= y->high) {
-        if (last - pixel(y, value) >= (BOTTOM - TOP) / (MOST_TICKS + 2.0)) {
+        if (last - pixel(y, value) >= (BOTTOM - TOP) / (double)(MOST_TICKS + 2)) {
             draw_y_tick(chart, value);
             last = pixel(y, value);
         }
