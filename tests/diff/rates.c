@@ -80,9 +80,9 @@ static void a_missed_slowdown_is_inconclusive_and_the_advice_holds(void) {
     }
     printf("%d passed, %d covered, %d of %d caught after the advised runs\n", passed, covered, then_caught,
            advised);
-    CHECK_BETWEEN(passed, 0, TRIALS / 100);
+    CHECK_BETWEEN(passed, 0, TRIALS * 0.01);
     CHECK_BETWEEN(covered, TRIALS * 0.98, TRIALS);
-    CHECK_BETWEEN(advised, TRIALS / 5, TRIALS);
+    CHECK_BETWEEN(advised, TRIALS * 0.2, TRIALS);
     CHECK_BETWEEN(then_caught, advised * 0.75, advised);
 }
 

@@ -86,6 +86,16 @@ class Study(CommandTest):
         self.assertEqual(self.column('work', 'threads'), ['2', '3', '5'])
         self.assertEqual(self.column('work', 'efficiency'), ['1.000'] * 3)
 
+    def test_a_thread_that_waits_is_not_blamed_for_its_workers(self):
+        for threads in 1, 8:
+            good, locked, serial = 800 * MS / threads, 200 * MS, 50 * MS
+            write_profile(f'r/{threads}.json',
+                          {('main',): good + locked + serial, ('main', 'read'): serial, ('main', 'join'): good + locked,
+                           ('good',): on_threads(threads, good), ('locked',): on_threads(threads, locked)},
+                          tags={'threads': str(threads)})
+        named = [line.split(' stops')[0] for line in self.study('--by threads r').splitlines() if 'scal' in line]
+        self.assertEqual(named, ['locked', 'main > read'])
+
     def test_two_tags_each_have_their_fit(self):
         for size in 1, 10:
             self.write_scaling(size, tags={'size': str(size)})

@@ -7,6 +7,8 @@
 static const double least_share = 0.03;
 /* Below this efficiency a region scales badly, even if more workers still help. */
 static const double good_efficiency = 0.7;
+/* Below this speed-up it is taken as serial. */
+static const double least_speedup = 1.2;
 /* Below this exponent it is taken as constant. */
 static const double least_exponent = 0.1;
 /* From this share, one region's figure explains another's. */
@@ -116,6 +118,21 @@ static void look_inside(const study *work, const table *in, working *notes) {
     }
 }
 
+/* A region on one thread that gets faster with more of them is waiting for the others. Their outermost
+ * regions are not inside it, but explain its loss just the same. */
+static void look_at_workers(const study *work, const table *in, working *notes, double *workers_loss) {
+    for (size_t i = 0; i < in->cells.count; i++) {
+        const cell *at = &in->cells.items[i];
+        if (at->on_workers && work->set.tree.regions.items[at->region].parent == WHOLE_RUN)
+            workers_loss[at->group - work->groups.items] += notes[i].lost;
+    }
+    for (size_t i = 0; i < in->cells.count; i++) {
+        const cell *at = &in->cells.items[i];
+        if (!at->on_workers && at->speedup > least_speedup)
+            notes[i].own_loss -= workers_loss[at->group - work->groups.items];
+    }
+}
+
 /* A gauge's peak also includes what earlier regions left behind. Regions are in the order of their first
  * start. */
 static void look_before(const study *work, const table *in, working *notes, int64_t *highest) {
@@ -128,7 +145,7 @@ static void look_before(const study *work, const table *in, working *notes, int6
     }
 }
 
-/* A thread that waits for a region on another loses as much time as that one, but is the more efficient. */
+/* Of two regions that lose the same time, the less efficient one is nearer the cause. */
 static finding weigh_scaling(const cell *at, const working *note, double least) {
     bool poor =
         note->ends_line && (note->stop || at->efficiency < good_efficiency) && note->own_loss >= least;
@@ -169,11 +186,13 @@ void fit_regions(study *work) {
         point *points = STINTI_NEW(&scratch, point, work->groups.count);
         int64_t *largest = STINTI_NEW(&scratch, int64_t, work->groups.count);
         working *notes = STINTI_NEW(&scratch, working, in->cells.count);
-        if (points && largest && notes) {
+        double *workers_loss = STINTI_NEW(&scratch, double, work->groups.count);
+        if (points && largest && notes && workers_loss) {
             for (axis along = 0; along < IN_ORDER; along++)
                 for (size_t i = 0; is_fitted(work, in, along) && i < in->rows.count; i++)
                     fit_row(work, in, &in->rows.items[i], along, points, notes);
             look_inside(work, in, notes);
+            look_at_workers(work, in, notes, workers_loss);
             if (in->measure.kind == STINT_GAUGE) look_before(work, in, notes, largest);
             find_worst(work, in, notes, largest);
         }

@@ -49,7 +49,7 @@ static bool keep_figures(study *work, int which, const char *path, stinti_profil
     for (size_t i = 0; kept.regions && kept.values && kept.marks && i < count; i++) {
         if (regions) regions[i] = seen.items[i].region;
         kept.values[i] = seen.items[i].value;
-        kept.marks[i] = (uint8_t)seen.items[i].marks;
+        kept.marks[i] = (uint8_t)(seen.items[i].marks | (seen.items[i].workers > 1 ? ON_WORKERS : 0));
     }
     record->figures[which] = kept;
     return true;

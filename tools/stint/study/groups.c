@@ -89,7 +89,8 @@ static void add_cells(study *work, int which, const group *from, bin *bins) {
         cell *added = &into->cells.items[i];
         sample runs = sort_sample(bins[added->region].values, bins[added->region].runs);
         added->runs = (uint32_t)runs.count;
-        added->marks = bins[added->region].marks;
+        added->marks = bins[added->region].marks & ~(uint32_t)ON_WORKERS;
+        added->on_workers = bins[added->region].marks & ON_WORKERS;
         added->median = median_of(runs);
         added->interval = median_interval(runs);
         bins[added->region] = (bin){0};

@@ -16,6 +16,9 @@ enum { MAIN_TABLE, MEMORY_TABLE, PROCESS_TABLE, TABLES };
 typedef enum { ALONG_WORKERS, ALONG_SIZE, IN_ORDER, AXES } axis;
 enum { NO_KEY = -1 };
 
+/* Kept beside a figure's marks: several threads or ranks ran the region. */
+enum { ON_WORKERS = 1 << 7 };
+
 /* All that is kept of one run for one table. Runs with the same regions share their list. */
 typedef struct {
     size_t count;
@@ -41,7 +44,7 @@ typedef struct {
 typedef struct {
     const group *group;
     uint32_t region, runs, marks;
-    bool has_speedup, has_exponent, is_largest;
+    bool on_workers, has_speedup, has_exponent, is_largest;
     int64_t median;
     interval interval;
     double speedup, efficiency; /* against the fewest workers of its line */
