@@ -1,5 +1,6 @@
 #!/bin/sh
-# Fuzzes the reader of profiles or of ELF files under ASan and UBSan: fuzz.sh FOLDER [SECONDS [read|elf]].
+# Fuzzes the reader of profiles, ELF files or unwind tables under ASan and UBSan:
+#     fuzz.sh FOLDER [SECONDS [read|elf|table]]
 # It needs clang and libclang-rt-dev.
 # FOLDER keeps the build, the corpus and any crash-* file, which belongs in cases/ once its fault is fixed.
 set -eu
@@ -12,6 +13,10 @@ cmake -S "$here/../.." -B build -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debu
 cmake --build build --target "$target" --parallel 2 >/dev/null
 case $target in
 elf_fuzzer) clang -O2 -fPIC -shared "$here/../symbols/programs/library.c" -o corpus/seed.so ;;
+table_fuzzer)
+    cc -O2 -fPIC -shared "$here/../unwind/plugin.c" -DFRAME_SIZE=200 -fstack-protector-all -o seed.so
+    objcopy -O binary -j .eh_frame_hdr -j .eh_frame seed.so corpus/seed
+    ;;
 *) cp "$here"/cases/* "$here"/../report/*.json corpus ;;
 esac
 exec "build/tests/fuzz/$target" -max_total_time="${2:-60}" -timeout=5 -close_fd_mask=2 corpus

@@ -36,6 +36,7 @@ stint_add_test(unwind_damage unwind_damage)
 if(STINT_LIBFUZZER)
   add_executable(table_fuzzer table_fuzzer.c)
   target_link_libraries(table_fuzzer PRIVATE stint_test_support -fsanitize=fuzzer)
+  set_target_properties(table_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fuzz)
 endif()
 
 foreach(variant musl aarch64)

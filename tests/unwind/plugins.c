@@ -69,7 +69,7 @@ static void *load_and_unload(void *path) {
  */
 static void survives_unloading_on_other_threads(void) {
     const char *paths[] = {path_of("unwind_small"), path_of("unwind_large_no_id")};
-    long wanted = getenv("TEST_SCALE") ? 1000 * strtol(getenv("TEST_SCALE"), NULL, 10) : 1000;
+    long wanted = 1000L * test_scale();
     pthread_t threads[2];
     sigset_t alarm;
     handle(SIGALRM, sample, 0);

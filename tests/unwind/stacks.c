@@ -2,6 +2,7 @@
 #include "subject.h"
 
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -186,6 +187,32 @@ static void survives_wild_registers(void) {
     names_each_frame();
 }
 
+/* A filter that kills the process for process_vm_readv. musl-gcc has no kernel headers, hence the numbers. */
+static void forbid_process_vm_readv(void) {
+    enum { LOAD_NUMBER = 0x20, SKIP_UNLESS_EQUAL = 0x15, RETURN = 0x06, FILTER_MODE = 2 };
+    const struct {
+        uint16_t code;
+        uint8_t if_true, if_false;
+        uint32_t operand;
+    } steps[] = {{LOAD_NUMBER, 0, 0, 0},
+                 {SKIP_UNLESS_EQUAL, 0, 1, SYS_process_vm_readv},
+                 {RETURN, 0, 0, 0x80000000 /* kill */},
+                 {RETURN, 0, 0, 0x7fff0000 /* allow */}};
+    const struct {
+        unsigned short count;
+        const void *steps;
+    } filter = {STINTI_COUNT_OF(steps), steps};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) || prctl(PR_SET_SECCOMP, (long)FILTER_MODE, &filter))
+        skip_test("seccomp filters");
+}
+
+static void works_in_a_sandbox(void) {
+    if (!getenv("TEST_EMULATOR")) forbid_process_vm_readv(); /* an emulator lacks both */
+    size_t descriptors = count_files("/proc/self/fd/*");
+    survives_wild_registers();
+    CHECK_EQUAL(count_files("/proc/self/fd/*"), descriptors);
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(names_each_frame),
                                            NAMED(keeps_the_innermost_frames),
@@ -198,6 +225,7 @@ int main(int argc, char **argv) {
 #endif
                                            NAMED(works_after_fork),
                                            NAMED(survives_wild_registers),
+                                           NAMED(works_in_a_sandbox),
                                            NO_MORE};
     CHECK((unwinder = stinti_unwinder_create()));
     return run_tests(argc, argv, tests, NULL);

@@ -1,5 +1,5 @@
 /* Compares the unwinder with libgcc's at every instruction of real code. Only on x86-64 can a program step
- * itself; elsewhere a timer picks the instructions. $TEST_SCALE makes the work larger. */
+ * itself; elsewhere a timer picks the instructions. */
 #include "subject.h"
 
 #include <alloca.h>
@@ -69,7 +69,7 @@ static void toggle_stepping(int number, siginfo_t *info, void *context) {
 
 static void check_throughout(void (*work)(void), long least_steps) {
     reference first = {0};
-    if (getenv("TEST_SCALE")) scale = (int)strtol(getenv("TEST_SCALE"), NULL, 10);
+    scale = test_scale();
     CHECK((unwinder = stinti_unwinder_create()));
     _Unwind_Backtrace(note_frame, &first); /* its first call takes a lock */
 #ifdef __x86_64__

@@ -7,6 +7,7 @@
 #include <stint/unwind/unwind.h>
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 /* A function that keeps its own frame, address and name. */
@@ -22,6 +23,12 @@ typedef struct {
     stinti_backtrace trace;
     stinti_stack_frame frames[CAPACITY];
 } stack;
+
+/* $TEST_SCALE makes the work so many times larger. */
+static inline int test_scale(void) {
+    const char *text = getenv("TEST_SCALE");
+    return text ? (int)strtol(text, NULL, 10) : 1;
+}
 
 static inline void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags) {
     struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART | flags};

@@ -96,7 +96,7 @@ STINTI_LOCAL stinti_step_result stinti_search_stack(stinti_stack_walk *walk, siz
         if (!stinti_read_word(NULL, walk->stack, at, &word)) return at_top;
         if (!stinti_returns_to_tables(walk, stinti_strip_signature(word))) continue;
         /* Only where the call itself pushed the address does its place give the caller's stack pointer. */
-        if (!STINTI_CALL_PUSHES || walk->checked_callers > STINTI_MOST_CHECKS) break;
+        if (STINTI_CALL_PUSHES == 0 || walk->checked_callers > STINTI_MOST_CHECKS) break;
         stinti_position caller = {word, at + sizeof word, position->fp};
         at_top = STINTI_STEP_FAILED;
         if (!stinti_settle_frame_pointer(walk, &caller)) continue;

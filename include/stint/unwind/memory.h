@@ -60,16 +60,22 @@ STINTI_INLINE long stinti_process_vm_readv(long thread, const stinti_range *loca
     return result;
 }
 
-/* Copies at most a page, which is the least that a pipe holds. The pipe is for sandboxes and emulators that
- * refuse process_vm_readv. It is not kept, because the program may close it or share it with a child. */
+/* A pipe is not kept, because the program may close it or share it with a child. */
+STINTI_LOCAL void stinti_open_pipe(stinti_memory_reader *memory) {
+    if (STINTI_SYSCALL(SYS_pipe2, memory->pipe, STINTI_O_CLOEXEC | STINTI_O_NONBLOCK) < 0) return;
+    for (int i = 0; i < 2; i++) memory->pipe[i] = (int)stinti_move_high(memory->pipe[i]);
+}
+
+/* Copies at most a page, which is the least that a pipe holds. The pipe is for emulators, which lack
+ * process_vm_readv, and for any process under a seccomp filter, which may be killed for trying it. */
 STINTI_HOT bool stinti_memory_copy(stinti_memory_reader *memory, uintptr_t address, void *to, size_t size) {
-    long copied = -EFAULT;
+    long copied = -ENOSYS;
     if (memory->pipe[0] < 0) {
         stinti_range local = {(uintptr_t)to, size}, remote = {address, size};
-        if (!memory->thread) memory->thread = STINTI_SYSCALL(SYS_gettid, 0);
-        copied = stinti_process_vm_readv(memory->thread, &local, &remote);
-        if (copied < 0 && copied != -EFAULT)
-            STINTI_SYSCALL(SYS_pipe2, memory->pipe, STINTI_O_CLOEXEC | STINTI_O_NONBLOCK);
+        if (!memory->thread && !STINTI_SYSCALL(SYS_prctl, STINTI_PR_GET_SECCOMP))
+            memory->thread = STINTI_SYSCALL(SYS_gettid, 0);
+        if (memory->thread) copied = stinti_process_vm_readv(memory->thread, &local, &remote);
+        if (copied < 0 && copied != -EFAULT) stinti_open_pipe(memory);
     }
     if (memory->pipe[0] >= 0) {
         copied = stinti_count_io(STINTI_SYSCALL(SYS_write, memory->pipe[1], address, size), true);

@@ -144,7 +144,7 @@ STINTI_INLINE stinti_step_result stinti_step_to_caller(stinti_stack_walk *walk, 
         if (result == STINTI_STEP_TAKEN) stinti_return_to(position, registers);
         return result;
     }
-    if (!STINTI_CALL_PUSHES) stinti_get_register(registers, STINTI_REGISTER_RETURN, &link);
+    if (STINTI_CALL_PUSHES == 0) stinti_get_register(registers, STINTI_REGISTER_RETURN, &link);
     if (!stinti_apply_rule(rule, &walk->memory, walk->stack, link, &position)) return STINTI_STEP_FAILED;
     stinti_return_to(position, registers);
     return STINTI_STEP_TAKEN;
@@ -153,7 +153,7 @@ STINTI_INLINE stinti_step_result stinti_step_to_caller(stinti_stack_walk *walk, 
 /* Where a call pushes nothing, the frame pointer can point anywhere in its frame, and following it does not
  * give the caller's stack pointer. The caller's rule does, by saying where its own frame pointer points. */
 STINTI_INLINE void stinti_recover_stack_pointer(stinti_rule rule, stinti_registers *registers) {
-    if (!STINTI_CALL_PUSHES && rule.kind == STINTI_RULE_FROM_SP && rule.fp_offset)
+    if (STINTI_CALL_PUSHES == 0 && rule.kind == STINTI_RULE_FROM_SP && rule.fp_offset)
         registers->values[STINTI_REGISTER_SP] =
             registers->values[STINTI_REGISTER_FP] - (uintptr_t)rule.fp_offset - (uintptr_t)rule.cfa_offset;
 }
