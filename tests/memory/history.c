@@ -107,10 +107,14 @@ static void the_sampler_finds_a_spike_and_keeps_it(void) {
     CHECK_CONTAINS(run.err, "Inside worker RSS grew to");
     CHECK_BETWEEN(profile->series.count, 128, 768);
     const stinti_point *points = profile->series.items, *highest = points;
+    uint64_t accounted = 1 + points->skipped;
     for (size_t i = 1; i < profile->series.count; i++) {
         CHECK(points[i].time > points[i - 1].time && points[i].heap_live == STINT_UNAVAILABLE);
         if (points[i].resident > highest->resident) highest = &points[i];
+        accounted += 1 + points[i].skipped;
     }
+    /* All but the end of the last stretch. */
+    CHECK_BETWEEN(accounted, profile->run.samples - profile->run.samples / 128, profile->run.samples);
     CHECK_MIB(highest->resident, (double)top / MIB);
     CHECK(&profile->regions.items[highest->region] == region_at(profile, "worker"));
 }

@@ -146,7 +146,9 @@ class Firefox extends Page {
     mouse(action, {x, y}) {
         const button = {press: "pointerDown", release: "pointerUp"}[action];
         const move = {type: "pointerMove", x: Math.round(x), y: Math.round(y)};
-        return this.act("pointer", button ? [move, {type: button, button: 0}] : [move]);
+        // A pointer that stays where it is sends no event.
+        return this.act("pointer",
+                        button ? [move, {type: button, button: 0}] : [{...move, x: move.x + 1}, move]);
     }
 
     quit() { this.child.kill(); }

@@ -131,6 +131,21 @@ test("a real program fills every part", async page => {
     assert.match(await page.text("#steps"), /24 steps.*resident memory [\d.]+ MiB/);
 });
 
+test("the peak lies over the thread that holds the memory", async page => {
+    await page.open(pageOf(recorded(programs.workers)));
+    assert.match(await page.text("#memory-overview .headline"), /in decode/);
+    // The highest sample may fall between two laps of log_wait.
+    assert.match(await page.text("#curve-readout"), /in decode/);
+    await page.hover("#curve canvas", 0.5, 100);
+    assert.match(await page.text("#tip"), /in decode/);
+    const bands = [];
+    for (const band of [0, 1]) {
+        await page.hover("#curve canvas", 0.5, 208 + band * 22 + 10);
+        bands.push(await page.text("#tip b"));
+    }
+    assert.deepEqual(bands.sort(), ["decode", "log_wait"]);
+});
+
 test("the processes of a command lie under the curve", async page => {
     await page.open(pageOf(watched("sh", "-c", "sleep 0.6 & sleep 0.5; wait # </script><b>")));
     assert.ok(await page.call(() => document.getElementById("lanes").offsetTop >

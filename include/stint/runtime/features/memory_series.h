@@ -11,11 +11,20 @@ enum {
     STINTI_HIGHEST_RESIDENT,
     STINTI_HIGHEST_HEAP,
     STINTI_EXTREMES,
-    STINTI_STRETCHES = 256
+    STINTI_STRETCHES = 256,
+    STINTI_SAMPLED_THREADS = 16
 };
 
+/* A sample, and where the threads that had a region open were. */
 typedef struct {
-    stinti_memory_sample extremes[STINTI_EXTREMES];
+    stinti_memory_sample memory;
+    uint64_t number;
+    uint32_t count, threads[STINTI_SAMPLED_THREADS];
+    stint_place places[STINTI_SAMPLED_THREADS];
+} stinti_kept_sample;
+
+typedef struct {
+    stinti_kept_sample extremes[STINTI_EXTREMES];
 } stinti_stretch;
 
 static struct {
@@ -25,21 +34,21 @@ static struct {
 } stinti_series STINTI_UNUSED;
 
 STINTI_NEVER_INLINE void stinti_join_stretch(stinti_stretch *stretch, const stinti_stretch *later) {
-    stinti_memory_sample *ours = stretch->extremes;
-    const stinti_memory_sample *theirs = later->extremes;
-    const bool is_beaten[] = {ours[STINTI_LOWEST_RESIDENT].resident > theirs[STINTI_LOWEST_RESIDENT].resident,
-                              theirs[STINTI_HIGHEST_RESIDENT].resident >
-                                  ours[STINTI_HIGHEST_RESIDENT].resident,
-                              theirs[STINTI_HIGHEST_HEAP].heap_live > ours[STINTI_HIGHEST_HEAP].heap_live};
+    stinti_kept_sample *ours = stretch->extremes;
+    const stinti_kept_sample *theirs = later->extremes;
+    const bool is_beaten[] = {
+        ours[STINTI_LOWEST_RESIDENT].memory.resident > theirs[STINTI_LOWEST_RESIDENT].memory.resident,
+        theirs[STINTI_HIGHEST_RESIDENT].memory.resident > ours[STINTI_HIGHEST_RESIDENT].memory.resident,
+        theirs[STINTI_HIGHEST_HEAP].memory.heap_live > ours[STINTI_HIGHEST_HEAP].memory.heap_live};
     for (int i = 0; i < STINTI_EXTREMES; i++)
         if (is_beaten[i]) ours[i] = theirs[i];
 }
 
-STINTI_LOCAL void stinti_add_to_series(stinti_memory_sample sample) {
+STINTI_LOCAL void stinti_add_to_series(const stinti_kept_sample *sample) {
     if (!stinti_series.stretches &&
         !(stinti_series.stretches = STINTI_NEW(&stinti_lasting, stinti_stretch, STINTI_STRETCHES)))
         return;
-    stinti_stretch *stretches = stinti_series.stretches, one = {{sample, sample, sample}};
+    stinti_stretch *stretches = stinti_series.stretches, one = {{*sample, *sample, *sample}};
     if (stinti_series.samples >> stinti_series.thinnings == STINTI_STRETCHES) {
         for (size_t i = 0; i < STINTI_STRETCHES / 2; i++) {
             stretches[i] = stretches[2 * i];
@@ -54,31 +63,52 @@ STINTI_LOCAL void stinti_add_to_series(stinti_memory_sample sample) {
         stinti_join_stretch(&stretches[at], &one);
 }
 
+STINTI_LOCAL void stinti_add_point(stinti_rows *rows, const stinti_kept_sample *sample, uint64_t skipped) {
+    stinti_profile *profile = rows->profile;
+    const stinti_memory_sample *memory = &sample->memory;
+    stinti_point point = {memory->time,      memory->resident,
+                          memory->heap_live, stinti_row_of(rows, memory->place),
+                          skipped,           STINTI_ZERO};
+    /* Where thread 0 is alone, the point's own region says it all. */
+    for (uint32_t i = 0; i < sample->count && (sample->count > 1 || sample->threads[0]); i++) {
+        stinti_thread_region open = {sample->threads[i], stinti_row_of(rows, sample->places[i])}, *slot;
+        if (open.region != STINTI_NO_REGION && (slot = STINTI_APPEND(&profile->arena, point.threads)))
+            *slot = open;
+    }
+    stinti_point *slot = STINTI_APPEND(&profile->arena, profile->series);
+    if (slot) *slot = point;
+}
+
 STINTI_LOCAL void stinti_describe_series(const stinti_collection *collection) {
     stinti_rows *rows = collection->rows;
     stinti_profile *profile = rows->profile;
     if (stinti_option_value(STINTI_OPTION_SAMPLE))
         profile->run.sample_interval = stinti_option_value(STINTI_OPTION_SAMPLE);
     profile->run.samples = stinti_series.samples;
-    for (uint64_t at = 0; at << stinti_series.thinnings < stinti_series.samples; at++) {
-        const stinti_memory_sample *extremes = stinti_series.stretches[at].extremes, *next;
-        for (int64_t after = INT64_MIN;; after = next->time) {
-            next = NULL;
+    for (uint64_t at = 0, first = 0; at << stinti_series.thinnings < stinti_series.samples; at++) {
+        for (const stinti_kept_sample *extremes = stinti_series.stretches[at].extremes;;) {
+            const stinti_kept_sample *next = NULL;
             for (int i = 0; i < STINTI_EXTREMES; i++)
-                if (extremes[i].time > after && (!next || extremes[i].time < next->time)) next = &extremes[i];
-            if (!next || stinti_max(next->resident, next->heap_live) == STINT_UNAVAILABLE) break;
-            stinti_point point = {
-                next->time, next->resident, next->heap_live, stinti_row_of(rows, next->place),
-                0,          STINTI_ZERO};
-            stinti_point *slot = STINTI_APPEND(&profile->arena, profile->series);
-            if (slot) *slot = point;
+                if (extremes[i].number >= first && (!next || extremes[i].number < next->number))
+                    next = &extremes[i];
+            if (!next || stinti_max(next->memory.resident, next->memory.heap_live) == STINT_UNAVAILABLE)
+                break;
+            stinti_add_point(rows, next, next->number - first);
+            first = next->number + 1;
         }
     }
 }
 
 STINTI_LOCAL void stinti_keep_sample(const stinti_memory_sample *sample) {
     if (!stinti_lock_threads()) return;
-    stinti_add_to_series(*sample);
+    stinti_kept_sample kept = {*sample, stinti_series.samples, 0, {0}, {NULL}};
+    STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) {
+        stint_place place = STINTI_LOAD(state->thread.current)->path;
+        if (!place || kept.count == STINTI_SAMPLED_THREADS) continue;
+        kept.threads[kept.count] = state->thread.number;
+        kept.places[kept.count++] = place;
+    }
+    stinti_add_to_series(&kept);
     stinti_unlock_threads();
 }
 

@@ -93,6 +93,20 @@ STINTI_LOCAL uint32_t stinti_row_of_peak(stinti_rows *rows, int64_t lowest, uint
     return best;
 }
 
+/* The one region within `outer` that a sample found open. Of several, none can be blamed. */
+STINTI_LOCAL bool stinti_find_sole_region(const stinti_profile *profile, const stinti_point *point,
+                                          uint32_t outer, uint32_t *region) {
+    bool found = !point->threads.count && stinti_is_within(profile, *region = point->region, outer);
+    for (size_t i = 0; i < point->threads.count; i++) {
+        uint32_t open = point->threads.items[i].region;
+        if (!stinti_is_within(profile, open, outer)) continue;
+        if (found && open != *region) return false;
+        found = true;
+        *region = open;
+    }
+    return found;
+}
+
 /* The calls of getrusage at the stops know which thread raised the peak, but may name only a region around
  * the right one. A component that knows, or else the sampler, narrows that down. */
 STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
@@ -113,10 +127,12 @@ STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
     const stinti_point *point = profile->series.items, *end = point ? point + profile->series.count : NULL;
     while (point != end && point->resident < lowest) point++;
     /* A region in which the sampler did not see the rise may only have followed it. */
+    uint32_t at_peak = outer, before = outer;
     bool narrows =
-        point != end && (!was_seen || (point != profile->series.items && point[-1].region == point->region &&
-                                       stinti_is_within(profile, point->region, outer)));
-    memory->peak_region = narrows ? point->region : outer;
+        point != end && stinti_find_sole_region(profile, point, outer, &at_peak) &&
+        (!was_seen || (point != profile->series.items &&
+                       stinti_find_sole_region(profile, point - 1, outer, &before) && before == at_peak));
+    memory->peak_region = narrows ? at_peak : outer;
     memory->peak_region_certainty = narrows || was_seen ? STINTI_SAMPLED : STINTI_UNKNOWN;
 }
 
