@@ -134,7 +134,7 @@ test("a real program fills every part", async page => {
 test("the peak lies over the thread that holds the memory", async page => {
     await page.open(pageOf(recorded(programs.workers)));
     assert.match(await page.text("#memory-overview .headline"), /in decode/);
-    // The highest sample may fall between two laps of log_wait.
+    assert.doesNotMatch(await page.text("#memory-overview"), /log_wait/);
     assert.match(await page.text("#curve-readout"), /in decode/);
     await page.hover("#curve canvas", 0.5, 100);
     assert.match(await page.text("#tip"), /in decode/);

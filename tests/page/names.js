@@ -55,6 +55,8 @@ test("long C++ names differ, leave room for the figures, and are one step from t
     profile.regions.forEach((region, i) => region.label = `${type}::method${i}(${type} const&)`);
     await page.open(pageOf(profile));
     await page.press("2", "End");
+    (await page.texts("#tree .label")).forEach((name, i) => assert.ok(name.includes(`method${i}`), name));
+    assert.deepEqual(await cutOff(page, "#tree .label"), []);
     assert.deepEqual(await cutOff(page, "#detail dd"), []);
     await page.click("#detail summary", 0.1);
     assert.equal(await page.text("#detail code"), profile.regions[7].label);

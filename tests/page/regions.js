@@ -18,6 +18,7 @@ test("the first screen says where the time and the memory went", async page => {
                      ["parse 150 MiB 75.0%", "assemble 40.0 MiB 20.0%", "load 10.0 MiB 5.0%"]);
     assert.ok(
         await page.call(() => document.getElementById("flame").getBoundingClientRect().bottom < innerHeight));
+    assert.equal(await page.call(() => document.getElementById("flame").clientHeight), 3 * 22);
     assert.match(await page.text("#summary-text"), /210/);
 
     await page.click("#memory-overview button");

@@ -91,6 +91,11 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
     return true;
 }
 
+/* Whether threads and async laps add up to more wall time than the run took. */
+STINTI_INLINE bool stinti_overlaps(const stinti_report *report, int64_t sum) {
+    return report->profile->run.total.wall > 0 && sum - sum / 20 > report->profile->run.total.wall;
+}
+
 /* What the labels' shares are of. */
 STINTI_LOCAL int64_t stinti_whole_of_labels(const stinti_flat_view *view) {
     const stinti_report *report = view->report;
@@ -184,9 +189,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
     }
     rest.self = view->whole;
     rest.marks |= marks;
-    /* Threads and async laps add up to more than the run took. */
-    bool overlaps = report->weight == report->wall && run->total.wall > 0 &&
-                    view->whole - view->whole / 20 > run->total.wall;
+    bool overlaps = report->weight == report->wall && stinti_overlaps(report, view->whole);
     stinti_table_row(table, 0, overlaps ? "TOTAL with overlaps" : "TOTAL", "", STINTI_BOLD);
     stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE, 0);
 }

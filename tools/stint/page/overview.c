@@ -92,8 +92,8 @@ static bool rank_by_self(lineup *all, const char *title, uint32_t component) {
             (culprit){.name = "outside any region",
                       .figure = {profile->run.outside, profile->run.outside_is_bound ? STINTI_BOUND : 0}};
     const stinti_column *column = &profile->components.items[component];
-    return write_culprits(all, title, component == report->wall ? "time" : column->label, column->unit,
-                          whole);
+    const char *time = stinti_overlaps(report, whole) ? "time, with overlaps" : "time";
+    return write_culprits(all, title, component == report->wall ? time : column->label, column->unit, whole);
 }
 
 /* By what each region added to a gauge that only rises, outside its children. */
@@ -125,15 +125,19 @@ static bool rank_by_peak(lineup *all, uint32_t component) {
     return write_culprits(all, "Highest ", profile->components.items[component].label, STINT_BYTES, 0);
 }
 
-/* A sample at which several threads were in regions blames none of them. */
-static bool rank_by_samples(lineup *all) {
+/* A sample at which several threads were in regions blames none of them, and no lower one may stand in. */
+static void rank_by_samples(lineup *all) {
     const stinti_profile *profile = all->page->report.profile;
+    int64_t highest_shared = 0;
+    for (size_t i = 0; i < profile->series.count; i++)
+        if (profile->series.items[i].threads.count > 1)
+            highest_shared = stinti_max(highest_shared, profile->series.items[i].resident);
     for (size_t i = 0; i < profile->series.count; i++) {
         const stinti_point *point = &profile->series.items[i];
-        if (point->region != STINTI_NO_REGION && point->threads.count < 2)
+        if (point->region != STINTI_NO_REGION && point->resident > highest_shared + highest_shared / 10)
             gather(all, point->region, (stinti_figure){point->resident, STINTI_SAMPLED_PEAK}, false);
     }
-    return write_culprits(all, "Highest resident size sampled with one region open", "", STINT_BYTES, 0);
+    write_culprits(all, "Highest resident size sampled", "", STINT_BYTES, 0);
 }
 
 static void rank_processes(lineup *all, bool by_cpu) {

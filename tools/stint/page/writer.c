@@ -3,7 +3,10 @@
 
 #include "../run/summary.h"
 
-enum { LONGEST_NAME = 120 };
+#include <stint/format/names.h>
+
+/* In columns. A C++ name is shortened past the first, and any name loses its middle past the second. */
+enum { LONG_NAME = 60, LONGEST_NAME = 160 };
 
 /* Users' text has been through stinti_put_label, which leaves no control character. */
 static int quote(void *context, const char *bytes, size_t size) {
@@ -118,11 +121,13 @@ void write_command(page_writer *page, const char *key, const stinti_texts *words
 }
 
 bool write_name(page_writer *page, const char *key, const char *label) {
-    if (stinti_label_width(label) <= LONGEST_NAME) {
-        write_label(page, key, label);
-        return false;
+    char bytes[STINTI_SHORT_NAME_SIZE];
+    const char *name = stinti_short_name(label, LONG_NAME, bytes);
+    if (stinti_label_width(name) <= LONGEST_NAME) {
+        write_label(page, key, name);
+        return name != label;
     }
-    stinti_put_label_within(open_string(page, key), label, LONGEST_NAME);
+    stinti_put_label_within(open_string(page, key), name, LONGEST_NAME);
     close_string(page);
     return true;
 }

@@ -20,6 +20,12 @@ const timeAxis = {
         return AXIS_LEFT + (time - from) / (to - from) * (this.right - AXIS_LEFT);
     },
 
+    /**
+     * Whether a gap in the samples is wide enough to be drawn as one.
+     * @param {number} length
+     */
+    showsGap(length) { return this.xOf(state.span.from + length) - AXIS_LEFT > 8; },
+
     /** @param {number} x */
     timeAt(x) {
         const {from, to} = state.span;

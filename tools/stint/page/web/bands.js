@@ -3,7 +3,7 @@
 
 const MOST_LEVELS = 4, MOST_BANDS = 8;
 
-/** @typedef {{id: number, start: number, end: number, spansGap: boolean}} Stretch */
+/** @typedef {{id: number, start: number, end: number, longestGap: number}} Stretch */
 /** @typedef {{title: string, stretches: Stretch[]}} Band */
 
 /**
@@ -29,16 +29,19 @@ function stretchesOf(thread, levels) {
     const bands = [];
     /** @type {number[]} */
     let before = [];
-    series.forEach(({open, followsGap = false}, index) => {
+    series.forEach(({time, open, followsGap}, index) => {
         const region = open.find(([other]) => other === thread)?.[1] ?? mainTree.root;
         const path = mainTree.pathTo(region), {start, end} = reachOf(index);
         const shown = path.length > levels ? [...path.slice(0, levels - 1), region] : path;
         shown.forEach((id, level) => {
             const band = bands[level] ??= [], last = band[band.length - 1];
             if (before[level] === id)
-                Object.assign(last, {end, spansGap: last.spansGap || followsGap});
+                Object.assign(last, {
+                    end,
+                    longestGap: Math.max(last.longestGap, followsGap ? time - series[index - 1].time : 0)
+                });
             else
-                band.push({id, start, end, spansGap: false});
+                band.push({id, start, end, longestGap: 0});
         });
         before = shown;
     });
@@ -68,11 +71,16 @@ function drawBands(surface, bands, top) {
     bands.forEach(({title, stretches}, row) => {
         const y = top + row * BLOCK_HEIGHT;
         surface.write(title, AXIS_LEFT - 6, y + BLOCK_HEIGHT / 2, "quiet", "right");
-        for (const {id, start, end, spansGap} of stretches) {
+        for (const {id, start, end, longestGap} of stretches) {
             const extent = timeAxis.extentOf(start, end), label = mainTree.nameOf(id);
             if (extent)
-                surface.block(
-                    {...extent, y, colour: surface.colourOf(label), label, solid: spansGap ? 0 : 1});
+                surface.block({
+                    ...extent,
+                    y,
+                    colour: surface.colourOf(label),
+                    label,
+                    solid: timeAxis.showsGap(longestGap) ? 0 : 1
+                });
         }
     });
 }

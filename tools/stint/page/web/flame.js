@@ -10,6 +10,9 @@
 /** In pixels. Narrower children are gathered into groups, which a click opens. */
 const NARROWEST_BLOCK = 3, WIDEST_GROUP = 150;
 
+/** The graph does not shrink under the pointer, up to this height. */
+const STEADY_ROWS = 9;
+
 /** @type {(part: Part) => string} */
 const nameOfPart = ({from, to}) => counted(to - from, "small region");
 
@@ -161,8 +164,7 @@ class Flame {
         if (this.hidesSelected()) this.part = undefined;
         this.layOut();
         const row = Math.min(tree.depths[state.selected] - this.firstDepth + 1, this.rows.length - 1);
-        // It does not shrink under the pointer.
-        const count = Math.max(this.rows.length, Math.floor(this.scroller.room));
+        const count = Math.max(this.rows.length, Math.min(this.scroller.count, STEADY_ROWS));
         // The selected region's children come into view with it.
         this.scroller.show(count, state.selected === state.zoomed ? 0 : row);
         this.scroller.show(count, row - 1);

@@ -23,6 +23,7 @@ class MemoryChart {
         this.curves = CURVES.filter(({field}) => series.some(point => point[field]));
         /** @type {Set<Curve>} */
         this.hidden = new Set();
+        for (const {open} of series) open.sort(([a], [b]) => a - b);
         this.bands = findBands();
         /** @type {(index: number) => number} */
         const residentAt = index => series[index].resident?.[0] ?? 0;
@@ -216,9 +217,10 @@ class MemoryChart {
                 .map(point => ({...point, x: timeAxis.xOf(point.time), y: yOf(point[field]?.[0] ?? 0)}));
         if (!known.length) return;
         area.moveTo(known[0].x, CURVE_FLOOR);
-        known.forEach(({x, y, followsGap}, i) => {
-            const before = known[Math.max(0, i - 1)],
-                  [drawn, other] = followsGap ? [thinned, sampled] : [sampled, thinned];
+        known.forEach(({x, y, time, followsGap}, i) => {
+            const before = known[Math.max(0, i - 1)];
+            const isGap = followsGap && timeAxis.showsGap(time - before.time);
+            const [drawn, other] = isGap ? [thinned, sampled] : [sampled, thinned];
             for (const path of [area, drawn]) {
                 if (LEVELS_HOLD) path.lineTo(x, before.y);
                 path.lineTo(x, y);
