@@ -67,7 +67,7 @@ static uint64_t exact_rank(size_t n, size_t m, double risk) {
 
 uint64_t critical_rank(size_t n, size_t m, double risk) {
     double pairs = (double)n * (double)m;
-    if (pairs <= EXACT_PAIRS) return n < m ? exact_rank(n, m, risk) : exact_rank(m, n, risk);
+    if (pairs <= (double)EXACT_PAIRS) return n < m ? exact_rank(n, m, risk) : exact_rank(m, n, risk);
     double deviation = square_root(pairs * (double)(n + m + 1) / 12);
     return (uint64_t)larger(0, pairs / 2 + 0.5 - normal_bound(risk) * deviation);
 }
