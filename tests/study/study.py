@@ -145,6 +145,12 @@ class Study(CommandTest):
         self.assertEqual(self.column('main', 'start'), [f'1970-01-01T00:00:0{second}.000Z' for second in (6, 8, 9)])
         self.assertNotIn('exponent', self.rows[0])
 
+    def test_sizes_too_far_apart_for_a_ratio_are_only_listed(self):
+        for size in '1e-300', '9e15':
+            write_profile(f'r/{size}.json', {('main',): MS}, tags={'size': size})
+        self.study('--by size r')
+        self.assertEqual(self.column('main', 'size'), ['1e-300', '9e15'])
+
     def test_labels_and_tags_stay_text_and_the_page_loads_nothing(self):
         for run, tag in enumerate(AWKWARD_LABELS):
             write_profile(f'r/{run}.json', {(label,): MS for label in AWKWARD_LABELS + ['\x1b[2J']}, tags={'<b>': tag})

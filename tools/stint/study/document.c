@@ -24,8 +24,10 @@ static const char head[] =
     "section, p.findings { padding: 14px; border: 1px solid var(--line); border-radius: 10px;\n"
     "  background: var(--card); overflow: auto; }\n"
     "p:empty { display: none; } section.named { border-color: hsl(28 80% var(--light)); }\n"
-    ".cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), "
+    ".cards { display: grid; gap: 12px; grid-template-columns: repeat(auto-fill, minmax(min(var(--width), "
+    "100%), "
     "1fr)); }\n"
+    ".cards { --width: 440px; } .cards.wide { --width: 620px; }\n"
     "figure { margin: 0 0 8px; } svg { display: block; width: 100%; }\n"
     "text { fill: var(--quiet); font-size: 11px; text-anchor: middle; } text.end { text-anchor: end; }\n"
     "path { fill: none; stroke: currentColor; } circle { fill: currentColor; }\n"
@@ -112,7 +114,7 @@ void put_study_page(stinti_buffer *out, const void *result, bool colour) {
             put_table_title(text, work, in);
             put_markup(&page, "</h2>\n");
         }
-        put_markup(&page, "<div class=cards>\n");
+        put_markup(&page, work->key_count > 1 ? "<div class='cards wide'>\n" : "<div class=cards>\n");
         put_overview(&page, work, in, points);
         for (size_t i = 0; i < count_listed(work, in); i++)
             put_card(&page, work, in, &in->rows.items[i], points);

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Keeps every ratio of two positions along an axis finite. */
+static const double least_position = 1e-100;
+
 /* A group as one of a line. */
 typedef struct {
     group *group;
@@ -35,7 +38,7 @@ static bool draw_lines(study *work, int key, axis along, member *members) {
     for (size_t i = 0; i < count; i++) {
         members[i] = (member){&work->groups.items[i], key};
         const tag_value *value = &members[i].group->runs->values[key];
-        if (!value->numeric || value->number <= 0) return false;
+        if (!value->numeric || value->number < least_position) return false;
     }
     qsort(members, count, sizeof *members, by_line);
     uint32_t line = 0;
