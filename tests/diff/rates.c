@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { REGIONS = 20, TRIALS = 400, SLOWED = 1, TYPICAL = 100000000 };
+enum { REGIONS = 20, TRIALS = 1000, SLOWED = 1, TYPICAL = 100000000 };
 
 /* 10% noise, nearly normal. */
 static double noise(void) {
