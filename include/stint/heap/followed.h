@@ -65,8 +65,9 @@ STINTI_ALWAYS_INLINE void stinti_mark_slice(uint32_t slice, bool is_used) {
     STINTI_POKE(*byte, (uint8_t)((STINTI_PEEK(*byte) & ~(1u << slice % 8)) | (unsigned)is_used << slice % 8));
 }
 
+/* Neighbours share a cache line. */
 STINTI_ALWAYS_INLINE stinti_followed_block **stinti_chain_of(const stinti_shard *shard, uint32_t slice) {
-    return &shard->chains[stinti_hash_word(slice, 0) & (shard->chain_count - 1)];
+    return &shard->chains[(stinti_hash_word(slice / 8, 1) * 8 + slice % 8) & (shard->chain_count - 1)];
 }
 
 /* The holder may never go on: a signal handler has jumped away from it, or a fork has left it behind. */

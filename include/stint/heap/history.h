@@ -19,9 +19,10 @@ typedef struct stinti_size_branch {
 static struct {
     /* Odd once a size has been recorded at it. It moves on only if that is so and a region starts. */
     __attribute__((aligned(STINTI_CACHE_SPAN))) int64_t time;
-    __attribute__((aligned(STINTI_CACHE_SPAN))) stinti_size_branch root; /* by the number of digits */
+    char gap[STINTI_CACHE_SPAN - sizeof(int64_t)];
+    stinti_size_branch root; /* by the number of digits */
     stinti_arena arena;
-} stinti_live_history = {0, {{0}, {NULL}}, {&stinti_os_pages, NULL, NULL, false}};
+} stinti_live_history = {0, {0}, {{0}, {NULL}}, {&stinti_os_pages, NULL, NULL, false}};
 
 /* `above` is the size without a leaf's bits, and has `digits` more to go below `digit`. Leaves come first, so
  * that a reader finds what a branch promises. */

@@ -31,12 +31,13 @@ typedef struct stinti_owner {
 } stinti_owner;
 
 static struct {
+    /* The live size at the latest peak. Being apart, its changes do not slow the search for an owner. */
+    __attribute__((aligned(STINTI_CACHE_SPAN))) int64_t peak;
+    char gap[STINTI_CACHE_SPAN - sizeof(int64_t)];
     stinti_owner *trie, *newest;
     uint32_t count;
     stinti_arena arena;
-    /* The live size at the latest peak. Being apart, its changes do not slow the search for an owner. */
-    __attribute__((aligned(STINTI_CACHE_SPAN))) int64_t peak;
-} stinti_owners = {NULL, NULL, 0, {&stinti_os_pages, NULL, NULL, false}, 0};
+} stinti_owners = {0, {0}, NULL, NULL, 0, {&stinti_os_pages, NULL, NULL, false}};
 
 /* NULL without memory. */
 STINTI_INLINE stinti_owner *stinti_owner_of(stint_place place, const void *stack) {
