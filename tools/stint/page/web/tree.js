@@ -129,7 +129,10 @@ class Tree {
                 this.outline.expandAll(state.selected);
                 this.relist();
             },
-            Enter: () => update({zoomed: state.selected}),
+            Enter: () => {
+                update({zoomed: state.selected});
+                byId("flame").scrollIntoView({block: "nearest"});
+            },
             s: () => this.sort((this.order.column + 1) % this.columns.length, false),
             r: () => this.sort(this.order.column, !this.order.isReversed),
         });
