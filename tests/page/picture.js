@@ -10,7 +10,7 @@ test("picture", async page => {
     await new Promise(done => setTimeout(done, 3000));
     const profile = JSON.parse(fs.readFileSync(recorded(programs.heat), "utf8"));
     Object.assign(profile.run, {command: ["./heat"], host: null});
-    await page.open(pageOf(profile), {height: 2400});
+    await page.open(pageOf(profile), {height: 3200});
     const height = await page.call(() => Math.floor(document.getElementById("windows").offsetTop));
     const {data} =
         await page.send("Page.captureScreenshot", {clip: {x: 0, y: 0, width: 1280, height, scale: 1}});

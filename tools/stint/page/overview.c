@@ -140,8 +140,7 @@ static void rank_by_samples(lineup *all) {
     write_culprits(all, "Highest resident size sampled", "", STINT_BYTES, 0);
 }
 
-static void rank_processes(lineup *all, bool by_cpu) {
-    const struct stinti_processes *processes = processes_in(all->page->report.profile);
+static void rank_processes(lineup *all, const struct stinti_processes *processes, bool by_cpu) {
     int64_t cpu = 0;
     for (uint32_t i = 0; i < processes->list.count; i++) {
         const process_record *process = &processes->list.items[i];
@@ -267,19 +266,19 @@ void write_overview(page_writer *page) {
     stinti_json_open(&page->json, "time", '{');
     write_time_headline(page);
     if (process_count)
-        rank_processes(&all, true);
+        rank_processes(&all, processes, true);
     else if (lead != STINTI_NO_COMPONENT &&
              page->report.profile->components.items[lead].unit == STINT_NANOSECONDS)
         rank_by_self(&all, "Self ", lead);
     stinti_json_close(&page->json, '}');
 
     stinti_json_open(&page->json, "peak", '{');
-    if (has_concurrent_peak(processes))
+    if (process_count && has_concurrent_peak(processes))
         write_build_headline(page, processes);
     else
         write_memory_headline(page);
     if (process_count)
-        rank_processes(&all, false);
+        rank_processes(&all, processes, false);
     else
         rank_memory(&all);
     stinti_json_close(&page->json, '}');

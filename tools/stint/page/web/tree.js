@@ -26,7 +26,8 @@ function figureColumn(component, field) {
     return {
         title: fieldTitle(component, field),
         subtitle: component.name,
-        width: clamp(component.name.length * 6 + 18, 92, SHARE_WIDTH),
+        width: clamp(component.name.length * 6 + 14, component.isGauge && field === "sum" ? 94 : 80,
+                     SHARE_WIDTH),
         figureOf: id => tree.metricOf(id, component)?.[field]?.[0],
         cell: id => {
             const metric = tree.metricOf(id, component);
@@ -67,10 +68,11 @@ function columnsFor(measure) {
         figureOf: id => measure.figureOf(id)?.[0] ?? (measure.weight(id) || undefined),
         cell: id => [makeBar(measure.fractionOf(id)), make("span.share", measure.shareOf(id))],
     };
+    const mostCalls = tree.regions.reduce((most, {calls}) => Math.max(most, calls), 0);
     /** @type {Column} */
     const calls = {
         title: "calls",
-        width: 84,
+        width: Math.max(60, widthOf("0".repeat(String(mostCalls).length)) + 16),
         figureOf: id => tree.regions[id].calls,
         cell: id => [String(tree.regions[id].calls)]
     };
