@@ -424,12 +424,14 @@ static void a_long_name_keeps_its_class_and_method(void) {
     begin_profile();
     add(TOP, whole, 1, 1);
     add(TOP, format_text("Solver<%s, %s, %s>::operator()(%s)", type, type, type, type), 1, 1);
+    add(TOP, format_text("std::operator< <%s, %s>(int)", type, type), 1, 1);
     add(TOP, format_text("a < b %0200d end", 0), 1, 1);
     save("p.json");
     const char *text = squeezed(RUN("COLUMNS=", STINT, "report", "p.json"));
     CHECK_CONTAINS(text,
                    "\n(anonymous namespace)::Cache<std::map<...>, std::map<...>>::operator<<(...) const\n");
     CHECK_CONTAINS(text, ">::operator()(...)\n");
+    CHECK_CONTAINS(text, "std::operator< <std::map<std::basic_string<...>, int>, ");
     check_order(text, "\na < b 000", "000 end\n");
     CHECK_CONTAINS(text, "Left out to fit: parts of names.");
     CHECK_CONTAINS(REPORT("--wide", "p.json"), whole);

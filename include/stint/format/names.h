@@ -19,7 +19,9 @@ STINTI_NEVER_INLINE bool stinti_put_elided(stinti_buffer *out, const char *name,
         size_t length = stinti_symbol_length(at);
         bool is_shown = !hidden_from;
         if (!length && (*at == '<' || *at == '(')) {
-            bool is_attached = at > name && at[-1] != ' ' && at[-1] != ':' && at[1] != ')' && at[1] != '>';
+            /* An operator's own < is kept apart from its arguments by a space. */
+            bool is_attached = at > name + 1 ? at[-1] != ':' && (at[-1] != ' ' || at[-2] == '<') : at > name;
+            if (at[1] == ')' || at[1] == '>') is_attached = false; /* nothing to leave out */
             if (++depth > (*at == '<' ? levels : 0) && is_shown && is_attached) hidden_from = depth;
         } else if (!length && (*at == '>' || *at == ')')) {
             if (!depth) return false;

@@ -1,6 +1,8 @@
 /* Reads JSON into structs, by their tables. */
 #include "fields.h"
 
+#include <stint/base/buffer.h>
+
 #define MODEST_LIMIT (INT64_C(1) << 60)
 
 /* One of the fields of all targets, and its number among them. */
@@ -115,9 +117,12 @@ static void read_items(profile_draft *draft, void *record, const stinti_field *f
     json_reader *json = draft->json;
     const stinti_field *table = STINTI_TABLE_OF(field);
     bool pairs = field->type == STINTI_FIELD_PAIRS;
-    char what[64] = "an item of \"";
-    strcat(strcat(what, field->key),
-           "\""); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy): a key is short */
+    char what[64];
+    stinti_buffer text = stinti_buffer_on(what, sizeof what, NULL, NULL);
+    stinti_put(&text, "an item of \"");
+    stinti_put(&text, field->key);
+    stinti_put(&text, "\"");
+    stinti_buffer_text(&text);
     for ((pairs ? json_open_object : json_open_array)(json);
          (pairs ? json_next_key : json_next_item)(json);) {
         void *item = check_memory(draft, stinti_append_blank(&draft->profile->arena, record, field));
