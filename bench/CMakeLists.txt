@@ -20,6 +20,7 @@ foreach(program ${programs})
 endforeach()
 add_custom_target(
   bench ${commands}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/instructions.sh $<TARGET_FILE:bench_regions>
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}

@@ -10,6 +10,7 @@ typedef struct {
     void (*baseline)(size_t laps); /* another case's `run` */
     double target;                 /* the highest ratio to it that we accept, or 0 */
     size_t laps;                   /* in a batch */
+    int instructions;              /* the most that we accept, or 0 */
 } bench_case;
 
 enum { MANY_SIBLINGS = 100000, FEW_SIBLINGS = 1000, LABEL_SIZE = 16 };

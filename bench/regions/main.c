@@ -1,5 +1,5 @@
 /* Times every case in turn, round after round, and prints the best batch of each beside its baseline's.
- * Usage: bench_regions [ROUNDS] */
+ * Usage: bench_regions [ROUNDS], or bench_regions count as instructions.sh runs it. */
 #include "../figures.h"
 #include "cases.h"
 
@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CASE_LIMIT = 64, LONG_BATCH = 1000000 };
 
@@ -18,6 +19,23 @@ static double nanoseconds_a_lap(const bench_case *work) {
     return (nanoseconds_by(CLOCK_MONOTONIC) - start) / (double)work->laps;
 }
 
+/* What callgrind counts. */
+__attribute__((noinline)) void counted_batch(const bench_case *work) {
+    work->run(work->laps);
+    __asm__ volatile(""); /* no tail call */
+}
+
+/* Each case once to warm up, and once to be counted. */
+static int run_for_counting(const bench_case *const *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (cases[i]->laps > LONG_BATCH) continue;
+        cases[i]->run(cases[i]->laps);
+        counted_batch(cases[i]);
+        printf("%zu|%d|%s\n", cases[i]->laps, cases[i]->instructions, cases[i]->name);
+    }
+    return 0;
+}
+
 int main(int argc, char **argv) {
     const bench_case *cases[CASE_LIMIT];
     double best[CASE_LIMIT] = {0};
@@ -27,6 +45,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < MANY_SIBLINGS; i++) snprintf(numbered_labels[i], LABEL_SIZE, "region %d", i);
     for (const bench_case *work = own_cases; work->name; work++) cases[count++] = work;
     for (const bench_case *work = peer_cases(); work->name; work++) cases[count++] = work;
+
+    if (argc > 1 && !strcmp(argv[1], "count")) return run_for_counting(cases, count);
 
     for (long round = 0; round < rounds; round++) {
         for (size_t i = 0; i < count; i++) {

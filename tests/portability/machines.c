@@ -80,7 +80,7 @@ static void the_kernel_keeps_within_the_tolerance(void) {
     const int64_t tolerance = load_profile("p.json")->memory.tolerance;
     CHECK(tolerance > 0);
     for (int round = 0; round < 200; round++) {
-        stinti_os_sizes sizes;
+        stinti_os_sizes sizes = {0};
         memset(stinti_os_map(12 << 10), 1, 12 << 10);
         int64_t exact = stinti_number_after(read_file("/proc/self/smaps_rollup"), "\nRss:", 1024);
         CHECK_EQUAL(stinti_os_read_sizes(&sizes), 0);
@@ -197,7 +197,7 @@ static void no_component_raises_a_floating_point_flag(void) {
 static void *prints_the_command(void *main_thread) {
     char bytes[4096];
     stinti_buffer command = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_os_sizes sizes;
+    stinti_os_sizes sizes = {0};
     pthread_join(*(pthread_t *)main_thread, NULL);
     while (*read_file("/proc/self/cmdline")) usleep(1000);
     stinti_os_put_command(&command);

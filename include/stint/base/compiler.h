@@ -25,6 +25,15 @@
 #define STINTI_HOT static __attribute__((noinline, unused, no_instrument_function))
 #define STINTI_UNUSED __attribute__((unused))
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)
+#define STINTI_IS_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || \
+    __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
+#define STINTI_IS_SANITIZED
+#endif
+#endif
+
 #define STINTI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define STINTI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define STINTI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -68,6 +77,12 @@ enum { STINTI_CACHE_SPAN = 128 };
 /* The same where no other field depends on the order. */
 #define STINTI_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINTI_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
+/* Adds one to such a count. Compilers never make one instruction of an atomic load and store. */
+#if defined(__x86_64__) && !defined(STINTI_IS_SANITIZED)
+#define STINTI_COUNT_UP(field) __asm__ volatile("{incq %0|inc %0}" : "+m"(field) : : "cc")
+#else
+#define STINTI_COUNT_UP(field) STINTI_STORE(field, (field) + 1)
+#endif
 /* For a field that several threads write. Each gives the old value, or whether it was `expected`.
  * On RISC-V one of under 32 bits would need libatomic, except to test and set a bool. */
 #define STINTI_TEST_AND_SET(flag) __atomic_test_and_set(&(flag), __ATOMIC_ACQ_REL)

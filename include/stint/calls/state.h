@@ -140,7 +140,8 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_lap_of(const stinti_frame *frame) {
     stinti_lap lap = {frame->node, frame->serial, frame->node->path,
                       frame->treatment == STINTI_TIMED       ? STINTI_MEASURED
                       : frame->treatment == STINTI_THROTTLED ? STINTI_SKIPPED
-                                                             : frame->state};
+                                                             : frame->state,
+                      stinti_this_thread};
     return lap;
 }
 

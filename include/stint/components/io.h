@@ -15,14 +15,15 @@ STINTI_LOCAL int64_t stinti_io_figure(size_t offset) {
     stinti_sources *sources = stinti_runtime()->sources(true);
     if (!sources) return STINT_UNAVAILABLE;
     stinti_os_io *io = &sources->io;
-    if (!stinti_edge_has(sources, STINTI_HAS_IO)) {
+    if (!(sources->edge & STINTI_HAS_IO)) {
+        STINTI_POKE(stinti_os_on_io, &stinti_count_own_io); /* what stint did before is in no lap */
         /* The kernel's figures do not yet include the read that fetches them. */
         int64_t own_read_chars = sources->own_read_chars;
         int error = stinti_os_read_io(io);
         if (error) return stinti_unavailable("/proc/thread-self/io cannot be read", error);
         io->read_chars -= own_read_chars;
         io->written_chars -= sources->own_written_chars;
-        stinti_edge_keeps(sources, STINTI_HAS_IO);
+        stinti_keep_for_edge(sources, STINTI_HAS_IO);
     }
     return *(int64_t *)(void *)((char *)io + offset);
 }

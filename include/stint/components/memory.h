@@ -24,21 +24,22 @@ STINTI_INLINE bool stinti_is_well_above(int64_t peak, int64_t earlier) {
     return peak > earlier + earlier / 200 && peak > earlier + stinti_peak_slack();
 }
 
-STINTI_INLINE int stinti_sizes_now(stinti_sources *sources, stinti_os_sizes *sizes) {
-    if (stinti_edge_has(sources, STINTI_HAS_SIZES)) {
-        *sizes = sources->sizes;
-        return 0;
-    }
+STINTI_HOT int stinti_renew_sizes(stinti_sources *sources) {
     uint32_t resets;
     do {
         resets = STINTI_LOAD(stinti_peak.resets);
-        int error = stinti_os_read_sizes(sizes);
+        int error = stinti_os_read_sizes(&sources->sizes);
         if (error) return error;
     } while (resets != STINTI_LOAD(stinti_peak.resets)); /* the reading may be from before that */
-    stinti_raise(&stinti_peak.recent, sizes->resident);
-    stinti_raise(&stinti_peak.highest, sizes->resident);
-    if (stinti_edge_keeps(sources, STINTI_HAS_SIZES)) sources->sizes = *sizes;
+    stinti_raise(&stinti_peak.recent, sources->sizes.resident);
+    stinti_raise(&stinti_peak.highest, sources->sizes.resident);
+    stinti_keep_for_edge(sources, STINTI_HAS_SIZES);
     return 0;
+}
+
+/* Leaves the reading in `sources`. */
+STINTI_ALWAYS_INLINE int stinti_sizes_now(stinti_sources *sources) {
+    return STINTI_LIKELY(sources->edge & STINTI_HAS_SIZES) ? 0 : stinti_renew_sizes(sources);
 }
 
 STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, int64_t inherited,
@@ -61,7 +62,7 @@ STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, in
 
 /* getrusage is cheap, but its peak survives exec. While it may be inherited, the slower residency is the
  * truth; and that cannot have risen without a page fault. */
-STINTI_HOT int64_t stinti_peak_given(const stinti_os_usage *usage) {
+STINTI_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
     int64_t inherited = STINTI_LOAD(stinti_peak.inherited),
             faults = usage->minor_faults + usage->major_faults;
     if (inherited && usage->max_resident > inherited)
@@ -72,23 +73,20 @@ STINTI_HOT int64_t stinti_peak_given(const stinti_os_usage *usage) {
 }
 
 STINTI_INLINE int64_t stinti_read_page_rss(stinti_sources *sources) {
-    stinti_os_sizes sizes;
-    int error = stinti_sizes_now(sources, &sizes);
-    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sizes.resident;
+    int error = stinti_sizes_now(sources);
+    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sources->sizes.resident;
 }
 
 STINTI_LOCAL int64_t stinti_read_virtual_memory(stinti_sources *sources) {
-    stinti_os_sizes sizes;
-    int error = stinti_sizes_now(sources, &sizes);
-    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sizes.mapped;
+    int error = stinti_sizes_now(sources);
+    return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sources->sizes.mapped;
 }
 
 STINTI_INLINE int64_t stinti_read_peak_rss(stinti_sources *sources) {
-    stinti_os_sizes sizes;
-    stinti_os_usage usage;
-    stinti_sizes_now(sources, &sizes); /* so that the peak is never below the resident size beside it */
-    int error = stinti_usage_now(sources, STINT_PROCESS, &usage);
-    return error ? stinti_unavailable("getrusage failed", error) : stinti_peak_given(&usage);
+    stinti_sizes_now(sources); /* so that the peak is never below the resident size beside it */
+    int error = stinti_usage_now(sources, STINT_PROCESS);
+    return error ? stinti_unavailable("getrusage failed", error)
+                 : stinti_peak_given(&sources->usage[STINT_PROCESS]);
 }
 
 /* The resident size and its parts, with the peak as peak_rss has it. */
@@ -97,11 +95,11 @@ STINTI_LOCAL void stinti_describe_memory(stinti_memory *memory) {
     int64_t tolerance = stinti_os_resident_tolerance();
     if (tolerance > 0) memory->tolerance = tolerance;
     if (stinti_os_read_residency(&residency)) {
+        stinti_sources sources = STINTI_ZERO;
 #ifdef STINTI_OS_POSIX
-        stinti_os_sizes sizes;
-        if (!stinti_os_read_sizes(&sizes)) memory->resident = sizes.resident;
+        if (!stinti_sizes_now(&sources)) memory->resident = sources.sizes.resident;
 #endif
-        memory->peak = stinti_read_peak_rss(NULL);
+        memory->peak = stinti_read_peak_rss(&sources);
         return;
     }
     memory->resident = residency.resident;

@@ -1,4 +1,4 @@
-/* The code of the built-in components, which only the runtime compiles. A reader's `sources` may be NULL. */
+/* The code of the built-in components, which only the runtime compiles.  */
 #ifndef STINTI_COMPONENTS_READERS_H
 #define STINTI_COMPONENTS_READERS_H
 

@@ -55,11 +55,11 @@ STINTI_LOCAL int64_t stinti_read_resident_mark(bool then_reset, int64_t *mark) {
 
 STINTI_LOCAL void stinti_watch_resident(stint_meter *meter, stinti_action action) {
     stinti_sources *sources = stinti_sources_here();
-    stinti_os_sizes sizes;
+
     if (action == STINTI_STOP && !(meter->stinti_state & STINTI_RUNNING)) return;
     /* The bundle's page_rss shares this reading, so its peak is never the higher one. */
-    if (stinti_edge_has(sources, STINTI_IN_EDGE) && !stinti_sizes_now(sources, &sizes))
-        stinti_meter_note(meter, STINT_GAUGE, sizes.resident);
+    if (sources && sources->edge && !stinti_sizes_now(sources))
+        stinti_meter_note(meter, STINT_GAUGE, sources->sizes.resident);
     stinti_watch(&stinti_region_peak.watermark, stinti_read_resident_mark, meter, action);
 }
 

@@ -41,15 +41,9 @@ typedef struct stinti_sources {
 
 STINTI_INLINE stinti_sources *stinti_sources_here(void) { return stinti_runtime()->sources(false); }
 
-STINTI_INLINE bool stinti_edge_has(const stinti_sources *sources, unsigned reading) {
-    return sources && sources->edge & reading;
-}
-
-/* Whether the caller should leave its reading in `sources` for the rest of the edge. */
-STINTI_INLINE bool stinti_edge_keeps(stinti_sources *sources, unsigned reading) {
-    if (!stinti_edge_has(sources, STINTI_IN_EDGE)) return false;
-    sources->edge |= reading;
-    return true;
+/* Says that a reading in `sources` is good for the rest of the edge, if there is one. */
+STINTI_ALWAYS_INLINE void stinti_keep_for_edge(stinti_sources *sources, unsigned reading) {
+    if (sources->edge) sources->edge |= reading;
 }
 
 STINTI_NEVER_INLINE void stinti_make_remark(const char *text, int error, uint32_t flag) {

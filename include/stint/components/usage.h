@@ -4,28 +4,35 @@
 
 #include "sources.h"
 
-STINTI_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope, stinti_os_usage *usage) {
-    unsigned reading = scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE;
-    if (stinti_edge_has(sources, reading)) {
-        *usage = sources->usage[scope];
-        return 0;
-    }
-    int error = stinti_os_read_usage(scope, usage);
-    if (!error && stinti_edge_keeps(sources, reading)) sources->usage[scope] = *usage;
+STINTI_ALWAYS_INLINE int stinti_renew_usage(stinti_sources *sources, stint_scope scope) {
+    int error = stinti_os_read_usage(scope, &sources->usage[scope]);
+    if (!error)
+        stinti_keep_for_edge(sources,
+                             scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE);
     return error;
+}
+
+STINTI_HOT int stinti_fetch_usage(stinti_sources *sources, stint_scope scope) {
+    return stinti_renew_usage(sources, scope);
+}
+
+/* Leaves the reading in `sources`. */
+STINTI_ALWAYS_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope scope) {
+    unsigned reading = scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE;
+    return STINTI_LIKELY(sources->edge & reading) ? 0 : stinti_fetch_usage(sources, scope);
 }
 
 /* One figure of the process's or the thread's account. */
 STINTI_HOT int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scope, size_t offset) {
-    stinti_os_usage usage;
-    int error = stinti_usage_now(sources, scope, &usage);
+
+    int error = stinti_usage_now(sources, scope);
 #ifdef STINTI_OS_CONFUSES_SWITCHES
     if (offset == offsetof(stinti_os_usage, voluntary_switches) ||
         offset == offsetof(stinti_os_usage, involuntary_switches))
         stinti_make_remark("this system counts many waits as involuntary switches", 0, STINTI_ESTIMATE);
 #endif
     return error ? stinti_unavailable("getrusage failed", error)
-                 : *(int64_t *)(void *)((char *)&usage + offset);
+                 : *(int64_t *)(void *)((char *)&sources->usage[scope] + offset);
 }
 
 #define STINTI_USAGE_READER(label, scope, figure)                                      \
@@ -41,9 +48,10 @@ STINTI_USAGE_READER(voluntary_switches, STINTI_OS_USAGE_SCOPE, voluntary_switche
 STINTI_USAGE_READER(involuntary_switches, STINTI_OS_USAGE_SCOPE, involuntary_switches)
 
 STINTI_INLINE int64_t stinti_read_cpu_clock(stinti_sources *sources) {
-    stinti_os_usage usage;
-    int error = stinti_usage_now(sources, STINT_PROCESS, &usage);
-    return error ? stinti_unavailable("getrusage failed", error) : usage.user + usage.system;
+
+    const stinti_os_usage *usage = &sources->usage[STINT_PROCESS];
+    int error = stinti_usage_now(sources, STINT_PROCESS);
+    return error ? stinti_unavailable("getrusage failed", error) : usage->user + usage->system;
 }
 
 STINTI_INLINE int64_t stinti_read_thread_cpu_clock(stinti_sources *sources STINTI_UNUSED) {

@@ -26,6 +26,10 @@ static struct {
 STINTI_INLINE void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.wanted, choice); }
 STINTI_INLINE bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_clock.chosen); }
 
+STINTI_INLINE bool stinti_is_counter_chosen(void) {
+    return STINTI_LOAD(stinti_clock.chosen) == STINTI_CLOCK_COUNTER;
+}
+
 /* The closest of a few tries, in case the thread was interrupted between the two clocks. */
 STINTI_HOT stinti_instant stinti_read_both_clocks(void) {
     stinti_instant best = {0, 0, 0};

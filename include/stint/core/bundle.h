@@ -30,51 +30,67 @@ STINTI_ALWAYS_INLINE void stinti_bundle_start(stinti_bundle *bundle, size_t coun
     }
 }
 
-/* All the timers of a file share one copy of the fast path. A timer's handle is passed to it in pieces, never
- * by address, so that the compiler can keep it in registers: copying it in memory would cost as much as the
- * clock. */
+/* A timer's handle goes to these two as a copy or in pieces, never by its own address, so that the compiler
+ * can keep it in registers: copying it in memory would cost as much as the clock. */
 
 STINTI_HOT int64_t stinti_open_timer(stinti_thread *thread, stinti_bundle *bundle, const char *label,
                                      stinti_lap *lap) {
     return stinti_timer_start(thread, bundle, label, lap);
 }
 
-/* Gives the lap, or a negative number if it was not this thread's to end. */
-STINTI_HOT int64_t stinti_close_timer(void *node, uint64_t serial, stint_place path, int64_t started) {
-    int64_t now = stinti_ticks();
-    stinti_lap lap = {node, serial, path, STINTI_MEASURED};
+/* Gives the lap, or a negative number if it was not this thread's to end. `now` may be unavailable. */
+STINTI_HOT int64_t stinti_close_timer(void *node, uint64_t serial, stint_place path, int64_t started,
+                                      int64_t now) {
+    stinti_lap lap = {node, serial, path, STINTI_MEASURED, NULL};
+    if (now == STINT_UNAVAILABLE) now = stinti_ticks();
     return stinti_timer_stop(stinti_this_thread, &lap, started, now)
                ? stinti_lap_between(STINT_COUNTER, started, now)
                : -1;
 }
 
-STINTI_ALWAYS_INLINE void stinti_timer_handle_start(stinti_bundle *bundle, const char *label, stinti_lap *lap,
-                                                    stint_meter *wall) {
-    stinti_thread *thread = stinti_this_thread;
+/* Gives the tick at which it started, if the lap is measured. */
+STINTI_ALWAYS_INLINE int64_t stinti_begin_timer(stinti_bundle *bundle, const char *label, stinti_lap *lap) {
+    stinti_thread *thread = stinti_is_literal(label) ? stinti_inline_thread() : NULL;
+    stinti_node *node = thread ? stinti_guess(thread, STINTI_PEEK(bundle->plan)) : NULL;
+    if (node && stinti_has_label(node, label)) return stinti_start_inline(thread, node, lap);
     stinti_lap opened;
-    if (stinti_is_off(thread)) {
+    if (stinti_is_off(thread = stinti_this_thread)) {
         *lap = stinti_ignored_lap();
-        stinti_leave_unmeasured(wall, 1);
-        return;
+        return STINT_UNAVAILABLE;
     }
     int64_t now = stinti_open_timer(thread, bundle, label, &opened);
-    bool is_measured = opened.state == STINTI_MEASURED;
     lap->owner = STINTI_PEEK(opened.owner);
     lap->serial = STINTI_PEEK(opened.serial);
     lap->path = STINTI_PEEK(opened.path);
     lap->state = opened.state;
+    lap->thread = STINTI_PEEK(opened.thread);
+    return now;
+}
+
+/* As stinti_close_timer. */
+STINTI_ALWAYS_INLINE int64_t stinti_end_timer(const stinti_lap *lap, int64_t started) {
+    int64_t now = STINT_UNAVAILABLE;
+    if (STINTI_LIKELY(stinti_stop_inline(lap, started, &now))) return now - started;
+    return stinti_close_timer(lap->owner, lap->serial, lap->path, started, now);
+}
+
+STINTI_ALWAYS_INLINE void stinti_timer_handle_start(stinti_bundle *bundle, const char *label, stinti_lap *lap,
+                                                    stint_meter *wall) {
+    int64_t now = stinti_begin_timer(bundle, label, lap);
+    bool is_measured = lap->state == STINTI_MEASURED;
     stinti_meter_reset(wall, is_measured ? now : 0,
                        is_measured ? STINTI_RUNNING | STINTI_WAS_STARTED : STINTI_NO_VALUE);
 }
 
 STINTI_HOT void stinti_request_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
-    if (!stinti_stop_unmeasured(stinti_this_thread, lap)) stinti_runtime()->stop(bundle, lap, meters);
+    if (lap->state == STINTI_MEASURED || !stinti_stop_unmeasured(stinti_this_thread, lap))
+        stinti_runtime()->stop(bundle, lap, meters);
 }
 
 STINTI_ALWAYS_INLINE void stinti_bundle_stop(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
                                              stint_meter *meters) {
     if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED)) {
-        int64_t ticks = stinti_close_timer(lap->owner, lap->serial, lap->path, meters->value);
+        int64_t ticks = stinti_end_timer(lap, meters->value);
         if (STINTI_UNLIKELY(ticks < 0)) return;
         stinti_meter_add_lap(meters, ticks);
         lap->state = STINTI_STOPPED;
@@ -99,21 +115,25 @@ STINTI_ALWAYS_INLINE void stinti_bundle_sample(stinti_bundle *bundle, bool is_ti
 
 STINTI_ALWAYS_INLINE void stinti_open_scope(stinti_bundle *bundle, bool is_timer, const char *label,
                                             stinti_lap *lap, stint_meter *meters) {
-    stinti_thread *thread = stinti_this_thread;
-    if (stinti_is_off(thread))
+    if (is_timer)
+        meters->value = stinti_begin_timer(bundle, label, lap);
+    else if (stinti_is_off(stinti_this_thread))
         lap->state = STINTI_IGNORED;
-    else if (is_timer)
-        meters->value = stinti_open_timer(thread, bundle, label, lap);
     else
         stinti_request_start(bundle, label, STINTI_HERE, NULL, 0, lap, meters);
 }
 
 STINTI_ALWAYS_INLINE void stinti_close_scope(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
                                              stint_meter *meters) {
-    if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED))
-        stinti_close_timer(lap->owner, lap->serial, lap->path, meters->value);
-    else if (lap->state != STINTI_IGNORED)
+    if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED)) {
+        stinti_end_timer(lap, meters->value);
+    } else if (is_timer && lap->state != STINTI_IGNORED) {
+        stinti_lap copy = *lap;
+        stint_meter unmeasured;
+        stinti_request_stop(bundle, &copy, &unmeasured);
+    } else if (lap->state != STINTI_IGNORED) {
         stinti_request_stop(bundle, lap, meters);
+    }
 }
 
 /* A skipped lap stays in registers, and only a measured one uses the handle. */
@@ -171,7 +191,7 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
 #ifndef STINTI_DISABLED
 #define STINTI_BUNDLE_FUNCTIONS(name, bundle, components, count)                                             \
     static stinti_bundle bundle STINTI_UNUSED = {NULL, &stinti_this_module, #name, components, count};       \
-    STINTI_INLINE name name##_start(const char *stinti_label) {                                              \
+    STINTI_AT_CALL_SITE name name##_start(const char *stinti_label) {                                        \
         name stinti_handle, stinti_timer;                                                                    \
         if (stinti_is_timer(components, count)) {                                                            \
             stinti_timer_handle_start(&bundle, stinti_label, STINTI_PARTS(&stinti_timer));                   \
@@ -194,7 +214,7 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
     STINTI_INLINE void name##_sample(name *stinti_handle) {                                                  \
         stinti_bundle_sample(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));      \
     }                                                                                                        \
-    STINTI_INLINE void name##_stop(name *stinti_handle) {                                                    \
+    STINTI_AT_CALL_SITE void name##_stop(name *stinti_handle) {                                              \
         stinti_bundle_stop(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));        \
     }                                                                                                        \
     STINTI_ALWAYS_INLINE name *stinti_scope_of_##name(name *stinti_handle, const char *stinti_label) {       \
@@ -202,8 +222,8 @@ STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
                           STINTI_PARTS(stinti_handle));                                                      \
         return stinti_handle;                                                                                \
     }                                                                                                        \
-    STINTI_ALWAYS_INLINE void stinti_scope_end_of_##name(name *stinti_handle) {                              \
-        stinti_close_scope(&bundle, stinti_is_timer(components, count), STINTI_PARTS(stinti_handle));        \
+    STINTI_ALWAYS_INLINE void stinti_scope_end_of_##name(name **stinti_handle) {                             \
+        stinti_close_scope(&bundle, stinti_is_timer(components, count), STINTI_PARTS(*stinti_handle));       \
     }                                                                                                        \
     STINTI_ALWAYS_INLINE stinti_hot_scope stinti_hot_scope_of_##name(                                        \
         name *stinti_handle, const char *stinti_label, int64_t stinti_every) {                               \

@@ -3,6 +3,7 @@
 #define STINTI_CORE_INTERFACE_H
 
 #include "bundle.h"
+#include "records.h"
 
 #define STINT_FUNCTION(name) STINT_SCOPE(name, __func__)
 
@@ -13,9 +14,11 @@
 
 /* A region that lasts until the block is left. */
 #define STINT_SCOPE(name, label) STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, label)
-#define STINTI_SCOPE(name, handle, label)                             \
-    name handle __attribute__((cleanup(stinti_scope_end_of_##name))), \
-        *STINTI_JOIN(handle, _opened) STINTI_UNUSED = stinti_scope_of_##name(&handle, label)
+/* The cleanup is the pointer's, so that it does not run if working out the label throws. */
+#define STINTI_SCOPE(name, handle, label)                                                            \
+    name handle,                                                                                     \
+        *STINTI_JOIN(handle, _opened) __attribute__((cleanup(stinti_scope_end_of_##name), unused)) = \
+            stinti_scope_of_##name(&handle, label)
 
 /* The same under a place from stint_here, which may be another thread's. */
 #define STINT_SCOPE_AT(name, place, label) \
@@ -47,8 +50,7 @@ STINTI_INLINE void stint_sample_every(double seconds) {
         stinti_runtime()->sample_if_due(thread, seconds);
 }
 
-/* A region without a handle, which measures the `components` option. */
-STINTI_INLINE void stint_begin(const char *label) {
+STINTI_HOT void stinti_begin_by_runtime(const char *label) {
     stinti_thread *thread = stinti_attached_thread();
     if (STINTI_UNLIKELY(stinti_is_off(thread)))
         thread->ignored_begins++;
@@ -56,12 +58,22 @@ STINTI_INLINE void stint_begin(const char *label) {
         stinti_runtime()->begin(thread, label);
 }
 
-STINTI_INLINE void stint_end(const char *label) {
+STINTI_HOT void stinti_end_by_runtime(const char *label, int64_t now) {
     stinti_thread *thread = stinti_attached_thread();
     if (STINTI_UNLIKELY(stinti_is_off(thread) && thread->ignored_begins))
         thread->ignored_begins--;
     else if (thread)
-        stinti_runtime()->end(thread, label);
+        stinti_runtime()->end(thread, label, now);
+}
+
+/* A region without a handle, which measures the `components` option. */
+STINTI_AT_CALL_SITE void stint_begin(const char *label) {
+    if (!stinti_begin_inline(label)) stinti_begin_by_runtime(label);
+}
+
+STINTI_AT_CALL_SITE void stint_end(const char *label) {
+    int64_t now = STINT_UNAVAILABLE;
+    if (!stinti_end_inline(label, &now)) stinti_end_by_runtime(label, now);
 }
 
 /* Ends a window, such as a time step. */

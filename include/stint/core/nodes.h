@@ -18,6 +18,9 @@ typedef struct {
     uint32_t count;
 } stinti_nodes;
 
+/* The guess until there is one. It is nobody's child, so it is never taken. */
+static stinti_node stinti_no_node STINTI_UNUSED;
+
 /* What makes a node one of a kind. */
 typedef struct {
     stinti_node *parent;
@@ -81,6 +84,11 @@ STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_nod
     stinti_node *node =
         (stinti_node *)stinti_allocate(&nodes->arena, sizeof *node + tracks * sizeof(stinti_track));
     if (!node) return NULL;
+    for (size_t slot = 0; slot < tracks; slot++) {
+        stinti_tracks_of(node)[slot].queue = stinti_tracks_of(node)[slot].first_queue;
+        stinti_tracks_of(node)[slot].room = STINTI_FIRST_QUEUE;
+    }
+    node->first_guess = node->next_guess = &stinti_no_node;
     node->plan = name->plan;
     node->label = label;
     node->parent = name->parent;

@@ -65,7 +65,7 @@ typedef struct stinti_services {
     void (*stop)(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters);
     void (*sample)(stinti_bundle *bundle, const stinti_lap *lap, stint_meter *meters);
     void (*begin)(stinti_thread *thread, const char *label);
-    void (*end)(stinti_thread *thread, const char *label);
+    void (*end)(stinti_thread *thread, const char *label, int64_t now); /* `now` may be unavailable */
     void (*sample_all)(stinti_thread *thread);
     void (*sample_if_due)(stinti_thread *thread, double seconds);
     stint_place (*here)(void);              /* safe inside malloc */

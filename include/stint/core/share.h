@@ -36,24 +36,32 @@ STINTI_NEVER_INLINE stinti_share *stinti_share_of(stint_place place, uint32_t co
     return found;
 }
 
+/* Once its last region has stopped, the program may destroy what a gauge reads. */
+STINTI_NEVER_INLINE void stinti_wait_for_sampler(const stinti_share *share) {
+    for (uint32_t waited = 0; STINTI_LOAD(share->is_being_read) && waited < 10000; waited++)
+        stinti_pause(100000);
+}
+
 /* `step` is 1 for a start and -1 for a stop. The reading may be unavailable. */
-STINTI_HOT void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
+STINTI_ALWAYS_INLINE void stinti_cross_share(stinti_share *share, stint_kind kind, int64_t reading,
+                                             int step) {
     int64_t last = STINTI_LOAD(share->last_reading);
     bool is_news;
     /* A counter's readings can arrive out of order, and an old one says nothing. */
-    do is_news = reading != STINT_UNAVAILABLE && (kind == STINT_GAUGE ? reading != last : reading > last);
+    do is_news = reading != last && (kind == STINT_GAUGE ? reading != STINT_UNAVAILABLE : reading > last);
     while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
-    /* This lap began before the last one ended, but was held up on its way here. */
-    if (step > 0 && kind == STINT_COUNTER && reading < last) STINTI_POKE(share->has_overlapped, true);
     int64_t others = STINTI_ADD(share->open, step);
-    /* Once its last region has stopped, the program may destroy what a gauge reads. */
-    for (uint32_t waited = 0; others + step == 0 && STINTI_LOAD(share->is_being_read) && waited < 10000;
-         waited++)
-        stinti_pause(100000);
-    if (others <= 0) return;
-    if (step > 0) STINTI_POKE(share->has_overlapped, true);
-    if (is_news && last != STINT_UNAVAILABLE)
+    /* Or this lap began before the last one ended, but was held up on its way here. */
+    if (step > 0 && (others > 0 || (reading < last && kind == STINT_COUNTER)))
+        STINTI_POKE(share->has_overlapped, true);
+    if (is_news && others > 0 && last != STINT_UNAVAILABLE)
         STINTI_ADD(share->change, (int64_t)((uint64_t)reading - (uint64_t)last));
+    if (step < 0 && STINTI_UNLIKELY(STINTI_LOAD(share->is_being_read)) && others == 1)
+        stinti_wait_for_sampler(share);
+}
+
+STINTI_LOCAL void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
+    stinti_cross_share(share, kind, reading, step);
 }
 
 /* Counts a gauge's reading toward `path` and those above it, where they are open on any thread. */

@@ -1,4 +1,8 @@
-/* The fast path: a region that measures wall_clock alone, when it is the one that was expected. */
+/* The fast path: a region that measures wall_clock alone, when it is the one that was expected.
+ *
+ * It has two levels. With a literal label and the cycle counter, an optimised build has the whole start and
+ * stop inline. Everything else goes through one copy for each file, which in turn leaves the rest to the
+ * runtime. */
 #ifndef STINTI_CORE_TIMER_H
 #define STINTI_CORE_TIMER_H
 
@@ -14,19 +18,41 @@ STINTI_ALWAYS_INLINE bool stinti_is_off(const stinti_thread *thread) {
     return thread && STINTI_PEEK(thread->detours) & STINTI_OFF;
 }
 
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && defined(STINTI_OS_LINUX)
+#define STINTI_HAS_INLINE_PATH
+#define STINTI_AT_CALL_SITE STINTI_ALWAYS_INLINE
+#else
+#define STINTI_AT_CALL_SITE STINTI_INLINE
+#endif
+
+/* Whether the compiler knows the text, and it is short enough to be compared without a call. */
+STINTI_ALWAYS_INLINE bool stinti_is_literal(const char *label) {
+    return __builtin_constant_p(!label) && label && __builtin_constant_p(__builtin_strlen(label)) &&
+           __builtin_strlen(label) < 40;
+}
+
+/* After a word that matched and did not end the literal, the kept label has another. */
 STINTI_ALWAYS_INLINE bool stinti_word_matches(const char *kept, const char *literal, size_t at) {
-    size_t size = __builtin_strlen(literal) + 1;
-    return at >= size || !__builtin_memcmp(kept + at, literal + at, size - at < 8 ? size - at : 8);
+    size_t length = __builtin_strlen(literal);
+    uint64_t word = 0, kept_word;
+    if (at > length) return true;
+    __builtin_memcpy(&kept_word, kept + at, sizeof kept_word);
+#define STINTI_BYTE(i) (at + (i) < length ? (uint64_t)(unsigned char)literal[at + (i)] << 8 * (i) : 0)
+    word = STINTI_BYTE(0) | STINTI_BYTE(1) | STINTI_BYTE(2) | STINTI_BYTE(3) | STINTI_BYTE(4) |
+           STINTI_BYTE(5) | STINTI_BYTE(6) | STINTI_BYTE(7);
+#undef STINTI_BYTE
+    return kept_word == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word));
 }
 
 STINTI_ALWAYS_INLINE bool stinti_has_label(const stinti_node *node, const char *label) {
-    if (STINTI_UNLIKELY(!label)) return false;
-    /* A literal is compared without a call, and never past the word in which the kept label ends. */
-    if (__builtin_constant_p(__builtin_strlen(label)) && __builtin_strlen(label) < 24)
-        return STINTI_LIKELY(stinti_word_matches(node->label, label, 0) &&
-                             stinti_word_matches(node->label, label, 8) &&
-                             stinti_word_matches(node->label, label, 16));
-    return STINTI_LIKELY(!__builtin_strcmp(node->label, label));
+#ifdef __OPTIMIZE__
+    const char *kept = node->label;
+    if (stinti_is_literal(label))
+        return STINTI_LIKELY(stinti_word_matches(kept, label, 0) && stinti_word_matches(kept, label, 8) &&
+                             stinti_word_matches(kept, label, 16) && stinti_word_matches(kept, label, 24) &&
+                             stinti_word_matches(kept, label, 32));
+#endif
+    return STINTI_LIKELY(label && !__builtin_strcmp(node->label, label));
 }
 
 STINTI_ALWAYS_INLINE stinti_node *stinti_expected(stinti_thread *thread, stinti_bundle *bundle,
@@ -50,6 +76,18 @@ STINTI_ALWAYS_INLINE int64_t stinti_timer_start(stinti_thread *thread, stinti_bu
     return now;
 }
 
+/* Ends the innermost lap, if that takes no help from the runtime. */
+STINTI_ALWAYS_INLINE bool stinti_end_timed_lap(stinti_thread *thread, stinti_node *node, int64_t ticks,
+                                               int64_t now) {
+    int64_t room = stinti_room_after(stinti_tracks_of(node));
+    if (STINTI_UNLIKELY(now >= thread->upkeep_due) || !stinti_fits(room, ticks)) return false;
+    STINTI_STORE(node->serial, 0); /* first, so that no snapshot has the lap twice */
+    stinti_put_in_queue(stinti_tracks_of(node), room, ticks);
+    STINTI_POKE(thread->last_stop, now);
+    stinti_leave(thread, node);
+    return true;
+}
+
 /* Ends a lap that is STINTI_MEASURED, or says that it was not this thread's to end. */
 STINTI_ALWAYS_INLINE bool stinti_timer_stop(stinti_thread *thread, stinti_lap *lap, int64_t started,
                                             int64_t now) {
@@ -57,16 +95,78 @@ STINTI_ALWAYS_INLINE bool stinti_timer_stop(stinti_thread *thread, stinti_lap *l
                       now < thread->upkeep_due)) {
         stinti_node *node = (stinti_node *)lap->owner;
         int64_t ticks = now - started;
-        STINTI_STORE(node->serial, 0);
-        if (!stinti_enqueue(stinti_tracks_of(node), ticks))
+        if (!stinti_end_timed_lap(thread, node, ticks, now)) {
+            STINTI_STORE(node->serial, 0);
             stinti_runtime()->spill(thread, stinti_tracks_of(node), stinti_max(ticks, 0));
-        STINTI_POKE(thread->last_stop, now);
-        stinti_leave(thread, node);
+            STINTI_POKE(thread->last_stop, now);
+            stinti_leave(thread, node);
+        }
     } else if (!stinti_runtime()->close(&stinti_this_module, *lap, started, now)) {
         return false;
     }
     lap->state = STINTI_STOPPED;
     return true;
+}
+
+#if defined(STINTI_HAS_INLINE_PATH) && defined(__PIC__) && !defined(__PIE__)
+
+/* In a shared library thread-local storage takes a call, so each file remembers threads by their pointers. */
+enum { STINTI_KNOWN_THREAD_BITS = 6 };
+static stinti_thread *stinti_known_threads[1 << STINTI_KNOWN_THREAD_BITS] STINTI_UNUSED;
+
+/* A thread takes the entry only from one that has no use for it, so two never fight over it. */
+STINTI_HOT stinti_thread *stinti_learn_thread(size_t at) {
+    stinti_thread **entry = &stinti_known_threads[at];
+    stinti_thread *thread = stinti_this_thread, *other = STINTI_LOAD(*entry);
+    if (!thread || !STINTI_PEEK(thread->inline_owner)) return NULL;
+    if (!other || !STINTI_PEEK(other->inline_owner)) STINTI_STORE(*entry, thread);
+    return thread;
+}
+
+STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
+    uintptr_t pointer = stinti_os_thread_pointer();
+    size_t at = (uint32_t)pointer * UINT32_C(0x9e3779b1) >> (32 - STINTI_KNOWN_THREAD_BITS);
+    stinti_thread *thread = STINTI_LOAD(stinti_known_threads[at]);
+    if (STINTI_LIKELY(thread) && STINTI_LIKELY(STINTI_PEEK(thread->inline_owner) == pointer)) return thread;
+    return stinti_learn_thread(at);
+}
+
+#else
+
+/* The calling thread, if it may take the inline path. */
+STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
+#ifdef STINTI_HAS_INLINE_PATH
+    stinti_thread *thread = stinti_this_thread;
+    if (STINTI_LIKELY(thread && STINTI_PEEK(thread->inline_owner))) return thread;
+#endif
+    return NULL;
+}
+
+#endif
+
+STINTI_ALWAYS_INLINE int64_t stinti_start_inline(stinti_thread *thread, stinti_node *node, stinti_lap *lap) {
+    *lap = stinti_enter(thread, node, STINTI_MEASURED);
+    int64_t now = stinti_os_counter();
+    stinti_stamp(lap, now);
+    return now;
+}
+
+/* Whether this is the calling thread, and may take the inline path. */
+STINTI_ALWAYS_INLINE bool stinti_is_inline_owner(const stinti_thread *thread STINTI_UNUSED) {
+#ifdef STINTI_HAS_INLINE_PATH
+    return STINTI_LIKELY(stinti_os_is_thread_pointer(STINTI_PEEK(thread->inline_owner)));
+#else
+    return false;
+#endif
+}
+
+/* For a lap that is STINTI_MEASURED. It leaves the time in `now` if it has read that. */
+STINTI_ALWAYS_INLINE bool stinti_stop_inline(const stinti_lap *lap, int64_t started, int64_t *now) {
+    stinti_thread *thread = lap->thread;
+    if (!stinti_is_inline_owner(thread)) return false;
+    *now = stinti_os_counter();
+    return stinti_is_innermost(thread, lap) &&
+           stinti_end_timed_lap(thread, thread->current, *now - started, *now);
 }
 
 /* Counts a lap of any bundle without measuring it. */

@@ -5,8 +5,29 @@
 #include "../profile/histogram.h"
 #include "share.h"
 
+/* Of the laps that have left the queue. */
+typedef struct {
+    uint64_t version; /* twice their number, plus one while laps are moving */
+    int64_t sum, min, max;
+    uint64_t squares_low, squares_high;
+} stinti_moments;
+
+/* A counter's histogram, by the shift that brings a lap down to its bucket. Each group appears with its first
+ * lap, and has an octave of buckets; the first has two. */
+enum { STINTI_BUCKET_GROUPS = STINTI_OCTAVES - 1 };
+/* A short lap is one for which the statistics would be a large part of the cost. A queue of their squares
+ * fits in 32 bits. */
+enum {
+    STINTI_SHORT_BITS = 13,
+    STINTI_SHORT_GROUPS = STINTI_SHORT_BITS - STINTI_OCTAVE_BITS,
+    STINTI_MANY_LAPS = 512
+};
+
 typedef struct stinti_totals {
     stinti_moments moments;
+    uint64_t
+        *short_buckets; /* those of the first groups in one piece, once there have been many short laps */
+    uintptr_t *groups;  /* each the address that a shifted lap of 0 would have; or 0 */
     /* For STINT_SCOPE_EVERY: the laps skipped before measured ones, and what they are taken to add. */
     int64_t skipped, extrapolated;
     int64_t skipped_before,
@@ -28,22 +49,83 @@ STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_
     return totals;
 }
 
-STINTI_LOCAL void stinti_count_lap(stinti_arena *arena, uint64_t **octaves, int64_t lap) {
-    uint32_t bucket = stinti_bucket_of(lap), octave = bucket / STINTI_OCTAVE;
-    if (!octaves[octave]) STINTI_STORE(octaves[octave], STINTI_NEW(arena, uint64_t, STINTI_OCTAVE));
-    uint64_t *buckets = octaves[octave];
-    if (buckets) STINTI_POKE(buckets[bucket % STINTI_OCTAVE], buckets[bucket % STINTI_OCTAVE] + 1);
+STINTI_INLINE size_t stinti_first_of_group(size_t shift) { return shift ? STINTI_OCTAVE : 0; }
+
+STINTI_NEVER_INLINE uintptr_t stinti_add_group(stinti_arena *arena, uintptr_t *groups, size_t shift) {
+    uint64_t *buckets = STINTI_NEW(arena, uint64_t, 2 * (size_t)STINTI_OCTAVE - stinti_first_of_group(shift));
+    if (buckets)
+        STINTI_STORE(groups[shift], (uintptr_t)buckets - stinti_first_of_group(shift) * sizeof *buckets);
+    return groups[shift];
 }
 
-STINTI_LOCAL void stinti_add_queue(stinti_statistics *statistics, const uint32_t *queue, uint32_t count) {
+STINTI_ALWAYS_INLINE void stinti_count_lap(stinti_arena *arena, uintptr_t *groups, uint64_t lap) {
+    size_t shift = (size_t)(__builtin_clzll(lap | STINTI_OCTAVE) ^ 63) - STINTI_OCTAVE_BITS;
+    uintptr_t group = groups[shift];
+    if (STINTI_LIKELY(group) || (group = stinti_add_group(arena, groups, shift)))
+        STINTI_COUNT_UP(((uint64_t *)group)[lap >> shift]);
+}
+
+STINTI_NEVER_INLINE void stinti_join_short_groups(stinti_arena *arena, stinti_totals *totals) {
+    uint64_t *buckets = STINTI_NEW(arena, uint64_t, (STINTI_SHORT_GROUPS + 1) * (size_t)STINTI_OCTAVE);
+    for (size_t shift = 0; buckets && shift < STINTI_SHORT_GROUPS; shift++) {
+        uint64_t *group = buckets + shift * STINTI_OCTAVE, *old = (uint64_t *)totals->groups[shift];
+        for (size_t i = stinti_first_of_group(shift); old && i < 2 * (size_t)STINTI_OCTAVE; i++)
+            group[i] = old[i];
+        STINTI_STORE(totals->groups[shift], (uintptr_t)group);
+    }
+    totals->short_buckets = buckets;
+}
+
+/* Takes a full queue if all its laps are short, in loops that the compiler runs on several at a time. The
+ * bits of a float are a bucket's number; the conversion is exact, and so raises no flag. */
+STINTI_HOT bool stinti_take_short_laps(const uint32_t *queue, uint64_t *buckets, stinti_statistics *taken) {
+    const uint32_t fraction_bits = 23, exponent_of_first_octave = 127 + STINTI_OCTAVE_BITS - 1;
+    int16_t laps[STINTI_LONG_QUEUE], min = INT16_MAX, max = 0;
+    uint32_t numbers[STINTI_LONG_QUEUE], bits = 0, sum = 0, squares = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < STINTI_LONG_QUEUE; i++) {
+        bits |= queue[i];
+        sum += queue[i];
+        laps[i] = (int16_t)queue[i];
+    }
+    if (bits >> STINTI_SHORT_BITS) return false;
+#pragma GCC unroll 16
+    for (int i = 0; i < STINTI_LONG_QUEUE; i++) {
+        squares += (uint32_t)(laps[i] * laps[i]);
+        if (laps[i] < min) min = laps[i];
+        if (laps[i] > max) max = laps[i];
+    }
+    stinti_statistics all = {STINTI_LONG_QUEUE, sum, min, max, squares};
+    *taken = all;
+    if (!buckets) return true;
+#pragma GCC unroll 16
+    for (int i = 0; i < STINTI_LONG_QUEUE; i++) {
+        float lap = (float)(int32_t)queue[i];
+        __builtin_memcpy(&bits, &lap, sizeof bits);
+        numbers[i] =
+            (bits >> (fraction_bits - STINTI_OCTAVE_BITS)) - exponent_of_first_octave * STINTI_OCTAVE;
+    }
+    for (int i = 0; min < STINTI_OCTAVE && i < STINTI_LONG_QUEUE; i++)
+        if (queue[i] < STINTI_OCTAVE) numbers[i] = queue[i];
+#pragma GCC unroll 8
+    for (int i = 0; i < STINTI_LONG_QUEUE; i++) STINTI_COUNT_UP(buckets[numbers[i]]);
+    return true;
+}
+
+STINTI_HOT void stinti_add_queue(stinti_statistics *statistics, const uint32_t *queue, size_t count) {
     stinti_statistics queued = {count, 0, INT64_MAX, 0, 0};
-    for (uint32_t i = 0; i < count; i++) {
+
+    for (size_t i = 0; i < count; i++) {
         queued.sum += queue[i];
         queued.squares += (uint64_t)queue[i] * queue[i];
         queued.min = stinti_min(queued.min, queue[i]);
         queued.max = stinti_max(queued.max, queue[i]);
     }
     stinti_statistics_merge(statistics, &queued);
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_length_of(const stinti_track *track, const uint32_t *queue) {
+    return queue == track->first_queue ? STINTI_FIRST_QUEUE : STINTI_LONG_QUEUE;
 }
 
 STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uint64_t version,
@@ -57,40 +139,75 @@ STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uin
 }
 
 /* Empties the queue into the totals, and adds a lap that stinti_enqueue refused, memory permitting. */
-STINTI_LOCAL void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t lap, stint_kind kind) {
-    stinti_totals *totals = stinti_totals_of(arena, track);
+STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t lap, stint_kind kind) {
+    stinti_totals *totals = track->totals ? track->totals : stinti_totals_of(arena, track);
     if (!totals) return;
     stinti_moments *moments = &totals->moments;
-    if (kind == STINT_COUNTER && !moments->octaves)
-        STINTI_STORE(moments->octaves, STINTI_NEW(arena, uint64_t *, STINTI_OCTAVES));
-    bool is_queued = (uint64_t)lap < STINTI_QUEUE_LIMIT;
-    stinti_statistics all, last = stinti_statistics_of(lap);
+    uint32_t *next_queue = track->queue;
+    const uint32_t *queue = next_queue + track->room, *end = next_queue + stinti_length_of(track, next_queue);
+    if (kind == STINT_COUNTER && !totals->groups)
+        STINTI_STORE(totals->groups, STINTI_NEW(arena, uintptr_t, STINTI_BUCKET_GROUPS));
+    if (queue == track->first_queue && !(next_queue = STINTI_NEW(arena, uint32_t, STINTI_LONG_QUEUE)))
+        next_queue = track->first_queue;
+    stinti_statistics all, taken;
     stinti_load_moments(moments, moments->version, &all);
-    stinti_add_queue(&all, track->queue, track->queued);
-    if (!is_queued) stinti_statistics_merge(&all, &last);
-    for (uint32_t i = 0; moments->octaves && i < track->queued + !is_queued; i++)
-        stinti_count_lap(arena, moments->octaves, i < track->queued ? track->queue[i] : lap);
+    uintptr_t *groups = totals->groups;
+    bool is_full = end - queue == STINTI_LONG_QUEUE;
+    if (is_full && groups && !totals->short_buckets && all.laps >= STINTI_MANY_LAPS &&
+        !(all.min >> STINTI_SHORT_BITS))
+        stinti_join_short_groups(arena, totals);
+    if (is_full && (totals->short_buckets || !groups) &&
+        stinti_take_short_laps(queue, totals->short_buckets, &taken)) {
+        stinti_statistics_merge(&all, &taken);
+    } else {
+        stinti_add_queue(&all, queue, (size_t)(end - queue));
+        for (; groups && queue != end; queue++) stinti_count_lap(arena, groups, *queue);
+    }
+    int64_t room = stinti_length_of(track, next_queue);
+    bool is_queued = stinti_fits(room, lap);
+    if (!is_queued) {
+        taken = stinti_statistics_of(lap);
+        stinti_statistics_merge(&all, &taken);
+        if (groups) stinti_count_lap(arena, groups, (uint64_t)stinti_max(lap, 0));
+    }
     STINTI_STORE(moments->version, moments->version | 1);
     STINTI_STORE(moments->sum, all.sum);
     STINTI_STORE(moments->min, all.min);
     STINTI_STORE(moments->max, all.max);
     STINTI_STORE(moments->squares_low, (uint64_t)all.squares);
     STINTI_STORE(moments->squares_high, (uint64_t)(all.squares >> 64));
-    STINTI_STORE(track->queue[0], (uint32_t)lap);
-    STINTI_STORE(track->queued, is_queued);
+    STINTI_STORE(track->queue, next_queue);
+    STINTI_STORE(next_queue[room - 1], (uint32_t)lap);
+    STINTI_STORE(track->room, room - is_queued);
     STINTI_STORE(moments->version, 2 * all.laps);
-    track->is_streaming = is_queued && moments->octaves;
+}
+
+STINTI_LOCAL void stinti_clear_track(stinti_track *track) {
+    stinti_totals *totals = STINTI_LOAD(track->totals);
+    STINTI_STORE(track->room, stinti_length_of(track, track->queue));
+    if (!totals) return;
+    stinti_moments *moments = &totals->moments;
+    STINTI_STORE(moments->version, 1);
+    STINTI_STORE(moments->sum, 0);
+    STINTI_STORE(moments->squares_low, 0);
+    STINTI_STORE(moments->squares_high, 0);
+    STINTI_STORE(moments->version, 0);
+    for (size_t shift = 0; totals->groups && shift < STINTI_BUCKET_GROUPS; shift++) {
+        uint64_t *buckets = (uint64_t *)totals->groups[shift];
+        for (size_t i = stinti_first_of_group(shift); buckets && i < 2 * (size_t)STINTI_OCTAVE; i++)
+            STINTI_POKE(buckets[i], 0);
+    }
 }
 
 /* A track as it was at one moment. */
 typedef struct {
     const stinti_totals *totals;
     stinti_statistics statistics; /* of all laps, the queued ones too */
-    uint32_t queued, queue[STINTI_QUEUE_LENGTH];
+    uint32_t queued, queue[STINTI_LONG_QUEUE];
 } stinti_track_copy;
 
-/* A thread that stops this region all the time leaves few gaps to read in, so the reading is short and is
- * tried often. Not for ever: the thread may be stopped, or be this one, interrupted by a signal. */
+/* The reading is tried again if the queue was emptied meanwhile. Not for ever: the thread may be stopped, or
+ * be this one, interrupted by a signal. */
 STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
     enum { quick_tries = 20000, slow_tries = 100 };
     for (uint32_t attempt = 0; attempt < quick_tries + slow_tries; attempt++) {
@@ -98,8 +215,10 @@ STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *
         uint64_t version = totals ? STINTI_LOAD(totals->moments.version) : 0;
         memset(&copy->statistics, 0, sizeof copy->statistics);
         if (totals) stinti_load_moments(&totals->moments, version, &copy->statistics);
-        copy->queued = STINTI_LOAD(track->queued);
-        for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(track->queue[i]);
+        int64_t room = STINTI_LOAD(track->room);
+        const uint32_t *queue = STINTI_LOAD(track->queue);
+        copy->queued = (uint32_t)(stinti_length_of(track, queue) - room);
+        for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(queue[room + i]);
         if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
                    : !STINTI_LOAD(track->totals))
             break;
@@ -111,12 +230,12 @@ STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *
 /* Adds a counter's laps, multiplied by `scale`, to a histogram. */
 STINTI_NEVER_INLINE void stinti_copy_histogram(const stinti_track_copy *copy, double scale,
                                                stinti_arena *arena, stinti_histogram *histogram) {
-    uint64_t **octaves = copy->totals ? STINTI_LOAD(copy->totals->moments.octaves) : NULL;
-    for (uint32_t octave = 0; octaves && octave < STINTI_OCTAVES; octave++) {
-        const uint64_t *buckets = STINTI_LOAD(octaves[octave]);
-        for (uint32_t i = 0; buckets && i < STINTI_OCTAVE; i++) {
+    const uintptr_t *groups = copy->totals ? STINTI_LOAD(copy->totals->groups) : NULL;
+    for (size_t shift = 0; groups && shift < STINTI_BUCKET_GROUPS; shift++) {
+        const uint64_t *buckets = (const uint64_t *)STINTI_LOAD(groups[shift]);
+        for (size_t i = stinti_first_of_group(shift); buckets && i < 2 * (size_t)STINTI_OCTAVE; i++) {
             uint64_t laps = STINTI_PEEK(buckets[i]);
-            double middle = (double)stinti_bucket_middle(octave * STINTI_OCTAVE + i);
+            double middle = (double)stinti_bucket_middle((uint32_t)(shift * STINTI_OCTAVE + i));
             if (laps)
                 stinti_histogram_add(arena, histogram, stinti_bucket_of(stinti_round(middle * scale)), laps);
         }

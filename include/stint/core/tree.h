@@ -30,6 +30,8 @@ typedef struct stinti_plan {
     uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
     uint8_t slots[STINTI_ENTRY_LIMIT];
     unsigned shared_readings; /* which are taken once at each start and stop, for all its components */
+    bool is_usual;            /* see runtime/measure/usual.h */
+    bool is_default_timer;    /* stint_begin measures it, and it is a timer */
     bool is_timer;            /* it has wall_clock and nothing else */
     /* What starting or stopping the other components took: at best, and the first time, which opens their
      * sources. Both are 0 until then. */
@@ -45,12 +47,12 @@ enum {
 
 /* A region on one thread, with one bundle. Its tracks follow the struct, one for each component. */
 typedef struct stinti_node {
-    const stinti_plan *plan;
-    const char *label;
-    struct stinti_node *parent;      /* what was current before it */
-    struct stinti_node *first_guess; /* the child that was entered first, last time */
     struct stinti_node *next_guess;  /* the sibling that was entered next, last time */
-    stint_place path;                /* NULL for a label that is filtered out */
+    struct stinti_node *first_guess; /* the child that was entered first, last time */
+    struct stinti_node *parent;      /* what was current before it */
+    const stinti_plan *plan;
+    const char *label; /* padded with zeroes to a multiple of 8 bytes */
+    stint_place path;  /* NULL for a label that is filtered out */
     uint64_t count;
     uint64_t serial; /* of the open lap, or 0 */
     int64_t started; /* in ticks; STINT_UNAVAILABLE if the open lap is not measured */
@@ -70,6 +72,9 @@ enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
 enum { STINTI_FEATURE_LIMIT = 23 };
 
 typedef struct stinti_thread {
+    /* Its thread pointer, while it has no detours and the clock is the counter; otherwise 0. One comparison
+     * then tells the inline code that all is well and that this is the calling thread. */
+    uintptr_t inline_owner;
     stinti_node *current; /* the root when no region is open */
     stinti_node **guess;  /* where the node that will probably be entered next is kept */
     uint64_t serial; /* of the latest lap; threads count from far apart, so that a lap names its thread */
@@ -79,8 +84,9 @@ typedef struct stinti_thread {
     uint32_t samples_to_skip;
     const stinti_node *tight_region; /* where they were earned; elsewhere the calls may be far apart */
     uint64_t ignored_begins;         /* whose stint_end is not stray */
-    uint32_t number;                 /* as reports name it */
-    bool keeps_tree;                 /* after it has exited, so that it can be asked about */
+    struct stinti_begin_record *records, *spare_records; /* of stint_begin, newest first */
+    uint32_t number;                                     /* as reports name it */
+    bool keeps_tree;                          /* after it has exited, so that it can be asked about */
     void *features[STINTI_FEATURE_LIMIT + 1]; /* by their slots; the first is always NULL */
 } stinti_thread;
 
@@ -101,10 +107,11 @@ typedef struct {
     uint64_t serial;
     stint_place path;
     stinti_lap_state state;
+    stinti_thread *thread; /* that started it, if it is STINTI_MEASURED; this outlasts the thread */
 } stinti_lap;
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
-    stinti_lap lap = {NULL, 0, NULL, STINTI_IGNORED};
+    stinti_lap lap = {NULL, 0, NULL, STINTI_IGNORED, NULL};
     return lap;
 }
 
@@ -112,13 +119,13 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
 STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_plan *plan) {
     stinti_node *node = *thread->guess;
     /* The parent differs only where a signal handler ran in the middle of a start or stop. */
-    return STINTI_LIKELY(node && node->plan == plan && node->parent == thread->current) ? node : NULL;
+    return STINTI_LIKELY(node->parent == thread->current && node->plan == plan) ? node : NULL;
 }
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node *node,
                                              stinti_lap_state state) {
-    stinti_lap lap = {node, ++thread->serial, node->path, state};
-    STINTI_STORE(node->count, node->count + 1);
+    stinti_lap lap = {node, ++thread->serial, node->path, state, thread};
+    STINTI_COUNT_UP(node->count);
     STINTI_STORE(thread->current, node);
     thread->guess = &node->first_guess;
     return lap;
@@ -131,8 +138,9 @@ STINTI_ALWAYS_INLINE void stinti_stamp(const stinti_lap *lap, int64_t started) {
     STINTI_STORE(node->serial, lap->serial);
 }
 
+/* No two laps have one serial. */
 STINTI_ALWAYS_INLINE bool stinti_is_innermost(const stinti_thread *thread, const stinti_lap *lap) {
-    return STINTI_LIKELY(thread->current == lap->owner && thread->current->serial == lap->serial);
+    return STINTI_LIKELY(thread->current->serial == lap->serial);
 }
 
 STINTI_ALWAYS_INLINE void stinti_leave(stinti_thread *thread, stinti_node *node) {

@@ -7,13 +7,7 @@
 
 #define STINTI_HEAP_IS_SANITIZED "a sanitizer has replaced malloc"
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(hwaddress_sanitizer) || \
-    __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
-#define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef STINTI_IS_SANITIZED
 #define STINTI_HEAP_OBSTACLE STINTI_HEAP_IS_SANITIZED
 #elif !defined(STINTI_HEAP_OBSTACLE) && !defined(STINTI_CAN_COUNT_HEAP)
 #define STINTI_HEAP_OBSTACLE "<stint/heap.h> works only on Linux"

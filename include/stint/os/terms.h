@@ -15,6 +15,8 @@ typedef struct {
 
 typedef struct {
     int64_t resident, mapped;
+    uint64_t source[2]; /* zeroes at first. The back end may note here what it made them from, to spare it the
+                           work. */
 } stinti_os_sizes;
 
 typedef struct {

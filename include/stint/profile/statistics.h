@@ -25,7 +25,7 @@ STINTI_INLINE stinti_wide stinti_square(int64_t value) {
     return (stinti_wide)magnitude * magnitude;
 }
 
-STINTI_LOCAL void stinti_statistics_merge(stinti_statistics *into, const stinti_statistics *from) {
+STINTI_INLINE void stinti_statistics_merge(stinti_statistics *into, const stinti_statistics *from) {
     if (!from->laps) return;
     into->min = into->laps ? stinti_min(into->min, from->min) : from->min;
     into->max = into->laps ? stinti_max(into->max, from->max) : from->max;

@@ -20,6 +20,7 @@ STINTI_NEVER_INLINE void stinti_apply_options(stinti_option changed) {
         if (hooks->watches_laps()) detours |= STINTI_WATCHING;
     stinti_mute_warnings(!is_on);
     stinti_set_detours(detours);
+    stinti_retire_default_bundle();
     STINTI_NOTIFY(options_changed, (changed));
 }
 

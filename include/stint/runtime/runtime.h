@@ -111,7 +111,6 @@ stinti_link(stinti_module *module) {
             stinti_start_runtime(survey.first_version && survey.first_version != STINTI_ABI_VERSION);
             STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
             STINTI_STORE(stinti_this_module.services, &stinti_own_services);
-            stinti_os_on_io = stinti_count_own_io;
         }
         if (is_locked) stinti_lock_release(&lock);
         /* These two can call malloc, which can call stint. */

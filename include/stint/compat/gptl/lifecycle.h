@@ -66,22 +66,6 @@ STINTI_LOCAL int GPTLsetutr(int routine) {
     return is_known ? 0 : stinti_gptl_fail(__func__, NULL, "this system has no such timing routine");
 }
 
-STINTI_LOCAL void stinti_gptl_clear_track(stinti_track *track) {
-    stinti_totals *totals = STINTI_LOAD(track->totals);
-    track->is_streaming = false;
-    STINTI_STORE(track->queued, 0);
-    if (!totals) return;
-    stinti_moments *moments = &totals->moments;
-    STINTI_STORE(moments->version, 1);
-    STINTI_STORE(moments->sum, 0);
-    STINTI_STORE(moments->squares_low, 0);
-    STINTI_STORE(moments->squares_high, 0);
-    STINTI_STORE(moments->version, 0);
-    for (int octave = 0; moments->octaves && octave < STINTI_OCTAVES; octave++)
-        for (int i = 0; moments->octaves[octave] && i < STINTI_OCTAVE; i++)
-            STINTI_POKE(moments->octaves[octave][i], 0);
-}
-
 /* With the lock held. As in GPTL a running timer is switched off, but only its own thread can do that. */
 STINTI_NEVER_INLINE void stinti_gptl_clear(stinti_gptl_thread *own, stinti_gptl_timer *timer) {
     if (timer->depth && own->thread == stinti_attached_thread()) {
@@ -90,7 +74,7 @@ STINTI_NEVER_INLINE void stinti_gptl_clear(stinti_gptl_thread *own, stinti_gptl_
         stinti_gptl_close(own, timer, own->state->measures_cpu);
     }
     for (const stinti_gptl_site *site = timer->sites; site; site = site->next) {
-        for (uint32_t i = 0; i < site->tracks; i++) stinti_gptl_clear_track(&stinti_tracks_of(site->node)[i]);
+        for (uint32_t i = 0; i < site->tracks; i++) stinti_clear_track(&stinti_tracks_of(site->node)[i]);
         if (site->tracks)
             STINTI_STORE(site->node->count, site->node == timer->lap.owner ? (uint64_t)timer->depth : 0);
     }

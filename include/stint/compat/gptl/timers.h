@@ -138,7 +138,7 @@ STINTI_HOT int stinti_gptl_stop_slowly(const char *call, const char *name, int *
     stinti_gptl_thread *own = found.own;
     stinti_gptl_timer *timer = found.timer;
     if (!own) {
-        if (stinti_this_thread) stinti_runtime()->end(stinti_this_thread, name);
+        if (stinti_this_thread) stinti_runtime()->end(stinti_this_thread, name, STINT_UNAVAILABLE);
         return 0;
     }
     if (own->room >= 0 && (!timer || !timer->depth))

@@ -9,7 +9,8 @@
 #include <stdio.h>
 
 STINTI_INLINE long stinti_count_io(long result, bool is_write) {
-    if (result > 0 && stinti_os_on_io) stinti_os_on_io(is_write ? 0 : result, is_write ? result : 0);
+    void (*listener)(int64_t, int64_t) = STINTI_PEEK(stinti_os_on_io);
+    if (listener && result > 0) listener(is_write ? 0 : result, is_write ? result : 0);
     return result;
 }
 

@@ -17,7 +17,7 @@ enum {
 static struct {
     stinti_kept_file statm, status;
     int64_t page_size, step, tolerance;
-    stinti_os_sizes last;
+
 } stinti_memory_files STINTI_UNUSED;
 
 /* These two go through libc, because sanitizers must see them. */
@@ -38,32 +38,38 @@ STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size) {
     STINTI_SYSCALL(SYS_mprotect, memory, size, PROT_NONE);
 }
 
-STINTI_INLINE bool stinti_parse_statm(const char *text, void *result) {
+STINTI_HOT bool stinti_parse_statm(const char *text, void *result) {
     stinti_os_sizes *sizes = (stinti_os_sizes *)result;
-    int64_t mapped = stinti_take_number(&text), resident = stinti_take_number(&text);
+    const char *at = text;
+    int64_t mapped = stinti_take_number(&at), resident = stinti_take_number(&at);
     int64_t page_size = STINTI_PEEK(stinti_memory_files.page_size);
-    return mapped > 0 && resident >= 0 && !__builtin_mul_overflow(mapped, page_size, &sizes->mapped) &&
-           !__builtin_mul_overflow(resident, page_size, &sizes->resident);
+    sizes->source[0] = 0;
+    if (mapped <= 0 || resident < 0 || __builtin_mul_overflow(mapped, page_size, &sizes->mapped) ||
+        __builtin_mul_overflow(resident, page_size, &sizes->resident))
+        return false;
+    if ((size_t)(at - text) < sizeof sizes->source && strlen(text) >= sizeof sizes->source)
+        memcpy(sizes->source, text, sizeof sizes->source);
+    return true;
+}
+
+/* `text` is what the kept descriptor gave, if anything. */
+STINTI_NEVER_INLINE int stinti_read_new_sizes(stinti_kept_file file, const char *text,
+                                              stinti_os_sizes *sizes) {
+    static const char *const paths[] = {"/proc/self/statm", "/proc/thread-self/statm"};
+    if (!file) STINTI_POKE(stinti_memory_files.page_size, (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ));
+    if (text && stinti_is_still_kept(file) && stinti_parse_statm(text, sizes)) return 0;
+    return stinti_read_kept(&stinti_memory_files.statm, paths, stinti_parse_statm, sizes);
 }
 
 STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes) {
-    static const char *const paths[] = {"/proc/self/statm", "/proc/thread-self/statm"};
     stinti_kept_file file = STINTI_LOAD(stinti_memory_files.statm);
     char text[128];
-    if (!file) STINTI_POKE(stinti_memory_files.page_size, (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ));
-    bool parsed = file && stinti_read_at(stinti_kept_descriptor(file), 0, text, sizeof text) > 0 &&
-                  stinti_parse_statm(text, sizes);
+    long length = file ? stinti_read_at(stinti_kept_descriptor(file), 0, text, sizeof text) : 0;
     /* No other file would repeat the last reading, so only a new one needs its descriptor checked. */
-    if (parsed && sizes->resident == STINTI_PEEK(stinti_memory_files.last.resident) &&
-        sizes->mapped == STINTI_PEEK(stinti_memory_files.last.mapped))
+    if (length >= (long)sizeof sizes->source &&
+        !__builtin_memcmp(text, sizes->source, sizeof sizes->source) && sizes->source[0])
         return 0;
-    if (!parsed || !stinti_is_still_kept(file)) {
-        int error = stinti_read_kept(&stinti_memory_files.statm, paths, stinti_parse_statm, sizes);
-        if (error) return error;
-    }
-    STINTI_POKE(stinti_memory_files.last.resident, sizes->resident);
-    STINTI_POKE(stinti_memory_files.last.mapped, sizes->mapped);
-    return 0;
+    return stinti_read_new_sizes(file, length > 0 ? text : NULL, sizes);
 }
 
 STINTI_LOCAL bool stinti_parse_status(const char *text, void *result) {

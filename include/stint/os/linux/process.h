@@ -69,10 +69,9 @@ STINTI_LOCAL int64_t stinti_os_thread_cpu_time(void) {
 
 STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage) {
     stinti_rusage raw;
-    /* Sanitizers cannot see the kernel fill these, and clearing the whole struct is slow. */
-    raw.user_seconds = raw.user_microseconds = raw.system_seconds = raw.system_microseconds = 0;
-    raw.max_resident = raw.minor_faults = raw.major_faults = 0;
-    raw.voluntary_switches = raw.involuntary_switches = 0;
+#if defined(STINTI_IS_SANITIZED) || defined(__clang_analyzer__) /* neither sees the kernel fill it */
+    memset(&raw, 0, sizeof raw);
+#endif
     long result = stinti_syscall_in_place(SYS_getrusage, scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : 0,
                                           (long)&raw, 0, 0, 0);
     usage->user = (raw.user_seconds * 1000000 + raw.user_microseconds) * 1000;

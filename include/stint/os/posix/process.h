@@ -55,8 +55,8 @@ STINTI_INLINE int stinti_os_read_usage(stint_scope scope, stinti_os_usage *usage
     stinti_rusage_counts counts;
     if (scope != STINT_PROCESS && scope != STINTI_OS_USAGE_SCOPE) return ENOSYS;
     stinti_call call = stinti_call_begin();
-    int error =
-        stinti_call_end(call, getrusage(scope == STINT_THREAD ? STINTI_RUSAGE_THREAD : RUSAGE_SELF, &raw));
+    int error = stinti_call_end(
+        call, getrusage(scope == STINT_THREAD ? (int)STINTI_RUSAGE_THREAD : (int)RUSAGE_SELF, &raw));
     if (error) return error;
     memcpy(&counts, (const char *)&raw + 2 * sizeof raw.ru_utime, sizeof counts);
     usage->user = ((int64_t)raw.ru_utime.tv_sec * 1000000 + raw.ru_utime.tv_usec) * 1000;

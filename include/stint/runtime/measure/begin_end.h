@@ -2,31 +2,15 @@
 #ifndef STINTI_RUNTIME_MEASURE_BEGIN_END_H
 #define STINTI_RUNTIME_MEASURE_BEGIN_END_H
 
+#include "../../core/records.h"
 #include "../state/default_bundle.h"
 #include "stop.h"
-
-typedef struct stinti_begin_record {
-    struct stinti_begin_record *older;
-    stinti_bundle *bundle;
-    stinti_lap lap;
-    uint64_t label_hash; /* for a lap that is ignored, and so has no path */
-    uint64_t repeats;    /* further begins just like it, which measure nothing either */
-    bool is_passed_over; /* an older one was ended first */
-    stint_meter wall, *meters;
-} stinti_begin_record;
 
 /* Handles that longjmp left behind are dropped, except the latest, which may only be overlapping. */
 enum { STINTI_KEPT_STRANDED = 256, STINTI_RECORD_LIMIT = 1 << 20 };
 
 STINTI_INLINE uint64_t stinti_label_hash(const char *label) {
     return stinti_hash_text(0, label, strlen(label));
-}
-
-STINTI_ALWAYS_INLINE void stinti_drop_record(stinti_thread_state *state, stinti_begin_record **link) {
-    stinti_begin_record *record = *link;
-    *link = record->older;
-    record->older = state->spare_records;
-    state->spare_records = record;
 }
 
 STINTI_LOCAL bool stinti_is_left_behind(const stinti_thread_state *state, const stinti_begin_record *record) {
@@ -37,9 +21,9 @@ STINTI_LOCAL bool stinti_is_left_behind(const stinti_thread_state *state, const 
 STINTI_NEVER_INLINE stinti_begin_record *stinti_new_record(stinti_thread_state *state) {
     if (state->record_count >= state->record_limit + 2 * STINTI_KEPT_STRANDED) {
         uint32_t kept = 0, stranded = 0;
-        for (stinti_begin_record **link = &state->records; *link;) {
+        for (stinti_begin_record **link = &state->thread.records; *link;) {
             if (stinti_is_left_behind(state, *link) && ++stranded > STINTI_KEPT_STRANDED) {
-                stinti_drop_record(state, link);
+                stinti_drop_record(&state->thread, link);
             } else {
                 link = &(*link)->older;
                 kept++;
@@ -47,27 +31,17 @@ STINTI_NEVER_INLINE stinti_begin_record *stinti_new_record(stinti_thread_state *
         }
         if (stranded <= STINTI_KEPT_STRANDED + kept / 2) state->record_limit = 2 * kept;
     }
-    if (!state->spare_records && state->record_count < STINTI_RECORD_LIMIT &&
-        (state->spare_records = STINTI_NEW(&state->nodes.arena, stinti_begin_record, 1)))
+    if (!state->thread.spare_records && state->record_count < STINTI_RECORD_LIMIT &&
+        (state->thread.spare_records = STINTI_NEW(&state->nodes.arena, stinti_begin_record, 1)))
         state->record_count++;
-    return state->spare_records;
-}
-
-STINTI_ALWAYS_INLINE void stinti_push_record(stinti_thread_state *state, stinti_begin_record *record,
-                                             stinti_bundle *bundle) {
-    state->spare_records = record->older;
-    record->older = state->records;
-    record->bundle = bundle;
-    record->repeats = 0;
-    record->is_passed_over = false;
-    state->records = record;
+    return state->thread.spare_records;
 }
 
 STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_bundle *bundle,
                                              const char *label) {
-    stinti_begin_record *record = !state || !bundle      ? NULL
-                                  : state->spare_records ? state->spare_records
-                                                         : stinti_new_record(state);
+    stinti_begin_record *record = !state || !bundle             ? NULL
+                                  : state->thread.spare_records ? state->thread.spare_records
+                                                                : stinti_new_record(state);
     if (record && !bundle->plan->is_timer && !record->meters &&
         !(record->meters = STINTI_NEW(&state->nodes.arena, stint_meter, STINTI_BUNDLE_LIMIT)))
         record = NULL;
@@ -79,7 +53,7 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_
         return;
     }
     stinti_request request = {bundle, stinti_label_or_stand_in(label), STINTI_HERE, NULL, 0};
-    stinti_push_record(state, record, bundle);
+    stinti_push_record(&state->thread, record, bundle->plan->is_timer ? NULL : bundle);
     stinti_start(&request, &record->lap, bundle->plan->is_timer ? &record->wall : record->meters);
     if (stinti_is_measured(&record->lap)) return;
     stinti_begin_record *older = record->older;
@@ -88,19 +62,19 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_
         older->lap.serial != record->lap.serial || older->label_hash != record->label_hash)
         return;
     older->repeats++;
-    stinti_drop_record(state, &state->records);
+    stinti_drop_record(&state->thread, &state->thread.records);
 }
 
 STINTI_HOT void stinti_begin(stinti_thread *thread, const char *label) {
     stinti_thread_state *state = stinti_state_of(thread);
     stinti_bundle *bundle = stinti_default_bundle();
     stinti_node *node = bundle && bundle->plan->is_timer ? stinti_expected(thread, bundle, label) : NULL;
-    if (STINTI_UNLIKELY(!node || !state->spare_records)) {
+    if (STINTI_UNLIKELY(!node || !state->thread.spare_records)) {
         stinti_begin_slowly(state, bundle, label);
         return;
     }
-    stinti_begin_record *record = state->spare_records;
-    stinti_push_record(state, record, bundle);
+    stinti_begin_record *record = state->thread.spare_records;
+    stinti_push_record(thread, record, NULL);
     record->lap = stinti_enter(thread, node, STINTI_MEASURED);
     stinti_stamp(&record->lap, record->wall.value = stinti_ticks());
 }
@@ -109,7 +83,7 @@ STINTI_HOT void stinti_begin(stinti_thread *thread, const char *label) {
 STINTI_LOCAL stinti_begin_record **stinti_find_record(stinti_thread_state *state, const char *label) {
     uint64_t hash = stinti_label_hash(label);
     stinti_begin_record **fallback = NULL;
-    for (stinti_begin_record **link = &state->records; *link; link = &(*link)->older) {
+    for (stinti_begin_record **link = &state->thread.records; *link; link = &(*link)->older) {
         const stinti_begin_record *record = *link;
         if (record->lap.path ? strcmp(stinti_label_of(record->lap.path), label) != 0
                              : record->label_hash != hash)
@@ -131,27 +105,27 @@ STINTI_NEVER_INLINE void stinti_end_slowly(stinti_thread_state *state, const cha
     }
     stinti_begin_record *record = *link;
     if (record->lap.path && !stinti_is_left_behind(state, record))
-        for (stinti_begin_record *newer = state->records; newer != record; newer = newer->older)
+        for (stinti_begin_record *newer = state->thread.records; newer != record; newer = newer->older)
             newer->is_passed_over = true;
-    if (!record->bundle->plan->is_timer)
+    if (record->bundle)
         stinti_finish(state, record->bundle, &record->lap, record->meters, now);
     else
         stinti_close(&stinti_this_module, record->lap, record->wall.value, now);
     if (record->repeats)
         record->repeats--;
     else
-        stinti_drop_record(state, link);
+        stinti_drop_record(&state->thread, link);
 }
 
-STINTI_HOT void stinti_end(stinti_thread *thread, const char *label) {
-    int64_t now = stinti_ticks();
+STINTI_HOT void stinti_end(stinti_thread *thread, const char *label, int64_t now) {
+    if (now == STINT_UNAVAILABLE) now = stinti_ticks();
     stinti_thread_state *state = stinti_state_of(thread);
-    stinti_begin_record *record = state->records;
+    stinti_begin_record *record = state->thread.records;
     if (STINTI_LIKELY(record && record->lap.state == STINTI_MEASURED &&
-                      stinti_is_innermost(thread, &record->lap) && thread->current->plan->is_timer &&
+                      stinti_is_innermost(thread, &record->lap) && !record->bundle &&
                       stinti_has_label(thread->current, label))) {
         stinti_timer_stop(thread, &record->lap, record->wall.value, now);
-        stinti_drop_record(state, &state->records);
+        stinti_drop_record(&state->thread, &state->thread.records);
     } else {
         stinti_end_slowly(state, label, now);
     }

@@ -13,7 +13,7 @@ STINTI_LOCAL void stinti_watch_share(stinti_share *share) {
     while (!STINTI_SWAP_IF(stinti_watched_shares, share->next_watched, share)) continue;
 }
 
-STINTI_HOT void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool is_sample) {
+STINTI_LOCAL void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool is_sample) {
     if (!totals || reading == STINT_UNAVAILABLE) return;
     stinti_raise(&totals->peak, reading);
     stinti_raise(&totals->lap_peak, reading);
@@ -21,13 +21,37 @@ STINTI_HOT void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool 
 }
 
 /* Counts a reading toward `node`, if it is open, and the open regions around it. */
-STINTI_HOT void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading, bool is_sample) {
+STINTI_LOCAL void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading, bool is_sample) {
     bool is_shared = stinti_registry.entries[entry].scope == STINT_PROCESS;
     for (; node->parent; node = node->parent) {
         if (node->serial) stinti_raise_peaks(stinti_totals_in(node, entry), reading, is_sample);
         /* The regions around this one may be open on other threads. */
         if (node->flags & STINTI_PLACED && is_shared) stinti_raise_shares(node->path->parent, entry, reading);
     }
+}
+
+STINTI_NEVER_INLINE void stinti_spread_around(stinti_node *node, uint32_t entry, int64_t reading) {
+    if (node->flags & STINTI_PLACED && stinti_registry.entries[entry].scope == STINT_PROCESS)
+        stinti_raise_shares(node->path->parent, entry, reading);
+    stinti_spread_reading(node->parent, entry, reading, false);
+}
+
+/* The same, but not past a measured lap that has had a reading as high: it has passed that on itself. */
+STINTI_HOT void stinti_spread_if_news(stinti_node *node, uint32_t entry, int64_t reading) {
+    for (stinti_node *inner = node; !(inner->flags & STINTI_PLACED); inner = inner->parent) {
+        stinti_node *outer = inner->parent;
+        if (!outer->parent) return;
+        const stinti_totals *totals = stinti_totals_in(outer, entry);
+        if (!totals) continue;
+        if (outer->serial && outer->started != STINT_UNAVAILABLE && reading <= STINTI_LOAD(totals->lap_peak))
+            return;
+        break;
+    }
+    stinti_spread_around(node, entry, reading);
+}
+
+STINTI_ALWAYS_INLINE void stinti_tell_regions_around(stinti_node *node, uint32_t entry, int64_t reading) {
+    if (node->parent->parent || node->flags) stinti_spread_if_news(node, entry, reading);
 }
 
 /* Takes a gauge's reading as its `sample` does. With an epoch, gives a watermark's peak since then. */

@@ -6,6 +6,7 @@
 #include "../state/reserve.h"
 #include "events.h"
 #include "thread_lifetime.h"
+#include "usual.h"
 
 /* The path for a label under `place`; NULL, and counted as left out, past a limit. */
 STINTI_NEVER_INLINE stint_place stinti_admit(stint_place place, const char *label, uint32_t depth,
@@ -80,7 +81,7 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_thread_state *state, con
     if (current->plan == plan && (!name.flags || current->path->parent == place) &&
         !strcmp(current->label, label)) {
         stinti_lap nested = {current, current->serial, current->path,
-                             current->serial ? STINTI_NESTED : STINTI_IGNORED};
+                             current->serial ? STINTI_NESTED : STINTI_IGNORED, thread};
         STINTI_STORE(current->count, current->count + 1);
         return nested;
     }
@@ -99,7 +100,7 @@ STINTI_LOCAL stinti_lap stinti_open_async_lap(stinti_thread_state *state, const 
         stinti_is_filtered_out(label) ? NULL : stinti_admit(state->thread.current->path, label, 0, 0);
     stinti_async_lap *async = path ? stinti_new_async_lap(state) : NULL;
     if (!async) return stinti_ignored_lap();
-    stinti_lap lap = {async, ++state->thread.serial, path, STINTI_IN_FLIGHT};
+    stinti_lap lap = {async, ++state->thread.serial, path, STINTI_IN_FLIGHT, NULL};
     STINTI_STORE(async->path, path);
     STINTI_STORE(async->plan, plan);
     if (stinti_is_watched(state)) stinti_tell_watchers(state, STINTI_START, path, NULL);
@@ -158,7 +159,17 @@ STINTI_INLINE bool stinti_is_measured(const stinti_lap *lap) {
 
 STINTI_HOT void stinti_start(const stinti_request *request, stinti_lap *lap, stint_meter *meters) {
     stinti_thread_state *state = stinti_state_for(request->bundle->module);
-    *lap = stinti_open_lap(state, request);
+    stinti_node *expected = request->kind == STINTI_HERE
+                                ? stinti_expected((stinti_thread *)state, request->bundle, request->label)
+                                : NULL;
+    *lap =
+        expected ? stinti_enter(&state->thread, expected, STINTI_MEASURED) : stinti_open_lap(state, request);
+    int64_t now = expected && stinti_is_usual(state, expected) ? stinti_start_usual(state, expected, meters)
+                                                               : STINT_UNAVAILABLE;
+    if (now != STINT_UNAVAILABLE) {
+        stinti_stamp(lap, now);
+        return;
+    }
     if (!stinti_is_measured(lap)) {
         stinti_leave_unmeasured(meters, request->bundle->count);
         return;
@@ -172,7 +183,7 @@ STINTI_HOT void stinti_start(const stinti_request *request, stinti_lap *lap, sti
                         is_async ? lap->path : NULL,
                         !is_async,
                         false};
-    int64_t now = stinti_start_meters(&edge);
+    now = stinti_start_meters(&edge);
     if (is_async) {
         STINTI_STORE(((stinti_async_lap *)lap->owner)->started, now);
         STINTI_STORE(((stinti_async_lap *)lap->owner)->serial, lap->serial);

@@ -45,7 +45,7 @@ STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standi
 }
 
 /* Takes the record, and finds this thread's node for such laps. */
-STINTI_INLINE bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
+STINTI_HOT bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
     stinti_async_lap *async = (stinti_async_lap *)lap->owner;
     stinti_thread_state *state = edge->state;
     uint64_t serial = lap->serial;
@@ -72,13 +72,16 @@ STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, const stinti_ended
     if (edge->node->parent == &state->root && !edge->node->flags &&
         edge->plan->slots[STINTI_ENTRY_wall_clock] == STINTI_NO_SLOT)
         STINTI_STORE(state->untimed_ticks, state->untimed_ticks + ended->end - ended->start);
-    if (ended->end >= state->thread.upkeep_due) stinti_do_upkeep(state, edge->node, ended);
+    if (ended->end < state->thread.upkeep_due) return;
+    if (!state->thread_pointer && stinti_is_counter_chosen()) stinti_allow_inline_path(state, true);
+    stinti_do_upkeep(state, edge->node, ended);
 }
 
 /* Says whether the lap was there to be stopped. */
 STINTI_HOT bool stinti_finish(stinti_thread_state *state, const stinti_bundle *bundle, const stinti_lap *lap,
                               stint_meter *meters, int64_t now) {
-    stinti_standing standing = stinti_standing_of(state, lap);
+    bool is_usual = lap->state == STINTI_MEASURED && state && stinti_is_innermost(&state->thread, lap);
+    stinti_standing standing = is_usual ? STINTI_IS_OPEN : stinti_standing_of(state, lap);
     if (standing == STINTI_IS_INHERITED || lap->state == STINTI_IGNORED ||
         (!state && standing == STINTI_IS_IN_FLIGHT))
         return true;
@@ -122,8 +125,19 @@ STINTI_LOCAL bool stinti_close(stinti_module *module, stinti_lap lap, int64_t st
 
 STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters) {
     int64_t now = stinti_ticks();
-    if (stinti_finish(stinti_state_for(bundle->module), bundle, lap, meters, now))
-        lap->state = STINTI_STOPPED;
+    bool is_own = lap->state == STINTI_MEASURED && stinti_is_inline_owner(lap->thread);
+    stinti_thread *thread = is_own ? lap->thread : (stinti_thread *)stinti_state_for(bundle->module);
+    stinti_thread_state *state = stinti_state_of(thread);
+    stinti_node *node = (stinti_node *)lap->owner;
+    if ((is_own || (lap->state == STINTI_MEASURED && stinti_is_plain(thread))) &&
+        stinti_is_innermost(thread, lap) && now < thread->upkeep_due && stinti_is_usual(state, node) &&
+        stinti_stop_usual(state, node, meters, now)) {
+        STINTI_POKE(thread->last_stop, now);
+        stinti_leave(thread, node);
+    } else if (!stinti_finish(state, bundle, lap, meters, now)) {
+        return;
+    }
+    lap->state = STINTI_STOPPED;
 }
 
 STINTI_LOCAL void stinti_sample_all(stinti_thread *thread) {

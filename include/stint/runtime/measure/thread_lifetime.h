@@ -16,6 +16,7 @@ STINTI_LOCAL void stinti_reset_tree(stinti_thread_state *state) {
     memset(&state->root, 0, sizeof state->root);
     memset(&state->nodes, 0, sizeof state->nodes);
     state->root.label = "";
+    state->root.first_guess = &stinti_no_node;
     state->nodes.arena = stinti_arena_on(&stinti_os_pages);
     state->thread.current = &state->root;
     state->thread.guess = &state->root.first_guess;
@@ -40,10 +41,20 @@ STINTI_LOCAL stinti_thread_state *stinti_claim_state(void) {
 /* Whoever changes the detours tells the running threads, and a new one looks for itself. */
 STINTI_NEVER_INLINE void stinti_copy_detours(stinti_thread_state *state) {
     uint32_t detours;
+    uintptr_t pointer;
     do {
         detours = __atomic_load_n(&stinti_threads.detours, __ATOMIC_SEQ_CST);
+        pointer = __atomic_load_n(&state->thread_pointer, __ATOMIC_SEQ_CST);
         __atomic_store_n(&state->thread.detours, detours, __ATOMIC_SEQ_CST);
-    } while (detours != __atomic_load_n(&stinti_threads.detours, __ATOMIC_SEQ_CST));
+        __atomic_store_n(&state->thread.inline_owner, detours ? 0 : pointer, __ATOMIC_SEQ_CST);
+    } while (detours != __atomic_load_n(&stinti_threads.detours, __ATOMIC_SEQ_CST) ||
+             pointer != __atomic_load_n(&state->thread_pointer, __ATOMIC_SEQ_CST));
+}
+
+/* On the thread itself: once the clock is known to be the counter, and before another can get its pointer. */
+STINTI_NEVER_INLINE void stinti_allow_inline_path(stinti_thread_state *state, bool is_allowed) {
+    __atomic_store_n(&state->thread_pointer, is_allowed ? stinti_os_thread_pointer() : 0, __ATOMIC_SEQ_CST);
+    stinti_copy_detours(state);
 }
 
 STINTI_LOCAL void stinti_set_detours(uint32_t detours) {
@@ -129,6 +140,7 @@ STINTI_LOCAL void stinti_exit_thread(void *value) {
         if (!pthread_setspecific(stinti_threads.key, state)) return;
     }
     STINTI_NOTIFY(thread_exiting, (&state->thread));
+    stinti_allow_inline_path(state, false);
     for (stinti_slot *slot = state->slots; slot; slot = slot->next) {
         if (!stinti_begin_visit(slot->reference)) continue;
         *slot->address = NULL;
@@ -162,7 +174,10 @@ STINTI_INLINE bool stinti_can_have_threads(void) { return stinti_threads.has_key
 /* The thread keeps its state, because each module points at it. Its open laps stay the parent's. */
 STINTI_LOCAL stinti_thread *stinti_threads_after_fork(void) {
     stinti_thread_state *own = stinti_own_state();
-    STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) stinti_close_events(&state->sources);
+    STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) {
+        stinti_close_events(&state->sources);
+        state->thread.inline_owner = state->thread_pointer = 0;
+    }
     stinti_threads.lock.owner = stinti_threads.background = stinti_threads.has_begun = 0;
     stinti_threads.first = own;
     stinti_threads.running = own != NULL;

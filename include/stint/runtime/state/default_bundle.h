@@ -35,6 +35,13 @@ STINTI_LOCAL bool stinti_are_components(stinti_word list) {
     return true;
 }
 
+/* When the option has changed, the inline code must ask again. */
+STINTI_LOCAL void stinti_retire_default_bundle(void) {
+    const stinti_default *latest = STINTI_LOAD(stinti_latest_default);
+    if (latest && latest->option != stinti_option_list(STINTI_OPTION_COMPONENTS))
+        STINTI_POKE(latest->bundle.plan->is_default_timer, false);
+}
+
 /* For a program that never needed the bundle, so that a misspelt component is not passed over in silence. */
 STINTI_LOCAL void stinti_check_unused_components(void) {
     const char *list = stinti_environment(stinti_option_rules[STINTI_OPTION_COMPONENTS].variable);
@@ -59,6 +66,8 @@ STINTI_NEVER_INLINE stinti_bundle *stinti_make_default_bundle(const char *option
     if (!bundle.plan) return NULL;
     latest->bundle = bundle;
     latest->option = option;
+    stinti_retire_default_bundle();
+    STINTI_POKE(bundle.plan->is_default_timer, bundle.plan->is_timer);
     STINTI_STORE(stinti_latest_default, latest);
     return &latest->bundle;
 }

@@ -124,11 +124,15 @@ STINTI_LOCAL void stinti_supply(uint32_t index, const stinti_definition *definit
                      (const char *)stinti_copy_text(&stinti_lasting, obstacle, strlen(obstacle)));
 }
 
-STINTI_INLINE int64_t stinti_read_built_in(const stinti_entry *entry, stinti_sources *sources) {
+/* A thread without a state has no `sources`. */
+STINTI_HOT int64_t stinti_read_built_in(const stinti_entry *entry, stinti_sources *sources) {
     const stinti_definition *supplied = STINTI_LOAD(entry->supplied);
     if (supplied) return supplied->record();
     const char *obstacle = STINTI_LOAD(entry->obstacle);
-    return obstacle ? stinti_unavailable(obstacle, 0) : entry->read(sources);
+    stinti_sources stand_in;
+    stand_in.edge = 0;
+    stand_in.sizes.source[0] = 0;
+    return obstacle ? stinti_unavailable(obstacle, 0) : entry->read(sources ? sources : &stand_in);
 }
 
 STINTI_LOCAL int64_t stinti_serve_reading(uint32_t entry) {
@@ -174,13 +178,16 @@ STINTI_NEVER_INLINE stinti_plan *stinti_plan_of(const char *name, const uint8_t 
     plan->is_timer = count == 1 && entries[0] == STINTI_ENTRY_wall_clock;
     memcpy(plan->entries, entries, count);
     memset(plan->slots, STINTI_NO_SLOT, sizeof plan->slots);
+    uint32_t usual = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (entries[i] == STINTI_NO_SLOT) continue;
         plan->slots[entries[i]] = (uint8_t)i;
-        if (stinti_is_built_in(entries[i]))
-            plan->shared_readings |= stinti_built_in[entries[i]].shared_readings;
+        unsigned shared = stinti_is_built_in(entries[i]) ? stinti_built_in[entries[i]].shared_readings : 0;
+        plan->shared_readings |= shared;
+        usual += shared != 0;
         STINTI_STORE(stinti_registry.entries[entries[i]].is_bundled, true);
     }
+    plan->is_usual = usual && usual + 1 == count && plan->slots[STINTI_ENTRY_wall_clock] != STINTI_NO_SLOT;
     plan->next = stinti_registry.plans;
     STINTI_STORE(stinti_registry.plans, plan);
     return plan;

@@ -27,6 +27,7 @@ typedef struct stinti_thread_state {
     stinti_node root;
     stinti_nodes nodes;
     stinti_sources sources;
+    uintptr_t thread_pointer; /* while it may take the inline path, but for detours; otherwise 0 */
     uint64_t first_serial;
     uint64_t inherited_laps; /* that many of its first laps were the parent's, before a fork */
 
@@ -35,7 +36,7 @@ typedef struct stinti_thread_state {
 
     int64_t last_sample, last_sample_check;
     uint32_t tight_checks;
-    struct stinti_begin_record *records, *spare_records;
+
     uint32_t record_count, record_limit;
     struct stinti_async_lap *spare_async_laps;
 

@@ -1,0 +1,13 @@
+#!/bin/sh
+# The instructions of one start and stop, with the loop around them. Unlike times, they are the same on every
+# processor. Usage: instructions.sh PROGRAM, which prints "LAPS|TARGET|NAME" after each call of counted_batch.
+set -eu
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+valgrind -q --tool=callgrind --toggle-collect=counted_batch --dump-after=counted_batch \
+    --callgrind-out-file="$folder/counts" "$@" count >"$folder/cases"
+printf '%-36s %12s %8s\n' 'One start and stop' instructions target
+awk -F '|' -v counts="$folder/counts" '{
+    while ((getline line <(counts "." NR)) > 0) if (sub(/^totals: /, "", line)) each = line / $1
+    printf "%-36s %12.1f %8s%s\n", $3, each, $2 ? $2 : "", ($2 && each > $2) ? "  missed" : ""
+}' "$folder/cases"
