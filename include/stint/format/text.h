@@ -145,6 +145,15 @@ STINTI_NEVER_INLINE void stinti_put_row_views(stinti_report *report, unsigned vi
     if (views & STINTI_VIEW_FLAT) stinti_put_flat(report);
 }
 
+STINTI_NEVER_INLINE void stinti_put_lacking_views(const stinti_report *report, unsigned lacking) {
+    if (lacking & STINTI_VIEW_STACKS)
+        stinti_put(report->out,
+                   "\nThe profile has no stacks: include <stint/stacks.h>, or use stint record.\n");
+    if (lacking & STINTI_VIEW_HEAP)
+        stinti_put(report->out,
+                   "\nThe profile has no owners of the heap: include <stint/heap.h>, or use stint record.\n");
+}
+
 /* Lets each section put its part of the views, and names those that none has. */
 STINTI_NEVER_INLINE void stinti_put_sections(stinti_report *report, unsigned views) {
     unsigned lacking = views;
@@ -153,12 +162,7 @@ STINTI_NEVER_INLINE void stinti_put_sections(stinti_report *report, unsigned vie
         if (section->type->show) section->type->show(report, section->data, views);
         lacking &= ~section->type->views;
     }
-    if (lacking & STINTI_VIEW_STACKS)
-        stinti_put(report->out,
-                   "\nThe profile has no stacks: include <stint/stacks.h>, or use stint record.\n");
-    if (lacking & STINTI_VIEW_HEAP)
-        stinti_put(report->out,
-                   "\nThe profile has no owners of the heap: include <stint/heap.h>, or use stint record.\n");
+    stinti_put_lacking_views(report, lacking);
 }
 
 /* `options` may be NULL. */

@@ -3,7 +3,10 @@
 
 #include "../run/processes.h"
 
+#include <stint/format/stacks.h>
+
 const stinti_section_type *const known_sections[] = {
     &processes_section,
+    &stinti_stacks_section,
     NULL,
 };

@@ -1,0 +1,212 @@
+/* The `stacks` view: the functions that used the most CPU time, each with its region. */
+#ifndef STINTI_FORMAT_HOTTEST_H
+#define STINTI_FORMAT_HOTTEST_H
+
+#include "../profile/stacks.h"
+#include "report.h"
+
+enum {
+    STINTI_HOTTEST_ROWS = 15,
+    STINTI_ENOUGH_SAMPLES = 100, /* for shares within 10 points, 19 times in 20 */
+    STINTI_ENOUGH_IN_ROW = 10,
+    STINTI_REGION_COLUMN = 26,
+    STINTI_HOTTEST_PAGE = 400,  /* a wider one is not used in full */
+    STINTI_HOTTEST_FIGURES = 40 /* the columns after those of the names */
+};
+
+/* One function under one region. */
+typedef struct {
+    const stinti_stacks_frame *frame;
+    uint32_t region;
+    uint32_t depth; /* how often it is on the stack that is being visited */
+    int64_t self, total, samples;
+} stinti_hot_function;
+
+typedef struct {
+    stinti_report *report;
+    STINTI_LIST(stinti_hot_function) functions;
+    int64_t cpu, samples, cut_samples;
+    size_t wanted, shown, function_width;
+} stinti_hottest;
+
+typedef struct {
+    uint32_t function, region;
+    uint32_t child, sibling; /* 0 for none, since the first node is a root */
+    int64_t total, samples;
+} stinti_hot_node;
+
+STINTI_LOCAL stinti_key stinti_key_of_hot_function(const void *item) {
+    const stinti_hot_function *function = (const stinti_hot_function *)item;
+    stinti_key key = {function->region, function->frame->module, stinti_name_of_frame(function->frame)};
+    return key;
+}
+
+/* Gives each node its function, and each function its own time. */
+STINTI_LOCAL bool stinti_list_hot_functions(stinti_hottest *view, const stinti_stacks *stacks,
+                                            stinti_hot_node *nodes) {
+    stinti_arena *arena = &view->report->scratch;
+    stinti_index index = {NULL, 0, 0};
+    for (size_t i = 0; i < stacks->nodes.count; i++) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        nodes[i].total = node->values[STINTI_STACK_CPU];
+        nodes[i].samples = node->values[STINTI_STACK_SAMPLES];
+        stinti_accumulate(&view->cpu, nodes[i].total);
+        stinti_accumulate(&view->samples, nodes[i].samples);
+        nodes[i].region = node->parent == STINTI_NO_INDEX ? node->region : nodes[node->parent].region;
+        if (node->parent == STINTI_NO_INDEX) continue;
+        nodes[i].sibling = nodes[node->parent].child;
+        nodes[node->parent].child = (uint32_t)i;
+        stinti_hot_function fresh = {&stacks->frames.items[node->frame], nodes[i].region, 0, 0, 0, 0},
+                            *function;
+        nodes[i].function = STINTI_FIND(arena, index, view->functions, stinti_key_of_hot_function, &fresh);
+        if (nodes[i].function == STINTI_NO_INDEX) {
+            nodes[i].function = (uint32_t)view->functions.count;
+            if (!(function = STINTI_APPEND(arena, view->functions))) return false;
+            *function = fresh;
+        }
+        function = &view->functions.items[nodes[i].function];
+        stinti_accumulate(&function->self, nodes[i].total);
+        stinti_accumulate(&function->samples, nodes[i].samples);
+    }
+    return true;
+}
+
+/* Goes depth first, so that a recursive function's time is counted once, at its outermost call. */
+STINTI_LOCAL void stinti_total_hot_functions(stinti_hottest *view, const stinti_stacks *stacks,
+                                             stinti_hot_node *nodes, uint32_t root) {
+    for (uint32_t at = root; at != root || nodes[at].child;) {
+        uint32_t child = nodes[at].child, parent = stacks->nodes.items[at].parent;
+        stinti_hot_function *function = &view->functions.items[nodes[child ? child : at].function];
+        if (child) {
+            nodes[at].child = nodes[child].sibling;
+            function->depth++;
+            at = child;
+            continue;
+        }
+        if (!--function->depth) stinti_accumulate(&function->total, nodes[at].total);
+        if (function->frame->kind == STINTI_FRAME_CUT)
+            stinti_accumulate(&view->cut_samples, nodes[at].samples);
+        stinti_accumulate(&nodes[parent].total, nodes[at].total);
+        stinti_accumulate(&nodes[parent].samples, nodes[at].samples);
+        at = parent;
+    }
+}
+
+STINTI_LOCAL void stinti_sift_hot_function(stinti_hot_function *heap, size_t count, size_t at) {
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && heap[child + 1].self < heap[child].self) child++;
+        if (heap[at].self <= heap[child].self) return;
+        stinti_hot_function moved = heap[at];
+        heap[at] = heap[child];
+        heap[child] = moved;
+    }
+}
+
+/* Keeps the rows that the options ask for, hottest first. It is a heap sort because qsort may call malloc. */
+STINTI_LOCAL void stinti_rank_hot_functions(stinti_hottest *view) {
+    const stinti_text_options *options = &view->report->options;
+    stinti_hot_function *rows = view->functions.items;
+    for (size_t i = 0; i < view->functions.count; i++)
+        if (rows[i].self > 0 && (double)rows[i].self >= options->min_share * (double)view->cpu &&
+            (!options->matches || options->matches(stinti_name_of_frame(rows[i].frame), options->context)))
+            rows[view->wanted++] = rows[i];
+    for (size_t i = view->wanted / 2; i--;) stinti_sift_hot_function(rows, view->wanted, i);
+    for (size_t count = view->wanted; count-- > 1;) {
+        stinti_hot_function coolest = rows[0];
+        rows[0] = rows[count];
+        rows[count] = coolest;
+        stinti_sift_hot_function(rows, count, 0);
+    }
+    size_t limit = options->max_rows ? options->max_rows : (size_t)STINTI_HOTTEST_ROWS;
+    view->shown = view->wanted < limit ? view->wanted : limit;
+}
+
+/* The region's label, after as many of the enclosing ones as fit. Gives the width. `out` may be NULL. */
+STINTI_LOCAL size_t stinti_put_region_tail(stinti_buffer *out, const stinti_profile *profile, uint32_t index,
+                                           size_t room) {
+    if (index == STINTI_NO_REGION) return 0;
+    const stinti_region *region = &profile->regions.items[index];
+    size_t own = stinti_label_width(region->label), used = 0;
+    if (region->parent != STINTI_NO_REGION &&
+        own + 3 + stinti_label_width(profile->regions.items[region->parent].label) <= room) {
+        used = stinti_put_region_tail(out, profile, region->parent, room - own - 3) + 3;
+        if (out) stinti_put(out, " > ");
+    }
+    if (out) stinti_put_label_within(out, region->label, room);
+    return used + (own < room ? own : room);
+}
+
+/* Cells hold only ASCII, so the region shares the label's column. */
+STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
+    const stinti_hottest *view = (const stinti_hottest *)context;
+    stinti_report *report = view->report;
+    for (size_t i = 0; i < view->shown; i++) {
+        const stinti_hot_function *row = &view->functions.items[i];
+        char bytes[4 * STINTI_HOTTEST_PAGE];
+        stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        size_t used = stinti_put_label_within(&label, stinti_name_of_frame(row->frame), view->function_width);
+        if (row->region != STINTI_NO_REGION) stinti_pad(&label, used, view->function_width + 2);
+        stinti_put_region_tail(&label, report->profile, row->region, STINTI_REGION_COLUMN);
+        bool is_rare = row->samples && row->samples < STINTI_ENOUGH_IN_ROW;
+        stinti_table_row(table, 0, stinti_buffer_text(&label), "", is_rare ? STINTI_FAINT : STINTI_PLAIN);
+        for (int is_total = 0; is_total < 2; is_total++) {
+            stinti_buffer *cell =
+                stinti_table_cell(table, NULL, is_total ? "total" : "self", STINTI_ESSENTIAL);
+            stinti_put_marks(report, cell, STINTI_ESTIMATE);
+            stinti_put_share(cell, is_total ? row->total : row->self, view->cpu);
+        }
+        stinti_tally_cell(table, "samples", (uint64_t)row->samples);
+        stinti_put(stinti_table_cell(table, NULL, "", STINTI_ESSENTIAL), is_rare ? "too few" : "");
+    }
+}
+
+STINTI_LOCAL void stinti_put_hot_table(stinti_hottest *view) {
+    const stinti_report *report = view->report;
+    int64_t functions = 8, regions = 0;
+    for (size_t i = 0; i < view->shown; i++) {
+        const stinti_hot_function *row = &view->functions.items[i];
+        functions = stinti_max(functions, (int64_t)stinti_label_width(stinti_name_of_frame(row->frame)));
+        regions = stinti_max(regions, (int64_t)stinti_put_region_tail(NULL, report->profile, row->region,
+                                                                      STINTI_REGION_COLUMN));
+    }
+    int64_t page = report->options.page_width < STINTI_HOTTEST_PAGE ? (int64_t)report->options.page_width
+                                                                    : (int64_t)STINTI_HOTTEST_PAGE;
+    view->function_width =
+        (size_t)stinti_min(functions, stinti_max(page - STINTI_HOTTEST_FIGURES - regions, 16));
+    char bytes[STINTI_HOTTEST_PAGE + 16];
+    stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&title, "function");
+    if (regions) stinti_pad(&title, title.size, view->function_width + 2);
+    if (regions) stinti_put(&title, "region");
+    stinti_report_table(report, stinti_buffer_text(&title), stinti_put_hot_rows, view);
+    stinti_put_folding(report, view->shown, view->wanted, view->wanted);
+}
+
+STINTI_LOCAL void stinti_put_hottest(stinti_report *report, const stinti_stacks *stacks) {
+    stinti_buffer *out = report->out;
+    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0};
+    stinti_hot_node *nodes = STINTI_NEW(&report->scratch, stinti_hot_node, stacks->nodes.count);
+    if (!nodes || !stinti_list_hot_functions(&view, stacks, nodes)) return;
+    for (uint32_t i = 0; i < stacks->nodes.count; i++)
+        if (stacks->nodes.items[i].parent == STINTI_NO_INDEX)
+            stinti_total_hot_functions(&view, stacks, nodes, i);
+    stinti_rank_hot_functions(&view);
+    if (view.shown && view.samples)
+        stinti_put_hot_table(&view);
+    else
+        stinti_put_char(out, '\n');
+    if (stacks->has_cpu) {
+        stinti_put_phrase(out, "Stacks: $n sample$s", view.samples, 0);
+        stinti_put_phrase(out, " of $t of CPU time", view.cpu, 0);
+        stinti_put(out, view.samples < STINTI_ENOUGH_SAMPLES ? ", too few to rank functions by.\n" : ".\n");
+    }
+    if (view.cut_samples)
+        stinti_put_phrase(out, "The stack was cut in $n sample$s, which the outer functions' totals lack.\n",
+                          view.cut_samples, 0);
+    if (!stacks->cpu_remark) return;
+    const char *opening = stacks->has_cpu ? "Not all is sampled: " : "Stacks are unavailable: ";
+    stinti_put(out, opening);
+    stinti_put_wrapped(report, strlen(opening), stacks->cpu_remark);
+}
+
+#endif
