@@ -19,8 +19,8 @@ static void add_history(stinti_profile *profile) {
         if (!entry) return;
         window->first_step = step;
         window->steps = 1;
-        *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count), 0, 1,
-                                       -(int64_t)random_below(99), 0};
+        *entry = (stinti_window_entry){
+            (uint32_t)random_below(profile->regions.count), 0, 1, -(int64_t)random_below(99), 0, 0, 0};
     }
 }
 

@@ -17,6 +17,8 @@ build_with_cmake() {
     expect_status 0 cmake --build built
     for target in stint compiled calls; do expect_one_tree "built/with_$target"; done
     expect_text err ' helper '
+    expect_status 0 env STINT_VIEW=summary built/with_heap
+    [ "$(uname)" != Linux ] || expect_text err "all that was ever requested"
 }
 
 case $way in

@@ -89,8 +89,13 @@ static void add_history(stinti_profile *profile) {
             (uint64_t)step, step < 2, step, step + any_amount(), any_figure(), any_figure(), {0}, 0, 0};
         stinti_window_entry *entry = STINTI_APPEND(&profile->arena, window->entries);
         CHECK(entry);
-        *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count), 0, random_below(9),
-                                       any_amount(), 0};
+        *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count),
+                                       0,
+                                       random_below(9),
+                                       any_amount(),
+                                       0,
+                                       (int64_t)random_below(99) - 9,
+                                       0};
     }
 }
 
@@ -136,7 +141,8 @@ static void make_run(stinti_profile *profile, int64_t rank) {
                                       any_figure(),
                                       any_figure(),
                                       coin(),
-                                      0};
+                                      0,
+                                      (int64_t)random_below(3)};
     else
         profile->heap.reason = "the program is linked statically";
     if (random_below(8)) add_history(profile);

@@ -142,7 +142,7 @@ static void merged_ranks_show_their_balance(void) {
 static void add_entry(stinti_window *window, uint32_t region, uint32_t component, int64_t sum) {
     stinti_window_entry *entry = STINTI_APPEND(&profile.arena, window->entries);
     CHECK(entry);
-    *entry = (stinti_window_entry){region, component, 1, sum, 0};
+    *entry = (stinti_window_entry){.region = region, .component = component, .count = 1, .sum = sum};
     if (component == WALL) window->end += sum;
 }
 
@@ -179,7 +179,7 @@ static void a_slowdown_is_named(void) {
 static void a_leak_is_named(void) {
     const char *text = windows_of(100, 0, 2048);
     check_order(text, "\nlive heap ", "\u2588 grows 2.00 KiB a step\n");
-    check_order(text, "heap_live added so far", "\u2588 grows 6.00 KiB a step\n");
+    check_order(text, "heap_live added so far", "\u2588 partly freed elsewhere\n");
     CHECK_LACKS(text, "slower");
 }
 

@@ -111,7 +111,7 @@ static void add_random_history(stinti_profile *profile) {
         if (!random_below(12)) window->steps += ++step;
         for (uint32_t region = 0; region < profile->regions.count; region += 1 + (uint32_t)random_below(3))
             *STINTI_APPEND(&profile->arena, window->entries) =
-                (stinti_window_entry){region, WALL, 1, random_figure(), 0};
+                (stinti_window_entry){region, WALL, 1, random_figure(), 0, 0, 0};
     }
     if (random_below(4)) return;
     *STINTI_APPEND(&profile->arena, profile->series) =

@@ -1,4 +1,4 @@
-# The targets that a project links: stint::stint, stint::compiled and stint::calls.
+# The targets that a project links: stint::stint, stint::compiled and one for each opt-in header.
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
@@ -28,3 +28,8 @@ target_compile_options(stint_calls INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-finstr
 # Under link-time optimisation gcc asks for the hooks so late that the linker would take glibc's empty ones.
 target_link_options(stint_calls INTERFACE $<$<NOT:$<PLATFORM_ID:Darwin>>:LINKER:-u,__cyg_profile_func_enter>)
 target_link_libraries(stint_calls PRIVATE stint_compiled)
+
+# No file of the program refers to it, so the linker is asked for a symbol of its own.
+stint_add_library(heap "#include <stint/heap.h>\nchar stinti_heap_library;\n")
+target_link_options(stint_heap INTERFACE LINKER:-u,$<$<PLATFORM_ID:Darwin>:_>stinti_heap_library)
+target_link_libraries(stint_heap PRIVATE stint_compiled)

@@ -67,6 +67,7 @@ typedef struct {
     /* With the threads' lock held: first for readings that the snapshot's own memory must not show in, and
      * then with the regions in the profile. */
     void (*before_collect)(const stinti_collection *collection);
+    void (*describe_regions)(const stinti_collection *collection); /* also for a window's border */
     void (*collect)(const stinti_collection *collection);
 
     /* Around the report at exit, whether or not there is one. */

@@ -10,8 +10,9 @@ typedef struct stinti_share {
     struct stinti_share *next;
     uint32_t component;
     bool has_overlapped;
-    bool is_watched;    /* by the sampler, for asynchronous laps */
-    bool is_being_read; /* by the sampler, with a function of the program's */
+    bool has_other_threads; /* the process had several at some stop */
+    bool is_watched;        /* by the sampler, for asynchronous laps */
+    bool is_being_read;     /* by the sampler, with a function of the program's */
     struct stinti_share *next_watched;
     int64_t open, last_reading, change;
     int64_t peak; /* from readings that no node of the region could take */

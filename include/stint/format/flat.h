@@ -201,7 +201,7 @@ STINTI_NEVER_INLINE void stinti_put_flat(stinti_report *report) {
     size_t wanted = 0;
     view.whole = stinti_whole_of_labels(&view);
     for (uint32_t i = 0; i < view.count; i++) {
-        stinti_ranked item = {view.labels[i].self, i};
+        stinti_ranked item = {report->options.by_change ? view.labels[i].sum : view.labels[i].self, i};
         if (stinti_is_wanted(report, view.labels[i].text, item.weight, view.whole))
             view.ranked[wanted++] = item;
     }

@@ -8,7 +8,7 @@
 enum {
     STINTI_MARK_SATURATED = 1 << 4, /* the true sum is too large to hold */
     STINTI_MARK_OVERHEAD = 1 << 5,  /* over a tenth is stint's own: shown as a * after the figure */
-    STINTI_SUM_FLAGS = STINTI_ESTIMATE | STINTI_BOUND | STINTI_PARTIAL
+    STINTI_SUM_FLAGS = STINTI_ESTIMATE | STINTI_BOUND | STINTI_PARTIAL | STINTI_OTHER_THREADS
 };
 
 typedef enum {
@@ -54,7 +54,9 @@ STINTI_NEVER_INLINE unsigned stinti_settle_marks(int64_t amount, unsigned marks,
 STINTI_NEVER_INLINE stinti_qualifier stinti_qualifier_of(unsigned marks) {
     marks = stinti_settle_marks(1, marks, false) & ~(unsigned)STINTI_MARK_OVERHEAD;
     if (!marks) return STINTI_PLAIN_FIGURE;
-    return marks & STINTI_ESTIMATE ? STINTI_ABOUT : marks & STINTI_BOUND ? STINTI_AT_MOST : STINTI_AT_LEAST;
+    return marks & (STINTI_ESTIMATE | STINTI_OTHER_THREADS) ? STINTI_ABOUT
+           : marks & STINTI_BOUND                           ? STINTI_AT_MOST
+                                                            : STINTI_AT_LEAST;
 }
 
 /* What stands before a figure: "", "~", "<=" or ">=". */
@@ -102,7 +104,7 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
     if (which == STINTI_FIGURE_PEAK) {
         marks &= STINTI_SAMPLED_PEAK;
     } else if (which > STINTI_FIGURE_PEAK) {
-        marks &= STINTI_ESTIMATE | STINTI_PARTIAL;
+        marks &= STINTI_ESTIMATE | STINTI_PARTIAL | STINTI_OTHER_THREADS;
         if (which == STINTI_FIGURE_MEAN && laps->sum == INT64_MAX && laps->min != laps->max)
             marks = STINTI_MARK_SATURATED;
     } else {

@@ -110,7 +110,8 @@ STINTI_INLINE bool stinti_is_shared(const stinti_region *region) {
 
 STINTI_NEVER_INLINE int64_t stinti_weight_of(const stinti_report *report, uint32_t region) {
     const stinti_metric *metric = stinti_find_metric(&report->profile->regions.items[region], report->weight);
-    return stinti_main_figure(metric, stinti_is_gauge(report->profile, report->weight));
+    return stinti_main_figure(metric,
+                              !report->options.by_change && stinti_is_gauge(report->profile, report->weight));
 }
 
 /* Keeps the row that used most of each component, or that had its peak: what took the memory may have

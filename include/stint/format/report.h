@@ -11,6 +11,7 @@
 typedef struct {
     /* The component by which siblings are ordered and rows weighed; NULL for first seen first. */
     const char *sort;
+    bool by_change;   /* a gauge weighs its change */
     size_t max_depth; /* levels of the tree; 0 for all */
     size_t max_rows;  /* the heaviest that many; 0 folds only a huge report, and SIZE_MAX none */
     double min_share; /* of the whole, from 0 to 1 */

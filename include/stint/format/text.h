@@ -78,6 +78,8 @@ STINTI_NEVER_INLINE const char *stinti_legend_of(unsigned mark) {
         "18>         the level of a row that is too deep to indent\n"
         "imbalance   how far the highest is above the mean\n";
     const char *line = legend;
+    if (mark == STINTI_OTHER_THREADS)
+        return "~           this change is the whole process's, and other threads may have made it\n";
     while ((mark >>= 1) && *line) line += strcspn(line, "\n") + 1;
     return line;
 }

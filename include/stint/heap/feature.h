@@ -53,6 +53,22 @@ STINTI_LOCAL void stinti_read_heap_totals(const stinti_collection *collection) {
     if (heap->held_is_estimate) heap->held = stinti_max(heap->resident, heap->live);
 }
 
+STINTI_LOCAL void stinti_describe_retention(const stinti_collection *collection) {
+    stinti_profile *profile = collection->profile;
+    stinti_sample_state sample = stinti_describe_sample();
+    if (!sample.is_partial) profile->heap.sample = stinti_max(sample.mean, sample.thinned_mean);
+    for (const stinti_owner *owner = STINTI_LOAD(stinti_owners.newest); owner; owner = owner->older) {
+        uint32_t row = stinti_runtime()->row_of(collection->rows, owner->place);
+        if (row != STINTI_NO_REGION)
+            profile->regions.items[row].retained += STINTI_PEEK(owner->retained.bytes);
+    }
+    for (size_t row = profile->regions.count; row-- > 0;) {
+        const stinti_region *region = &profile->regions.items[row];
+        if (region->parent != STINTI_NO_REGION)
+            profile->regions.items[region->parent].retained += region->retained;
+    }
+}
+
 STINTI_LOCAL void stinti_collect_heap(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     heap->peak_region = stinti_runtime()->row_of(collection->rows, stinti_place_of_heap_peak);
@@ -96,6 +112,7 @@ STINTI_LOCAL void stinti_add_heap(void) {
     stinti_runtime()->supply(STINTI_ENTRY_heap_allocations, &allocations, NULL);
     stinti_runtime()->supply(STINTI_ENTRY_heap_live, &live, NULL);
     hooks.before_collect = stinti_read_heap_totals;
+    hooks.describe_regions = stinti_describe_retention;
     hooks.collect = stinti_collect_heap;
     hooks.options_changed = stinti_heap_options_changed;
     hooks.exiting = stinti_heap_exiting;

@@ -51,7 +51,6 @@ void *stinti_inner_memalign(size_t alignment, size_t size) STINTI_IF_LINKED("__l
 int stinti_inner_posix_memalign(void **block, size_t alignment, size_t size)
     STINTI_IF_LINKED("__posix_memalign");
 stinti_mallinfo stinti_libc_mallinfo2(void) STINTI_IF_LINKED("mallinfo2");
-extern char stinti_libc_is_single_threaded STINTI_IF_LINKED("__libc_single_threaded");
 void *stinti_libc_dlvsym(void *module, const char *name, const char *version) __asm__("dlvsym");
 const char *stinti_libc_version(void) __asm__("gnu_get_libc_version");
 void *stinti_libc_sbrk(intptr_t change) __asm__("sbrk");

@@ -20,4 +20,18 @@ STINTI_LIBC int stinti_libc_dladdr(const void *address,
 static void *stinti_linked_dlsym(void *module, const char *name) __attribute__((weakref("dlsym"), unused));
 #endif
 
+#ifdef __GLIBC__
+extern char stinti_libc_is_single_threaded __asm__("__libc_single_threaded")
+    __attribute__((weak, visibility("default")));
+#endif
+
+/* Only glibc 2.32 and later say. */
+STINTI_INLINE bool stinti_libc_has_had_threads(void) {
+#ifdef __GLIBC__
+    return &stinti_libc_is_single_threaded && !STINTI_PEEK(stinti_libc_is_single_threaded);
+#else
+    return false;
+#endif
+}
+
 #endif

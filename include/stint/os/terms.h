@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     int64_t peak, resident, anonymous, file_backed, shared;
+    int64_t threads;
 } stinti_os_residency;
 
 typedef struct {

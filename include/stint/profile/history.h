@@ -31,7 +31,8 @@ typedef struct {
     uint32_t region, component;
     uint64_t count;
     int64_t sum;
-    int64_t others; /* in a merge, the part of `sum` from all runs but the highest */
+    int64_t others;                    /* in a merge, the part of `sum` from all runs but the highest */
+    int64_t retained, others_retained; /* the change in the live bytes that it allocated, beside a gauge */
 } stinti_window_entry;
 
 /* The time between two calls of stint_mark. Past a limit, one window spans several steps. */

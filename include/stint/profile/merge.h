@@ -197,6 +197,7 @@ STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stint
         } else if (sum) {
             sum->count += entry.count;
             stinti_merge_parts(&sum->sum, &sum->others, entry.sum, entry.others);
+            stinti_merge_parts(&sum->retained, &sum->others_retained, entry.retained, entry.others_retained);
         } else if ((sum = STINTI_APPEND(arena, ours->entries))) {
             *sum = entry;
             slots[at] = (uint32_t)ours->entries.count;

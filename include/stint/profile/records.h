@@ -25,7 +25,8 @@ enum {
     STINTI_ESTIMATE = 1,     /* sum and self are scaled up from some laps, or from a multiplexed counter */
     STINTI_BOUND = 2,        /* a per-process component whose laps overlapped: sum is what the process used */
     STINTI_SAMPLED_PEAK = 4, /* a peak that should be exact comes from readings only */
-    STINTI_PARTIAL = 8       /* a counter missed part of some laps: sum is a lower bound */
+    STINTI_PARTIAL = 8,      /* a counter missed part of some laps: sum is a lower bound */
+    STINTI_OTHER_THREADS = 1 << 15 /* a per-process gauge whose change may be partly theirs */
 };
 
 /* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
@@ -51,6 +52,7 @@ typedef struct {
     uint64_t ranks;   /* how many merged runs visited it; 0 in the profile of one run */
     bool async;       /* some laps ran beside the parent instead of inside it */
     int64_t overhead; /* how much of its wall time is stint's own, by estimate */
+    int64_t retained; /* live blocks that it and its descendants allocated; only windows keep this */
     stinti_metric *metrics;
 } stinti_region;
 

@@ -74,6 +74,7 @@ typedef struct {
     int64_t resident;      /* how much of the resident size is the allocator's */
     bool held_is_estimate; /* for both: the allocator was not asked, or could not say */
     int64_t other_peaks;   /* as in stinti_memory */
+    int64_t sample;        /* the mean bytes between two followed blocks: 1 for all, and 0 for none */
 } stinti_heap;
 
 #endif

@@ -84,6 +84,7 @@ static const stinti_field stinti_heap_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_heap, resident, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_heap, held_is_estimate, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_heap, other_peaks, TALLY, 0),
+    STINTI_FIELD(stinti_heap, sample, TALLY, STINTI_SIGNED | STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_heap, counted, FLAG, STINTI_BY_HAND | STINTI_UNREAD | STINTI_MERGE_LOWEST),
     STINTI_LAST_FIELD};
 
@@ -119,6 +120,7 @@ static const stinti_field stinti_metric_fields[] STINTI_UNUSED = {
     STINTI_METRIC_FLAG("bound", STINTI_BOUND),
     STINTI_METRIC_FLAG("partial", STINTI_PARTIAL),
     STINTI_METRIC_FLAG("sampled", STINTI_SAMPLED_PEAK),
+    STINTI_METRIC_FLAG("other_threads", STINTI_OTHER_THREADS),
     STINTI_LAST_FIELD};
 
 static const stinti_field stinti_thread_region_fields[] STINTI_UNUSED = {
@@ -150,6 +152,8 @@ static const stinti_field stinti_entry_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_window_entry, count, TALLY, STINTI_ALWAYS),
     STINTI_FIELD(stinti_window_entry, sum, FIGURE, STINTI_REQUIRED),
     STINTI_FIELD(stinti_window_entry, others, TALLY, STINTI_SIGNED),
+    STINTI_FIELD(stinti_window_entry, retained, TALLY, STINTI_SIGNED),
+    STINTI_FIELD(stinti_window_entry, others_retained, TALLY, STINTI_SIGNED),
     STINTI_LAST_FIELD};
 
 static const stinti_field stinti_window_fields[] STINTI_UNUSED = {

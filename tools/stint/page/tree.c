@@ -58,8 +58,8 @@ static void write_region_remarks(page_writer *page, const stinti_region *region)
 
 static void write_mark_remarks(page_writer *page, unsigned marks) {
     lazy_list list = {page, "remarks", false};
-    for (unsigned mark = 1; mark < STINTI_MARK_OVERHEAD; mark <<= 1) {
-        if (!(marks & mark)) continue;
+    for (unsigned mark = 1; mark; mark <<= 1) {
+        if (!(marks & mark) || !*stinti_mark_sign(mark)) continue;
         const char *meaning = stinti_legend_of(mark) + STINTI_LEGEND_INDENT;
         open_item(&list);
         write_phrase(page, "name", stinti_mark_sign(mark), 0, 0);

@@ -1,5 +1,6 @@
 /* The windows for the page: the trends of the text view, the worrying ones first, with each step's figure. */
 #include "../report/windows.h"
+#include "../report/retention.h"
 #include "writer.h"
 
 #include <stdlib.h>
@@ -62,7 +63,7 @@ static void add_values(const track_list *all, size_t index) {
     for (size_t i = 0; i < window->entries.count; i++) {
         const stinti_window_entry *entry = &window->entries.items[i];
         track *to = track_of(all, entry->region, entry->component);
-        if (to) add_value(all, to, index, stinti_highest_part(entry->sum, entry->others));
+        if (to) add_value(all, to, index, amount_in_window(all->page->report.profile, entry));
     }
 }
 

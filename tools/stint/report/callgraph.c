@@ -106,6 +106,7 @@ static void sum_arcs(call_graph *graph) {
 
 /* A label under itself on another thread has more of its own than its outermost rows have in all. */
 static int64_t weight_of(const call_graph *graph, const stinti_label_sum *sum) {
+    if (graph->flat.report->options.by_change) return sum->sum;
     return graph->gauge ? sum->self : stinti_max(sum->sum, sum->self);
 }
 

@@ -33,7 +33,8 @@ static const char help[] =
     "                           threads    the balance among threads and ranks\n"
     "                           windows    time steps, slowdowns and leaks\n"
     "                           summary    heap, resident memory and time in all\n"
-    "      --sort COMPONENT     as --metric, and put the heaviest siblings first\n"
+    "      --sort COMPONENT     as --metric, and put the heaviest siblings first.\n"
+    "                           A gauge weighs its peak, or with :change its change\n"
     "      --depth N            show N levels of the tree\n"
     "      --min-share PERCENT  hide rows that weigh less than this\n"
     "      --label PATTERN,...  show labels that match, such as 'solve*'\n"
@@ -105,6 +106,17 @@ static bool set_component(report_request *request, const char *label) {
            refuse("choose one component, not both %s and %s", earlier, label);
 }
 
+static bool set_sort(report_request *request, char *text) {
+    char *figure = strchr(text, ':');
+    if (figure) *figure++ = '\0';
+    if (figure && strcasecmp(figure, "change") != 0 && strcasecmp(figure, "peak") != 0)
+        return refuse("--sort takes COMPONENT, GAUGE:peak or GAUGE:change, not '%s:%s'", text, figure);
+    request->view.sorted = true;
+    request->needs_gauge = figure;
+    request->view.text.by_change = figure && !strcasecmp(figure, "change");
+    return set_component(request, text);
+}
+
 static bool set_count(size_t *count, const char *option) {
     uint32_t number;
     if (!parse_count(optarg, &number))
@@ -135,8 +147,7 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return request->format != NO_FORMAT ||
                refuse("--format takes text, json, html, csv, folded, pprof or trace, not '%s'", optarg);
     case SORT:
-        request->view.sorted = true;
-        return set_component(request, optarg);
+        return set_sort(request, optarg);
     case METRIC:
         return set_component(request, optarg);
     case VIEW:

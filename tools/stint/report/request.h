@@ -13,6 +13,7 @@ typedef struct {
     output_format formats[MAX_OUTPUTS], format;
     size_t outputs;
     view_options view;
+    bool needs_gauge;                           /* --sort named a figure that only a gauge has */
     const char *text_option;                    /* one that was given, and that only text heeds */
     const char *patterns[2 * MAX_PATTERNS + 1]; /* with room for the uncut lists */
     size_t patterns_given;

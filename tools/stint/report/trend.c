@@ -46,6 +46,34 @@ trend find_trend(const trend_series *series) {
     return found;
 }
 
+double rise_of(const trend *found) { return found->direction ? found->late - found->early : 0; }
+
+void put_movement(stinti_buffer *out, const trend *found, stint_unit unit) {
+    double amount = found->direction * (found->steady ? found->slope : rise_of(found));
+    if (amount < 10 && found->steady) {
+        stinti_put_fixed(out, amount, 2, 0);
+        stinti_put(out, unit == STINT_BYTES ? " B" : unit == STINT_EVENTS ? "" : " ns");
+    } else {
+        stinti_put_amount(out, stinti_round(amount), unit);
+    }
+    stinti_put(out, found->steady ? " a step" : "");
+}
+
+void put_trend_verdict(stinti_buffer *out, const trend *found, bool is_level, stint_unit unit) {
+    bool rose = found->direction > 0;
+    if (!found->direction) return;
+    if (is_level) {
+        stinti_put(out, found->steady ? rose ? "grows " : "falls " : rose ? "grew by " : "fell by ");
+        put_movement(out, found, unit);
+    } else if (found->early <= 0 || found->late <= 0) {
+        stinti_put(out, rose ? "began" : "ceased");
+    } else {
+        static const char *const words[2][2] = {{"x less", "x more"}, {"x faster", "x slower"}};
+        stinti_put_fixed(out, rose ? found->late / found->early : found->early / found->late, 1, 0);
+        stinti_put(out, words[unit == STINT_NANOSECONDS][rose]);
+    }
+}
+
 void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *found) {
     static const char *const bars[BARS] = {"\u2581", "\u2582", "\u2583", "\u2584",
                                            "\u2585", "\u2586", "\u2587", "\u2588"};

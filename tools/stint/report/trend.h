@@ -2,7 +2,7 @@
 #ifndef STINT_REPORT_TREND_H
 #define STINT_REPORT_TREND_H
 
-#include <stint/base/buffer.h>
+#include <stint/format/number.h>
 
 enum { TREND_POINTS = 32 };
 
@@ -20,6 +20,14 @@ typedef struct {
 } trend;
 
 trend find_trend(const trend_series *series);
+
+/* From early to late; 0 if that is only noise. */
+double rise_of(const trend *found);
+
+/* Such as "grows 1.00 MiB a step" or "2.8x slower"; nothing without a trend. */
+void put_trend_verdict(stinti_buffer *out, const trend *found, bool is_level, stint_unit unit);
+/* The figure of a level's verdict. */
+void put_movement(stinti_buffer *out, const trend *found, stint_unit unit);
 
 /* One bar for each point. A cost is drawn from zero, and a level from its lowest. */
 void put_sparkline(stinti_buffer *out, const trend_series *series, const trend *found);

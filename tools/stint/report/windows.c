@@ -2,11 +2,12 @@
 #include "windows.h"
 
 #include "../common/ranking.h"
+#include "retention.h"
 #include "views.h"
 
 #include <stint/profile/merge.h>
 
-enum { STEP_COLUMNS = 5, TITLE_WIDTH = 16, VERDICT_WIDTH = 22 };
+enum { STEP_COLUMNS = 5, TITLE_WIDTH = 16, VERDICT_WIDTH = 24 };
 
 /* A region must move by this part of a whole step for its change to be pointed out. */
 static const double least_share = 0.01;
@@ -20,8 +21,10 @@ typedef struct {
     trend_series step_time, resident, heap_live;
     /* For the component being shown: */
     uint32_t component;
-    double **sums; /* for each region with entries, its sum at each point */
-    bool *listed;  /* it or a descendant has entries */
+    double **sums;     /* for each region with entries, its sum at each point */
+    double **retained; /* and the change in what it retains, if the component is a gauge of bytes */
+    retention memory;
+    bool *listed; /* it or a descendant has entries */
     double least_change;
     uint32_t columns[STEP_COLUMNS];
     char titles[STEP_COLUMNS][16 * TITLE_WIDTH];
@@ -80,6 +83,54 @@ static void gather_process(windows_view *view) {
     for (size_t point = 0; point < view->points; point++) view->step_time.values[point] /= view->steps[point];
 }
 
+static bool is_memory(const stinti_column *column) {
+    return column->kind == STINT_GAUGE && column->unit == STINT_BYTES;
+}
+
+/* A counter's cost for each step, or all that a gauge has changed by so far. */
+static trend_series series_of(const windows_view *view, const double *sums) {
+    trend_series series = view->step_time;
+    series.is_level = column_of(view)->kind == STINT_GAUGE;
+    double so_far = 0;
+    for (size_t point = 0; point < view->points; point++) {
+        so_far += sums[point];
+        series.values[point] = series.is_level ? so_far : sums[point] / view->steps[point];
+    }
+    return series;
+}
+
+/* Where the windows have no level of the process for the gauge, the top rows stand for it. */
+static void gather_retention(windows_view *view) {
+    const stinti_profile *profile = view->report->profile;
+    const char *label = column_of(view)->label;
+    double top_rows[TREND_POINTS] = {0};
+    view->memory = (retention){.sample = (double)owners_sample(profile)};
+    for (uint32_t i = 0; i < profile->regions.count; i++) {
+        if (!view->sums[i]) continue;
+        trend_series series = series_of(view, view->sums[i]);
+        trend found = find_trend(&series);
+        if (rise_of(&found) > view->memory.highest_rise) view->memory.highest_rise = rise_of(&found);
+        for (size_t point = 0; profile->regions.items[i].parent == STINTI_NO_REGION && point < view->points;
+             point++)
+            top_rows[point] += view->sums[i][point];
+    }
+    bool is_heap = !strcmp(label, "heap_live");
+    bool is_resident =
+        !strcmp(label, "page_rss") || !strcmp(label, "region_peak_rss") || !strcmp(label, "peak_rss");
+    trend_series whole = is_heap ? view->heap_live : is_resident ? view->resident : (trend_series){0};
+    if (!whole.count) whole = series_of(view, top_rows);
+    trend found = find_trend(&whole),
+          heap = view->heap_live.count ? find_trend(&view->heap_live) : (trend){0};
+    view->memory.process_rise = rise_of(&found);
+    if (!is_heap && !(is_resident && rise_of(&heap) > rise_of(&found) / 2)) view->memory.sample = 0;
+}
+
+static bool add_at_point(const windows_view *view, double **sums, size_t window, int64_t amount) {
+    if (!*sums && !(*sums = STINTI_NEW(&view->report->scratch, double, view->points))) return false;
+    (*sums)[point_of(view, window)] += (double)amount;
+    return true;
+}
+
 /* Gives whether any region has entries of the component. */
 static bool gather_regions(windows_view *view, uint32_t component) {
     const stinti_profile *profile = view->report->profile;
@@ -90,11 +141,13 @@ static bool gather_regions(windows_view *view, uint32_t component) {
         for (size_t e = 0; e < profile->windows.items[i].entries.count; e++) {
             const stinti_window_entry *entry = &profile->windows.items[i].entries.items[e];
             if (entry->component != component) continue;
-            if (!view->sums && !(view->sums = STINTI_NEW(scratch, double *, profile->regions.count)))
+            if (!view->sums && !(view->sums = STINTI_NEW(scratch, double *, 2 * profile->regions.count)))
                 return false;
-            double **sums = &view->sums[entry->region];
-            if (!*sums && !(*sums = STINTI_NEW(scratch, double, view->points))) return false;
-            (*sums)[point_of(view, i)] += (double)stinti_highest_part(entry->sum, entry->others);
+            view->retained = view->sums + profile->regions.count;
+            if (!add_at_point(view, &view->sums[entry->region], i, amount_in_window(profile, entry)) ||
+                (is_memory(column_of(view)) &&
+                 !add_at_point(view, &view->retained[entry->region], i, retained_in_window(entry))))
+                return false;
         }
     }
     if (!view->sums || !(view->listed = STINTI_NEW(scratch, bool, profile->regions.count))) return false;
@@ -105,74 +158,74 @@ static bool gather_regions(windows_view *view, uint32_t component) {
     }
     view->least_change =
         component == view->report->wall ? least_share * find_trend(&view->step_time).early : 0;
+    if (is_memory(column_of(view))) gather_retention(view);
     return true;
 }
 
-/* A counter's cost for each step, or all that a gauge has changed by so far. */
-static trend_series series_of(const windows_view *view, uint32_t region) {
-    trend_series series = view->step_time;
-    series.is_level = column_of(view)->kind == STINT_GAUGE;
-    double so_far = 0;
-    for (size_t point = 0; point < view->points; point++) {
-        so_far += view->sums[region][point];
-        series.values[point] = series.is_level ? so_far : view->sums[region][point] / view->steps[point];
-    }
-    return series;
+static unsigned marks_of(const windows_view *view, uint32_t region) {
+    const stinti_profile *profile = view->report->profile;
+    const stinti_region *row = &profile->regions.items[region];
+    if (shows_retained(profile, view->component)) return profile->heap.sample > 1 ? STINTI_ESTIMATE : 0;
+    return stinti_marks_of(view->report, row, stinti_find_metric(row, view->component)) & STINTI_SUM_FLAGS;
 }
 
-static trend trend_of(const windows_view *view, const trend_series *series) {
-    trend found = find_trend(series);
-    if (!series->is_level && found.direction * (found.late - found.early) < view->least_change)
-        found.direction = 0;
-    return found;
-}
-
-static void put_verdict(stinti_buffer *out, const trend_series *series, const trend *found, stint_unit unit) {
-    bool rose = found->direction > 0;
-    if (series->is_level) {
-        double amount = found->direction * (found->steady ? found->slope : found->late - found->early);
-        stinti_put(out, found->steady ? rose ? "grows " : "falls " : rose ? "grew by " : "fell by ");
-        if (amount < 10 && found->steady)
-            stinti_put_fixed(out, amount, 2, 0), stinti_put(out, unit == STINT_BYTES    ? " B"
-                                                                 : unit == STINT_EVENTS ? ""
-                                                                                        : " ns");
-        else
-            stinti_put_amount(out, stinti_round(amount), unit);
-        stinti_put(out, found->steady ? " a step" : "");
-    } else if (found->early <= 0 || found->late <= 0) {
-        stinti_put(out, rose ? "began" : "ceased");
+static void judge_row(const windows_view *view, trend_row *row, const trend_series *series) {
+    stinti_buffer verdict = stinti_buffer_on(row->verdict, sizeof row->verdict, NULL, NULL);
+    row->is_level = series->is_level;
+    row->found = find_trend(series);
+    if (!series->is_level && row->found.direction * rise_of(&row->found) < view->least_change)
+        row->found.direction = 0;
+    if (row->region != STINTI_NO_REGION && is_memory(column_of(view))) {
+        trend_series retained = series_of(view, view->retained[row->region]);
+        judge_retention(&verdict, &view->memory, &row->found, &retained, row->marks);
     } else {
-        static const char *const words[2][2] = {{"x less", "x more"}, {"x faster", "x slower"}};
-        stinti_put_fixed(out, rose ? found->late / found->early : found->early / found->late, 1, 0);
-        stinti_put(out, words[unit == STINT_NANOSECONDS][rose]);
+        put_trend_verdict(&verdict, &row->found, series->is_level, row->unit);
     }
+    stinti_buffer_text(&verdict);
+}
+
+static trend_row judge_region(const windows_view *view, uint32_t region, trend_series *series) {
+    trend_row row = {.title = column_of(view)->label,
+                     .region = region,
+                     .component = view->component,
+                     .unit = column_of(view)->unit,
+                     .marks = marks_of(view, region)};
+    *series = series_of(view, view->sums[region]);
+    judge_row(view, &row, series);
+    return row;
+}
+
+/* The series is empty where some window lacks the level. */
+static trend_row judge_process(const windows_view *view, process_row which, trend_series *series) {
+    trend_row row = {.title = process_titles[which],
+                     .region = STINTI_NO_REGION,
+                     .process_row = which,
+                     .unit = which == STEP_TIME ? STINT_NANOSECONDS : STINT_BYTES};
+    *series = which == STEP_TIME       ? view->step_time
+              : which == STEP_RESIDENT ? view->resident
+                                       : view->heap_live;
+    if (series->count) judge_row(view, &row, series);
+    return row;
 }
 
 static void put_trend_row(const windows_view *view, stinti_table *table, size_t depth, const char *label,
-                          const trend_series *series, stint_unit unit, unsigned marks) {
-    if (!series->count) return;
-    trend found = trend_of(view, series);
+                          const trend_row *row, const trend_series *series) {
+    const trend *found = &row->found;
     stinti_table_row(table, depth, label, "",
-                     found.direction > 0 ? STINTI_RED
-                     : found.direction   ? STINTI_GREEN
-                                         : STINTI_PLAIN);
+                     found->direction > 0 ? STINTI_RED
+                     : found->direction   ? STINTI_GREEN
+                                          : STINTI_PLAIN);
     stinti_put_figure(view->report, stinti_table_cell(table, NULL, "early", STINTI_ESSENTIAL),
-                      stinti_round(found.early), unit, marks, false);
+                      stinti_round(found->early), row->unit, row->marks, false);
     stinti_put_figure(view->report, stinti_table_cell(table, NULL, "late", STINTI_ESSENTIAL),
-                      stinti_round(found.late), unit, marks, false);
+                      stinti_round(found->late), row->unit, row->marks, false);
     /* A table's cells are ASCII, so the picture follows the last of them. */
     stinti_table_end_cell(table);
     if (!table->out) return;
     stinti_table_space(table, 2);
-    put_sparkline(table->out, series, &found);
-    if (!found.direction) return;
-    stinti_put(table->out, "  ");
-    put_verdict(table->out, series, &found, unit);
-}
-
-static unsigned marks_of(const windows_view *view, uint32_t region) {
-    const stinti_region *row = &view->report->profile->regions.items[region];
-    return stinti_marks_of(view->report, row, stinti_find_metric(row, view->component)) & STINTI_SUM_FLAGS;
+    put_sparkline(table->out, series, found);
+    stinti_put(table->out, *row->verdict ? "  " : "");
+    stinti_put(table->out, row->verdict);
 }
 
 static void put_region_trends(stinti_table *table, void *context) {
@@ -182,9 +235,9 @@ static void put_region_trends(stinti_table *table, void *context) {
         const char *label = profile->regions.items[walk.region].label;
         if (!view->outline.branches[walk.region].shown || !view->listed[walk.region]) continue;
         if (view->sums[walk.region]) {
-            trend_series series = series_of(view, walk.region);
-            put_trend_row(view, table, walk.level - 1, label, &series, column_of(view)->unit,
-                          marks_of(view, walk.region));
+            trend_series series;
+            trend_row row = judge_region(view, walk.region, &series);
+            put_trend_row(view, table, walk.level - 1, label, &row, &series);
         } else {
             stinti_table_row(table, walk.level - 1, label, "", STINTI_PLAIN);
         }
@@ -192,10 +245,11 @@ static void put_region_trends(stinti_table *table, void *context) {
 }
 
 static void put_process_trends(stinti_table *table, void *context) {
-    const windows_view *view = context;
-    put_trend_row(view, table, 0, process_titles[STEP_TIME], &view->step_time, STINT_NANOSECONDS, 0);
-    put_trend_row(view, table, 0, process_titles[STEP_RESIDENT], &view->resident, STINT_BYTES, 0);
-    put_trend_row(view, table, 0, process_titles[STEP_HEAP_LIVE], &view->heap_live, STINT_BYTES, 0);
+    for (process_row i = 0; i < PROCESS_ROWS; i++) {
+        trend_series series;
+        trend_row row = judge_process(context, i, &series);
+        if (series.count) put_trend_row(context, table, 0, row.title, &row, &series);
+    }
 }
 
 static void put_trends(windows_view *view, const char *title, void (*put_rows)(stinti_table *, void *)) {
@@ -211,8 +265,18 @@ static void put_component_trends(windows_view *view) {
     char bytes[128];
     stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     stinti_put(&title, column_of(view)->label);
-    stinti_put(&title, column_of(view)->kind == STINT_GAUGE ? " added so far" : " for a step");
+    stinti_put(&title, shows_retained(view->report->profile, view->component) ? " retained"
+                       : column_of(view)->kind == STINT_GAUGE                 ? " added so far"
+                                                                              : " for a step");
     put_trends(view, stinti_buffer_text(&title), put_region_trends);
+    for (uint32_t i = 0; i < view->report->profile->regions.count; i++) {
+        trend_series series;
+        if (!view->sums[i]) continue;
+        trend_row row = judge_region(view, i, &series);
+        if (row.found.direction || !*row.verdict) continue;
+        put_doubt_about_retention(view->report);
+        break;
+    }
 }
 
 /* The regions that get a column in the table of steps: the heaviest of those that the user asked for. */
@@ -263,7 +327,7 @@ static void put_step_cells(const windows_view *view, stinti_table *table, const 
         for (size_t e = 0; e < window->entries.count; e++) {
             const stinti_window_entry *entry = &window->entries.items[e];
             if (entry->region == region && entry->component == view->component)
-                sum += (double)stinti_highest_part(entry->sum, entry->others);
+                sum += (double)amount_in_window(report->profile, entry);
         }
         stinti_put_figure(report, stinti_table_cell(table, column_of(view)->label, view->titles[i], needs[i]),
                           mean_of_steps(window, sum), column_of(view)->unit, marks_of(view, region),
@@ -300,8 +364,8 @@ static bool may_leak(windows_view *view, uint32_t component) {
     if (!gather_regions(view, component)) return false;
     for (uint32_t i = 0; i < profile->regions.count; i++) {
         if (!view->sums[i] || !view->outline.branches[i].shown) continue;
-        trend_series series = series_of(view, i);
-        if (grows(&series)) return true;
+        trend_series series;
+        if (judge_region(view, i, &series).found.direction > 0 || grows(&series)) return true;
     }
     return false;
 }
@@ -316,39 +380,23 @@ static bool begin_view(windows_view *view) {
     return view->outline.branches;
 }
 
-static trend_row *judge_row(const windows_view *view, trend_row *row, const trend_series *series) {
-    stinti_buffer verdict = stinti_buffer_on(row->verdict, sizeof row->verdict, NULL, NULL);
-    row->is_level = series->is_level;
-    row->found = trend_of(view, series);
-    if (row->found.direction) put_verdict(&verdict, series, &row->found, row->unit);
-    stinti_buffer_text(&verdict);
-    return row;
-}
-
 void visit_trends(stinti_report *report, void (*visit)(const trend_row *, void *), void *context) {
     const stinti_profile *profile = report->profile;
     windows_view view = {.report = report};
+    trend_series series;
     if (!begin_view(&view)) return;
-    const trend_series *const of_process[] = {&view.step_time, &view.resident, &view.heap_live};
     for (process_row i = 0; i < PROCESS_ROWS; i++) {
-        trend_row row = {.title = process_titles[i],
-                         .region = STINTI_NO_REGION,
-                         .process_row = i,
-                         .unit = i == STEP_TIME ? STINT_NANOSECONDS : STINT_BYTES};
-        if (of_process[i]->count) visit(judge_row(&view, &row, of_process[i]), context);
+        trend_row row = judge_process(&view, i, &series);
+        if (series.count) visit(&row, context);
     }
     for (uint32_t i = 0; i < profile->components.count; i++) {
-        const stinti_column *column = &profile->components.items[i];
-        trend_row row = {.title = column->label,
-                         .component = i,
-                         .unit = column->unit,
-                         .is_asked_for = i != report->weight && !may_leak(&view, i)};
+        bool is_asked_for = i != report->weight && !may_leak(&view, i);
         if (!gather_regions(&view, i)) continue;
-        for (row.region = 0; row.region < profile->regions.count; row.region++) {
-            if (!view.sums[row.region]) continue;
-            trend_series series = series_of(&view, row.region);
-            row.marks = marks_of(&view, row.region);
-            visit(judge_row(&view, &row, &series), context);
+        for (uint32_t region = 0; region < profile->regions.count; region++) {
+            if (!view.sums[region]) continue;
+            trend_row row = judge_region(&view, region, &series);
+            row.is_asked_for = is_asked_for;
+            visit(&row, context);
         }
     }
 }

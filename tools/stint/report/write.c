@@ -57,6 +57,10 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
     if (request->view.component) {
         if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
         request->view.component = profile->components.items[component].label;
+        if (request->needs_gauge && !stinti_is_gauge(profile, component)) {
+            complain("%s is a counter, with no peak or change: give its name alone", request->view.component);
+            return false;
+        }
     }
     settle_processes(profile, &request->jobs);
     const char *fault = profile->arena.exhausted ? "out of memory" : NULL;

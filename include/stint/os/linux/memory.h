@@ -79,6 +79,7 @@ STINTI_LOCAL bool stinti_parse_status(const char *text, void *result) {
     residency->anonymous = stinti_number_after(text, "\nRssAnon:", 1024);
     residency->file_backed = stinti_number_after(text, "\nRssFile:", 1024);
     residency->shared = stinti_number_after(text, "\nRssShmem:", 1024);
+    residency->threads = stinti_number_after(text, "\nThreads:", 1);
     /* The line after them shows that none was cut off. */
     return residency->peak >= 0 && residency->resident >= 0 && strstr(text, "\nVmData:");
 }

@@ -42,12 +42,17 @@ STINTI_NEVER_INLINE bool stinti_is_due(int64_t *last, int64_t interval, int64_t 
 }
 
 STINTI_LOCAL void stinti_work_in_background(void) {
-    int64_t last_sample = 0;
+    int64_t last_sample = 0, last_count = 0, unhurried = 0;
     if (!stinti_background.last_checkpoint) stinti_background.last_checkpoint = stinti_os_now();
     for (uint32_t seen = STINTI_LOAD(stinti_background.requests); stinti_needs_background();) {
         int64_t sleep = STINTI_LONGEST_SLEEP, interval = stinti_option_value(STINTI_OPTION_CHECKPOINT);
         if (stinti_is_due(&last_sample, stinti_option_value(STINTI_OPTION_SAMPLE), &sleep))
             stinti_take_sample();
+        stinti_os_residency process;
+        if (!stinti_has_several_threads() &&
+            stinti_is_due(&last_count, STINTI_LONGEST_SLEEP / 8, &unhurried) &&
+            !stinti_os_read_residency(&process) && process.threads > 2)
+            STINTI_POKE(stinti_threads.has_had_several, true);
         uint32_t requests = STINTI_LOAD(stinti_background.requests);
         if ((stinti_is_due(&stinti_background.last_checkpoint, interval, &sleep) ||
              (interval && requests != seen)) &&
@@ -79,6 +84,8 @@ STINTI_NEVER_INLINE void stinti_start_background(void) {
     pthread_t thread;
     stinti_os_signal_mask signals;
     int saved = errno;
+    if (stinti_has_several_threads()) STINTI_POKE(stinti_threads.has_had_several, true);
+    STINTI_POKE(stinti_threads.has_had_background, true);
     stinti_os_hold_signals(&signals);
     stinti_set_heap_aside(1);
     int error = pthread_create(&thread, NULL, stinti_background_thread, NULL);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     uint64_t count;
-    int64_t sum;
+    int64_t sum, retained;
 } stinti_subtotal;
 
 typedef struct {
@@ -45,6 +45,7 @@ stinti_followed_metric(stinti_rows *rows, const stinti_followed *followed, stint
     const stinti_metric *metric = stinti_find_metric(region, total->component);
     total->count = region->count;
     total->sum = metric && metric->statistics.laps ? metric->sum : 0;
+    total->retained = stinti_registry.entries[followed->entry].kind == STINT_GAUGE ? region->retained : 0;
     return metric;
 }
 
@@ -119,6 +120,7 @@ STINTI_LOCAL void stinti_add_border(const stinti_collection *collection, void *c
         stinti_followed_metric(rows, &stinti_windows.followed[i], &total);
         border.subtotals[i].count = total.count;
         border.subtotals[i].sum = total.sum;
+        border.subtotals[i].retained = total.retained;
     }
     *slot = border;
     stinti_windows.count++;
@@ -137,15 +139,17 @@ STINTI_LOCAL void stinti_describe_window(stinti_rows *rows, const stinti_border 
     window->resident = to->resident;
     window->heap_live = to->heap_live;
     for (size_t i = 0; i < (to->subtotals ? to->count : stinti_windows.followed_count); i++) {
-        stinti_window_entry entry, *slot;
+        stinti_window_entry entry = STINTI_ZERO, *slot;
         if (!stinti_followed_metric(rows, &stinti_windows.followed[i], &entry)) continue;
         if (to->subtotals) {
             entry.count = to->subtotals[i].count;
             entry.sum = to->subtotals[i].sum;
+            entry.retained = to->subtotals[i].retained;
         }
         if (i < from->count) {
             entry.count -= entry.count < from->subtotals[i].count ? entry.count : from->subtotals[i].count;
             entry.sum -= from->subtotals[i].sum;
+            entry.retained -= from->subtotals[i].retained;
         }
         /* Ticks are converted afresh at each border, which can move an idle region's total a little. */
         const stinti_region *region = &profile->regions.items[entry.region];
@@ -153,7 +157,8 @@ STINTI_LOCAL void stinti_describe_window(stinti_rows *rows, const stinti_border 
         if (is_wall &&
             (entry.sum < 0 || (!entry.count && !region->open && entry.sum < (to->time - from->time) / 1000)))
             entry.sum = 0;
-        if ((entry.count || entry.sum) && (slot = STINTI_APPEND(&profile->arena, window->entries)))
+        if ((entry.count || entry.sum || entry.retained) &&
+            (slot = STINTI_APPEND(&profile->arena, window->entries)))
             *slot = entry;
     }
 }

@@ -19,11 +19,13 @@ STINTI_LOCAL void stinti_apply_shares(stinti_rows *rows, stint_place path) {
     for (stinti_share *share = STINTI_LOAD(path->shares); share; share = share->next) {
         int64_t peak = STINTI_LOAD(share->peak), change = STINTI_LOAD(share->change);
         bool has_overlapped = STINTI_PEEK(share->has_overlapped);
-        if (peak == STINT_UNAVAILABLE && !has_overlapped) continue;
+        bool has_others = STINTI_PEEK(share->has_other_threads);
+        if (peak == STINT_UNAVAILABLE && !has_overlapped && !has_others) continue;
         stinti_metric *metric = stinti_metric_of(rows->profile, stinti_row_of(rows, path), share->component);
         if (!metric) continue;
         metric->peak = stinti_max(metric->peak, peak);
         metric->samples += STINTI_LOAD(share->samples);
+        if (has_others && !has_overlapped) metric->flags |= STINTI_OTHER_THREADS;
         if (!has_overlapped || !metric->statistics.laps) continue;
         bool is_counter = stinti_registry.entries[share->component].kind == STINT_COUNTER;
         metric->flags |= STINTI_BOUND;
@@ -93,6 +95,7 @@ STINTI_NEVER_INLINE bool stinti_collect(stinti_profile *profile, stinti_ending e
     profile->run.ended = ending;
     collection.tick_length = stinti_tick_length(1);
     collection.last_stop = stinti_describe_times(&profile->run, before, &tally, collection.tick_length);
+    STINTI_NOTIFY(describe_regions, (&collection));
     finish(&collection, context);
     stinti_unlock_threads();
     stinti_end_rows(&rows);

@@ -5,6 +5,7 @@
 
 #include "../../core/nodes.h"
 #include "../../core/totals.h"
+#include "../../os/linker.h"
 #include "features.h"
 #include "registry.h"
 
@@ -55,11 +56,19 @@ static struct {
     pthread_key_t key;
     bool has_key;
     bool has_run_short; /* of memory, at some time */
+    /* Once there is a background thread, libc no longer knows whether the program has several. */
+    bool has_had_background, has_had_several;
     uint32_t started, running, detours;
     uint32_t has_begun;                 /* some region has been started */
     uintptr_t background;               /* stint's own thread, whose regions are ignored */
     uint64_t omitted[STINTI_OMISSIONS]; /* starts that were left out */
 } stinti_threads STINTI_UNUSED;
+
+/* Whether the program has had a second thread of its own. */
+STINTI_INLINE bool stinti_has_several_threads(void) {
+    return STINTI_PEEK(stinti_threads.started) > 1 || STINTI_PEEK(stinti_threads.has_had_several) ||
+           (stinti_libc_has_had_threads() && !STINTI_PEEK(stinti_threads.has_had_background));
+}
 
 STINTI_ALWAYS_INLINE stinti_thread_state *stinti_state_of(stinti_thread *thread) {
     return (stinti_thread_state *)(void *)thread;
