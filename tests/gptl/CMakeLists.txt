@@ -1,4 +1,4 @@
-foreach(subject timing process)
+foreach(subject timing process reports)
   add_executable(gptl_${subject} ${subject}.c)
   target_include_directories(gptl_${subject} PRIVATE ${PROJECT_SOURCE_DIR}/include/stint/compat)
   target_link_libraries(gptl_${subject} PRIVATE stint_test_support stint::compiled)

@@ -10,7 +10,7 @@ build() {
 
 run() {
     expect_status 0 ./a.out
-    grep -q '^  solve  *1 ' timing.000000 || fail "solve is not inside total: $(cat timing.000000)"
+    grep -q '^    solve  *1 ' timing.000000 || fail "solve is not inside total: $(cat timing.000000)"
 }
 
 case $1 in
@@ -37,6 +37,10 @@ cxx_openmp)
     build "$cc" -std=c11 -c "$here/part.c"
     build "${CXX:-c++}" -std=c++11 -fopenmp part.o -x c++ "$here/program.c"
     run
+    # The threads came in the order 0, 3, 2, 1, and thread 1 is the slow one.
+    grep -q '^#   work  *4 .* thread 1 ' timing.000000 ||
+        fail "thread 1 is not the slowest of four: $(cat timing.000000)"
+    expect_no_text timing.000000 '# work'
     ;;
 *) fail "no such build: $1" ;;
 esac

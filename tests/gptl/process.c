@@ -61,7 +61,7 @@ static void reports_go_to_the_names_given(void) {
     CHECK_CONTAINS(read_file("timing.000007"), "solve");
     CHECK_CONTAINS(read_file("none"), "solve");
     CHECK_CONTAINS(read_file("a, 100%p "), "solve");
-    CHECK_OCCURS(run.err, "solve", 2);
+    CHECK_OCCURS(run.err, "Stats for thread 0:", 2);
     CHECK_CONTAINS(run.err, "missing/timing");
     CHECK_CONTAINS(run.out, "GPTLprint_memusage: tag rss=");
 }

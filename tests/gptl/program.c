@@ -24,6 +24,8 @@ int main(void) {
         if (turn == omp_get_thread_num()) faults |= solve(10 * turn);
 #pragma omp barrier
     }
+#pragma omp parallel num_threads(4) reduction(| : faults)
+    faults |= GPTLstartstop_val("work", omp_get_thread_num() == 1 ? 6 : 1);
     for (int thread = 1, count = 0; thread < 4; thread++)
         faults |= GPTLget_count("solve", thread, &count) || count != 10 * thread;
 #endif

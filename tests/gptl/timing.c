@@ -212,6 +212,28 @@ static void overlapping_timers_warn(void) {
     CHECK(query("outer").count == 1 && query("inner").count == 1 && query("inner").wall > 0);
 }
 
+static void finalize_takes_back_the_options_that_gptl_does(void) {
+    int count;
+    OK(GPTLsetoption(GPTLdepthlimit, 1));
+    OK(GPTLsetoption(GPTLmaxthreads, 4));
+    OK(GPTLsetoption(GPTLpercent, 1));
+    OK(GPTLsetoption(GPTLcpu, 1));
+    OK(GPTLinitialize());
+    OK(GPTLget_nregions(3, &count));
+    OK(GPTLstart("left running"));
+    OK(GPTLdisable());
+    OK(GPTLfinalize());
+    OK(GPTLinitialize());
+    OK(GPTLstart("outer"));
+    lap("inner");
+    OK(GPTLstop("outer"));
+    CHECK_EQUAL(query("inner").count, 1);
+    REFUSED(GPTLget_nregions(3, &count));
+    OK(GPTLpr_file("timing"));
+    CHECK_LACKS(read_file("timing"), "%_of");
+    CHECK_CONTAINS(read_file("timing"), "usr+sys");
+}
+
 /* Any order of calls, against a model that has nothing but a depth and a count for each name. */
 static void any_sequence_agrees_with_a_flat_model(void) {
     static const char *const names[] = {"a", "b", "c", "d", "e"};
@@ -263,6 +285,7 @@ int main(int argc, char **argv) {
                                            NAMED(disabled_and_deep_timers_are_ignored),
                                            NAMED(cpu_time_without_wall_time),
                                            NAMED(overlapping_timers_warn),
+                                           NAMED(finalize_takes_back_the_options_that_gptl_does),
                                            NAMED(any_sequence_agrees_with_a_flat_model),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);

@@ -12,12 +12,20 @@
 
 #ifndef STINTI_DISABLED
 
+#include "gptl/summary.h"
+
 /* A rank that is at fault still takes part, or the others would wait for ever. */
 STINTI_LOCAL int GPTLpr_summary_file(MPI_Comm communicator, const char *name) {
     char path[STINTI_GPTL_PATH_SIZE];
     const char *objection = stinti_objection_to(communicator);
     if (objection) return stinti_gptl_fail(__func__, NULL, objection);
-    bool is_written = stinti_write_job(communicator, stinti_gptl_path(path, name), false, STINTI_AS_ONE_PATH);
+    stinti_arena arena = stinti_arena_on(&stinti_os_pages);
+    stinti_gptl_page page;
+    stinti_gptl_begin_page(&page, &arena);
+    bool is_written = stinti_gptl_put_summary(&page, communicator) &&
+                      stinti_write_job(communicator, stinti_gptl_path(path, name), false, STINTI_AS_ONE_PATH,
+                                       &page.preface);
+    stinti_arena_release(&arena);
     if (!stinti_gptl_ready(__func__)) return -1;
     return is_written ? 0 : stinti_gptl_fail(__func__, name, "was not written");
 }

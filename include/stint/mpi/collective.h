@@ -66,7 +66,7 @@ STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *
 
 /* The lowest rank on which stint is on writes the merged profile. Every rank learns whether all went well. */
 STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *destination, bool is_last,
-                                          unsigned naming) {
+                                          unsigned naming, stinti_preface *preface) {
     const char *objection = stinti_objection_to(communicator);
     MPI_Comm own; /* whose messages cannot be taken for the program's */
     if (objection) return stinti_cannot_merge(objection);
@@ -92,6 +92,7 @@ STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *des
         is_connected && MPI_Allreduce(&candidate, &reduction.root, 1, MPI_INT, MPI_MIN, own) == MPI_SUCCESS;
     if (is_agreed && reduction.root < reduction.ranks) {
         stinti_reduce(&reduction);
+        reduction.profile.preface = preface;
         if (reduction.rank == reduction.root)
             is_written = stinti_write_at_root(&reduction, destination, naming);
         is_agreed = MPI_Bcast(&is_written, 1, MPI_INT, reduction.root, own) == MPI_SUCCESS;

@@ -2,6 +2,7 @@
 #ifndef STINTI_PROFILE_RECORDS_H
 #define STINTI_PROFILE_RECORDS_H
 
+#include "../base/buffer.h"
 #include "histogram.h"
 #include "history.h"
 #include "section.h"
@@ -56,6 +57,12 @@ typedef struct {
     stinti_metric *metrics;
 } stinti_region;
 
+/* Lets a text report be part of a file in another format. `put` writes what comes first, and gives the buffer
+ * through which the report then reaches `out`. */
+typedef struct stinti_preface {
+    stinti_buffer *(*put)(struct stinti_preface *preface, stinti_buffer *out);
+} stinti_preface;
+
 /* The arena owns everything. When it is `exhausted`, the profile is sound but lacks something. */
 typedef struct stinti_profile {
     stinti_arena arena;
@@ -70,6 +77,7 @@ typedef struct stinti_profile {
     STINTI_LIST(stinti_section) sections;
     uint32_t *slots; /* regions by parent and label: an index plus one, or 0 */
     size_t slot_count;
+    stinti_preface *preface; /* or NULL */
 } stinti_profile;
 
 #endif

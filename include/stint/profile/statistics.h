@@ -67,18 +67,22 @@ STINTI_LOCAL int64_t stinti_mean(const stinti_statistics *statistics) {
     return stinti_max(statistics->min, stinti_min(mean, statistics->max));
 }
 
-/* The population standard deviation. Its root is taken bit by bit, because users do not link libm. */
+/* Rounded, and taken bit by bit, because users do not link libm. */
+STINTI_LOCAL int64_t stinti_square_root(stinti_wide square) {
+    int64_t root = 0;
+    int highest = square >> 64 ? 62 : (63 - __builtin_clzll((uint64_t)square | 1)) / 2;
+    for (int64_t bit = INT64_C(1) << highest; bit; bit >>= 1)
+        if (stinti_square(root | bit) <= square) root |= bit;
+    return square - stinti_square(root) > (uint64_t)root && root < INT64_MAX ? root + 1 : root;
+}
+
+/* The population standard deviation. */
 STINTI_LOCAL int64_t stinti_standard_deviation(const stinti_statistics *statistics) {
     if (statistics->laps < 2) return statistics->laps ? 0 : STINT_UNAVAILABLE;
     if (statistics->min == statistics->max) return 0;
     if (statistics->sum == INT64_MAX || statistics->sum == -INT64_MAX || !~statistics->squares)
         return STINT_UNAVAILABLE;
-    stinti_wide variance = stinti_scatter(statistics) / statistics->laps;
-    int64_t root = 0;
-    int highest = variance >> 64 ? 62 : (63 - __builtin_clzll((uint64_t)variance | 1)) / 2;
-    for (int64_t bit = INT64_C(1) << highest; bit; bit >>= 1)
-        if (stinti_square(root | bit) <= variance) root |= bit;
-    return variance - stinti_square(root) > (uint64_t)root && root < INT64_MAX ? root + 1 : root;
+    return stinti_square_root(stinti_scatter(statistics) / statistics->laps);
 }
 
 STINTI_INLINE int64_t stinti_spread_mean(const stinti_spread *spread) {

@@ -29,27 +29,37 @@ STINTI_LOCAL int GPTLsetoption(int option, int value) {
         state->aborts = value;
         return 0;
     case GPTLdepthlimit:
-        state->limits_depth = true;
-        state->depth_limit = value;
+        state->session.limits_depth = true;
+        state->session.depth_limit = value;
         return 0;
     case GPTLdopr_memusage:
         state->watches_growth = value;
         return 0;
     case GPTLmaxthreads:
-        state->max_threads = value;
+        state->session.max_threads = value;
         return 0;
     case GPTLmem_growth:
         state->growth = value;
         return 0;
-    case GPTLsync_mpi:
     case GPTLoverhead:
-    case GPTLverbose:
+        state->hides_overhead = !value;
+        return 0;
     case GPTLpercent:
-    case GPTLdopr_preamble:
+        state->session.shows_percent = value;
+        return 0;
     case GPTLdopr_threadsort:
+        state->session.hides_thread_sort = !value;
+        return 0;
     case GPTLdopr_multparent:
-    case GPTLdopr_collision:
+        state->session.hides_parents = !value;
+        return 0;
     case GPTLprint_method:
+        state->print_method = value;
+        return 0;
+    case GPTLsync_mpi:
+    case GPTLverbose:
+    case GPTLdopr_preamble:
+    case GPTLdopr_collision:
     case GPTLtablesize:
     case GPTLonlyprint_rank0:
         return 0;
@@ -71,14 +81,17 @@ STINTI_NEVER_INLINE void stinti_gptl_clear(stinti_gptl_thread *own, stinti_gptl_
     if (timer->depth && own->thread == stinti_attached_thread()) {
         own->room += timer->depth;
         STINTI_POKE(timer->depth, 0);
+        timer->levels.count = 0;
         stinti_gptl_close(own, timer, own->state->measures_cpu);
     }
     for (const stinti_gptl_site *site = timer->sites; site; site = site->next) {
         for (uint32_t i = 0; i < site->tracks; i++) stinti_clear_track(&stinti_tracks_of(site->node)[i]);
-        if (site->tracks)
-            STINTI_STORE(site->node->count, site->node == timer->lap.owner ? (uint64_t)timer->depth : 0);
+        if (!site->tracks) continue;
+        uint64_t running = site->node == timer->lap.owner ? (uint64_t)timer->depth : 0;
+        STINTI_STORE(site->node->count, running);
+        if (!running) STINTI_STORE(site->node->stranded, 0);
     }
-    timer->latest = timer->given = timer->given_ticks = 0;
+    timer->latest = timer->given = timer->given_ticks = timer->recursions = timer->missed = 0;
 }
 
 /* Clears one timer or all of them, on every thread. */
@@ -93,6 +106,7 @@ STINTI_NEVER_INLINE void stinti_gptl_reset(stinti_gptl_state *state, const char 
             if (forgets) own->timers.items[i]->depth = 0;
         }
         if (forgets) stinti_gptl_forget_sites(own);
+        if (forgets) own->leads_team = false;
         if (forgets) own->room = stinti_gptl_room(state);
         stinti_lock_release(&own->lock);
     }
@@ -128,8 +142,11 @@ STINTI_LOCAL void stinti_gptl_after_fork(void) {
     stinti_gptl_thread *own = stinti_gptl_of(stinti_attached_thread());
     memset((void *)state->threads, 0, sizeof state->threads);
     state->threads[0] = own;
+    state->team_place = NULL;
     if (!own) return;
+    own->worker_root = NULL;
     own->lock.owner = 0;
+    for (size_t i = 0; i < own->timers.count; i++) own->timers.items[i]->lap = stinti_ignored_lap();
     stinti_gptl_forget_sites(own);
 }
 
@@ -140,7 +157,9 @@ STINTI_LOCAL int GPTLinitialize(void) {
     if (!STINTI_TEST_AND_SET(state->was_ever_initialized)) pthread_atfork(NULL, NULL, stinti_gptl_after_fork);
     stinti_gptl_reset(state, NULL, true);
     stinti_gptl_widen_team(state, STINTI_ASK_OPENMP(stinti_omp_threads));
-    stinti_gptl_here(state);
+    stinti_gptl_thread *own = stinti_gptl_here(state);
+    if (own) own->leads_team = STINTI_ASK_OPENMP(stinti_omp_threads) > 0;
+    STINTI_STORE(state->team_place, NULL);
     state->origin = stinti_ticks();
     STINTI_STORE(state->is_initialized, true);
     return stinti_gptl_switch(state, state->is_disabled);
@@ -152,6 +171,8 @@ STINTI_LOCAL int GPTLfinalize(void) {
     if (!state) return -1;
     STINTI_STORE(state->is_initialized, false);
     STINTI_STORE(state->errors, 0);
+    STINTI_STORE(state->messages, 0);
+    memset(&state->session, 0, sizeof state->session);
     return stinti_gptl_switch(state, false);
 }
 

@@ -14,11 +14,23 @@ typedef struct stinti_gptl_site {
 /* In place of a timer's latest lap, where that was GPTLstartstop_val's. */
 #define STINTI_GPTL_GIVEN STINT_UNAVAILABLE
 
+/* Finished laps, of which only these figures are kept. */
+typedef struct {
+    int64_t sum, min, max;
+} stinti_gptl_laps;
+
+/* The laps of a timer at one depth inside itself. */
+typedef struct {
+    int64_t count, started[STINTI_GPTL_CLOCKS];
+    stinti_gptl_laps laps[STINTI_GPTL_CLOCKS];
+} stinti_gptl_level;
+
 typedef struct stinti_gptl_timer {
     stinti_lap lap;
     int64_t started, latest; /* in ticks */
     int64_t depth;           /* starts that have not been stopped; only the first is measured */
     int handle;
+    bool is_serial; /* the first thread started it, outside a parallel section */
     const char *name;
     stinti_node *node;   /* where it ran last */
     stint_meter *meters; /* for GPTLcpu */
@@ -26,6 +38,10 @@ typedef struct stinti_gptl_timer {
     /* What GPTLstartstop_val has added, in nanoseconds too, so that a query gives it back exactly. */
     int64_t given_ticks, given, latest_given;
     struct stinti_gptl_timer *branches[4];
+    int64_t recursions;
+    int64_t missed; /* starts whose stop did not come in time. It is still no error to stop them. */
+    STINTI_LIST(stinti_gptl_level) levels;
+    size_t index; /* among the thread's timers */
 } stinti_gptl_timer;
 
 /* What GPTL keeps for a thread. Only that thread runs its timers. */
@@ -33,6 +49,8 @@ typedef struct stinti_gptl_thread {
     stinti_gptl_state *state;
     int64_t room; /* for further nested starts, under GPTLdepthlimit; negative past it */
     stinti_thread *thread;
+    const stinti_node *worker_root; /* the root of its tree, if it is an OpenMP worker */
+    bool leads_team;
     stinti_lock lock;              /* held to add a timer or a site, and to use what follows the tries */
     stinti_gptl_timer *tries[256]; /* by handle */
     STINTI_LIST(stinti_gptl_timer *) timers;
@@ -84,6 +102,7 @@ STINTI_NEVER_INLINE stinti_gptl_site *stinti_gptl_add_site(stinti_gptl_thread *o
     if (!timer->sites) {
         if (!(entry = STINTI_APPEND(&own->arena, own->timers))) return NULL;
         *entry = timer;
+        timer->index = own->timers.count - 1;
     }
     site->next = timer->sites;
     site->node = node;
@@ -110,7 +129,8 @@ STINTI_LOCAL void stinti_gptl_forget_sites(stinti_gptl_thread *own) {
             if (site->tracks) site->node->key = NULL;
         timer->sites = NULL;
         timer->node = NULL;
-        timer->latest = timer->given = timer->given_ticks = 0;
+        timer->latest = timer->given = timer->given_ticks = timer->recursions = timer->missed = 0;
+        timer->levels.count = 0;
     }
     own->timers.count = 0;
     own->newest_seen = NULL;
@@ -120,6 +140,7 @@ STINTI_LOCAL void stinti_gptl_forget_sites(stinti_gptl_thread *own) {
 #ifdef __ELF__
 extern int stinti_omp_thread(void) __asm__(STINTI_SYMBOL("omp_get_thread_num")) __attribute__((weak));
 extern int stinti_omp_threads(void) __asm__(STINTI_SYMBOL("omp_get_max_threads")) __attribute__((weak));
+extern int stinti_omp_in_parallel(void) __asm__(STINTI_SYMBOL("omp_in_parallel")) __attribute__((weak));
 #define STINTI_ASK_OPENMP(function) ((function) ? (function)() : 0)
 #else
 #define STINTI_ASK_OPENMP(function) 0
@@ -131,7 +152,7 @@ STINTI_INLINE void stinti_gptl_widen_team(stinti_gptl_state *state, int threads)
 }
 
 STINTI_INLINE int64_t stinti_gptl_room(const stinti_gptl_state *state) {
-    return state->limits_depth ? stinti_max(state->depth_limit, 0) : INT64_MAX;
+    return state->session.limits_depth ? stinti_max(state->session.depth_limit, 0) : INT64_MAX;
 }
 
 /* A thread gets its OpenMP number if that is free, and otherwise the next that is. */
@@ -147,12 +168,16 @@ STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *sta
     own->room = stinti_gptl_room(state);
     own->thread = thread;
     own->arena = arena;
-    for (int number = STINTI_ASK_OPENMP(stinti_omp_thread); number < STINTI_GPTL_THREAD_LIMIT; number++) {
+    int in_team = STINTI_ASK_OPENMP(stinti_omp_thread);
+    for (const stinti_node *node = thread->current; in_team && node; node = node->parent)
+        own->worker_root = node;
+    for (int number = in_team; number < STINTI_GPTL_THREAD_LIMIT; number++) {
         stinti_gptl_thread *nobody = NULL;
         if (!STINTI_SWAP_IF(state->threads[number], nobody, own)) continue;
         stinti_gptl_widen_team(state, number + 1);
         thread->features[stinti_gptl_slot] = own;
         thread->keeps_tree = true;
+        if (in_team) STINTI_POKE(thread->number, (uint32_t)number);
         return own;
     }
     stinti_arena_release(&arena);

@@ -6,7 +6,8 @@
 
 /* One name on one thread, over its finished laps. Times are seconds, and negative if not measured. */
 typedef struct {
-    int count, is_on;
+    int64_t count;
+    bool is_on;
     double clocks[STINTI_GPTL_CLOCKS], latest;
 } stinti_gptl_answer;
 
@@ -18,9 +19,10 @@ STINTI_LOCAL bool stinti_gptl_is_inside_itself(const stinti_node *node) {
 
 /* With the lock held. */
 STINTI_LOCAL stinti_gptl_answer stinti_gptl_add_up(const stinti_gptl_timer *timer) {
-    stinti_gptl_answer answer = {0, 0, {0, 0, 0}, -1};
+    stinti_gptl_answer answer = {0, false, {0, 0, 0}, -1};
     int64_t sums[STINTI_GPTL_CLOCKS] = {STINT_UNAVAILABLE, STINT_UNAVAILABLE, STINT_UNAVAILABLE};
-    int64_t starts = 0, running = STINTI_PEEK(timer->depth), latest = STINTI_PEEK(timer->latest);
+    int64_t starts = 0, running = STINTI_PEEK(timer->depth) + STINTI_PEEK(timer->missed),
+            latest = STINTI_PEEK(timer->latest);
     for (const stinti_gptl_site *site = timer->sites; site; site = site->next) {
         starts += (int64_t)STINTI_LOAD(site->node->count);
         if (!site->tracks) running += STINTI_LOAD(site->node->serial) != 0;
@@ -33,7 +35,7 @@ STINTI_LOCAL stinti_gptl_answer stinti_gptl_add_up(const stinti_gptl_timer *time
             if (sum != STINT_UNAVAILABLE) sums[i] = stinti_saturating_add(stinti_max(sums[i], 0), sum);
         }
     }
-    answer.count = (int)stinti_min(stinti_max(starts - running, 0), INT32_MAX);
+    answer.count = stinti_max(starts - running, 0);
     answer.is_on = running > 0;
     for (int i = 0; i < STINTI_GPTL_CLOCKS; i++) answer.clocks[i] = sums[i] < 0 ? -1 : (double)sums[i] / 1e9;
     if (sums[0] >= 0)
@@ -57,7 +59,7 @@ STINTI_NEVER_INLINE bool stinti_gptl_read(stinti_gptl_thread *own, const char *n
 STINTI_NEVER_INLINE int stinti_gptl_find_thread(const char *call, int number, stinti_gptl_thread **own) {
     stinti_gptl_state *state = stinti_gptl_ready(call);
     if (!state) return -1;
-    if (number >= stinti_max(STINTI_LOAD(state->team), state->max_threads))
+    if (number >= stinti_max(STINTI_LOAD(state->team), state->session.max_threads))
         return stinti_gptl_fail(call, NULL, "there is no thread with that number");
     *own = number < 0                          ? stinti_gptl_here(state)
            : number < STINTI_GPTL_THREAD_LIMIT ? STINTI_LOAD(state->threads[number])
@@ -95,7 +97,7 @@ STINTI_LOCAL int GPTLquery(const char *name, int thread, int *count, int *is_on,
     double *const clocks[STINTI_GPTL_CLOCKS] = {wall, user, kernel};
     stinti_gptl_answer answer;
     if (stinti_gptl_ask(__func__, name, thread, &answer)) return -1;
-    if (count) *count = answer.count;
+    if (count) *count = (int)stinti_min(answer.count, INT32_MAX);
     if (is_on) *is_on = answer.is_on;
     for (int i = 0; i < STINTI_GPTL_CLOCKS; i++)
         if (clocks[i]) *clocks[i] = answer.clocks[i] > 0 ? answer.clocks[i] : 0;
@@ -105,7 +107,7 @@ STINTI_LOCAL int GPTLquery(const char *name, int thread, int *count, int *is_on,
 STINTI_LOCAL int GPTLget_count(const char *name, int thread, int *count) {
     stinti_gptl_answer answer;
     if (stinti_gptl_ask(__func__, name, thread, &answer)) return -1;
-    if (count) *count = answer.count;
+    if (count) *count = (int)stinti_min(answer.count, INT32_MAX);
     return 0;
 }
 

@@ -15,16 +15,24 @@
 
 enum { STINTI_GPTL_NAME_LIMIT = 63, STINTI_GPTL_THREAD_LIMIT = 1024, STINTI_GPTL_MESSAGE_LIMIT = 20 };
 
+/* The options that GPTLfinalize takes back, by zeroing them. As in GPTL, the others stay. */
+typedef struct {
+    bool limits_depth, shows_percent, hides_thread_sort, hides_parents;
+    int depth_limit, max_threads;
+} stinti_gptl_session;
+
 typedef struct {
     const stinti_plan *plans[2]; /* of the two bundles, from their first timer on */
     bool is_plain;               /* a start or stop has nothing to do but read the wall clock */
     bool is_initialized, is_disabled, was_ever_initialized;
-    bool lacks_wall, measures_cpu, aborts, watches_growth, limits_depth;
-    int depth_limit, growth, max_threads;
+    bool lacks_wall, measures_cpu, aborts, watches_growth, hides_overhead;
+    int growth, print_method;
+    stinti_gptl_session session;
     int errors, warnings, messages;
     int team;       /* the threads that OpenMP offers, or that have come, whichever is more */
     int64_t origin; /* the tick of GPTLinitialize */
     int64_t last_alert;
+    stint_place team_place; /* the first thread's innermost timer outside a parallel section */
     struct stinti_gptl_thread *threads[STINTI_GPTL_THREAD_LIMIT];
 } stinti_gptl_state;
 
@@ -60,19 +68,26 @@ STINTI_INLINE bool stinti_gptl_is_off(const stinti_gptl_state *state) {
     return STINTI_LOAD(state->was_ever_initialized) && stinti_is_off(stinti_attached_thread());
 }
 
-/* `subject` is the program's text, or NULL. */
+STINTI_LOCAL void stinti_gptl_quote(stinti_buffer *line, const char *name) {
+    stinti_put_char(line, '"');
+    stinti_put_label_within(line, name, 100);
+    stinti_put_char(line, '"');
+}
+
+/* `subject` and `object` are the program's texts, or NULL. */
 STINTI_NEVER_INLINE void stinti_gptl_complain(stinti_gptl_state *state, const char *call, const char *subject,
-                                              const char *cause) {
-    char bytes[512];
+                                              const char *cause, const char *object) {
+    char bytes[1024];
     stinti_buffer line = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     if (stinti_gptl_is_off(state) || STINTI_LOAD(state->messages) >= STINTI_GPTL_MESSAGE_LIMIT) return;
     if (subject) {
-        stinti_put_char(&line, '"');
-        stinti_put_label_within(&line, subject, 100);
-        stinti_put(&line, "\" ");
+        stinti_gptl_quote(&line, subject);
+        stinti_put_char(&line, ' ');
     }
+    stinti_put(&line, cause);
+    if (object) stinti_gptl_quote(&line, object);
     bool is_last = STINTI_ADD(state->messages, 1) == STINTI_GPTL_MESSAGE_LIMIT - 1;
-    fprintf(stderr, "stint: %s: %s%s\n%s", call, stinti_buffer_text(&line), cause,
+    fprintf(stderr, "stint: %s: %s\n%s", call, stinti_buffer_text(&line),
             is_last ? "stint: further messages about GPTL calls are left out\n" : "");
 }
 
@@ -80,7 +95,7 @@ STINTI_NEVER_INLINE void stinti_gptl_count_error(const char *call, const char *s
     stinti_gptl_state *state = stinti_gptl();
     if (!state) return;
     if (state->aborts) STINTI_STORE(state->messages, 0);
-    stinti_gptl_complain(state, call, subject, cause);
+    stinti_gptl_complain(state, call, subject, cause, NULL);
     if (state->aborts) exit(-1);
     STINTI_ADD(state->errors, 1);
 }

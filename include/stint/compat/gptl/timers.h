@@ -2,8 +2,8 @@
 #ifndef STINTI_COMPAT_GPTL_TIMERS_H
 #define STINTI_COMPAT_GPTL_TIMERS_H
 
-#include "names.h"
-#include "printing.h"
+#include "memory.h"
+#include "recursion.h"
 
 /* What a start or stop has to find out off the fast path. */
 typedef struct {
@@ -59,33 +59,48 @@ STINTI_ALWAYS_INLINE void stinti_gptl_run(stinti_gptl_timer *timer) {
     stinti_stamp(&timer->lap, timer->started = stinti_ticks());
 }
 
-/* Opens a region that measures the wall clock alone. */
-STINTI_ALWAYS_INLINE void stinti_gptl_open(stinti_gptl_thread *own, stinti_gptl_timer *timer) {
+/* An OpenMP worker's outermost timers go where the first thread's do, under the timer around the parallel
+ * section. One name is then one region, whose threads can be compared. */
+STINTI_ALWAYS_INLINE stint_place stinti_gptl_place(const stinti_gptl_thread *own) {
+    const stinti_node *current = own->thread->current;
+    return current == own->worker_root ? STINTI_LOAD(own->state->team_place) : current->path;
+}
+
+/* After a start. */
+STINTI_ALWAYS_INLINE void stinti_gptl_lead(const stinti_gptl_thread *own, stinti_gptl_timer *timer) {
+    timer->is_serial = own->leads_team && !STINTI_ASK_OPENMP(stinti_omp_in_parallel);
+    if (timer->is_serial) STINTI_STORE(own->state->team_place, own->thread->current->path);
+}
+
+/* After a stop. */
+STINTI_ALWAYS_INLINE void stinti_gptl_return(const stinti_gptl_thread *own, const stinti_gptl_timer *timer) {
+    if (timer->is_serial) STINTI_STORE(own->state->team_place, own->thread->current->path);
+}
+
+STINTI_HOT void stinti_gptl_open_at(stinti_gptl_thread *own, stinti_gptl_timer *timer, stint_place place,
+                                    bool with_cpu) {
+    stinti_start_kind kind = place == own->thread->current->path ? STINTI_HERE : STINTI_AT_PLACE;
+    stinti_request request = {&stinti_gptl_bundles[with_cpu], timer->name, kind, place, 0};
+    stint_meter wall = STINT_METER_INIT;
+    stinti_runtime()->start(&request, &timer->lap, with_cpu ? timer->meters : &wall);
+    if (timer->lap.state != STINTI_MEASURED) return;
+    stinti_node *node = (stinti_node *)timer->lap.owner;
+    if (!node->key) stinti_gptl_claim(own, timer, with_cpu);
+    if (!with_cpu) timer->node = node;
+}
+
+STINTI_ALWAYS_INLINE void stinti_gptl_open(stinti_gptl_thread *own, stinti_gptl_timer *timer, bool with_cpu) {
     stinti_thread *thread = own->thread;
-    stinti_node *node = timer->node;
-    if (node && node->parent == thread->current && stinti_is_plain(thread)) {
-        *thread->guess = node;
+    stinti_node *node = with_cpu ? NULL : timer->node;
+    stint_place place = stinti_gptl_place(own);
+    if (node && node->parent == thread->current && node->path->parent == place && stinti_is_plain(thread)) {
+        if (!(node->flags & STINTI_PLACED)) *thread->guess = node;
         timer->lap = stinti_enter(thread, node, STINTI_MEASURED);
     } else {
-        timer->lap = stinti_runtime()->open(&stinti_gptl_bundles[0], timer->name);
-        if (timer->lap.state != STINTI_MEASURED) return;
-        timer->node = (stinti_node *)timer->lap.owner;
-        if (!timer->node->key) stinti_gptl_claim(own, timer, false);
+        stinti_gptl_open_at(own, timer, place, with_cpu);
     }
-    stinti_gptl_run(timer);
-}
-
-STINTI_NEVER_INLINE void stinti_gptl_open_with_cpu(stinti_gptl_thread *own, stinti_gptl_timer *timer) {
-    stinti_request request = {&stinti_gptl_bundles[1], timer->name, STINTI_HERE, NULL, 0};
-    stinti_runtime()->start(&request, &timer->lap, timer->meters);
-    if (timer->lap.state == STINTI_MEASURED && !((stinti_node *)timer->lap.owner)->key)
-        stinti_gptl_claim(own, timer, true);
-}
-
-/* A timer that is started while it runs, however deep inside itself, is only counted. */
-STINTI_INLINE void stinti_gptl_count_again(const stinti_gptl_timer *timer) {
-    stinti_node *node = (stinti_node *)timer->lap.owner;
-    if (timer->lap.path) STINTI_STORE(node->count, node->count + 1);
+    stinti_gptl_lead(own, timer);
+    if (!with_cpu && timer->lap.state == STINTI_MEASURED) stinti_gptl_run(timer);
 }
 
 STINTI_ALWAYS_INLINE void stinti_gptl_close(stinti_gptl_thread *own, stinti_gptl_timer *timer,
@@ -94,11 +109,12 @@ STINTI_ALWAYS_INLINE void stinti_gptl_close(stinti_gptl_thread *own, stinti_gptl
     if (with_cpu || timer->lap.state != STINTI_MEASURED) {
         stinti_runtime()->stop(&stinti_gptl_bundles[with_cpu], &timer->lap, timer->meters);
         if (with_cpu) STINTI_POKE(timer->latest, timer->meters->accum);
-        return;
+    } else {
+        int64_t now = stinti_ticks();
+        stinti_timer_stop(own->thread, &timer->lap, timer->started, now);
+        STINTI_POKE(timer->latest, now - timer->started);
     }
-    int64_t now = stinti_ticks();
-    stinti_timer_stop(own->thread, &timer->lap, timer->started, now);
-    STINTI_POKE(timer->latest, now - timer->started);
+    stinti_gptl_return(own, timer);
 }
 
 STINTI_HOT int stinti_gptl_start_slowly(const char *call, const char *name, int *handle) {
@@ -111,6 +127,7 @@ STINTI_HOT int stinti_gptl_start_slowly(const char *call, const char *name, int 
         return 0;
     }
     stinti_gptl_state *state = own->state;
+    if (timer && stinti_gptl_is_stranded(timer)) stinti_gptl_give_up(own, timer);
     if (own->room > 0 && (!timer || (state->measures_cpu && !timer->meters)) &&
         !(timer = stinti_gptl_prepare(own, name)))
         return stinti_gptl_fail(call, name, "cannot be timed: out of memory");
@@ -118,18 +135,22 @@ STINTI_HOT int stinti_gptl_start_slowly(const char *call, const char *name, int 
     if (state->watches_growth) stinti_gptl_check_growth(state, "Begin", name);
     STINTI_POKE(timer->depth, timer->depth + 1);
     if (timer->depth > 1)
-        stinti_gptl_count_again(timer);
-    else if (state->measures_cpu)
-        stinti_gptl_open_with_cpu(own, timer);
+        stinti_gptl_start_again(own, timer);
     else
-        stinti_gptl_open(own, timer);
+        stinti_gptl_open(own, timer, state->measures_cpu);
     return 0;
 }
 
-STINTI_INLINE bool stinti_gptl_has_inner(const stinti_gptl_thread *own, const stinti_gptl_timer *timer) {
-    for (const stinti_node *node = own->thread->current; node->parent; node = node->parent)
-        if (node == timer->lap.owner) return node != own->thread->current;
-    return false;
+/* Names the regions that were still running inside a timer that has been stopped, from `inner` outwards. */
+STINTI_NEVER_INLINE void stinti_gptl_warn_of_inner(stinti_gptl_thread *own, const char *call,
+                                                   const char *name, const stinti_node *inner,
+                                                   const stinti_node *outer) {
+    STINTI_ADD(own->state->warnings, 1);
+    for (; inner != outer; inner = inner->parent) {
+        stinti_gptl_timer *timer = stinti_gptl_timer_of(own, inner);
+        stinti_gptl_complain(own->state, call, name, "was stopped before its inner timer ", inner->label);
+        if (timer && stinti_gptl_has_inner_laps(timer)) stinti_gptl_give_up(own, timer);
+    }
 }
 
 STINTI_HOT int stinti_gptl_stop_slowly(const char *call, const char *name, int *handle) {
@@ -141,17 +162,24 @@ STINTI_HOT int stinti_gptl_stop_slowly(const char *call, const char *name, int *
         if (stinti_this_thread) stinti_runtime()->end(stinti_this_thread, name, STINT_UNAVAILABLE);
         return 0;
     }
+    if (own->room >= 0 && timer && !timer->depth && timer->missed) {
+        STINTI_POKE(timer->missed, timer->missed - 1);
+        return 0;
+    }
     if (own->room >= 0 && (!timer || !timer->depth))
         return stinti_gptl_fail(call, name, "is not running on this thread");
     if (own->room++ < 0) return 0;
-    STINTI_POKE(timer->depth, timer->depth - 1);
-    if (!timer->depth) {
-        bool is_early = stinti_gptl_has_inner(own, timer);
+    if (timer->depth > 1) {
+        stinti_gptl_stop_again(own, timer);
+        STINTI_POKE(timer->depth, timer->depth - 1);
+    } else {
+        const stinti_node *inner = own->thread->current, *node = (const stinti_node *)timer->lap.owner;
+        bool is_early =
+            timer->lap.state == STINTI_MEASURED && node != inner && stinti_gptl_is_open(own, timer);
+        STINTI_POKE(timer->depth, 0);
+        timer->levels.count = 0;
         stinti_gptl_close(own, timer, own->state->measures_cpu);
-        if (is_early) {
-            STINTI_ADD(own->state->warnings, 1);
-            stinti_gptl_complain(own->state, call, name, "was stopped before a timer inside it");
-        }
+        if (is_early) stinti_gptl_warn_of_inner(own, call, name, inner, node);
     }
     if (own->state->watches_growth) stinti_gptl_check_growth(own->state, "End", name);
     return 0;
@@ -180,13 +208,15 @@ STINTI_ALWAYS_INLINE bool stinti_gptl_is_disabled(const stinti_thread *thread) {
 STINTI_ALWAYS_INLINE int stinti_gptl_start(const char *call, const char *name, int *handle) {
     stinti_thread *thread = stinti_this_thread;
     stinti_gptl_thread *own = stinti_gptl_plain(thread);
-    stinti_node *node = own && own->room > 0 ? stinti_guess(thread, STINTI_PEEK(own->state->plans[0])) : NULL;
+    bool is_usual = own && own->room > 0 && thread->current != own->worker_root;
+    stinti_node *node = is_usual ? stinti_guess(thread, STINTI_PEEK(own->state->plans[0])) : NULL;
     stinti_gptl_timer *timer = node ? stinti_gptl_timer_at(node, name, handle, 0) : NULL;
     if (STINTI_UNLIKELY(!timer))
         return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_start_slowly(call, name, handle);
     own->room--;
     STINTI_POKE(timer->depth, 1);
     timer->lap = stinti_enter(thread, node, STINTI_MEASURED);
+    stinti_gptl_lead(own, timer);
     stinti_gptl_run(timer);
     return 0;
 }
@@ -200,6 +230,7 @@ STINTI_ALWAYS_INLINE int stinti_gptl_stop(const char *call, const char *name, in
         return stinti_gptl_is_disabled(thread) ? 0 : stinti_gptl_stop_slowly(call, name, handle);
     own->room++;
     STINTI_POKE(timer->depth, 0);
+    timer->levels.count = 0;
     stinti_gptl_close(own, timer, false);
     return 0;
 }
@@ -238,7 +269,7 @@ STINTI_LOCAL int GPTLstartstop_val(const char *name, double seconds) {
     if (!timer) return stinti_gptl_fail(__func__, name, "cannot be timed: out of memory");
     if (own->room <= 0 || stinti_is_off(own->thread)) return 0;
     int64_t ticks = stinti_gptl_ticks_in(own->state, seconds);
-    if (!timer->depth) stinti_gptl_open(own, timer);
+    if (!timer->depth) stinti_gptl_open(own, timer, false);
     if (timer->lap.state != STINTI_MEASURED) return 0;
     if (timer->depth) {
         stinti_track *wall = stinti_tracks_of((stinti_node *)timer->lap.owner);
@@ -246,6 +277,7 @@ STINTI_LOCAL int GPTLstartstop_val(const char *name, double seconds) {
         stinti_runtime()->spill(own->thread, wall, ticks);
     } else {
         stinti_timer_stop(own->thread, &timer->lap, timer->started - ticks, timer->started);
+        stinti_gptl_return(own, timer);
     }
     STINTI_POKE(timer->latest, STINTI_GPTL_GIVEN);
     STINTI_POKE(timer->latest_given, stinti_round(seconds * 1e9));

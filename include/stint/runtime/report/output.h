@@ -82,10 +82,13 @@ STINTI_NEVER_INLINE int stinti_write_report(stinti_output_file *file, const void
         large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, file);
     size_t hidden = file->descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
     delivery->profile->run.notes.count -= hidden;
+    stinti_preface *preface = delivery->is_json ? NULL : delivery->profile->preface;
+    stinti_buffer *report = preface ? preface->put(preface, &out) : &out;
     if (delivery->is_json)
-        stinti_put_json(&out, delivery->profile);
+        stinti_put_json(report, delivery->profile);
     else
-        stinti_put_text(&out, delivery->profile, stinti_chosen_views(), NULL);
+        stinti_put_text(report, delivery->profile, stinti_chosen_views(), NULL);
+    stinti_flush(report);
     delivery->profile->run.notes.count += hidden;
     int error = stinti_flush(&out);
     if (large) stinti_os_unmap(large, STINTI_OUTPUT_BUFFER);
