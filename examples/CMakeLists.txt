@@ -19,7 +19,8 @@ stint_add_example(fill LINK stint::calls RUN_WITH env STINT_COMPONENTS=wall_cloc
 find_package(OpenMP QUIET COMPONENTS C)
 find_package(MPI QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
-  stint_add_example(openmp LINK OpenMP::OpenMP_C RUN_WITH env OMP_NUM_THREADS=4 PRINTS "^per thread")
+  stint_add_example(openmp LINK OpenMP::OpenMP_C
+                    PRINTS "^per thread" "^  solve .parallel 1. +4 +4 " "^  solve .parallel 1. wait +4 +4 ")
 else()
   stint_skip_test(example_openmp "OpenMP (libomp-dev for clang)")
 endif()

@@ -33,3 +33,8 @@ target_link_libraries(stint_calls PRIVATE stint_compiled)
 stint_add_library(heap "#include <stint/heap.h>\nchar stinti_heap_library;\n")
 target_link_options(stint_heap INTERFACE LINKER:-u,$<$<PLATFORM_ID:Darwin>:_>stinti_heap_library)
 target_link_libraries(stint_heap PRIVATE stint_compiled)
+
+# The program links its own OpenMP. No code of clang's asks for the tool that libomp looks for.
+stint_add_library(openmp "#include <stint/openmp.h>\n")
+target_link_options(stint_openmp INTERFACE $<$<NOT:$<PLATFORM_ID:Darwin>>:LINKER:-u,ompt_start_tool>)
+target_link_libraries(stint_openmp PRIVATE stint_compiled)

@@ -74,6 +74,9 @@ typedef struct stinti_services {
     void (*abandon)(stinti_thread *thread, const stinti_node *open_node); /* leaves it unfinished */
 
     /* Questions about one thread's nodes. */
+    /* Makes it if need be, without starting a lap. NULL if it is filtered out or past a limit. */
+    stinti_node *(*node_at)(stinti_thread *thread, stinti_bundle *bundle, stint_place place,
+                            const char *label);
     stinti_node *(*newest_node)(stinti_thread *thread);
     int64_t (*sum_in_node)(stinti_node *node, const char *component); /* of finished laps, in its own unit */
 

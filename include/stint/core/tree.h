@@ -30,6 +30,7 @@ typedef struct stinti_plan {
     uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
     uint8_t slots[STINTI_ENTRY_LIMIT];
     unsigned shared_readings; /* which are taken once at each start and stop, for all its components */
+    unsigned thread_counters; /* a bit for each slot whose laps can be taken from one another */
     bool is_usual;            /* see runtime/measure/usual.h */
     bool is_default_timer;    /* stint_begin measures it, and it is a timer */
     bool is_timer;            /* it has wall_clock and nothing else */

@@ -6,7 +6,7 @@
 #ifndef STINTI_HEAP_BYPASS_H
 #define STINTI_HEAP_BYPASS_H
 
-#include "../os/loader.h"
+#include "../os/imports.h"
 #include "allocator.h"
 
 #include <stdlib.h>
@@ -20,27 +20,9 @@ static struct {
 } stinti_bypass;
 
 typedef struct {
-    uintptr_t start, end;
-} stinti_module_extent;
-
-typedef struct {
     stinti_module_extent allocator, libc;
     size_t skipped, visited;
 } stinti_import_search;
-
-STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t address) {
-    return address - extent.start < extent.end - extent.start;
-}
-
-STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
-    stinti_module_extent extent = {0, 0};
-    for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != STINTI_PT_LOAD) continue;
-        if (!extent.end) extent.start = module->base + module->segments[i].address;
-        extent.end = module->base + module->segments[i].address + module->segments[i].memory_size;
-    }
-    return extent;
-}
 
 STINTI_LOCAL int stinti_locate_allocator(void *module, size_t size STINTI_UNUSED, void *context) {
     stinti_import_search *search = (stinti_import_search *)context;
@@ -76,42 +58,11 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
     STINTI_STORE(stinti_bypass.reason, stinti_buffer_text(&out));
 }
 
-/* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
-STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
-    for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != STINTI_PT_DYNAMIC) continue;
-        for (const stinti_elf_dynamic *entry =
-                 (const stinti_elf_dynamic *)(module->base + module->segments[i].address);
-             entry->tag != STINTI_DT_NULL; entry++) {
-            uintptr_t value = entry->value;
-            if (entry->tag == tag) return is_address && value < module->base ? module->base + value : value;
-        }
-    }
-    return 0;
-}
-
-/* A slot that is bound lazily leads into its own module until its first call. */
-STINTI_LOCAL const char *stinti_bypassing_import(const stinti_os_module *module,
-                                                 const stinti_import_search *search, int64_t table_tag,
-                                                 int64_t size_tag) {
-    const stinti_elf_relocation *relocations =
-        (const stinti_elf_relocation *)stinti_dynamic_entry(module, table_tag, true);
-    const stinti_elf_symbol *symbols =
-        (const stinti_elf_symbol *)stinti_dynamic_entry(module, STINTI_DT_SYMTAB, true);
-    const char *names = (const char *)stinti_dynamic_entry(module, STINTI_DT_STRTAB, true);
-    size_t count = relocations ? stinti_dynamic_entry(module, size_tag, false) / sizeof *relocations : 0;
-    for (size_t i = table_tag == STINTI_DT_RELA ? stinti_dynamic_entry(module, STINTI_DT_RELACOUNT, false)
-                                                : 0;
-         i < count; i++) {
-        const stinti_elf_symbol *symbol = &symbols[relocations[i].info >> 32];
-        uintptr_t slot = module->base + relocations[i].address;
-        if (symbol == symbols || symbol->section || slot % sizeof slot) continue;
-        uintptr_t target = STINTI_PEEK(*(uintptr_t *)slot);
-        if ((stinti_extent_holds(search->allocator, target) || stinti_extent_holds(search->libc, target)) &&
-            stinti_moves_blocks(names + symbol->name, symbol->info >> 4 == STINTI_STB_WEAK))
-            return names + symbol->name;
-    }
-    return NULL;
+STINTI_LOCAL bool stinti_bypasses_heap(const stinti_os_import *import, void *context) {
+    const stinti_import_search *search = (const stinti_import_search *)context;
+    return (stinti_extent_holds(search->allocator, import->target) ||
+            stinti_extent_holds(search->libc, import->target)) &&
+           stinti_moves_blocks(import->name, import->is_weak);
 }
 
 STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, void *context) {
@@ -119,8 +70,7 @@ STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, vo
     stinti_import_search *search = (stinti_import_search *)context;
     uintptr_t start = stinti_extent_of_module(module).start;
     if (search->visited++ < search->skipped || start == search->allocator.start) return 0;
-    const char *name = stinti_bypassing_import(module, search, STINTI_DT_JMPREL, STINTI_DT_PLTRELSZ);
-    if (!name) name = stinti_bypassing_import(module, search, STINTI_DT_RELA, STINTI_DT_RELASZ);
+    const char *name = stinti_os_find_import(module, stinti_bypasses_heap, search);
     if (!name) return 0;
     const char *slash = strrchr(module->path, '/');
     const char *pieces[] = {search->visited == 1 ? "the program"

@@ -37,6 +37,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->default_bundle = stinti_default_bundle;
     services->is_filtered_out = stinti_are_filtered_out;
     services->abandon = stinti_abandon;
+    services->node_at = stinti_node_at;
     services->newest_node = stinti_newest_node;
     services->sum_in_node = stinti_sum_in_node;
     services->ticks = stinti_serve_ticks;

@@ -94,6 +94,17 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_thread_state *state, con
     return node->path ? stinti_enter(thread, node, STINTI_MEASURED) : stinti_ignored_lap();
 }
 
+STINTI_LOCAL stinti_node *stinti_node_at(stinti_thread *thread, stinti_bundle *bundle, stint_place place,
+                                         const char *label) {
+    const stinti_plan *plan = STINTI_LOAD(bundle->plan);
+    if (stinti_is_off(thread) || (!plan && !(plan = stinti_bind(bundle)))) return NULL;
+    uint16_t flags = place == thread->current->path ? 0 : STINTI_PLACED;
+    stinti_node_name name = {thread->current, plan, label, place, 0, flags, stinti_filter_generation()};
+    stinti_node *node = stinti_find_node(&stinti_state_of(thread)->nodes, &name);
+    if (!node) node = stinti_first_visit(stinti_state_of(thread), &name, false);
+    return node && node->path ? node : NULL;
+}
+
 STINTI_LOCAL stinti_lap stinti_open_async_lap(stinti_thread_state *state, const stinti_plan *plan,
                                               const char *label) {
     stint_place path =

@@ -182,6 +182,8 @@ STINTI_NEVER_INLINE stinti_plan *stinti_plan_of(const char *name, const uint8_t 
     for (uint32_t i = 0; i < count; i++) {
         if (entries[i] == STINTI_NO_SLOT) continue;
         plan->slots[entries[i]] = (uint8_t)i;
+        const stinti_entry *entry = &stinti_registry.entries[entries[i]];
+        if (entry->kind == STINT_COUNTER && entry->scope == STINT_THREAD) plan->thread_counters |= 1u << i;
         unsigned shared = stinti_is_built_in(entries[i]) ? stinti_built_in[entries[i]].shared_readings : 0;
         plan->shared_readings |= shared;
         usual += shared != 0;

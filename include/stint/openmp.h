@@ -1,0 +1,36 @@
+/* Makes a region of every OpenMP parallel section, with each thread's work and its wait. Include it in one
+ * file:
+ *
+ *     echo '#include <stint/openmp.h>' > measure.c
+ *     cc -O2 -fopenmp -Iinclude app.c measure.c
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef STINTI_OPENMP_H
+#define STINTI_OPENMP_H
+
+#include "stint.h"
+
+#include "base/shield.h"
+
+#if !defined(STINTI_DISABLED) && !(defined(__ELF__) && defined(__LP64__))
+#define STINTI_OPENMP_REFUSAL "<stint/openmp.h> measures no parallel sections here: it needs 64-bit ELF files"
+#pragma message(STINTI_OPENMP_REFUSAL)
+__attribute__((constructor)) STINTI_LOCAL void stinti_refuse_openmp(void) {
+    stinti_runtime()->warn(STINTI_OPENMP_REFUSAL, NULL, "");
+}
+#elif !defined(STINTI_DISABLED)
+#include "openmp/gomp.h"
+#include "os/unloading.h"
+
+__attribute__((constructor(101))) STINTI_LOCAL void stinti_start_openmp(void) { stinti_add_openmp(); }
+
+#ifdef STINTI_OS_UNLOADS
+__attribute__((weak, used, no_instrument_function)) void stinti_after_unloading_sections(void) {
+    STINTI_ADD(stinti_binaries.unloads, 1);
+}
+#endif
+#endif
+
+#include "base/shield.h"
+
+#endif

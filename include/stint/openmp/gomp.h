@@ -1,0 +1,252 @@
+/* libgomp has no tool interface, so we define the functions that gcc's code calls, and pass each call on. */
+#ifndef STINTI_OPENMP_GOMP_H
+#define STINTI_OPENMP_GOMP_H
+
+#include "library.h"
+
+typedef void stinti_outlined(void *data);
+
+typedef struct {
+    void *reductions; /* GOMP_parallel_reductions looks for them at the start of the data */
+    stinti_outlined *body;
+    void *data;
+    const stinti_gomp *library;
+    stinti_team team;
+    stinti_member *primary;
+    const stinti_gomp *outer_library;
+} stinti_gomp_team;
+
+/* Every thread of the team runs this in place of the body. */
+STINTI_HOT void stinti_run_section(void *data) {
+    stinti_gomp_team *section = (stinti_gomp_team *)data;
+    const stinti_gomp *library = stinti_teams_gomp = section->library;
+    uint32_t index = (uint32_t)((int (*)(void))library->next_omp_get_thread_num)();
+    uint32_t size = (uint32_t)((int (*)(void))library->next_omp_get_num_threads)();
+    stinti_member *member = stinti_join_team(&section->team, index, size, false);
+    if (!index) section->primary = member;
+    section->body(section->data);
+    if (member) stinti_arrive(member);
+}
+
+STINTI_HOT void stinti_run_forwarded(void *data) {
+    const stinti_gomp_team *section = (const stinti_gomp_team *)data;
+    stinti_teams_gomp = section->library;
+    section->body(section->data);
+}
+
+/* Gives what the team is to run, with `section` as its data. */
+STINTI_INLINE stinti_outlined *stinti_before_team(stinti_gomp_team *section, stinti_outlined *body,
+                                                  void *data) {
+    const stinti_gomp *library = section->library = stinti_gomp_for((uintptr_t)body);
+    stinti_omp_site *site = stinti_omp_site_at((uintptr_t)body);
+    section->body = body;
+    section->data = data;
+    section->primary = NULL;
+    section->outer_library = stinti_teams_gomp;
+    if (library->has_ompt) stinti_forwarded_site = site;
+    stinti_plan_team(&section->team, library->is_measured_here ? site : NULL, STINTI_OUTLINED_BODY);
+    return library->is_measured_here ? stinti_run_section : stinti_run_forwarded;
+}
+
+STINTI_INLINE void stinti_after_team(stinti_gomp_team *section) {
+    stinti_end_team(&section->team, section->primary);
+    stinti_teams_gomp = section->outer_library;
+}
+
+/* The calling thread's member, if its barrier is ours to measure. */
+STINTI_INLINE stinti_member *stinti_before_barrier(const stinti_gomp *library) {
+    stinti_member *member = library->is_measured_here ? stinti_own_member() : NULL;
+    if (!member || member->activity != STINTI_WORKING) return NULL;
+    stinti_begin_barrier(member);
+    return member;
+}
+
+/* libgomp gets a task's data with this in front. */
+typedef struct {
+    /* What it expects at the start: a detached task's event, or a task loop's bounds and reductions. */
+    uintptr_t words[3];
+    size_t written; /* how many bytes of those it writes */
+    size_t offset;  /* of the task's own data */
+    stinti_outlined *body;
+    stint_place place;
+    void (*copy)(void *to, void *from); /* the task's own, and what that copies from */
+    void *original;
+    bool is_loop;
+} stinti_gomp_task;
+
+enum { STINTI_GOMP_REDUCTION = 1 << 12, STINTI_GOMP_DETACH = 1 << 13 };
+
+STINTI_HOT void stinti_run_task(void *data) {
+    const stinti_gomp_task *header = (const stinti_gomp_task *)data;
+    char *own_data = (char *)data + header->offset;
+    memcpy(own_data, header->words, header->written);
+    stinti_omp_task *task = stinti_begin_task(header->place);
+    header->body(own_data);
+    if (task) stinti_end_task(task);
+}
+
+/* An event is written before the copy is made, and a loop's bounds after that. */
+STINTI_HOT void stinti_copy_task(void *to, void *from) {
+    stinti_gomp_task *header = (stinti_gomp_task *)memcpy(to, from, sizeof *header);
+    if (!header->is_loop && header->written) {
+        memcpy(header->original, header->words, header->written);
+        header->written = 0;
+    }
+    header->copy((char *)to + header->offset, header->original);
+}
+
+/* The first arguments of every function that makes tasks. */
+typedef struct {
+    stinti_outlined *body;
+    void *data;
+    void (*copy)(void *, void *);
+    long size, alignment;
+} stinti_task_call;
+
+STINTI_INLINE size_t stinti_task_alignment(const stinti_task_call *call) {
+    return (size_t)stinti_max(call->alignment, sizeof(uintptr_t));
+}
+
+STINTI_INLINE size_t stinti_task_offset(const stinti_task_call *call) {
+    return (sizeof(stinti_gomp_task) + stinti_task_alignment(call) - 1) & -stinti_task_alignment(call);
+}
+
+STINTI_INLINE size_t stinti_room_for_task(const stinti_task_call *call) {
+    return stinti_task_alignment(call) + stinti_task_offset(call) + (call->copy ? 0 : (size_t)call->size);
+}
+
+/* A task without a function to copy it gets none, because libgomp would then run it even if cancelled. */
+STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_gomp *library, void *room,
+                                 unsigned flags, bool is_loop) {
+    stint_place place = library->is_measured_here ? stinti_place_for_task() : NULL;
+    if (!place) return;
+    size_t alignment = stinti_task_alignment(call), offset = stinti_task_offset(call);
+    size_t written = is_loop ? 2 * sizeof(uintptr_t) : flags & STINTI_GOMP_DETACH ? sizeof(uintptr_t) : 0;
+    stinti_gomp_task header = {{0, 0, 0}, written,    offset,     call->body,
+                               place,     call->copy, call->data, is_loop};
+    char *start = (char *)room + (-(uintptr_t)room & (alignment - 1));
+    if (!call->data) header.written = 0;
+    if (is_loop && flags & STINTI_GOMP_REDUCTION) memcpy(header.words, call->data, sizeof header.words);
+    memcpy(start, &header, sizeof header);
+    if (!call->copy && call->data) memcpy(start + offset, call->data, (size_t)call->size);
+    stinti_task_call wrapped = {stinti_run_task, start, call->copy ? stinti_copy_task : NULL,
+                                (long)offset + call->size, (long)alignment};
+    *call = wrapped;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define STINTI_UNPARENTHESISE(...) __VA_ARGS__
+
+/* Weak, so that a static libgomp replaces them. The names are private, since gcc has its own declarations. */
+#define STINTI_INTERPOSE(type, name, parameters)                                               \
+    __attribute__((weak, visibility("default"))) type stinti_##name parameters __asm__(#name); \
+    __attribute__((used, noinline, no_instrument_function)) type stinti_##name parameters
+
+#define STINTI_NEXT(library, name) ((__typeof__(&stinti_##name))(library)->next_##name)
+#define STINTI_CALLER() ((uintptr_t)__builtin_return_address(0))
+
+#define STINTI_TEAM_STARTER(name, parameters, arguments)                                                   \
+    STINTI_INTERPOSE(void, name, (stinti_outlined * body, void *data, STINTI_UNPARENTHESISE parameters)) { \
+        stinti_gomp_team section;                                                                          \
+        stinti_outlined *run = stinti_before_team(&section, body, data);                                   \
+        STINTI_NEXT(section.library, name)(run, &section, STINTI_UNPARENTHESISE arguments);                \
+        stinti_after_team(&section);                                                                       \
+    }
+
+#define STINTI_CHUNKED_LOOP(name)                                                                        \
+    STINTI_TEAM_STARTER(name,                                                                            \
+                        (unsigned threads, long start, long end, long step, long chunk, unsigned flags), \
+                        (threads, start, end, step, chunk, flags))
+
+#define STINTI_RUNTIME_LOOP(name)                                                                  \
+    STINTI_TEAM_STARTER(name, (unsigned threads, long start, long end, long step, unsigned flags), \
+                        (threads, start, end, step, flags))
+
+#define STINTI_BARRIER(name)                                               \
+    STINTI_INTERPOSE(void, name, (void)) {                                 \
+        const stinti_gomp *library = stinti_gomp_in_team(STINTI_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);            \
+        STINTI_NEXT(library, name)();                                      \
+        if (member) stinti_end_barrier(member);                            \
+    }
+
+#define STINTI_CANCELLABLE_BARRIER(name)                                   \
+    STINTI_INTERPOSE(bool, name, (void)) {                                 \
+        const stinti_gomp *library = stinti_gomp_in_team(STINTI_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);            \
+        bool is_cancelled = STINTI_NEXT(library, name)();                  \
+        if (member) stinti_end_barrier(member);                            \
+        return is_cancelled;                                               \
+    }
+
+#define STINTI_TASK_MAKER(name, is_loop, parameters, arguments)                                          \
+    STINTI_INTERPOSE(void, name,                                                                         \
+                     (stinti_outlined * body, void *data, void (*copy)(void *, void *), long size,       \
+                      long alignment, STINTI_UNPARENTHESISE parameters)) {                               \
+        const stinti_gomp *library =                                                                     \
+            stinti_teams_gomp ? stinti_teams_gomp : stinti_gomp_for((uintptr_t)body);                    \
+        stinti_task_call call = {body, data, copy, size, alignment};                                     \
+        stinti_wrap_task(&call, library, __builtin_alloca(stinti_room_for_task(&call)), flags, is_loop); \
+        STINTI_NEXT(library, name)                                                                       \
+        (call.body, call.data, call.copy, call.size, call.alignment, STINTI_UNPARENTHESISE arguments);   \
+    }
+
+#define STINTI_TASK_LOOP(name, type)                                                                        \
+    STINTI_TASK_MAKER(name, true,                                                                           \
+                      (unsigned flags, unsigned long tasks, int priority, type start, type end, type step), \
+                      (flags, tasks, priority, start, end, step))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+STINTI_TEAM_STARTER(GOMP_parallel, (unsigned threads, unsigned flags), (threads, flags))
+STINTI_TEAM_STARTER(GOMP_parallel_sections, (unsigned threads, unsigned count, unsigned flags),
+                    (threads, count, flags))
+STINTI_CHUNKED_LOOP(GOMP_parallel_loop_static)
+STINTI_CHUNKED_LOOP(GOMP_parallel_loop_dynamic)
+STINTI_CHUNKED_LOOP(GOMP_parallel_loop_guided)
+STINTI_CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_dynamic)
+STINTI_CHUNKED_LOOP(GOMP_parallel_loop_nonmonotonic_guided)
+STINTI_RUNTIME_LOOP(GOMP_parallel_loop_runtime)
+STINTI_RUNTIME_LOOP(GOMP_parallel_loop_nonmonotonic_runtime)
+STINTI_RUNTIME_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+STINTI_INTERPOSE(unsigned, GOMP_parallel_reductions,
+                 (stinti_outlined * body, void *data, unsigned threads, unsigned flags)) {
+    stinti_gomp_team section;
+    stinti_outlined *run = stinti_before_team(&section, body, data);
+    section.reductions = *(void **)data;
+    unsigned size = STINTI_NEXT(section.library, GOMP_parallel_reductions)(run, &section, threads, flags);
+    stinti_after_team(&section);
+    return size;
+}
+
+STINTI_BARRIER(GOMP_barrier)
+STINTI_BARRIER(GOMP_loop_end)
+STINTI_BARRIER(GOMP_sections_end)
+STINTI_CANCELLABLE_BARRIER(GOMP_loop_end_cancel)
+STINTI_CANCELLABLE_BARRIER(GOMP_sections_end_cancel)
+
+STINTI_TASK_MAKER(GOMP_task, false,
+                  (bool may_defer, unsigned flags, void **dependences, int priority, void *event),
+                  (may_defer, flags, dependences, priority, event))
+STINTI_TASK_LOOP(GOMP_taskloop, long)
+STINTI_TASK_LOOP(GOMP_taskloop_ull, unsigned long long)
+
+STINTI_INTERPOSE(stinti_ompt_tool *, ompt_start_tool,
+                 (unsigned version STINTI_UNUSED, const char *runtime STINTI_UNUSED)) {
+    return stinti_offer_ompt_tool();
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+/* Asks the linker for each file of libgomp that we stand in front of, by a name that we do not define.
+ * Without this it would drop the shared library, or take only a part of the static one. No code uses these
+ * names, so a program without OpenMP still links. */
+__asm__(".globl GOMP_cancel, GOMP_loop_end_nowait, GOMP_sections_next, GOMP_barrier_cancel, GOMP_taskyield");
+
+#endif

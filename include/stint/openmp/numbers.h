@@ -1,0 +1,56 @@
+/* What reports call each thread:
+ *
+ *     3        thread 3 of an outermost team
+ *     2003     thread 2 of a team that thread 3 started inside that
+ *     100005   any other thread */
+#ifndef STINTI_OPENMP_NUMBERS_H
+#define STINTI_OPENMP_NUMBERS_H
+
+#include "../core/tree.h"
+
+enum { STINTI_NESTED_NUMBERS = 1000, STINTI_OTHER_NUMBERS = 100000 };
+
+static struct {
+    stinti_thread *primary; /* of several threads that start outermost teams, only its teams are numbered */
+    uint32_t taken[STINTI_OTHER_NUMBERS / 32];
+} stinti_omp_numbers STINTI_UNUSED;
+
+STINTI_LOCAL void stinti_number_as_other(stinti_thread *thread) {
+    if (thread->number) STINTI_POKE(thread->number, thread->number + STINTI_OTHER_NUMBERS);
+}
+
+/* Worker i of a team is number first + i * step. */
+typedef struct {
+    uint32_t first, step;
+} stinti_numbering;
+
+/* `level` counts the teams of several threads around the one that `thread` starts. */
+STINTI_INLINE stinti_numbering stinti_numbering_for(stinti_thread *thread, uint32_t level) {
+    stinti_numbering numbering = {STINTI_OTHER_NUMBERS, 0};
+    stinti_thread *primary = STINTI_LOAD(stinti_omp_numbers.primary);
+    if (!primary && STINTI_SWAP_IF(stinti_omp_numbers.primary, primary, thread)) primary = thread;
+    if (level > 1 || (primary != thread && (!level || thread->number - 1 >= STINTI_NESTED_NUMBERS - 1)))
+        return numbering;
+    numbering.first = primary == thread ? 0 : thread->number;
+    numbering.step = level ? STINTI_NESTED_NUMBERS : 1;
+    return numbering;
+}
+
+/* A thread keeps its first. Where the runtime moves threads between teams, a number may be taken already. */
+STINTI_NEVER_INLINE void stinti_number_worker(stinti_thread *thread, stinti_numbering numbering,
+                                              uint32_t index, bool may_move) {
+    uint32_t number = numbering.first + index * numbering.step, bit = UINT32_C(1) << number % 32;
+    if (index >= STINTI_NESTED_NUMBERS || number >= STINTI_OTHER_NUMBERS) return;
+    if (may_move && __atomic_fetch_or(&stinti_omp_numbers.taken[number / 32], bit, __ATOMIC_RELAXED) & bit)
+        return;
+    STINTI_POKE(thread->number, number);
+}
+
+STINTI_LOCAL void stinti_give_up_number(stinti_thread *thread) {
+    if (thread->number < STINTI_OTHER_NUMBERS)
+        __atomic_fetch_and(&stinti_omp_numbers.taken[thread->number / 32],
+                           ~(UINT32_C(1) << thread->number % 32), __ATOMIC_RELAXED);
+    STINTI_SWAP_IF(stinti_omp_numbers.primary, thread, (stinti_thread *)NULL);
+}
+
+#endif

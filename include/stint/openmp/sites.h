@@ -1,0 +1,162 @@
+/* The places in the program that start a parallel section, and the labels of their rows. */
+#ifndef STINTI_OPENMP_SITES_H
+#define STINTI_OPENMP_SITES_H
+
+#include "../calls/binaries.h"
+
+#include <errno.h>
+
+typedef enum {
+    STINTI_OUTLINED_BODY, /* the function that gcc made of the section */
+    STINTI_AFTER_FORK,    /* the return address of clang's usual call, of which each section has one */
+    STINTI_AFTER_OTHER    /* that of any other call */
+} stinti_site_kind;
+
+typedef struct {
+    const char *work, *inner_wait, *closing_wait;
+} stinti_section_labels;
+
+typedef struct stinti_omp_site {
+    struct stinti_omp_site *next;
+    uintptr_t address;
+    uint32_t unloads; /* after another, the address may be some other module's */
+    const stinti_section_labels *labels;
+    const struct stinti_gomp *library; /* that its module calls */
+} stinti_omp_site;
+
+static stinti_omp_site *stinti_omp_sites[256] STINTI_UNUSED;
+
+STINTI_NEVER_INLINE stinti_omp_site *stinti_add_omp_site(stinti_omp_site **bucket, uintptr_t address) {
+    stinti_omp_site *site = STINTI_NEW(&stinti_binaries.arena, stinti_omp_site, 1);
+    if (!site) return NULL;
+    site->address = address;
+    site->unloads = STINTI_LOAD(stinti_binaries.unloads);
+    site->next = STINTI_LOAD(*bucket);
+    while (!STINTI_SWAP_IF(*bucket, site->next, site)) continue;
+    return site;
+}
+
+/* NULL without memory. */
+STINTI_INLINE stinti_omp_site *stinti_omp_site_at(uintptr_t address) {
+    stinti_omp_site **bucket = &stinti_omp_sites[address / 16 % STINTI_COUNT_OF(stinti_omp_sites)];
+    stinti_omp_site *site = STINTI_LOAD(*bucket);
+    while (site && site->address != address) site = site->next;
+    return site && site->unloads == STINTI_LOAD(stinti_binaries.unloads)
+               ? site
+               : stinti_add_omp_site(bucket, address);
+}
+
+/* The 3 of "solve._omp_fn.3", or -1. gcc counts through the whole file. */
+STINTI_LOCAL long stinti_outline_number(const stinti_symbol *symbol) {
+    const char *mark = strstr(symbol->label, "._omp_fn.");
+    return mark && !symbol->is_part ? strtol(mark + strlen("._omp_fn."), NULL, 10) : -1;
+}
+
+/* From 1, among the bodies from functions of this name, so that an edit of another function changes nothing.
+ */
+STINTI_LOCAL int64_t stinti_rank_of_body(const stinti_symbols *symbols, const stinti_symbol *body) {
+    int64_t rank = 1;
+    for (const stinti_symbol *other = symbols->items; other < symbols->items + symbols->count; other++) {
+        long number = strcmp(other->name, body->name) ? -1 : stinti_outline_number(other);
+        long order = number - stinti_outline_number(body);
+        rank += number >= 0 && (order ? order < 0 : other < body);
+    }
+    return rank;
+}
+
+enum { STINTI_LONGEST_CALL = 5 };
+
+/* Where the direct call that returns to this address leads; 0 if the bytes before it are no such call. */
+__attribute__((no_sanitize("address"))) STINTI_LOCAL uintptr_t stinti_callee_before(uintptr_t address) {
+    int32_t last;
+    memcpy(&last, (const void *)(address - sizeof last), sizeof last);
+#if defined(__x86_64__)
+    if (((const unsigned char *)address)[-STINTI_LONGEST_CALL] == 0xe8) return address + (uintptr_t)last;
+#elif defined(__aarch64__)
+    if (address % 4 == 0 && (uint32_t)last >> 26 == 0x25) /* bl */
+        return address - 4 + (uintptr_t)((int32_t)((uint32_t)last << 6) / 16);
+#endif
+    return 0;
+}
+
+STINTI_LOCAL const stinti_symbol *stinti_function_around(const stinti_binary *binary, uintptr_t address) {
+    for (size_t i = 0; binary && i < binary->symbols.count; i++)
+        if (address - binary->base - binary->symbols.items[i].offset < binary->symbols.items[i].size)
+            return &binary->symbols.items[i];
+    return NULL;
+}
+
+/* With its parameters or its file only if that tells it from another. */
+STINTI_LOCAL const char *stinti_shortest_name(const stinti_symbols *symbols, const stinti_symbol *function) {
+    for (const stinti_symbol *other = symbols->items; other < symbols->items + symbols->count; other++)
+        if (!strcmp(other->name, function->name) && strcmp(other->label, function->label) != 0 &&
+            !other->is_part && !strstr(other->label, ".omp_outlined"))
+            return function->label;
+    return function->name;
+}
+
+/* Gives the function's name, or NULL, and puts what tells the section from that function's others. */
+STINTI_LOCAL const char *stinti_describe_call(stinti_buffer *out, const stinti_binary *binary,
+                                              uintptr_t address, stinti_site_kind kind) {
+    const stinti_symbol *caller = stinti_function_around(binary, address - 1);
+    if (!caller) return NULL;
+    uintptr_t start = binary->base + caller->offset;
+    uintptr_t callee = kind == STINTI_AFTER_FORK ? stinti_callee_before(address) : 0;
+    const stinti_symbol *jumper = callee ? stinti_function_in(binary, callee) : NULL;
+    /* A function that ends with its section may jump to the runtime, which then sees its caller. */
+    if (jumper && jumper->size && strncmp(jumper->name, "__kmpc_", 7) != 0) {
+        stinti_put(out, " last");
+        return stinti_shortest_name(&binary->symbols, jumper);
+    }
+    if (callee) {
+        int64_t rank = 1;
+        for (uintptr_t at = start + STINTI_LONGEST_CALL; at < address; at++)
+            rank += stinti_callee_before(at) == callee;
+        stinti_put_char(out, ' ');
+        stinti_put_integer(out, rank);
+    } else {
+        stinti_put_address(out, " +0x", address - start);
+    }
+    return stinti_shortest_name(&binary->symbols, caller);
+}
+
+STINTI_LOCAL const char *stinti_describe_body(stinti_buffer *out, const stinti_binary *binary,
+                                              uintptr_t address) {
+    const stinti_symbol *body = stinti_function_in(binary, address);
+    if (!body || stinti_outline_number(body) < 0) return body ? body->label : NULL;
+    stinti_put_char(out, ' ');
+    stinti_put_integer(out, stinti_rank_of_body(&binary->symbols, body));
+    return body->name;
+}
+
+STINTI_LOCAL const char *stinti_section_label(const char *name, const char *which, const char *row) {
+    stinti_bytes parts[] = {stinti_bytes_of(name), stinti_bytes_of(" [parallel"), stinti_bytes_of(which),
+                            stinti_bytes_of("]"), stinti_bytes_of(row)};
+    return stinti_join_spelling(&stinti_binaries.arena, parts, STINTI_COUNT_OF(parts), 0).label;
+}
+
+/* NULL without memory. */
+STINTI_NEVER_INLINE const stinti_section_labels *stinti_label_site(stinti_omp_site *site,
+                                                                   stinti_site_kind kind) {
+    int saved = errno;
+    char digits[32], nameless[STINTI_NAMELESS_SIZE];
+    stinti_buffer which = stinti_buffer_on(digits, sizeof digits, NULL, NULL);
+    const stinti_binary *binary = stinti_find_binary(site->address);
+    const char *name = kind == STINTI_OUTLINED_BODY
+                           ? stinti_describe_body(&which, binary, site->address)
+                           : stinti_describe_call(&which, binary, site->address, kind);
+    if (!name) {
+        stinti_buffer out = stinti_buffer_on(nameless, sizeof nameless, NULL, NULL);
+        stinti_put_nameless(&out, binary ? binary->path : NULL, site->address - (binary ? binary->base : 0));
+        name = stinti_buffer_text(&out);
+    }
+    stinti_section_labels *labels = STINTI_NEW(&stinti_binaries.arena, stinti_section_labels, 1);
+    if (labels && (labels->work = stinti_section_label(name, stinti_buffer_text(&which), "")) &&
+        (labels->inner_wait = stinti_section_label(name, digits, " inner wait")) &&
+        (labels->closing_wait = stinti_section_label(name, digits, " wait")))
+        STINTI_STORE(site->labels, (const stinti_section_labels *)labels);
+    errno = saved;
+    return STINTI_LOAD(site->labels);
+}
+
+#endif

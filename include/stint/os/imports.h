@@ -1,0 +1,70 @@
+/* What the dynamic linker has bound a loaded module's imports to. */
+#ifndef STINTI_OS_IMPORTS_H
+#define STINTI_OS_IMPORTS_H
+
+#include "loader.h"
+
+typedef struct {
+    uintptr_t start, end;
+} stinti_module_extent;
+
+STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t address) {
+    return address - extent.start < extent.end - extent.start;
+}
+
+STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
+    stinti_module_extent extent = {0, 0};
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].type != STINTI_PT_LOAD) continue;
+        if (!extent.end) extent.start = module->base + module->segments[i].address;
+        extent.end = module->base + module->segments[i].address + module->segments[i].memory_size;
+    }
+    return extent;
+}
+
+/* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
+STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].type != STINTI_PT_DYNAMIC) continue;
+        for (const stinti_elf_dynamic *entry =
+                 (const stinti_elf_dynamic *)(module->base + module->segments[i].address);
+             entry->tag != STINTI_DT_NULL; entry++) {
+            uintptr_t value = entry->value;
+            if (entry->tag == tag) return is_address && value < module->base ? module->base + value : value;
+        }
+    }
+    return 0;
+}
+
+typedef struct {
+    const char *name;
+    uintptr_t target; /* one that is bound lazily leads into its own module until its first call */
+    bool is_weak;
+} stinti_os_import;
+
+/* The name of the first import that `is_wanted` says yes to, or NULL. */
+STINTI_LOCAL const char *stinti_os_find_import(const stinti_os_module *module,
+                                               bool (*is_wanted)(const stinti_os_import *, void *),
+                                               void *context) {
+    const stinti_elf_symbol *symbols =
+        (const stinti_elf_symbol *)stinti_dynamic_entry(module, STINTI_DT_SYMTAB, true);
+    const char *names = (const char *)stinti_dynamic_entry(module, STINTI_DT_STRTAB, true);
+    for (int is_data = 0; is_data < 2; is_data++) {
+        const stinti_elf_relocation *relocations = (const stinti_elf_relocation *)stinti_dynamic_entry(
+            module, is_data ? STINTI_DT_RELA : STINTI_DT_JMPREL, true);
+        size_t size =
+            stinti_dynamic_entry(module, is_data ? (int)STINTI_DT_RELASZ : (int)STINTI_DT_PLTRELSZ, false);
+        for (size_t i = is_data ? stinti_dynamic_entry(module, STINTI_DT_RELACOUNT, false) : 0;
+             relocations && i < size / sizeof *relocations; i++) {
+            const stinti_elf_symbol *symbol = &symbols[relocations[i].info >> 32];
+            uintptr_t slot = module->base + relocations[i].address;
+            if (symbol == symbols || symbol->section || slot % sizeof slot) continue;
+            stinti_os_import import = {names + symbol->name, STINTI_PEEK(*(uintptr_t *)slot),
+                                       symbol->info >> 4 == STINTI_STB_WEAK};
+            if (is_wanted(&import, context)) return import.name;
+        }
+    }
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,65 @@
+#!/bin/sh
+# Programs without a line of stint, and the ways in which the header can reach them, or fail to.
+# Usage: linking.sh COMPILED_LIBRARY
+sources=$(cd "$(dirname "$0")" && pwd) runtime=$1
+. "$sources/../support/check.sh"
+needs clang 'clang and libomp-dev'
+needs gfortran gfortran
+export OMP_WAIT_POLICY=passive STINT_OUTPUT=p.json
+
+header() {
+    name=$1
+    shift
+    printf '#include <stint/%s.h>\n' "$@" |
+        gcc -xc -std=c11 -fPIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -DSTINT_EXTERN \
+            -I"$sources/../../include" -c - -o "$name"
+}
+header openmp.o openmp
+header all.o heap openmp calls
+gcc -shared openmp.o "$runtime" -o preload.so
+
+sees() {
+    label=$1
+    shift
+    rm -f p.json
+    expect_status 0 "$@"
+    expect_equal "$(cat err)" ''
+    expect_text p.json "$label"
+}
+misses() {
+    reason=$1
+    shift
+    expect_status 0 "$@"
+    expect_text err "$reason"
+}
+
+for cc in gcc clang; do
+    $cc -O1 -fopenmp -fPIC -c "$sources/plain.c"
+    $cc -fopenmp plain.o -o plain
+    sees '"solve [parallel 1] inner wait"' env LD_PRELOAD="$PWD/preload.so" ./plain
+
+    $cc -fopenmp -Wl,--as-needed plain.o openmp.o "$runtime" -o linked
+    sees '"solve [parallel 1]"' ./linked
+    sees '"solve [parallel 1]"' env LD_PRELOAD="$PWD/preload.so" ./linked
+    expect_equal "$(grep -o 'parallel[ 0-9]*]"' p.json | wc -l)" 1
+    strip linked
+    sees '"linked+0x' ./linked
+
+    # A plugin brings its runtime along, where the preloaded library cannot see it.
+    $cc -fopenmp -shared plain.o -o $cc.so
+    gcc "$sources/host.c" -o host -ldl
+    sees '"solve [parallel 1]"' env LD_PRELOAD="$PWD/preload.so" ./host ./$cc.so
+done
+misses "cannot see the program's parallel sections" env OMP_TOOL=disabled ./linked
+misses 'cannot see the parallel sections of "gcc.so"' env LD_PRELOAD="$PWD/preload.so" ./host ./gcc.so deep
+
+gcc -O1 -fopenmp -c "$sources/plain.c"
+gcc plain.o openmp.o "$runtime" "$(gcc -print-file-name=libgomp.a)" -o static
+misses 'libgomp is linked statically' ./static
+
+gcc -O1 -fopenmp -finstrument-functions "$sources/plain.c" all.o "$runtime" -o calls
+expect_status 0 env STINT_OUTPUT=stdout STINT_MIN_PERCENT=0 ./calls
+grep -Eq '^    solve \[parallel 1\] +2 ' out && grep -Eq '^      term +10 ' out || fail "$(cat out)"
+
+gfortran -O1 -fopenmp "$sources/plain.f90" openmp.o "$runtime" -o fortran
+sees '"mesh::smooth [parallel 2] wait"' ./fortran

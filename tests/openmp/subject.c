@@ -1,0 +1,232 @@
+/* OpenMP programs whose work is counted in units, not in time. The argument names the one to run. It is C and
+ * C++, and knows nothing of <stint/openmp.h>. */
+#include <stint/stint.h>
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define APART static __attribute__((noinline))
+#define UNSEEN static __attribute__((no_instrument_function))
+#define REQUIRE(condition) ((condition) ? (void)0 : (printf("line %d\n", __LINE__), exit(1)))
+
+static __thread int64_t units_done;
+static int units_everywhere;
+/* While this is set, every reading costs a unit, as a thread that spins in a barrier uses its clock. */
+static __thread int64_t is_spinning;
+
+UNSEEN int64_t read_units(void) { return units_done += is_spinning; }
+STINT_COMPONENT(units, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, read_units, "Work");
+STINT_BUNDLE(perf, wall_clock, units);
+STINT_BUNDLE(timer, wall_clock);
+
+UNSEEN void work(int amount) {
+    units_done += amount;
+    __atomic_fetch_add(&units_everywhere, amount, __ATOMIC_SEQ_CST);
+}
+
+UNSEEN void nap(long milliseconds) {
+    struct timespec time = {0, milliseconds * 1000000};
+    while (nanosleep(&time, &time)) continue;
+}
+
+UNSEEN void await_units(int amount) {
+    while (__atomic_load_n(&units_everywhere, __ATOMIC_SEQ_CST) < amount) nap(1);
+}
+
+APART void leaf(int amount) { work(amount); }
+
+APART void loops(int rounds) {
+    for (int round = 0; round < rounds; round++) {
+#pragma omp parallel for num_threads(4) schedule(static)
+        for (int i = 0; i < 4; i++) leaf(i == 1 ? 600 : 100);
+    }
+#pragma omp parallel num_threads(2)
+    {
+        STINT_SCOPE(perf, "inside");
+        work(rounds);
+    }
+    REQUIRE(units_everywhere == rounds * 902);
+}
+
+/* One section for each way that gcc has to start one, with 8 units in each. */
+APART void kinds(int rounds) {
+    int sum = rounds - rounds;
+#pragma omp parallel for num_threads(2) schedule(dynamic)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(guided)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(runtime)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(monotonic : dynamic)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(monotonic : guided)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(monotonic : runtime)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel for num_threads(2) schedule(nonmonotonic : runtime)
+    for (int i = 0; i < 8; i++) work(1);
+#pragma omp parallel sections num_threads(2)
+    {
+#pragma omp section
+        work(3);
+#pragma omp section
+        work(5);
+    }
+#pragma omp parallel for num_threads(2) reduction(+ : sum)
+    for (int i = 0; i < 8; i++) work(1), sum += i;
+#pragma omp parallel num_threads(2) reduction(task, + : sum)
+    {
+#pragma omp task in_reduction(+ : sum)
+        work(4), sum += 100;
+    }
+    REQUIRE(sum == 228);
+}
+
+/* Thread 1 holds the other up at a barrier inside a region, and then at the closing one. */
+APART void barriers(int rounds) {
+    STINT_SCOPE(timer, "timed");
+#pragma omp parallel num_threads(2)
+    {
+        STINT_SCOPE(timer, "around");
+        work(1);
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < rounds; i++) work(0);
+        await_units(2);
+        if (omp_get_thread_num()) nap(100);
+#pragma omp barrier
+        if (omp_get_thread_num()) nap(100);
+    }
+    REQUIRE(rounds);
+}
+
+APART void spinning(int rounds) {
+#pragma omp parallel num_threads(2)
+    for (int round = 0; round < rounds; round++) {
+        work(10);
+        is_spinning = 1;
+#pragma omp barrier
+        is_spinning = 0;
+    }
+    REQUIRE(rounds);
+}
+
+/* Thread 0 keeps the others waiting, and then leaves them idle for longer. */
+APART void idle(int rounds) {
+    for (int round = 0; round < rounds; round++) {
+        STINT_SCOPE(timer, "round");
+        timer team = timer_start("team");
+#pragma omp parallel num_threads(2)
+        {
+            work(1);
+            if (!omp_get_thread_num()) await_units(2 * round + 2), nap(30);
+        }
+        timer_stop(&team);
+        nap(60);
+    }
+}
+
+APART void nested(int rounds) {
+    omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+    {
+        int outer = omp_get_thread_num();
+        STINT_SCOPE(perf, outer ? "right" : "left");
+#pragma omp parallel num_threads(3)
+        {
+            STINT_SCOPE(perf, "deep");
+            work(outer && omp_get_thread_num() == 2 ? 50 : rounds);
+        }
+    }
+    REQUIRE(rounds);
+}
+
+UNSEEN int fibonacci(int n) {
+    int a, b;
+    if (n < 2) return work(1), n;
+#pragma omp task shared(a)
+    a = fibonacci(n - 1);
+#pragma omp task shared(b) untied
+    b = fibonacci(n - 2);
+#pragma omp taskwait
+    return a + b;
+}
+
+/* Thread 0 makes tasks and keeps away, so that thread 1 runs them: in a barrier inside a region of its own,
+ * and then in the closing one. */
+APART void tasks(int rounds) {
+#pragma omp parallel num_threads(2)
+    for (int half = 1; half <= 2; half++) {
+        STINT_SCOPE(perf, omp_get_thread_num() ? "bystander" : "maker");
+        for (int i = 0; i < rounds && !omp_get_thread_num(); i++) {
+#pragma omp task
+            {
+                STINT_SCOPE(perf, "job");
+                work(10);
+            }
+        }
+        if (!omp_get_thread_num()) await_units(half * rounds * 10);
+        if (half == 1) {
+#pragma omp barrier
+        }
+    }
+    REQUIRE(rounds);
+}
+
+/* Tasks get their data whole, whatever it is. */
+APART void task_data(int rounds) {
+    struct {
+        __attribute__((aligned(64))) int value;
+    } aligned = {7};
+    long sum = 0, results[3] = {0, 0, 0};
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+        results[0] = fibonacci(10);
+#pragma omp task firstprivate(aligned)
+        results[1] = aligned.value;
+#pragma omp taskloop reduction(+ : sum) num_tasks(4)
+        for (int i = 0; i < 100; i++) sum += i;
+#pragma omp taskloop firstprivate(aligned) num_tasks(4)
+        for (unsigned long long i = 0; i < (unsigned)rounds * 4ull; i++) work(aligned.value);
+#ifdef RUNTIME_IGNORES_DETACH
+#pragma omp task
+        results[2] = rounds;
+#else
+        omp_event_handle_t event;
+#pragma omp task detach(event) firstprivate(aligned)
+        {
+            results[2] = rounds + aligned.value - 7;
+            omp_fulfill_event(event);
+        }
+#endif
+    }
+    REQUIRE(results[0] == 55 && results[1] == 7 && results[2] == rounds && sum == 4950);
+}
+
+UNSEEN void *bystander(void *unused) {
+    STINT_SCOPE(perf, "others");
+    work(9);
+    return unused;
+}
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        void (*run)(int);
+    } programs[] = {{"loops", loops},   {"kinds", kinds}, {"barriers", barriers},   {"spinning", spinning},
+                    {"nested", nested}, {"tasks", tasks}, {"task_data", task_data}, {"idle", idle}};
+    pthread_t thread;
+    REQUIRE(argc == 2);
+    {
+        STINT_SCOPE(perf, "others");
+        REQUIRE(!pthread_create(&thread, NULL, bystander, NULL) && !pthread_join(thread, NULL));
+        units_everywhere = 0;
+    }
+    STINT_SCOPE(perf, "run");
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
+        if (!strcmp(argv[1], programs[i].name)) programs[i].run(3);
+}
