@@ -22,6 +22,7 @@ UNSEEN int64_t read_units(void) { return units_done += is_spinning; }
 STINT_COMPONENT(units, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, read_units, "Work");
 STINT_BUNDLE(perf, wall_clock, units);
 STINT_BUNDLE(timer, wall_clock);
+STINT_BUNDLE(usual, wall_clock, cpu_clock);
 
 UNSEEN void work(int amount) {
     units_done += amount;
@@ -87,20 +88,28 @@ APART void kinds(int rounds) {
 }
 
 /* Thread 1 holds the other up at a barrier inside a region, and then at the closing one. */
-APART void barriers(int rounds) {
-    STINT_SCOPE(timer, "timed");
+APART void hold_up(int milliseconds) {
 #pragma omp parallel num_threads(2)
     {
         STINT_SCOPE(timer, "around");
-        work(1);
 #pragma omp for schedule(dynamic)
-        for (int i = 0; i < rounds; i++) work(0);
-        await_units(2);
-        if (omp_get_thread_num()) nap(100);
+        for (int i = 0; i < 4; i++) work(1);
+        if (omp_get_thread_num()) nap(milliseconds);
 #pragma omp barrier
-        if (omp_get_thread_num()) nap(100);
+        if (omp_get_thread_num()) nap(milliseconds);
     }
-    REQUIRE(rounds);
+    REQUIRE(milliseconds >= 0);
+}
+
+/* A timer and a usual bundle each have a fast path, which the first laps do not take. */
+APART void barriers(int rounds) {
+    for (int round = 0; round <= 2 * rounds; round++) {
+        timer timed = timer_start("timer");
+        hold_up(round == 2 * rounds ? 30 : 0);
+        timer_stop(&timed);
+        STINT_SCOPE(usual, "usual");
+        hold_up(round == 2 * rounds ? 30 : 0);
+    }
 }
 
 APART void spinning(int rounds) {

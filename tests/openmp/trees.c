@@ -65,12 +65,15 @@ static void an_inner_barrier_is_not_work(void) {
 /* The region on each thread has its inner waits, and lies inside the section. */
 static void a_barrier_inside_a_region_is_not_work(void) {
     run("barriers");
-    const stinti_metric *work = wall("run/timed/barriers [parallel 1]");
-    const stinti_metric *inner = wall("run/timed/barriers [parallel 1] inner wait");
-    CHECK_EQUAL(inner->statistics.laps, 4);
-    CHECK_BETWEEN(work->threads.highest, 199 * millisecond, INT64_MAX);
-    CHECK_BETWEEN(work->sum + inner->sum, wall("run/timed/barriers [parallel 1]/around")->sum - 10,
-                  2 * wall("run/timed")->sum - wall("run/timed/barriers [parallel 1] wait")->sum + 10);
+    for (int is_usual = 0; is_usual < 2; is_usual++) {
+        const char *outer = is_usual ? "run/usual" : "run/timer";
+        const char *section = format_text("%s/hold_up [parallel 1]", outer);
+        const stinti_metric *work = wall(section), *inner = wall(format_text("%s inner wait", section));
+        CHECK_EQUAL(inner->statistics.laps, 7 * 4);
+        CHECK_BETWEEN(work->threads.highest, 59 * millisecond, INT64_MAX);
+        CHECK_BETWEEN(work->sum + inner->sum, wall(format_text("%s/around", section))->sum - 10,
+                      2 * wall(outer)->sum - wall(format_text("%s wait", section))->sum + 10);
+    }
 }
 
 static void a_wait_ends_with_its_section(void) {

@@ -45,7 +45,7 @@ STINTI_ALWAYS_INLINE void stinti_stop_usual_meter(stinti_thread_state *state, st
     if (kind == STINT_GAUGE) meter->peak = stinti_max(meter->peak, reading.level);
     stinti_meter_add_lap(meter, lap);
     stinti_close_totals(node, track->totals, entry, kind, reading, meter, false);
-    stinti_keep_in_track(state, track, lap, kind);
+    stinti_keep_in_track(state, track, meter->accum, kind);
 }
 
 #define STINTI_START_USUAL(label, kind, scope, unit, shared, ...) \
@@ -79,7 +79,7 @@ STINTI_ALWAYS_INLINE bool stinti_stop_usual(stinti_thread_state *state, stinti_n
     size_t slot = node->plan->slots[STINTI_ENTRY_wall_clock];
     int64_t lap = stinti_lap_between(STINT_COUNTER, meters[slot].value, now);
     stinti_meter_add_lap(&meters[slot], lap);
-    stinti_keep_in_track(state, &stinti_tracks_of(node)[slot], lap, STINT_COUNTER);
+    stinti_keep_in_track(state, &stinti_tracks_of(node)[slot], meters[slot].accum, STINT_COUNTER);
     return true;
 }
 
