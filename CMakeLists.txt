@@ -19,6 +19,14 @@ if(is_top_level)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 endif()
 
+if(STINT_BUILD_TESTS)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+
 # A project that only uses the header builds nothing of stint.
 set(on_demand "")
 if(NOT STINT_INSTALL)

@@ -1,7 +1,10 @@
 # Each example is also a test: it must succeed, and print a line that matches each pattern.
 function(stint_add_example name)
-  cmake_parse_arguments(PARSE_ARGV 1 example "" "" "LINK;RUN_WITH;PRINTS")
-  add_executable(example_${name} ${name}.c)
+  cmake_parse_arguments(PARSE_ARGV 1 example "" "SOURCE" "LINK;RUN_WITH;PRINTS")
+  if(NOT example_SOURCE)
+    set(example_SOURCE ${name}.c)
+  endif()
+  add_executable(example_${name} ${example_SOURCE})
   target_link_libraries(example_${name} PRIVATE stint::compiled ${example_LINK})
   stint_add_test(example_${name} sh ${PROJECT_SOURCE_DIR}/tests/docs/example.sh ${example_PRINTS} --
                  ${example_RUN_WITH} $<TARGET_FILE:example_${name}>)
@@ -15,6 +18,11 @@ stint_add_example(live PRINTS "live now +(9\\.9|10\\.).* MiB" "kept by allocator
 stint_add_example(thread_pool PRINTS "\\[async\\]" "^per thread")
 stint_add_example(fill LINK stint::calls RUN_WITH env STINT_COMPONENTS=wall_clock,minor_faults
                   PRINTS minor_faults "^  fill_column +1 " "^  fill_row +1 ")
+if(TARGET stint::fortran)
+  stint_add_example(heat SOURCE heat.f90 LINK stint::fortran PRINTS "^near the edge: +[0-9.]+$" "^solve +1 " "^  sweep +200 ")
+else()
+  stint_skip_test(example_heat gfortran)
+endif()
 
 find_package(OpenMP QUIET COMPONENTS C)
 find_package(MPI QUIET COMPONENTS C)

@@ -21,7 +21,7 @@
  *     STINT_DISABLE          everything still compiles, and nothing of it is left in the program
  *     STINT_QUIET            for libraries: dormant unless the program or STINT_ENABLED=1 wants stint
  *     STINT_EXTERN           only the fast path and declarations, which compile ten times faster
- *     STINT_IMPLEMENTATION   the one file that holds the runtime for the STINT_EXTERN files
+ *     STINT_IMPLEMENTATION   the one file that holds the runtime for STINT_EXTERN files and other languages
  *
  * SPDX-License-Identifier: MIT */
 #ifndef STINTI_STINT_H
@@ -35,6 +35,10 @@
 #endif
 
 #include "base/shield.h"
+
+#if defined(STINT_IMPLEMENTATION) && !defined(STINTI_DISABLED)
+#include "runtime/exports.h"
+#endif
 
 #include "components/built_in.h"
 #include "core/interface.h"

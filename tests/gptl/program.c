@@ -29,5 +29,11 @@ int main(void) {
     for (int thread = 1, count = 0; thread < 4; thread++)
         faults |= GPTLget_count("solve", thread, &count) || count != 10 * thread;
 #endif
-    return faults || GPTLstop("total") || GPTLpr(0) || GPTLfinalize();
+    faults = faults || GPTLstop("total") || GPTLpr(0) || GPTLfinalize();
+#ifdef _OPENMP
+    faults = faults || GPTLsetoption(GPTLmaxthreads, 2) || GPTLinitialize();
+#pragma omp parallel num_threads(3) reduction(| : faults)
+    faults |= GPTLstart("limited") != (omp_get_thread_num() < 2 ? 0 : -1);
+#endif
+    return faults;
 }

@@ -23,6 +23,7 @@ install(TARGETS stint stint_compiled stint_calls stint_heap stint_openmp EXPORT 
 install(TARGETS stint_command)
 install(EXPORT stint-targets NAMESPACE stint:: DESTINATION ${package})
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/stint-config.cmake ${PROJECT_BINARY_DIR}/stint-config-version.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/fortran.cmake
         DESTINATION ${package})
 install(DIRECTORY include/stint TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/stint.pc DESTINATION ${pkgconfig})

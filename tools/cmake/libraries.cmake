@@ -38,3 +38,6 @@ target_link_libraries(stint_heap PRIVATE stint_compiled)
 stint_add_library(openmp "#include <stint/openmp.h>\n")
 target_link_options(stint_openmp INTERFACE $<$<NOT:$<PLATFORM_ID:Darwin>>:LINKER:-u,ompt_start_tool>)
 target_link_libraries(stint_openmp PRIVATE stint_compiled)
+
+include(${CMAKE_CURRENT_LIST_DIR}/fortran.cmake)
+stint_offer_fortran(${PROJECT_SOURCE_DIR}/include/stint/fortran)

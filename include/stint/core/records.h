@@ -34,17 +34,37 @@ STINTI_ALWAYS_INLINE void stinti_drop_record(stinti_thread *thread, stinti_begin
     thread->spare_records = record;
 }
 
+/* Whether the node that is expected next can be begun inline, if it has the label. */
+STINTI_ALWAYS_INLINE bool stinti_can_begin_inline(const stinti_thread *thread, const stinti_node *node) {
+    return STINTI_LIKELY(node->parent == thread->current && STINTI_PEEK(node->plan->is_default_timer) &&
+                         thread->spare_records);
+}
+
+STINTI_ALWAYS_INLINE void stinti_begin_expected(stinti_thread *thread, stinti_node *node) {
+    stinti_begin_record *record = thread->spare_records;
+    stinti_push_record(thread, record, NULL);
+    record->wall.value = stinti_start_inline(thread, node, &record->lap);
+}
+
+/* Whether the current node can be ended inline, if it has the label. */
+STINTI_ALWAYS_INLINE bool stinti_can_end_inline(const stinti_thread *thread) {
+    const stinti_begin_record *record = thread->records;
+    return STINTI_LIKELY(record && record->lap.state == STINTI_MEASURED && !record->bundle) &&
+           stinti_is_innermost(thread, &record->lap);
+}
+
+STINTI_ALWAYS_INLINE bool stinti_end_innermost(stinti_thread *thread, int64_t now) {
+    if (!stinti_end_timed_lap(thread, thread->current, now - thread->records->wall.value, now)) return false;
+    stinti_drop_record(thread, &thread->records);
+    return true;
+}
+
 STINTI_ALWAYS_INLINE bool stinti_begin_inline(const char *label) {
     stinti_thread *thread = stinti_is_literal(label) ? stinti_inline_thread() : NULL;
     if (!thread) return false;
     stinti_node *node = *thread->guess;
-    stinti_begin_record *record = thread->spare_records;
-    if (STINTI_UNLIKELY(node->parent != thread->current || !STINTI_PEEK(node->plan->is_default_timer) ||
-                        !record) ||
-        !stinti_has_label(node, label))
-        return false;
-    stinti_push_record(thread, record, NULL);
-    record->wall.value = stinti_start_inline(thread, node, &record->lap);
+    if (!stinti_can_begin_inline(thread, node) || !stinti_has_label(node, label)) return false;
+    stinti_begin_expected(thread, node);
     return true;
 }
 
@@ -53,14 +73,8 @@ STINTI_ALWAYS_INLINE bool stinti_end_inline(const char *label, int64_t *now) {
     stinti_thread *thread = stinti_is_literal(label) ? stinti_inline_thread() : NULL;
     if (!thread) return false;
     *now = stinti_os_counter();
-    stinti_begin_record *record = thread->records;
-    stinti_node *node = thread->current;
-    if (STINTI_UNLIKELY(!record || record->lap.state != STINTI_MEASURED || record->bundle) ||
-        !stinti_is_innermost(thread, &record->lap) || !stinti_has_label(node, label) ||
-        !stinti_end_timed_lap(thread, node, *now - record->wall.value, *now))
-        return false;
-    stinti_drop_record(thread, &thread->records);
-    return true;
+    return stinti_can_end_inline(thread) && stinti_has_label(thread->current, label) &&
+           stinti_end_innermost(thread, *now);
 }
 
 #endif

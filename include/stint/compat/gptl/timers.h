@@ -26,6 +26,9 @@ STINTI_ALWAYS_INLINE bool stinti_gptl_look_up(stinti_gptl_lookup *found, const c
     found->timer = found->own && key > 0 ? STINTI_LOAD(*stinti_gptl_link_to(found->own, name, key)) : NULL;
     if (!found->timer && strlen(name) > STINTI_GPTL_NAME_LIMIT)
         return !stinti_gptl_fail(call, name, "is longer than 63 bytes");
+    if (!found->timer && state->session.max_threads &&
+        STINTI_ASK_OPENMP(stinti_omp_thread) >= state->session.max_threads)
+        return !stinti_gptl_fail(call, name, "is on an OpenMP thread beyond GPTLmaxthreads");
     if (!found->timer && key != stinti_gptl_handle_of(name))
         return !stinti_gptl_fail(call, name, "came with a handle that is neither 0 nor its own");
     if (handle && !given) STINTI_POKE(*handle, key);

@@ -1,0 +1,39 @@
+! GPTL's Fortran interface for programs that do not use the module, in
+! fixed or free form. See docs/fortran.md.
+      include 'gptl_constants.inc'
+      integer, external :: gptlsetoption
+      integer, external :: gptlsetutr
+      integer, external :: gptlinitialize
+      integer, external :: gptlfinalize
+      integer, external :: gptlenable
+      integer, external :: gptldisable
+      integer, external :: gptlstart
+      integer, external :: gptlstop
+      integer, external :: gptlinit_handle
+      integer, external :: gptlstart_handle
+      integer, external :: gptlstop_handle
+      integer, external :: gptlstartstop_val
+      integer, external :: gptlreset
+      integer, external :: gptlreset_timer
+      integer, external :: gptlstamp
+      integer, external :: gptlquery
+      integer, external :: gptlget_count
+      integer, external :: gptlget_wallclock
+      integer, external :: gptlget_wallclock_latest
+      integer, external :: gptlget_threadwork
+      integer, external :: gptlget_nregions
+      integer, external :: gptlget_regionname
+      integer, external :: gptlget_memusage
+      integer, external :: gptlget_procsiz
+      integer, external :: gptlprint_memusage
+      integer, external :: gptlnum_errors
+      integer, external :: gptlnum_warn
+      integer, external :: gptlpr
+      integer, external :: gptlpr_file
+      integer, external :: gptlpr_summary
+      integer, external :: gptlpr_summary_file
+      integer, external :: gptlbarrier
+      integer, external :: gptl_papilibraryinit
+      integer, external :: gptlget_eventvalue
+      integer, external :: gptlevent_name_to_code
+      integer, external :: gptlevent_code_to_name

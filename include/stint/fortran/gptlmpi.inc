@@ -1,0 +1,1 @@
+! GPTL's programs include this for the MPI calls, which gptl.inc declares.
