@@ -19,9 +19,7 @@
  * reports at exit. Gives 0 on every rank, or -1 on every rank, and then each still reports by itself. */
 #ifndef STINTI_DISABLED
 STINTI_INLINE int stint_mpi_write(MPI_Comm communicator, const char *destination) {
-    if (!stinti_write_job(communicator, destination, true, STINTI_AS_A_LIST, NULL)) return -1;
-    stinti_runtime()->waive_report();
-    return 0;
+    return stinti_end_job(communicator, destination, STINTI_AS_A_LIST) ? 0 : -1;
 }
 #else
 STINTI_INLINE int stint_mpi_write(MPI_Comm communicator STINTI_UNUSED,

@@ -22,6 +22,7 @@ write_basic_package_version_file(stint-config-version.cmake COMPATIBILITY AnyNew
 install(TARGETS stint stint_compiled stint_calls stint_heap stint_openmp EXPORT stint-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS stint_command)
 install(EXPORT stint-targets NAMESPACE stint:: DESTINATION ${package})
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/mpi_calls.cmake DESTINATION ${package})
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/stint-config.cmake ${PROJECT_BINARY_DIR}/stint-config-version.cmake
               ${CMAKE_CURRENT_LIST_DIR}/fortran.cmake
         DESTINATION ${package})

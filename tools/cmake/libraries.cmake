@@ -41,3 +41,5 @@ target_link_libraries(stint_openmp PRIVATE stint_compiled)
 
 include(${CMAKE_CURRENT_LIST_DIR}/fortran.cmake)
 stint_offer_fortran(${PROJECT_SOURCE_DIR}/include/stint/fortran)
+set(stint_mpi_scope GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/mpi_calls.cmake)

@@ -108,6 +108,7 @@ typedef struct stinti_services {
     bool (*snapshot)(struct stinti_profile *profile, bool is_last);
     int (*write_profile)(struct stinti_profile *profile, const char *destination, unsigned naming);
     void (*waive_report)(void); /* at exit */
+    bool (*has_reported)(void); /* or waived that */
 } stinti_services;
 
 #endif

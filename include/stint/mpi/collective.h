@@ -1,4 +1,5 @@
-/* The calls to MPI. Every rank makes the same ones, whatever state its stint is in. */
+/* The calls to MPI. Every rank makes the same ones, whatever state its stint is in. They go by their PMPI
+ * names, so that no profiler takes them for the program's. */
 #ifndef STINTI_MPI_COLLECTIVE_H
 #define STINTI_MPI_COLLECTIVE_H
 
@@ -20,15 +21,15 @@
 
 /* Synchronous, so that pieces never pile up at a rank that is still busy with another's. */
 STINTI_LOCAL bool stinti_send_piece(void *communicator, int to, const void *piece, size_t size) {
-    return MPI_Ssend(piece, (int)size, MPI_BYTE, to, 0, *(MPI_Comm *)communicator) == MPI_SUCCESS;
+    return PMPI_Ssend(piece, (int)size, MPI_BYTE, to, 0, *(MPI_Comm *)communicator) == MPI_SUCCESS;
 }
 
 STINTI_LOCAL bool stinti_receive_piece(void *communicator, int from, void *piece, size_t *size) {
     MPI_Status status;
     int count = 0;
-    bool has_arrived = MPI_Recv(piece, STINTI_PIECE_SIZE, MPI_BYTE, from, 0, *(MPI_Comm *)communicator,
-                                &status) == MPI_SUCCESS &&
-                       MPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS;
+    bool has_arrived = PMPI_Recv(piece, STINTI_PIECE_SIZE, MPI_BYTE, from, 0, *(MPI_Comm *)communicator,
+                                 &status) == MPI_SUCCESS &&
+                       PMPI_Get_count(&status, MPI_BYTE, &count) == MPI_SUCCESS;
     *size = (size_t)count;
     return has_arrived;
 }
@@ -36,12 +37,12 @@ STINTI_LOCAL bool stinti_receive_piece(void *communicator, int from, void *piece
 /* Why MPI would end the program if it were given this communicator now, or NULL. */
 STINTI_LOCAL const char *stinti_objection_to(MPI_Comm communicator) {
     int has_begun = 0, has_ended = 0, has_two_groups = 0;
-    MPI_Initialized(&has_begun);
-    MPI_Finalized(&has_ended);
+    PMPI_Initialized(&has_begun);
+    PMPI_Finalized(&has_ended);
     if (has_ended) return "it is after MPI_Finalize";
     if (!has_begun) return "it is before MPI_Init";
     if (communicator == MPI_COMM_NULL) return "the communicator is MPI_COMM_NULL";
-    MPI_Comm_test_inter(communicator, &has_two_groups);
+    PMPI_Comm_test_inter(communicator, &has_two_groups);
     return has_two_groups ? "the communicator is an intercommunicator" : NULL;
 }
 
@@ -50,56 +51,74 @@ STINTI_LOCAL bool stinti_cannot_merge(const char *cause) {
     return false;
 }
 
-STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *destination,
-                                       unsigned naming) {
+STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *destination, unsigned naming,
+                                       bool have_some_reported) {
     stinti_profile *profile = &reduction->profile;
     int64_t absent = reduction->ranks - (int64_t)profile->run.processes;
     if (*reduction->failure) return stinti_cannot_merge(reduction->failure);
     if (absent) {
         char bytes[100];
         stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-        stinti_put_phrase(&note, "stint was switched off on $n of $n ranks.", absent, reduction->ranks);
+        stinti_put_phrase(&note,
+                          have_some_reported
+                              ? "$n of $n ranks had reported already, or had stint switched off."
+                              : "stint was switched off on $n of $n ranks.",
+                          absent, reduction->ranks);
         stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
     }
     return !stinti_runtime()->write_profile(profile, destination, naming);
 }
 
+/* Beside the bits that say how a destination is read: a rank that has reported already adds nothing. */
+enum { STINTI_UNLESS_REPORTED = 1 << 8 };
+
 /* The lowest rank on which stint is on writes the merged profile. Every rank learns whether all went well. */
 STINTI_NEVER_INLINE bool stinti_write_job(MPI_Comm communicator, const char *destination, bool is_last,
                                           unsigned naming, stinti_preface *preface) {
     const char *objection = stinti_objection_to(communicator);
-    MPI_Comm own; /* whose messages cannot be taken for the program's */
+    MPI_Comm own;                    /* whose messages cannot be taken for the program's */
+    MPI_Comm parent = MPI_COMM_NULL; /* a spawned job must not take the file of the one that spawned it */
     if (objection) return stinti_cannot_merge(objection);
     stinti_reduction reduction = STINTI_ZERO;
     const stinti_post post = {stinti_send_piece, stinti_receive_piece, &own};
     int world_rank = 0, world_ranks = 0, is_written = true;
     reduction.post = post;
-    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &world_ranks);
-    MPI_Comm_rank(communicator, &reduction.rank);
-    MPI_Comm_size(communicator, &reduction.ranks);
-    if (reduction.ranks == world_ranks) naming |= STINTI_FOR_WHOLE_JOB;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &world_ranks);
+    PMPI_Comm_rank(communicator, &reduction.rank);
+    PMPI_Comm_size(communicator, &reduction.ranks);
+    PMPI_Comm_get_parent(&parent);
+    if (reduction.ranks == world_ranks && parent == MPI_COMM_NULL) naming |= STINTI_FOR_WHOLE_JOB;
 
     /* Before anything collective, so that waiting for other ranks is no part of an open region. */
     stinti_profile_init(&reduction.profile, &stinti_os_pages);
-    bool is_on = stinti_runtime()->snapshot(&reduction.profile, is_last);
+    bool has_reported = naming & STINTI_UNLESS_REPORTED && stinti_runtime()->has_reported();
+    bool is_on = !has_reported && stinti_runtime()->snapshot(&reduction.profile, is_last);
     if (is_on) reduction.profile.run.rank = world_rank;
     if (reduction.profile.arena.exhausted) stinti_note_failure(&reduction, reduction.rank, "out of memory");
-    int candidate = is_on ? reduction.rank : reduction.ranks;
+    int ours[] = {is_on ? reduction.rank : reduction.ranks, !has_reported}, least[] = {0, 0};
 
-    bool is_connected = MPI_Comm_dup(communicator, &own) == MPI_SUCCESS;
-    bool is_agreed =
-        is_connected && MPI_Allreduce(&candidate, &reduction.root, 1, MPI_INT, MPI_MIN, own) == MPI_SUCCESS;
+    /* MPI_Comm_dup would run the program's callbacks that copy attributes. */
+    bool is_connected = PMPI_Comm_split(communicator, 0, 0, &own) == MPI_SUCCESS;
+    bool is_agreed = is_connected && PMPI_Allreduce(ours, least, 2, MPI_INT, MPI_MIN, own) == MPI_SUCCESS;
+    reduction.root = least[0];
     if (is_agreed && reduction.root < reduction.ranks) {
         stinti_reduce(&reduction);
         reduction.profile.preface = preface;
         if (reduction.rank == reduction.root)
-            is_written = stinti_write_at_root(&reduction, destination, naming);
-        is_agreed = MPI_Bcast(&is_written, 1, MPI_INT, reduction.root, own) == MPI_SUCCESS;
+            is_written = stinti_write_at_root(&reduction, destination, naming, !least[1]);
+        is_agreed = PMPI_Bcast(&is_written, 1, MPI_INT, reduction.root, own) == MPI_SUCCESS;
     }
-    if (is_connected) MPI_Comm_free(&own);
+    if (is_connected) PMPI_Comm_free(&own);
     stinti_profile_release(&reduction.profile);
     return is_agreed ? is_written : stinti_cannot_merge("a call to MPI failed");
+}
+
+/* The same in place of the ranks' reports at exit. */
+STINTI_LOCAL bool stinti_end_job(MPI_Comm communicator, const char *destination, unsigned naming) {
+    bool is_written = stinti_write_job(communicator, destination, true, naming, NULL);
+    if (is_written) stinti_runtime()->waive_report();
+    return is_written;
 }
 
 #include "../base/shield.h"

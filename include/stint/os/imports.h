@@ -40,6 +40,7 @@ typedef struct {
     const char *name;
     uintptr_t target; /* one that is bound lazily leads into its own module until its first call */
     bool is_weak;
+    uintptr_t slot; /* where the target is kept */
 } stinti_os_import;
 
 /* The name of the first import that `is_wanted` says yes to, or NULL. */
@@ -60,7 +61,7 @@ STINTI_LOCAL const char *stinti_os_find_import(const stinti_os_module *module,
             uintptr_t slot = module->base + relocations[i].address;
             if (symbol == symbols || symbol->section || slot % sizeof slot) continue;
             stinti_os_import import = {names + symbol->name, STINTI_PEEK(*(uintptr_t *)slot),
-                                       symbol->info >> 4 == STINTI_STB_WEAK};
+                                       symbol->info >> 4 == STINTI_STB_WEAK, slot};
             if (is_wanted(&import, context)) return import.name;
         }
     }

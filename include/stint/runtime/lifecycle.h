@@ -109,6 +109,8 @@ STINTI_LOCAL int stinti_serve_tag(const char *key, const char *value) {
     return -1;
 }
 
+STINTI_LOCAL bool stinti_has_reported(void) { return STINTI_LOAD(stinti_lifecycle.has_reported); }
+
 STINTI_LOCAL void stinti_waive_report(void) {
     STINTI_STORE(stinti_lifecycle.has_reported, true);
     stinti_end_checkpoints();

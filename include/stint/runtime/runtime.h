@@ -61,6 +61,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->snapshot = stinti_serve_snapshot;
     services->write_profile = stinti_write_profile;
     services->waive_report = stinti_waive_report;
+    services->has_reported = stinti_has_reported;
 }
 
 /* Nothing here calls the program or the runtime's services, which are not published yet. */

@@ -4,9 +4,11 @@
 #include "../run/processes.h"
 
 #include <stint/format/stacks.h>
+#include <stint/mpi_calls/section.h>
 
 const stinti_section_type *const known_sections[] = {
     &processes_section,
     &stinti_stacks_section,
+    &stinti_mpi_section,
     NULL,
 };
