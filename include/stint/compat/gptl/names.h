@@ -155,7 +155,8 @@ STINTI_INLINE int64_t stinti_gptl_room(const stinti_gptl_state *state) {
     return state->session.limits_depth ? stinti_max(state->session.depth_limit, 0) : INT64_MAX;
 }
 
-/* A thread gets its OpenMP number if that is free, and otherwise the next that is. */
+/* A thread gets its OpenMP number if that is free, and otherwise the next that is. Reports use it too, unless
+ * <stint/openmp.h> has placed and numbered the thread. */
 STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *state, stinti_thread *thread) {
     if (STINTI_LOAD(state->threads[STINTI_GPTL_THREAD_LIMIT - 1])) {
         stinti_runtime()->warn("GPTL's queries and resets reach only the first 1024 threads", NULL, "");
@@ -177,7 +178,8 @@ STINTI_NEVER_INLINE stinti_gptl_thread *stinti_gptl_enrol(stinti_gptl_state *sta
         stinti_gptl_widen_team(state, number + 1);
         thread->features[stinti_gptl_slot] = own;
         thread->keeps_tree = true;
-        if (in_team) STINTI_POKE(thread->number, (uint32_t)number);
+        if (in_team && !(thread->current->flags & STINTI_UNDER_PLACED))
+            STINTI_POKE(thread->number, (uint32_t)number);
         return own;
     }
     stinti_arena_release(&arena);

@@ -75,6 +75,17 @@ STINTI_LOCAL void stinti_gptl_add_edge(stinti_arena *arena, stinti_gptl_row *par
     edge->count += count;
 }
 
+/* It need not be the parent: the row of a parallel section is no timer. */
+STINTI_LOCAL const stinti_gptl_timer *stinti_gptl_timer_around(stinti_gptl_thread *own,
+                                                               const stinti_node *node) {
+    for (node = node->parent; node->parent; node = node->parent) {
+        const stinti_gptl_timer *timer =
+            *stinti_gptl_link_to(own, node->label, stinti_gptl_handle_of(node->label));
+        if (timer && timer->sites) return timer;
+    }
+    return NULL;
+}
+
 /* With the thread's lock held. */
 STINTI_LOCAL void stinti_gptl_read_rows(stinti_gptl_thread_rows *copy, stinti_gptl_thread *own,
                                         stinti_arena *arena) {
@@ -89,13 +100,10 @@ STINTI_LOCAL void stinti_gptl_read_rows(stinti_gptl_thread_rows *copy, stinti_gp
         memcpy(row->figures.clocks, answer.clocks, sizeof answer.clocks);
         row->figures.longest = row->figures.shortest = -1;
         for (const stinti_gptl_site *site = timer->sites; site; site = site->next) {
-            const stinti_node *outer = site->node->parent;
-            const stinti_gptl_timer *parent =
-                outer->parent ? *stinti_gptl_link_to(own, outer->label, stinti_gptl_handle_of(outer->label))
-                              : NULL;
+            const stinti_gptl_timer *parent = stinti_gptl_timer_around(own, site->node);
             stinti_gptl_read_site(row, site);
-            stinti_gptl_add_edge(arena, parent && parent->sites ? &copy->rows[parent->index] : &copy->root,
-                                 row, (int64_t)STINTI_LOAD(site->node->count));
+            stinti_gptl_add_edge(arena, parent ? &copy->rows[parent->index] : &copy->root, row,
+                                 (int64_t)STINTI_LOAD(site->node->count));
         }
     }
 }
