@@ -19,7 +19,7 @@ list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_flags)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/stint.pc.in stint.pc @ONLY)
 write_basic_package_version_file(stint-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
-install(TARGETS stint stint_compiled stint_calls stint_heap stint_openmp EXPORT stint-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS stint stint_compiled stint_calls stint_stacks stint_heap stint_openmp EXPORT stint-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS stint_command)
 install(EXPORT stint-targets NAMESPACE stint:: DESTINATION ${package})
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/mpi_calls.cmake DESTINATION ${package})

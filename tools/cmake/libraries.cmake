@@ -43,3 +43,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/fortran.cmake)
 stint_offer_fortran(${PROJECT_SOURCE_DIR}/include/stint/fortran)
 set(stint_mpi_scope GLOBAL)
 include(${CMAKE_CURRENT_LIST_DIR}/mpi_calls.cmake)
+
+stint_add_library(stacks "#include <stint/stacks.h>\n")
+# The program calls nothing of it, so the linker must be asked to take it.
+target_link_options(stint_stacks INTERFACE LINKER:-u,$<$<PLATFORM_ID:Darwin>:_>stinti_has_stacks)
+target_link_libraries(stint_stacks PRIVATE stint_compiled)

@@ -44,6 +44,7 @@ typedef struct {
 
     /* Before a start that the fast path has not foreseen. */
     void (*starting)(stinti_thread *thread, stinti_start_kind kind);
+    void (*node_made)(stint_place path); /* as a thread first starts a region, before the lap begins */
     /* While a feature says yes to this, which is asked when options change, no lap takes the fast path and
      * the next three are called. */
     bool (*watches_laps)(void);
@@ -70,6 +71,7 @@ typedef struct {
     void (*describe_regions)(const stinti_collection *collection); /* also for a window's border */
     void (*collect)(const stinti_collection *collection);
 
+    bool (*has_findings)(void); /* that are worth a report even if no region was started */
     /* Around the report at exit, whether or not there is one. */
     void (*exiting)(void);
     void (*exited)(void);

@@ -156,7 +156,7 @@ STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
             stinti_put_share(cell, is_total ? row->total : row->self, view->cpu);
         }
         stinti_tally_cell(table, "samples", (uint64_t)row->samples);
-        stinti_put(stinti_table_cell(table, NULL, "", STINTI_ESSENTIAL), is_rare ? "too few" : "");
+        stinti_put(stinti_table_cell(table, NULL, "note", STINTI_ESSENTIAL), is_rare ? "too few" : "");
     }
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     const stinti_stack *(*of_caller)(const void *return_address);
     uint32_t (*node_of)(const stinti_collection *collection, stinti_stacks *stacks,
                         const stinti_stack *stack);
-    /* For stacks/interpose.h, where each is explained. */
+    /* For stacks/interpose.h. */
     void (*thread_started)(void);
     bool (*pause)(void);
     void (*resume)(void);
@@ -46,7 +46,7 @@ STINTI_INLINE const stinti_stack_services *stinti_stack_sampler(void) {
 
 /* The calling thread's stack under its current region; or NULL. It ends in the function that `return_address`
  * lies in, so that stint's own frames are left out; if that is NULL or not found, all frames stay. It takes
- * no lock, calls no malloc, keeps errno, and needs about 3 KiB of stack. */
+ * no lock, calls no malloc, keeps errno, and needs little stack. */
 STINTI_INLINE const stinti_stack *stinti_stack_of_caller(const void *return_address) {
     const stinti_stack_services *sampler = stinti_stack_sampler();
     return sampler ? sampler->of_caller(return_address) : NULL;

@@ -37,6 +37,7 @@ STINTI_NEVER_INLINE stinti_node *stinti_add_node(stinti_thread_state *state, con
             node = NULL;
     }
     if (node) stinti_publish_node(&state->nodes, node);
+    if (node && path) STINTI_NOTIFY(node_made, (path));
     if (!node && path) stinti_omit(STINTI_NO_MEMORY);
     return node;
 }

@@ -1,0 +1,131 @@
+/* Defines the functions of libc that the sampler must hear of: a new thread needs a timer, and a timer must
+ * stop before its thread blocks the signal or the program handles it. Each hands the call on unchanged.
+ *
+ * Code can go past them, as a plugin opened with RTLD_DEEPBIND does. Its threads are then found later or are
+ * not sampled, and it may receive the signal once. */
+#ifndef STINTI_STACKS_INTERPOSE_H
+#define STINTI_STACKS_INTERPOSE_H
+
+#include "next.h"
+#include "pool.h"
+#include "service.h"
+
+typedef struct {
+    stinti_pooled pooled;
+    void *(*start)(void *);
+    void *argument;
+} stinti_thread_launch;
+
+static stinti_pooled *stinti_thread_launches;
+
+/* It ends in a tail call, so that it is not in the thread's stacks. */
+STINTI_HOT void *stinti_start_sampled_thread(void *context) {
+    stinti_thread_launch *launch = (stinti_thread_launch *)context;
+    void *(*start)(void *) = launch->start, *argument = launch->argument;
+    stinti_hand_back(&launch->pooled);
+    stinti_stack_sampler()->thread_started();
+    return start(argument);
+}
+
+STINTI_LOCAL int stinti_create_sampled_thread(void *thread, const void *attributes, void *(*start)(void *),
+                                              void *argument) {
+    stinti_thread_launch *launch =
+        stinti_stack_sampler()
+            ? (stinti_thread_launch *)stinti_borrow(&stinti_thread_launches, sizeof *launch, 1)
+            : NULL;
+    if (!launch) return stinti_next_pthread_create(thread, attributes, start, argument);
+    launch->start = start;
+    launch->argument = argument;
+    int error = stinti_next_pthread_create(thread, attributes, stinti_start_sampled_thread, launch);
+    if (error) stinti_hand_back(&launch->pooled);
+    return error;
+}
+
+STINTI_LOCAL int stinti_change_mask(stinti_next_function function, int how, const void *mask,
+                                    void *previous) {
+    const stinti_stack_services *sampler = stinti_stack_sampler();
+    bool is_listed = mask && stinti_has_sample_signal(*(const uint64_t *)mask);
+    if (!sampler || !mask || (!is_listed && how != STINTI_SIG_SETMASK))
+        return stinti_next_set_mask(function, how, mask, previous);
+    bool blocks = is_listed && (how == STINTI_SIG_BLOCK || how == STINTI_SIG_SETMASK);
+    bool has_paused = blocks && sampler->pause();
+    stinti_os_signal_mask before = {{0}};
+    if (!previous) previous = &before;
+    int status = stinti_next_set_mask(function, how, mask, previous);
+    /* Where it was blocked already, that was by a handler's mask, whose end we would not hear of. */
+    if (blocks ? has_paused && (status || stinti_has_sample_signal(*(const uint64_t *)previous)) : !status)
+        sampler->resume();
+    return status;
+}
+
+/* NULL if a change of this signal's action is nothing to the sampler. */
+STINTI_LOCAL const stinti_stack_services *stinti_before_action(int signal, uintptr_t handler) {
+    const stinti_stack_services *sampler = signal == STINTI_SAMPLE_SIGNAL ? stinti_stack_sampler() : NULL;
+    if (sampler && stinti_is_handler(handler)) sampler->give_way();
+    return sampler;
+}
+
+STINTI_LOCAL void *stinti_change_handler(stinti_handler_setter *next, int signal, void *handler) {
+    const stinti_stack_services *sampler = stinti_before_action(signal, (uintptr_t)handler);
+    void *previous = next(signal, handler);
+    if (sampler) sampler->take_signal();
+    return previous;
+}
+
+/* Weak, so that several files may have them, and the program's own come first. */
+#define STINTI_INTERPOSE(type, name, parameters)                                                          \
+    __attribute__((weak, visibility("default"))) type stinti_interposed_##name parameters __asm__(#name); \
+    __attribute__((used, noinline, no_instrument_function)) type stinti_interposed_##name parameters
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+STINTI_INTERPOSE(int, pthread_create,
+                 (void *thread, const void *attributes, void *(*start)(void *), void *argument)) {
+    return stinti_create_sampled_thread(thread, attributes, start, argument);
+}
+
+#ifdef STINTI_INTERPOSES_C11_THREADS
+/* glibc and musl both keep a C11 thread's result where a POSIX thread's would be. */
+STINTI_INTERPOSE(int, thrd_create, (void *thread, void *(*start)(void *), void *argument)) {
+    const int success = 0, failure = 2, no_memory = 3;
+    int error = stinti_create_sampled_thread(thread, NULL, start, argument);
+    return !error ? success : error == ENOMEM ? no_memory : failure;
+}
+#endif
+
+STINTI_INTERPOSE(int, pthread_sigmask, (int how, const void *mask, void *previous)) {
+    return stinti_change_mask(STINTI_NEXT_PTHREAD_SIGMASK, how, mask, previous);
+}
+
+STINTI_INTERPOSE(int, sigprocmask, (int how, const void *mask, void *previous)) {
+    return stinti_change_mask(STINTI_NEXT_SIGPROCMASK, how, mask, previous);
+}
+
+STINTI_INTERPOSE(int, sigaction, (int signal, const void *action, void *previous)) {
+    const stinti_stack_services *sampler =
+        action ? stinti_before_action(signal, stinti_handler_of((const stinti_sigaction *)action)) : NULL;
+    int status = stinti_next_sigaction(signal, action, previous);
+    if (sampler) sampler->take_signal();
+    return status;
+}
+
+STINTI_INTERPOSE(void *, signal, (int number, void *handler)) {
+    return stinti_change_handler(stinti_next_signal, number, handler);
+}
+
+#ifdef __GLIBC__
+/* What `signal` means in strict C. */
+STINTI_LIBC void *stinti_libc_sysv_signal(int number, void *handler) __asm__("sysv_signal");
+
+STINTI_INTERPOSE(void *, __sysv_signal, (int number, void *handler)) {
+    return stinti_change_handler(stinti_libc_sysv_signal, number, handler);
+}
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,141 @@
+/* Takes stacks: in the timers' signal handler, and for a caller that asks. */
+#ifndef STINTI_STACKS_SAMPLER_H
+#define STINTI_STACKS_SAMPLER_H
+
+#include "table.h"
+#include "threads.h"
+
+static struct {
+    stinti_unwinder *unwinder;
+    stinti_pooled *workspaces;
+    bool has_samples;
+} stinti_stack_sampling;
+
+/* Timers fire at the kernel's tick, which a busy thread can miss a few times. */
+#define STINTI_LONGEST_LATENESS (50 * STINTI_MILLISECOND)
+
+/* The CPU time that a sample stands for, which is all since the one before. A long system call holds the
+ * signal back, and its time is rightly the caller's. If user code ran for that long, the signal was blocked
+ * where we could not see it, and the time is not the interrupted code's. */
+STINTI_INLINE int64_t stinti_time_of_sample(const stinti_sampled_thread *record, int64_t now,
+                                            const stinti_os_usage *usage, int64_t interval) {
+    int64_t time = now - record->since, longest = interval + STINTI_LONGEST_LATENESS;
+    if (record->generation != STINTI_LOAD(stinti_sampled_threads.generation)) return 0;
+    return time > longest && usage->user - record->usage.user > longest ? 0 : time + record->earlier;
+}
+
+STINTI_LOCAL void stinti_sample_stack(void *context) {
+    stinti_sampled_thread *record = stinti_sampled.record;
+    int64_t now = stinti_os_thread_cpu_time(), interval = STINTI_LOAD(stinti_sampled_threads.interval);
+    stinti_os_usage usage;
+    stinti_os_read_usage(STINT_THREAD, &usage);
+    int64_t time = stinti_time_of_sample(record, now, &usage, interval);
+    if (time > 0) {
+        stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
+        stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
+                                                       context, frames, STINTI_DEEPEST_SAMPLE);
+        stinti_stack *stack = stinti_intern_stack(stinti_runtime()->here(), frames, trace);
+        /* A sample is weighed here. `record->usage` is still that of the one before. */
+        if (stack) {
+            STINTI_ADD(stack->cpu, time);
+            STINTI_ADD(stack->samples, 1);
+            STINTI_POKE(stinti_stack_sampling.has_samples, true);
+        }
+    }
+    record->generation = STINTI_LOAD(stinti_sampled_threads.generation);
+    record->usage = usage;
+    record->since = now;
+    record->earlier = 0;
+    /* Counting from now would miss every other tick where the interval is a tick long. */
+    record->due = stinti_min(stinti_max(record->due + interval, now), now + interval);
+    stinti_search_threads_if_due();
+    stinti_await_sample(record, record->due - now);
+}
+
+/* It runs with every signal blocked. A SIGURG that is not a timer's is ignored, as it would have been. */
+__attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal STINTI_UNUSED,
+                                                                                  void *info, void *context) {
+    const stinti_timer_signal *cause = (const stinti_timer_signal *)info;
+    if (!cause || cause->code != STINTI_SI_TIMER || stinti_sampled.has_left) return;
+    if (!stinti_sampled.record) {
+        int thread = stinti_thread_id();
+        STINTI_EACH_IN_POOL (found, stinti_pool_of(thread))
+            if (found == cause->value && STINTI_LOAD(found->pooled.user) == thread)
+                stinti_sampled.record = found;
+    }
+    stinti_sampled_thread *record = stinti_sampled.record;
+    if (!record || record != cause->value || record->is_paused || !stinti_provide_stack(&record->stack))
+        return;
+    int saved = errno;
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)record->stack < STINTI_OS_STACK_SIZE)
+        stinti_sample_stack(context);
+    else
+        stinti_os_call_on_stack(stinti_sample_stack, context, record->stack, STINTI_OS_STACK_SIZE);
+    errno = saved;
+}
+
+typedef struct stinti_stack_request {
+    stinti_registers registers;
+    void (*use)(struct stinti_stack_request *request, const stinti_stack_frame *frames,
+                stinti_backtrace trace);
+    const void *return_address;
+    stinti_stack *stack;
+    bool is_outside_handlers;
+} stinti_stack_request;
+
+typedef struct {
+    stinti_pooled pooled;
+    char *stack;
+} stinti_workspace;
+
+STINTI_LOCAL void stinti_answer_stack_request(void *context) {
+    stinti_stack_request *request = (stinti_stack_request *)context;
+    stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
+    request->use(request, frames,
+                 stinti_unwind_registers(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
+                                         &request->registers, frames, STINTI_DEEPEST_SAMPLE));
+}
+
+/* Hands the caller's frames to `request->use`, on a stack of ours. Does nothing without memory. */
+STINTI_HOT void stinti_request_stack(stinti_stack_request *request) {
+    stinti_workspace *room =
+        (stinti_workspace *)stinti_borrow(&stinti_stack_sampling.workspaces, sizeof *room, 1);
+    if (!room) return;
+    request->registers.known = stinti_capture_registers(&request->registers.values);
+    request->registers.is_interrupted = true;
+    if (stinti_provide_stack(&room->stack))
+        stinti_os_call_on_stack(stinti_answer_stack_request, request, room->stack, STINTI_OS_STACK_SIZE);
+    stinti_hand_back(&room->pooled);
+}
+
+STINTI_LOCAL void stinti_intern_callers(stinti_stack_request *request, const stinti_stack_frame *frames,
+                                        stinti_backtrace trace) {
+    size_t own = 0;
+    while (own < trace.count && frames[own].pc + 1 != (uintptr_t)request->return_address) own++;
+    if (own == trace.count) own = 0;
+    trace.count -= own;
+    request->stack = stinti_intern_stack(stinti_runtime()->here(), frames + own, trace);
+}
+
+STINTI_LOCAL const stinti_stack *stinti_serve_stack_of_caller(const void *return_address) {
+    stinti_stack_request request;
+    request.use = stinti_intern_callers;
+    request.return_address = return_address;
+    request.stack = NULL;
+    stinti_request_stack(&request);
+    return request.stack;
+}
+
+STINTI_LOCAL void stinti_use_as_opening(stinti_stack_request *request, const stinti_stack_frame *frames,
+                                        stinti_backtrace trace) {
+    stinti_keep_opening(request->stack, frames, trace);
+}
+
+STINTI_LOCAL void stinti_note_opening(stint_place path) {
+    stinti_stack_request request;
+    request.use = stinti_use_as_opening;
+    request.stack = stinti_stack_sampling.unwinder ? stinti_stack_root(path) : NULL;
+    if (request.stack && !STINTI_LOAD(request.stack->opening)) stinti_request_stack(&request);
+}
+
+#endif
