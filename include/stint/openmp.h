@@ -19,6 +19,7 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_openmp(void) {
     stinti_runtime()->warn(STINTI_OPENMP_REFUSAL, NULL, "");
 }
 #elif !defined(STINTI_DISABLED)
+#include "openmp/fork_call.h"
 #include "openmp/gomp.h"
 #include "os/unloading.h"
 

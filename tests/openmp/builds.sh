@@ -8,7 +8,7 @@ shift 2
 case $toolchain in
 gcc) compile='gcc -O2' link=gcc package=gcc ;;
 gxx) compile='g++ -O0 -xc++' link=g++ package=g++ ;;
-clang) compile='clang -O2 -fno-unroll-loops' link=clang package='clang and libomp-dev' ;;
+clang) compile='clang -O2' link=clang package='clang and libomp-dev' ;;
 mixed) compile='gcc -O1 -DRUNTIME_IGNORES_DETACH' link=clang package='clang and libomp-dev' ;;
 esac
 needs $link "$package"

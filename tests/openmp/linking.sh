@@ -50,8 +50,11 @@ for cc in gcc clang; do
     gcc "$sources/host.c" -o host -ldl
     sees '"solve [parallel 1]"' env LD_PRELOAD="$PWD/preload.so" ./host ./$cc.so
 done
-misses "cannot see the program's parallel sections" env OMP_TOOL=disabled ./linked
+misses 'OMP_TOOL is disabled' env OMP_TOOL=disabled ./linked
 misses 'cannot see the parallel sections of "gcc.so"' env LD_PRELOAD="$PWD/preload.so" ./host ./gcc.so deep
+
+clang -O2 -g -fopenmp "$sources/plain.c" openmp.o "$runtime" -o debug
+sees "\"solve [parallel at line $(grep -n 'omp parallel' "$sources/plain.c" | cut -d: -f1)]\"" ./debug
 
 gcc -O1 -fopenmp -c "$sources/plain.c"
 gcc plain.o openmp.o "$runtime" "$(gcc -print-file-name=libgomp.a)" -o static

@@ -9,6 +9,7 @@
 typedef struct {
     const void *measurer;  /* the first of them that a section passed through; the others pass it on */
     const void *ompt_base; /* of the library that tells us of its teams, or NULL */
+    bool needs_ompt;       /* clang's code has started a team */
 } stinti_omp_process;
 
 static stinti_omp_process *stinti_omp_shared, stinti_omp_own_process;
@@ -63,6 +64,10 @@ STINTI_LOCAL void stinti_warn_of_unseen_sections(void) {
                                NULL, "");
     else
         stinti_os_each_module(stinti_find_fork_import, &search);
+    if (STINTI_LOAD(stinti_omp_shared->needs_ompt) && !STINTI_LOAD(stinti_omp_shared->ompt_base))
+        stinti_runtime()->warn("<stint/openmp.h> sees no parallel sections of clang's: libomp has another "
+                               "tool, or OMP_TOOL is disabled",
+                               NULL, "");
     for (size_t i = 0; i < search.count; i++) {
         const void *base = stinti_base_of(search.found[i].target);
         if (base == stinti_base_of((uintptr_t)&stinti_omp_own_process) ||
@@ -73,8 +78,7 @@ STINTI_LOCAL void stinti_warn_of_unseen_sections(void) {
         stinti_runtime()->warn(module ? "<stint/openmp.h> cannot see the parallel sections of "
                                       : "<stint/openmp.h> cannot see the program's parallel sections",
                                module,
-                               ": libomp has another tool or none, or the calls are bound straight to the "
-                               "runtime, as under RTLD_DEEPBIND");
+                               ": the calls are bound straight to the runtime, as under RTLD_DEEPBIND");
     }
     errno = saved;
 }

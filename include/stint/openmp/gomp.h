@@ -10,16 +10,16 @@ typedef struct {
     void *reductions; /* GOMP_parallel_reductions looks for them at the start of the data */
     stinti_outlined *body;
     void *data;
-    const stinti_gomp *library;
+    const stinti_omp_library *library;
     stinti_team team;
     stinti_member *primary;
-    const stinti_gomp *outer_library;
+    const stinti_omp_library *outer_library;
 } stinti_gomp_team;
 
 /* Every thread of the team runs this in place of the body. */
 STINTI_HOT void stinti_run_section(void *data) {
     stinti_gomp_team *section = (stinti_gomp_team *)data;
-    const stinti_gomp *library = stinti_teams_gomp = section->library;
+    const stinti_omp_library *library = stinti_teams_library = section->library;
     uint32_t index = (uint32_t)((int (*)(void))library->next_omp_get_thread_num)();
     uint32_t size = (uint32_t)((int (*)(void))library->next_omp_get_num_threads)();
     stinti_member *member = stinti_join_team(&section->team, index, size, false);
@@ -30,19 +30,20 @@ STINTI_HOT void stinti_run_section(void *data) {
 
 STINTI_HOT void stinti_run_forwarded(void *data) {
     const stinti_gomp_team *section = (const stinti_gomp_team *)data;
-    stinti_teams_gomp = section->library;
+    stinti_teams_library = section->library;
     section->body(section->data);
 }
 
 /* Gives what the team is to run, with `section` as its data. */
 STINTI_INLINE stinti_outlined *stinti_before_team(stinti_gomp_team *section, stinti_outlined *body,
                                                   void *data) {
-    const stinti_gomp *library = section->library = stinti_gomp_for((uintptr_t)body);
+    const stinti_omp_library *library = section->library =
+        stinti_library_for(STINTI_GOMP_CALLS, (uintptr_t)body);
     stinti_omp_site *site = stinti_omp_site_at((uintptr_t)body);
     section->body = body;
     section->data = data;
     section->primary = NULL;
-    section->outer_library = stinti_teams_gomp;
+    section->outer_library = stinti_teams_library;
     if (library->has_ompt) stinti_forwarded_site = site;
     stinti_plan_team(&section->team, library->is_measured_here ? site : NULL, STINTI_OUTLINED_BODY);
     return library->is_measured_here ? stinti_run_section : stinti_run_forwarded;
@@ -50,11 +51,11 @@ STINTI_INLINE stinti_outlined *stinti_before_team(stinti_gomp_team *section, sti
 
 STINTI_INLINE void stinti_after_team(stinti_gomp_team *section) {
     stinti_end_team(&section->team, section->primary);
-    stinti_teams_gomp = section->outer_library;
+    stinti_teams_library = section->outer_library;
 }
 
 /* The calling thread's member, if its barrier is ours to measure. */
-STINTI_INLINE stinti_member *stinti_before_barrier(const stinti_gomp *library) {
+STINTI_INLINE stinti_member *stinti_before_barrier(const stinti_omp_library *library) {
     stinti_member *member = library->is_measured_here ? stinti_own_member() : NULL;
     if (!member || member->activity != STINTI_WORKING) return NULL;
     stinti_begin_barrier(member);
@@ -116,7 +117,7 @@ STINTI_INLINE size_t stinti_room_for_task(const stinti_task_call *call) {
 }
 
 /* A task without a function to copy it gets none, because libgomp would then run it even if cancelled. */
-STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_gomp *library, void *room,
+STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_omp_library *library, void *room,
                                  unsigned flags, bool is_loop) {
     stint_place place = library->is_measured_here ? stinti_place_for_task() : NULL;
     if (!place) return;
@@ -162,29 +163,28 @@ STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_gomp *libr
     STINTI_TEAM_STARTER(name, (unsigned threads, long start, long end, long step, unsigned flags), \
                         (threads, start, end, step, flags))
 
-#define STINTI_BARRIER(name)                                               \
-    STINTI_INTERPOSE(void, name, (void)) {                                 \
-        const stinti_gomp *library = stinti_gomp_in_team(STINTI_CALLER()); \
-        stinti_member *member = stinti_before_barrier(library);            \
-        STINTI_NEXT(library, name)();                                      \
-        if (member) stinti_end_barrier(member);                            \
+#define STINTI_BARRIER(name)                                                         \
+    STINTI_INTERPOSE(void, name, (void)) {                                           \
+        const stinti_omp_library *library = stinti_library_in_team(STINTI_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);                      \
+        STINTI_NEXT(library, name)();                                                \
+        if (member) stinti_end_barrier(member);                                      \
     }
 
-#define STINTI_CANCELLABLE_BARRIER(name)                                   \
-    STINTI_INTERPOSE(bool, name, (void)) {                                 \
-        const stinti_gomp *library = stinti_gomp_in_team(STINTI_CALLER()); \
-        stinti_member *member = stinti_before_barrier(library);            \
-        bool is_cancelled = STINTI_NEXT(library, name)();                  \
-        if (member) stinti_end_barrier(member);                            \
-        return is_cancelled;                                               \
+#define STINTI_CANCELLABLE_BARRIER(name)                                             \
+    STINTI_INTERPOSE(bool, name, (void)) {                                           \
+        const stinti_omp_library *library = stinti_library_in_team(STINTI_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);                      \
+        bool is_cancelled = STINTI_NEXT(library, name)();                            \
+        if (member) stinti_end_barrier(member);                                      \
+        return is_cancelled;                                                         \
     }
 
 #define STINTI_TASK_MAKER(name, is_loop, parameters, arguments)                                          \
     STINTI_INTERPOSE(void, name,                                                                         \
                      (stinti_outlined * body, void *data, void (*copy)(void *, void *), long size,       \
                       long alignment, STINTI_UNPARENTHESISE parameters)) {                               \
-        const stinti_gomp *library =                                                                     \
-            stinti_teams_gomp ? stinti_teams_gomp : stinti_gomp_for((uintptr_t)body);                    \
+        const stinti_omp_library *library = stinti_library_in_team((uintptr_t)body);                     \
         stinti_task_call call = {body, data, copy, size, alignment};                                     \
         stinti_wrap_task(&call, library, __builtin_alloca(stinti_room_for_task(&call)), flags, is_loop); \
         STINTI_NEXT(library, name)                                                                       \

@@ -1,4 +1,4 @@
-/* Finds the GOMP_ functions that a call would have reached without us: libgomp's, or libomp's. */
+/* Finds the functions that a call would have reached without us: libgomp's, or libomp's. */
 #ifndef STINTI_OPENMP_LIBRARY_H
 #define STINTI_OPENMP_LIBRARY_H
 
@@ -20,31 +20,41 @@
 
 #define STINTI_GOMP_FIELD(name) stinti_omp_function *next_##name;
 
-typedef struct stinti_gomp {
+typedef struct stinti_omp_library {
     STINTI_GOMP_FUNCTIONS(STINTI_GOMP_FIELD)
+    stinti_omp_function *next___kmpc_fork_call;
     bool is_measured_here; /* and neither through OMPT nor by another copy of this header */
     bool has_ompt;
-} stinti_gomp;
+} stinti_omp_library;
 
-/* The one that every module sees. Without it, each plugin may have brought its own. */
-static const stinti_gomp *stinti_global_gomp;
-static __thread const stinti_gomp *stinti_teams_gomp; /* of the calling thread's latest team */
+/* A process may have both runtimes, and gcc's calls then need not reach the same one as clang's. */
+typedef enum { STINTI_GOMP_CALLS, STINTI_LLVM_CALLS } stinti_omp_calls;
+
+/* Those that every module sees. Without one, each plugin may have brought its own. */
+static const stinti_omp_library *stinti_global_libraries[2];
+static __thread const stinti_omp_library *stinti_teams_library; /* of the thread's latest team of gcc's */
 
 /* Weak, so that a static program does not get the dynamic linker. */
 static void *stinti_linked_dlopen(const char *path, int flags) __attribute__((weakref("dlopen"), unused));
 
 /* NULL if that scope has no runtime. */
-STINTI_LOCAL const stinti_gomp *stinti_load_gomp(void *scope) {
-    static stinti_gomp spare; /* the program must run even without memory */
-    uintptr_t first = stinti_linked_dlsym ? (uintptr_t)stinti_linked_dlsym(scope, "GOMP_parallel") : 0;
-    if (!first || stinti_base_of(first) == stinti_base_of((uintptr_t)&spare)) return NULL;
-    stinti_gomp *library = STINTI_NEW(&stinti_binaries.arena, stinti_gomp, 1);
-    if (!library) library = &spare;
+STINTI_LOCAL const stinti_omp_library *stinti_load_library(stinti_omp_calls calls, void *scope) {
+    static stinti_omp_library spares[2]; /* the program must run even without memory */
+    const char *starter = calls == STINTI_GOMP_CALLS ? "GOMP_parallel" : "__kmpc_fork_call";
+    uintptr_t next = stinti_linked_dlsym ? (uintptr_t)stinti_linked_dlsym(scope, starter) : 0;
+    if (!next || stinti_base_of(next) == stinti_base_of((uintptr_t)spares)) return NULL;
+    stinti_omp_library *library = STINTI_NEW(&stinti_binaries.arena, stinti_omp_library, 1);
+    if (!library) library = &spares[calls];
+    bool is_claimed = stinti_claim_openmp();
+    if (calls == STINTI_LLVM_CALLS) {
+        library->next___kmpc_fork_call = (stinti_omp_function *)next;
+        STINTI_STORE(stinti_omp_shared->needs_ompt, true);
+        return library;
+    }
 #define STINTI_GOMP_LOOKUP(name) \
     library->next_##name = (stinti_omp_function *)(uintptr_t)stinti_linked_dlsym(scope, #name);
     STINTI_GOMP_FUNCTIONS(STINTI_GOMP_LOOKUP)
 #undef STINTI_GOMP_LOOKUP
-    bool is_claimed = stinti_claim_openmp();
     library->next_omp_get_max_threads(); /* starts libomp, and with it OMPT */
     library->has_ompt = is_claimed && stinti_base_of((uintptr_t)library->next_omp_get_max_threads) ==
                                           STINTI_LOAD(stinti_omp_shared->ompt_base);
@@ -58,24 +68,27 @@ STINTI_LOCAL void stinti_drop_reference(void *module) {
     if (next) ((int (*)(void *))next)(module);
 }
 
-STINTI_LOCAL const stinti_gomp *stinti_load_gomp_of(const char *path, int flags) {
+STINTI_LOCAL const stinti_omp_library *stinti_load_library_of(stinti_omp_calls calls, const char *path,
+                                                              int flags) {
     void *module = stinti_linked_dlopen && path ? stinti_linked_dlopen(path, RTLD_LAZY | flags) : NULL;
-    const stinti_gomp *library = module ? stinti_load_gomp(module) : NULL;
+    const stinti_omp_library *library = module ? stinti_load_library(calls, module) : NULL;
     if (module && flags & RTLD_NOLOAD) stinti_drop_reference(module);
     return library;
 }
 
-STINTI_NEVER_INLINE const stinti_gomp *stinti_find_gomp(uintptr_t caller) {
+STINTI_NEVER_INLINE const stinti_omp_library *stinti_find_library(stinti_omp_calls calls, uintptr_t caller) {
     stinti_omp_site *site = stinti_omp_site_at(caller);
-    const stinti_gomp *library = site ? STINTI_LOAD(site->library) : NULL;
+    const stinti_omp_library *library = site ? STINTI_LOAD(site->library) : NULL;
     if (library) return library;
     int saved = errno;
     stinti_address_info info;
-    if ((library = stinti_load_gomp((void *)-1 /* RTLD_NEXT */))) STINTI_STORE(stinti_global_gomp, library);
+    if ((library = stinti_load_library(calls, (void *)-1 /* RTLD_NEXT */)))
+        STINTI_STORE(stinti_global_libraries[calls], library);
     if (!library && stinti_libc_dladdr((const void *)caller, &info))
-        library = stinti_load_gomp_of(info.path, RTLD_NOLOAD);
-    /* A linker may have dropped libgomp, since we define all that the program wanted of it. */
-    if (!library && !&stinti_static_libgomp) library = stinti_load_gomp_of("libgomp.so.1", 0);
+        library = stinti_load_library_of(calls, info.path, RTLD_NOLOAD);
+    /* A linker may have dropped the library, since we define all that the program wanted of it. */
+    if (!library && !&stinti_static_libgomp)
+        library = stinti_load_library_of(calls, calls == STINTI_GOMP_CALLS ? "libgomp.so.1" : "libomp.so", 0);
     if (!library) {
         stinti_runtime()->warn("<stint/openmp.h> finds no OpenMP runtime; link with -fopenmp", NULL, "");
         abort();
@@ -86,14 +99,14 @@ STINTI_NEVER_INLINE const stinti_gomp *stinti_find_gomp(uintptr_t caller) {
 }
 
 /* For the code at this address. */
-STINTI_INLINE const stinti_gomp *stinti_gomp_for(uintptr_t caller) {
-    const stinti_gomp *library = STINTI_LOAD(stinti_global_gomp);
-    return STINTI_LIKELY(library) ? library : stinti_find_gomp(caller);
+STINTI_INLINE const stinti_omp_library *stinti_library_for(stinti_omp_calls calls, uintptr_t caller) {
+    const stinti_omp_library *library = STINTI_LOAD(stinti_global_libraries[calls]);
+    return STINTI_LIKELY(library) ? library : stinti_find_library(calls, caller);
 }
 
 /* For a call inside a team, where the return address may be ours, after a tail call. */
-STINTI_INLINE const stinti_gomp *stinti_gomp_in_team(uintptr_t caller) {
-    return stinti_teams_gomp ? stinti_teams_gomp : stinti_gomp_for(caller);
+STINTI_INLINE const stinti_omp_library *stinti_library_in_team(uintptr_t caller) {
+    return stinti_teams_library ? stinti_teams_library : stinti_library_for(STINTI_GOMP_CALLS, caller);
 }
 
 #endif

@@ -38,7 +38,7 @@ typedef struct stinti_ompt_team {
     struct stinti_ompt_team *outer;
 } stinti_ompt_team;
 
-/* Set while gcc's code calls libomp through us, which then sees only our return address. */
+/* Set by a call that passes through us on its way to libomp, for the callback that follows. */
 static __thread stinti_omp_site *stinti_forwarded_site STINTI_UNUSED;
 
 STINTI_HOT void stinti_ompt_parallel_begin(stinti_ompt_data *task STINTI_UNUSED,

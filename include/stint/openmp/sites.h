@@ -7,7 +7,7 @@
 #include <errno.h>
 
 typedef enum {
-    STINTI_OUTLINED_BODY, /* the function that gcc made of the section */
+    STINTI_OUTLINED_BODY, /* the function that the compiler made of the section */
     STINTI_AFTER_FORK,    /* the return address of clang's usual call, of which each section has one */
     STINTI_AFTER_OTHER    /* that of any other call */
 } stinti_site_kind;
@@ -21,7 +21,10 @@ typedef struct stinti_omp_site {
     uintptr_t address;
     uint32_t unloads; /* after another, the address may be some other module's */
     const stinti_section_labels *labels;
-    const struct stinti_gomp *library; /* that its module calls */
+    const struct stinti_omp_library *library; /* that its module calls */
+    /* Of clang's first call for this body. */
+    const char *source; /* ";file;function;line;column;;" */
+    uintptr_t return_address;
 } stinti_omp_site;
 
 static stinti_omp_site *stinti_omp_sites[256] STINTI_UNUSED;
@@ -46,10 +49,16 @@ STINTI_INLINE stinti_omp_site *stinti_omp_site_at(uintptr_t address) {
                : stinti_add_omp_site(bucket, address);
 }
 
-/* The 3 of "solve._omp_fn.3", or -1. gcc counts through the whole file. */
+/* The 3 of gcc's "solve._omp_fn.3" or newer clang's "solve.omp_outlined.3", which count through the whole
+ * file. Negative for any other function. */
 STINTI_LOCAL long stinti_outline_number(const stinti_symbol *symbol) {
-    const char *mark = strstr(symbol->label, "._omp_fn.");
-    return mark && !symbol->is_part ? strtol(mark + strlen("._omp_fn."), NULL, 10) : -1;
+    static const char *const marks[] = {"._omp_fn", ".omp_outlined"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(marks) && !symbol->is_part; i++) {
+        const char *mark = strstr(symbol->label, marks[i]), *rest = mark ? mark + strlen(marks[i]) : NULL;
+        if (mark && mark != symbol->label && *rest != '_')
+            return *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    }
+    return -1;
 }
 
 /* From 1, among the bodies from functions of this name, so that an edit of another function changes nothing.
@@ -120,13 +129,32 @@ STINTI_LOCAL const char *stinti_describe_call(stinti_buffer *out, const stinti_b
     return stinti_shortest_name(&binary->symbols, caller);
 }
 
+/* Only a build with -g has more than "unknown" there. */
+STINTI_LOCAL const char *stinti_describe_source(stinti_buffer *out, const char *source) {
+    const char *fields[5], *at = source + strlen(source);
+    for (size_t i = 0; i < STINTI_COUNT_OF(fields); fields[i++] = at) do {
+            if (at-- == source) return NULL;
+        } while (*at != ';');
+    const char *function = fields[4] + 1, *line = fields[3] + 1;
+    if (*line == '0') return NULL;
+    stinti_put(out, " at line ");
+    stinti_put_bytes(out, line, (size_t)(fields[2] - line));
+    return stinti_copy_text(&stinti_binaries.arena, function, (size_t)(fields[3] - function));
+}
+
 STINTI_LOCAL const char *stinti_describe_body(stinti_buffer *out, const stinti_binary *binary,
-                                              uintptr_t address) {
-    const stinti_symbol *body = stinti_function_in(binary, address);
-    if (!body || stinti_outline_number(body) < 0) return body ? body->label : NULL;
-    stinti_put_char(out, ' ');
-    stinti_put_integer(out, stinti_rank_of_body(&binary->symbols, body));
-    return body->name;
+                                              const stinti_omp_site *site) {
+    const stinti_symbol *body = stinti_function_in(binary, site->address);
+    if (body && stinti_outline_number(body) >= 0) {
+        stinti_put_char(out, ' ');
+        stinti_put_integer(out, stinti_rank_of_body(&binary->symbols, body));
+        return body->name;
+    }
+    const char *source = STINTI_LOAD(site->source);
+    if (!source) return body ? body->label : NULL;
+    const char *name = stinti_describe_source(out, source);
+    return name ? name
+                : stinti_describe_call(out, binary, STINTI_PEEK(site->return_address), STINTI_AFTER_FORK);
 }
 
 STINTI_LOCAL const char *stinti_section_label(const char *name, const char *which, const char *row) {
@@ -143,7 +171,7 @@ STINTI_NEVER_INLINE const stinti_section_labels *stinti_label_site(stinti_omp_si
     stinti_buffer which = stinti_buffer_on(digits, sizeof digits, NULL, NULL);
     const stinti_binary *binary = stinti_find_binary(site->address);
     const char *name = kind == STINTI_OUTLINED_BODY
-                           ? stinti_describe_body(&which, binary, site->address)
+                           ? stinti_describe_body(&which, binary, site)
                            : stinti_describe_call(&which, binary, site->address, kind);
     if (!name) {
         stinti_buffer out = stinti_buffer_on(nameless, sizeof nameless, NULL, NULL);
