@@ -45,6 +45,9 @@ for cc in gcc clang; do
     strip linked
     sees '"linked+0x' ./linked
 
+    $cc -O2 -fopenmp -DSTINT_EXTERN -I"$sources/../../include" -include stint/openmp.h "$sources/plain.c" "$runtime" -o one_file
+    sees '"solve [parallel 1]"' ./one_file
+
     # A plugin brings its runtime along, where the preloaded library cannot see it.
     $cc -fopenmp -shared plain.o -o $cc.so
     gcc "$sources/host.c" -o host -ldl

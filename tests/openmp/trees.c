@@ -100,6 +100,7 @@ static void nested_teams_stay_under_their_threads_regions(void) {
         /* libomp may lend one thread to both teams in turn, and it then keeps its first number. */
         if (is_right && !getenv("SUBJECT_HAS_LIBOMP")) CHECK_EQUAL(units(path)->threads.slowest, 2001);
         if (is_right) CHECK_BETWEEN(units(path)->threads.slowest, 1000, 2001);
+        CHECK(*section->label != ' ');
         found++;
     }
 }

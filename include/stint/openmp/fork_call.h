@@ -6,13 +6,7 @@
 
 #include "library.h"
 
-#if defined(__x86_64__) && ((defined(__clang__) && __clang_major__ >= 13) || __GNUC__ >= 11)
-
-#ifdef __GCC_HAVE_DWARF2_CFI_ASM
-#define STINTI_STACK_MOVES(bytes) ".cfi_adjust_cfa_offset " #bytes "\n"
-#else
-#define STINTI_STACK_MOVES(bytes) ""
-#endif
+#ifdef __x86_64__
 
 /* ident_t */
 typedef struct {
@@ -26,7 +20,6 @@ extern "C" {
 
 __attribute__((weak, used, visibility("hidden"), no_instrument_function)) stinti_omp_function *
 stinti_before_fork_call(const stinti_llvm_location *location, uintptr_t return_address, uintptr_t body);
-__attribute__((weak, visibility("default"))) void stinti_fork_call(void) __asm__("__kmpc_fork_call");
 
 /* Gives libomp's own function. */
 stinti_omp_function *stinti_before_fork_call(const stinti_llvm_location *location, uintptr_t return_address,
@@ -40,23 +33,36 @@ stinti_omp_function *stinti_before_fork_call(const stinti_llvm_location *locatio
     return library->next___kmpc_fork_call;
 }
 
-/* No argument is a floating-point number. */
-__attribute__((naked, used, no_instrument_function, no_stack_protector, no_profile_instrument_function)) void
-stinti_fork_call(void) {
-    __asm__(
-        ".irp name, rdi, rsi, rdx, rcx, r8, r9, rax\n"
-        "    push %\\name\n" STINTI_STACK_MOVES(8) ".endr\n"
-                                                   "mov 56(%rsp), %rsi\n"
-                                                   "call stinti_before_fork_call\n"
-                                                   "mov %rax, %r11\n"
-                                                   ".irp name, rax, r9, r8, rcx, rdx, rsi, rdi\n"
-                                                   "    pop %\\name\n" STINTI_STACK_MOVES(-8) ".endr\n"
-                                                                                              "jmp *%r11");
-}
-
 #ifdef __cplusplus
 }
 #endif
+
+/* No argument is a floating-point number. If clang saw this as a function, it would drop the arguments of the
+ * calls in the same file. Link-time optimisation joins the assembly of several files. */
+__asm__(".ifndef stinti_has_fork_call\n"
+        ".set stinti_has_fork_call, 1\n"
+        ".pushsection .text\n"
+        ".weak __kmpc_fork_call\n"
+        ".type __kmpc_fork_call, @function\n"
+        "__kmpc_fork_call:\n"
+        ".cfi_startproc\n"
+        "endbr64\n"
+        ".irp name, rdi, rsi, rdx, rcx, r8, r9, rax\n"
+        "push %\\name\n"
+        ".cfi_adjust_cfa_offset 8\n"
+        ".endr\n"
+        "mov 56(%rsp), %rsi\n"
+        "call stinti_before_fork_call\n"
+        "mov %rax, %r11\n"
+        ".irp name, rax, r9, r8, rcx, rdx, rsi, rdi\n"
+        "pop %\\name\n"
+        ".cfi_adjust_cfa_offset -8\n"
+        ".endr\n"
+        "jmp *%r11\n"
+        ".cfi_endproc\n"
+        ".size __kmpc_fork_call, . - __kmpc_fork_call\n"
+        ".popsection\n"
+        ".endif");
 
 #endif
 

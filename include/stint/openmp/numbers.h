@@ -36,20 +36,25 @@ STINTI_INLINE stinti_numbering stinti_numbering_for(stinti_thread *thread, uint3
     return numbering;
 }
 
-/* A thread keeps its first. Where the runtime moves threads between teams, a number may be taken already. */
+STINTI_LOCAL void stinti_free_number(uint32_t number) {
+    if (number < STINTI_OTHER_NUMBERS)
+        __atomic_fetch_and(&stinti_omp_numbers.taken[number / 32], ~(UINT32_C(1) << number % 32),
+                           __ATOMIC_RELAXED);
+}
+
+/* Where the runtime moves threads between teams, a number may be taken already. */
 STINTI_NEVER_INLINE void stinti_number_worker(stinti_thread *thread, stinti_numbering numbering,
                                               uint32_t index, bool may_move) {
     uint32_t number = numbering.first + index * numbering.step, bit = UINT32_C(1) << number % 32;
     if (index >= STINTI_NESTED_NUMBERS || number >= STINTI_OTHER_NUMBERS) return;
     if (may_move && __atomic_fetch_or(&stinti_omp_numbers.taken[number / 32], bit, __ATOMIC_RELAXED) & bit)
         return;
+    stinti_free_number(thread->number);
     STINTI_POKE(thread->number, number);
 }
 
 STINTI_LOCAL void stinti_give_up_number(stinti_thread *thread) {
-    if (thread->number < STINTI_OTHER_NUMBERS)
-        __atomic_fetch_and(&stinti_omp_numbers.taken[thread->number / 32],
-                           ~(UINT32_C(1) << thread->number % 32), __ATOMIC_RELAXED);
+    stinti_free_number(thread->number);
     STINTI_SWAP_IF(stinti_omp_numbers.primary, thread, (stinti_thread *)NULL);
 }
 

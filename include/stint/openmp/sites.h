@@ -97,6 +97,7 @@ STINTI_LOCAL const stinti_symbol *stinti_function_around(const stinti_binary *bi
 
 /* With its parameters or its file only if that tells it from another. */
 STINTI_LOCAL const char *stinti_shortest_name(const stinti_symbols *symbols, const stinti_symbol *function) {
+    if (!*function->name) return function->label; /* older clang's ".omp_outlined..3" */
     for (const stinti_symbol *other = symbols->items; other < symbols->items + symbols->count; other++)
         if (!strcmp(other->name, function->name) && strcmp(other->label, function->label) != 0 &&
             !other->is_part && !strstr(other->label, ".omp_outlined"))

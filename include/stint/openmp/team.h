@@ -171,7 +171,7 @@ STINTI_INLINE stinti_member *stinti_join_team(stinti_team *team, uint32_t index,
     if (index && stinti_own_omp) stinti_own_omp->member = NULL;
     stinti_member *member = thread ? stinti_push_member(thread, index) : NULL;
     if (!member) return NULL;
-    if (index && thread->number >= STINTI_OTHER_NUMBERS)
+    if (index && thread->number >= (team->level ? STINTI_OTHER_NUMBERS : STINTI_NESTED_NUMBERS))
         stinti_number_worker(thread, team->numbering, index, may_move);
     stinti_bundle bundle = {(stinti_plan *)(uintptr_t)team->plan, &stinti_this_module, "", NULL,
                             team->plan->count};
