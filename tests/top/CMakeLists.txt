@@ -1,0 +1,16 @@
+add_executable(top_subject subject.c)
+target_compile_definitions(top_subject PRIVATE _GNU_SOURCE)
+target_link_libraries(top_subject PRIVATE stint::compiled)
+
+find_program(STINT_PYTHON python3)
+find_program(STINT_TMUX tmux)
+foreach(name pipe terminal)
+  if(NOT STINT_PYTHON)
+    stint_skip_test(top_${name} "python3")
+  elseif(name STREQUAL terminal AND NOT STINT_TMUX)
+    stint_skip_test(top_${name} "tmux")
+  else()
+    stint_add_test(top_${name} ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/diff ${STINT_PYTHON} -B
+                   ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py $<TARGET_FILE:stint_command> $<TARGET_FILE:top_subject>)
+  endif()
+endforeach()
