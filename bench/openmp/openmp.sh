@@ -15,8 +15,8 @@ best() { for _ in 1 2 3; do "$@"; done | sort -n | head -n 1; }
 # Those of 2,000 sections, without the start and the report.
 instructions() {
     for sections in 4000 2000; do
-        OMP_WAIT_POLICY=passive KMP_BLOCKTIME=0 valgrind --tool=callgrind --callgrind-out-file=counts \
-            "$1" 2 $sections 2>&1 | sed -n 's/.*Collected : //p'
+        OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive KMP_BLOCKTIME=0 valgrind --tool=callgrind --callgrind-out-file=counts \
+            "$1" $sections 2>&1 | sed -n 's/.*Collected : //p'
     done | { read -r more && read -r fewer && echo $((more - fewer)); }
 }
 
@@ -25,7 +25,8 @@ for cc in gcc clang; do
     $cc -O2 -fopenmp "$sources/sections.c" measure.o -o measured
     for case in '1 active 100000' '2 active 20000' '2 passive 4000'; do
         set -- $case
-        plain=$(OMP_WAIT_POLICY=$2 best ./plain "$1" "$3") measured=$(OMP_WAIT_POLICY=$2 best ./measured "$1" "$3")
+        export OMP_NUM_THREADS="$1" OMP_WAIT_POLICY="$2"
+        plain=$(best ./plain "$3") measured=$(best ./measured "$3")
         gain=$(((measured - plain) / $1))
         printf '%-5s  %s threads, %-7s  %6s ns plain  %6s ns measured  %5s ns a thread%s\n' \
             $cc "$1" "$2" "$plain" "$measured" $gain "$([ $gain -le 200 ] || echo '  missed')"

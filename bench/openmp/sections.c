@@ -1,19 +1,18 @@
 /* Runs empty parallel sections, and prints the nanoseconds that one takes, in the best of several batches.
- * Usage: sections THREADS SECTIONS */
+ * Usage: sections SECTIONS */
 #include "../figures.h"
 
 #include <stdio.h>
 
 int main(int argc, char **argv) {
     enum { batches = 20 };
-    if (argc != 3) return 2;
-    int threads = (int)strtol(argv[1], NULL, 10);
-    long sections = strtol(argv[2], NULL, 10) / batches;
+    if (argc != 2) return 2;
+    long sections = strtol(argv[1], NULL, 10) / batches;
     double best = 1e18;
     for (int batch = 0; batch < batches; batch++) {
         double start = nanoseconds_by(CLOCK_MONOTONIC);
         for (long i = 0; i < sections; i++) {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel
             __asm__ volatile("");
         }
         double each = (nanoseconds_by(CLOCK_MONOTONIC) - start) / (double)sections;

@@ -15,7 +15,7 @@ header() {
             -I"$sources/../../include" -c - -o "$name"
 }
 header openmp.o openmp
-header all.o heap openmp calls
+header all.o heap openmp stacks calls
 gcc -shared openmp.o "$runtime" -o preload.so
 
 sees() {

@@ -55,7 +55,7 @@ APART void loops(int rounds) {
 
 /* One section for each way that gcc has to start one, with 8 units in each. */
 APART void kinds(int rounds) {
-    int sum = rounds - rounds;
+    int sum = rounds;
 #pragma omp parallel for num_threads(2) schedule(dynamic)
     for (int i = 0; i < 8; i++) work(1);
 #pragma omp parallel for num_threads(2) schedule(guided)
@@ -84,7 +84,7 @@ APART void kinds(int rounds) {
 #pragma omp task in_reduction(+ : sum)
         work(4), sum += 100;
     }
-    REQUIRE(sum == 228);
+    REQUIRE(sum == 228 + rounds);
 }
 
 /* Thread 1 holds the other up at a barrier inside a region, and then at the closing one. */
@@ -205,7 +205,7 @@ APART void task_data(int rounds) {
 #pragma omp task
         results[2] = rounds;
 #else
-        omp_event_handle_t event;
+        omp_event_handle_t event = (omp_event_handle_t)0;
 #pragma omp task detach(event) firstprivate(aligned)
         {
             results[2] = rounds + aligned.value - 7;

@@ -139,18 +139,18 @@ STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_omp_librar
 #define STINTI_UNPARENTHESISE(...) __VA_ARGS__
 
 /* Weak, so that a static libgomp replaces them. The names are private, since gcc has its own declarations. */
-#define STINTI_INTERPOSE(type, name, parameters)                                               \
+#define STINTI_OMP_ENTRY(type, name, parameters)                                               \
     __attribute__((weak, visibility("default"))) type stinti_##name parameters __asm__(#name); \
     __attribute__((used, noinline, no_instrument_function)) type stinti_##name parameters
 
-#define STINTI_NEXT(library, name) ((__typeof__(&stinti_##name))(library)->next_##name)
-#define STINTI_CALLER() ((uintptr_t)__builtin_return_address(0))
+#define STINTI_NEXT_GOMP(library, name) ((__typeof__(&stinti_##name))(library)->next_##name)
+#define STINTI_GOMP_CALLER() ((uintptr_t)__builtin_return_address(0))
 
 #define STINTI_TEAM_STARTER(name, parameters, arguments)                                                   \
-    STINTI_INTERPOSE(void, name, (stinti_outlined * body, void *data, STINTI_UNPARENTHESISE parameters)) { \
+    STINTI_OMP_ENTRY(void, name, (stinti_outlined * body, void *data, STINTI_UNPARENTHESISE parameters)) { \
         stinti_gomp_team section;                                                                          \
         stinti_outlined *run = stinti_before_team(&section, body, data);                                   \
-        STINTI_NEXT(section.library, name)(run, &section, STINTI_UNPARENTHESISE arguments);                \
+        STINTI_NEXT_GOMP(section.library, name)(run, &section, STINTI_UNPARENTHESISE arguments);           \
         stinti_after_team(&section);                                                                       \
     }
 
@@ -163,31 +163,31 @@ STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_omp_librar
     STINTI_TEAM_STARTER(name, (unsigned threads, long start, long end, long step, unsigned flags), \
                         (threads, start, end, step, flags))
 
-#define STINTI_BARRIER(name)                                                         \
-    STINTI_INTERPOSE(void, name, (void)) {                                           \
-        const stinti_omp_library *library = stinti_library_in_team(STINTI_CALLER()); \
-        stinti_member *member = stinti_before_barrier(library);                      \
-        STINTI_NEXT(library, name)();                                                \
-        if (member) stinti_end_barrier(member);                                      \
+#define STINTI_GOMP_BARRIER(name)                                                         \
+    STINTI_OMP_ENTRY(void, name, (void)) {                                                \
+        const stinti_omp_library *library = stinti_library_in_team(STINTI_GOMP_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);                           \
+        STINTI_NEXT_GOMP(library, name)();                                                \
+        if (member) stinti_end_barrier(member);                                           \
     }
 
-#define STINTI_CANCELLABLE_BARRIER(name)                                             \
-    STINTI_INTERPOSE(bool, name, (void)) {                                           \
-        const stinti_omp_library *library = stinti_library_in_team(STINTI_CALLER()); \
-        stinti_member *member = stinti_before_barrier(library);                      \
-        bool is_cancelled = STINTI_NEXT(library, name)();                            \
-        if (member) stinti_end_barrier(member);                                      \
-        return is_cancelled;                                                         \
+#define STINTI_CANCELLABLE_BARRIER(name)                                                  \
+    STINTI_OMP_ENTRY(bool, name, (void)) {                                                \
+        const stinti_omp_library *library = stinti_library_in_team(STINTI_GOMP_CALLER()); \
+        stinti_member *member = stinti_before_barrier(library);                           \
+        bool is_cancelled = STINTI_NEXT_GOMP(library, name)();                            \
+        if (member) stinti_end_barrier(member);                                           \
+        return is_cancelled;                                                              \
     }
 
 #define STINTI_TASK_MAKER(name, is_loop, parameters, arguments)                                          \
-    STINTI_INTERPOSE(void, name,                                                                         \
+    STINTI_OMP_ENTRY(void, name,                                                                         \
                      (stinti_outlined * body, void *data, void (*copy)(void *, void *), long size,       \
                       long alignment, STINTI_UNPARENTHESISE parameters)) {                               \
         const stinti_omp_library *library = stinti_library_in_team((uintptr_t)body);                     \
         stinti_task_call call = {body, data, copy, size, alignment};                                     \
         stinti_wrap_task(&call, library, __builtin_alloca(stinti_room_for_task(&call)), flags, is_loop); \
-        STINTI_NEXT(library, name)                                                                       \
+        STINTI_NEXT_GOMP(library, name)                                                                  \
         (call.body, call.data, call.copy, call.size, call.alignment, STINTI_UNPARENTHESISE arguments);   \
     }
 
@@ -213,19 +213,20 @@ STINTI_RUNTIME_LOOP(GOMP_parallel_loop_runtime)
 STINTI_RUNTIME_LOOP(GOMP_parallel_loop_nonmonotonic_runtime)
 STINTI_RUNTIME_LOOP(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 
-STINTI_INTERPOSE(unsigned, GOMP_parallel_reductions,
+STINTI_OMP_ENTRY(unsigned, GOMP_parallel_reductions,
                  (stinti_outlined * body, void *data, unsigned threads, unsigned flags)) {
     stinti_gomp_team section;
     stinti_outlined *run = stinti_before_team(&section, body, data);
     section.reductions = *(void **)data;
-    unsigned size = STINTI_NEXT(section.library, GOMP_parallel_reductions)(run, &section, threads, flags);
+    unsigned size =
+        STINTI_NEXT_GOMP(section.library, GOMP_parallel_reductions)(run, &section, threads, flags);
     stinti_after_team(&section);
     return size;
 }
 
-STINTI_BARRIER(GOMP_barrier)
-STINTI_BARRIER(GOMP_loop_end)
-STINTI_BARRIER(GOMP_sections_end)
+STINTI_GOMP_BARRIER(GOMP_barrier)
+STINTI_GOMP_BARRIER(GOMP_loop_end)
+STINTI_GOMP_BARRIER(GOMP_sections_end)
 STINTI_CANCELLABLE_BARRIER(GOMP_loop_end_cancel)
 STINTI_CANCELLABLE_BARRIER(GOMP_sections_end_cancel)
 
@@ -235,7 +236,7 @@ STINTI_TASK_MAKER(GOMP_task, false,
 STINTI_TASK_LOOP(GOMP_taskloop, long)
 STINTI_TASK_LOOP(GOMP_taskloop_ull, unsigned long long)
 
-STINTI_INTERPOSE(stinti_ompt_tool *, ompt_start_tool,
+STINTI_OMP_ENTRY(stinti_ompt_tool *, ompt_start_tool,
                  (unsigned version STINTI_UNUSED, const char *runtime STINTI_UNUSED)) {
     return stinti_offer_ompt_tool();
 }

@@ -53,7 +53,7 @@ STINTI_HOT void stinti_ompt_parallel_begin(stinti_ompt_data *task STINTI_UNUSED,
     parallel->pointer = NULL;
     /* libomp wraps each team of a league in a section of its own, without an address. */
     stinti_thread *thread = site || return_address ? stinti_attached_thread() : NULL;
-    stinti_omp_thread *own = thread ? stinti_omp_thread_of(thread) : NULL;
+    stinti_team_thread *own = thread ? stinti_team_thread_of(thread) : NULL;
     if (!own) return;
     stinti_ompt_team *team = own->spare_teams;
     if (!team && !(team = (stinti_ompt_team *)stinti_runtime()->allocate(thread, sizeof *team))) return;
@@ -66,7 +66,7 @@ STINTI_HOT void stinti_ompt_parallel_begin(stinti_ompt_data *task STINTI_UNUSED,
     parallel->pointer = team;
 }
 
-STINTI_INLINE void stinti_end_ompt_team(stinti_omp_thread *own) {
+STINTI_INLINE void stinti_end_ompt_team(stinti_team_thread *own) {
     stinti_ompt_team *team = own->team;
     stinti_end_team(&team->team, team->primary);
     own->team = team->outer;
@@ -79,7 +79,7 @@ STINTI_INLINE void stinti_end_ompt_team(stinti_omp_thread *own) {
 STINTI_HOT void stinti_ompt_implicit_task(int endpoint, stinti_ompt_data *parallel, stinti_ompt_data *task,
                                           unsigned size, unsigned index, int flags STINTI_UNUSED) {
     if (endpoint != STINTI_OMPT_BEGIN) {
-        stinti_omp_thread *own = stinti_own_omp;
+        stinti_team_thread *own = stinti_own_omp;
         if (own && own->team && task && task->pointer == own->team) stinti_end_ompt_team(own);
         return;
     }

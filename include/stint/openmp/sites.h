@@ -73,14 +73,14 @@ STINTI_LOCAL int64_t stinti_rank_of_body(const stinti_symbols *symbols, const st
     return rank;
 }
 
-enum { STINTI_LONGEST_CALL = 5 };
+enum { STINTI_DIRECT_CALL_SIZE = 5 };
 
 /* Where the direct call that returns to this address leads; 0 if the bytes before it are no such call. */
 __attribute__((no_sanitize("address"))) STINTI_LOCAL uintptr_t stinti_callee_before(uintptr_t address) {
     int32_t last;
     memcpy(&last, (const void *)(address - sizeof last), sizeof last);
 #if defined(__x86_64__)
-    if (((const unsigned char *)address)[-STINTI_LONGEST_CALL] == 0xe8) return address + (uintptr_t)last;
+    if (((const unsigned char *)address)[-STINTI_DIRECT_CALL_SIZE] == 0xe8) return address + (uintptr_t)last;
 #elif defined(__aarch64__)
     if (address % 4 == 0 && (uint32_t)last >> 26 == 0x25) /* bl */
         return address - 4 + (uintptr_t)((int32_t)((uint32_t)last << 6) / 16);
@@ -120,7 +120,7 @@ STINTI_LOCAL const char *stinti_describe_call(stinti_buffer *out, const stinti_b
     }
     if (callee) {
         int64_t rank = 1;
-        for (uintptr_t at = start + STINTI_LONGEST_CALL; at < address; at++)
+        for (uintptr_t at = start + STINTI_DIRECT_CALL_SIZE; at < address; at++)
             rank += stinti_callee_before(at) == callee;
         stinti_put_char(out, ' ');
         stinti_put_integer(out, rank);

@@ -27,7 +27,7 @@ STINTI_INLINE stint_place stinti_place_for_task(void) {
 STINTI_HOT stinti_omp_task *stinti_begin_task(stint_place place) {
     stinti_member *member = stinti_own_member();
     if (!member) return NULL;
-    stinti_omp_thread *own = member->own;
+    stinti_team_thread *own = member->own;
     stinti_omp_task *task = own->spare_tasks;
     if (!task && !(task = (stinti_omp_task *)stinti_runtime()->allocate(member->thread, sizeof *task)))
         return NULL;

@@ -43,7 +43,7 @@ typedef struct stinti_member {
     const stinti_section_labels *labels;
     stint_place place;
     stinti_bundle bundle;
-    struct stinti_omp_thread *own;
+    struct stinti_team_thread *own;
     struct stinti_member *outer, *inner;
     const struct stinti_ompt_team *ompt_team;
     stinti_omp_lap work, barrier;
@@ -55,21 +55,21 @@ typedef struct {
     stinti_node *work, *wait;
 } stinti_section_nodes;
 
-typedef struct stinti_omp_thread {
+typedef struct stinti_team_thread {
     stinti_member *member, *outermost; /* a worker's stays after its section, for the tasks that follow */
     struct stinti_omp_task *task, *spare_tasks;
     struct stinti_ompt_team *team, *spare_teams; /* that it has started */
     stinti_section_nodes recent[64];
-} stinti_omp_thread;
+} stinti_team_thread;
 
-static __thread stinti_omp_thread *stinti_own_omp STINTI_UNUSED;
+static __thread stinti_team_thread *stinti_own_omp STINTI_UNUSED;
 
 STINT_BUNDLE(stinti_closing_wait, wall_clock);
 
 /* NULL without memory. */
-STINTI_INLINE stinti_omp_thread *stinti_omp_thread_of(stinti_thread *thread) {
+STINTI_INLINE stinti_team_thread *stinti_team_thread_of(stinti_thread *thread) {
     if (STINTI_UNLIKELY(!stinti_own_omp))
-        stinti_own_omp = (stinti_omp_thread *)stinti_runtime()->allocate(thread, sizeof *stinti_own_omp);
+        stinti_own_omp = (stinti_team_thread *)stinti_runtime()->allocate(thread, sizeof *stinti_own_omp);
     return stinti_own_omp;
 }
 
@@ -117,7 +117,7 @@ STINTI_NEVER_INLINE void stinti_await_booking(const stinti_member *member) {
 
 /* A member for the calling thread, which is now its innermost. NULL without memory. */
 STINTI_INLINE stinti_member *stinti_push_member(stinti_thread *thread, bool is_worker) {
-    stinti_omp_thread *own = stinti_omp_thread_of(thread);
+    stinti_team_thread *own = stinti_team_thread_of(thread);
     if (!own) return NULL;
     stinti_member *outer = is_worker ? NULL : own->member, **link = outer ? &outer->inner : &own->outermost;
     if (!*link && !(*link = (stinti_member *)stinti_runtime()->allocate(thread, sizeof **link))) return NULL;

@@ -11,7 +11,7 @@ else()
   find_package(stint 1.0 REQUIRED)
 endif()
 
-foreach(target stint compiled heap calls)
+foreach(target stint compiled heap calls openmp)
   add_executable(with_${target} app.c helper.c)
   target_link_libraries(with_${target} PRIVATE stint::${target})
 endforeach()
