@@ -97,4 +97,8 @@ enum { STINTI_CACHE_SPAN = 128 };
 #endif
 #define STINTI_NEW_NUMBER __COUNTER__
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define STINTI_EACH_ITEM(item, items) for (const char *item = items; item && *item; item += strlen(item) + 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #endif

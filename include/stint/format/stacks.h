@@ -3,6 +3,7 @@
 #define STINTI_FORMAT_STACKS_H
 
 #include "hottest.h"
+#include "owners.h"
 #include "text.h"
 
 STINTI_LOCAL void stinti_show_stacks(stinti_report *report, const void *data, unsigned views) {
@@ -11,7 +12,9 @@ STINTI_LOCAL void stinti_show_stacks(stinti_report *report, const void *data, un
         stinti_put_lacking_views(report, views & STINTI_VIEW_STACKS);
     else if (views & (STINTI_VIEW_STACKS | STINTI_VIEW_DEFAULT))
         stinti_put_hottest(report, stacks);
-    stinti_put_lacking_views(report, views & STINTI_VIEW_HEAP);
+    if (!(views & STINTI_VIEW_HEAP)) return;
+    if (stacks->has_heap || stacks->heap_remark || stacks->has_resident) stinti_put_owners(report, stacks);
+    if (!stacks->has_heap && !stacks->heap_remark) stinti_put_lacking_views(report, STINTI_VIEW_HEAP);
 }
 
 static const stinti_section_type stinti_stacks_section STINTI_UNUSED = {"stacks",

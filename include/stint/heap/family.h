@@ -19,7 +19,9 @@ typedef struct {
     stinti_heap_function function;
     size_t size, alignment;
     void *old;
-    int error; /* of posix_memalign */
+    const void
+        *caller; /* where our function returns to; the fast path reads that only for a followed block */
+    int error;   /* of posix_memalign */
 } stinti_heap_call;
 
 /* An allocator may call the family itself, as musl's calloc does. Such calls are only handed on. */
@@ -60,7 +62,9 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stin
     int64_t replaced = call->old ? stinti_usable_size(call->old, 0) : 0;
     bool is_followed = call->old && STINTI_UNLIKELY(stinti_may_be_followed(call->old));
     void *block = is_followed ? stinti_resize_followed(call->old, call->size) : stinti_hand_on(call);
-    if (STINTI_LIKELY(block)) stinti_offer_block(&stinti_user.sampler, block, call->size);
+    if (STINTI_LIKELY(block))
+        stinti_offer_block(&stinti_user.sampler, block, call->size,
+                           fast ? __builtin_return_address(0) : call->caller);
     if (STINTI_UNLIKELY(!block)) {
         /* realloc to nothing frees. */
         if (call->old && !call->size) stinti_count_free(replaced);
@@ -110,10 +114,10 @@ STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
 STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, size_t size, void *old) {
     stinti_ledger *fast = stinti_user.fast;
     if (STINTI_LIKELY(fast && !stinti_user.is_inside && !(old && stinti_is_spare(old)))) {
-        stinti_heap_call call = {function, size, 0, old, 0};
+        stinti_heap_call call = {function, size, 0, old, NULL, 0};
         return stinti_hand_on_and_count(&call, fast);
     }
-    stinti_heap_call call = {function, size, 0, old, 0};
+    stinti_heap_call call = {function, size, 0, old, __builtin_return_address(0), 0};
     return stinti_allocate_slowly(&call);
 }
 
@@ -132,8 +136,9 @@ STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
     stinti_leave_allocator();
 }
 
-STINTI_LOCAL void *stinti_allocate_aligned(stinti_heap_function function, size_t alignment, size_t size) {
-    stinti_heap_call call = {function, size, alignment, NULL, 0};
+STINTI_ALWAYS_INLINE void *stinti_allocate_aligned(stinti_heap_function function, size_t alignment,
+                                                   size_t size) {
+    stinti_heap_call call = {function, size, alignment, NULL, __builtin_return_address(0), 0};
     return stinti_allocate_slowly(&call);
 }
 
@@ -182,7 +187,7 @@ STINTI_REPLACES("aligned_alloc", void *stinti_aligned_alloc(size_t alignment, si
 }
 
 STINTI_REPLACES("posix_memalign", int stinti_posix_memalign(void **result, size_t alignment, size_t size)) {
-    stinti_heap_call call = {STINTI_POSIX_MEMALIGN, size, alignment, NULL, 0};
+    stinti_heap_call call = {STINTI_POSIX_MEMALIGN, size, alignment, NULL, __builtin_return_address(0), 0};
     void *block = stinti_allocate_slowly(&call);
     if (!call.error) *result = block;
     return call.error;

@@ -6,6 +6,7 @@
 #include "../profile/totals.h"
 #include "live.h"
 #include "source.h"
+#include "weights.h"
 
 static stint_place stinti_place_of_heap_peak; /* between the two hooks of a snapshot */
 static bool stinti_may_ask_allocator, stinti_has_heap_feature;
@@ -21,6 +22,8 @@ STINTI_LOCAL void stinti_withdraw_heap(stinti_profile *profile, const char *reas
     static const char *const labels[] = {"heap_allocated", "heap_allocations", "heap_live"};
     profile->heap.counted = false;
     profile->heap.reason = reason;
+    profile->heap.sample = 0;
+    stinti_explain_missing_owners(profile, reason);
     for (size_t which = 0; which < STINTI_COUNT_OF(labels); which++) {
         uint32_t component = stinti_find_component(profile, labels[which]);
         if (component == STINTI_NO_COMPONENT) continue;
@@ -53,28 +56,15 @@ STINTI_LOCAL void stinti_read_heap_totals(const stinti_collection *collection) {
     if (heap->held_is_estimate) heap->held = stinti_max(heap->resident, heap->live);
 }
 
-STINTI_LOCAL void stinti_describe_retention(const stinti_collection *collection) {
-    stinti_profile *profile = collection->profile;
-    stinti_sample_state sample = stinti_describe_sample();
-    if (!sample.is_partial) profile->heap.sample = stinti_max(sample.mean, sample.thinned_mean);
-    for (const stinti_owner *owner = STINTI_LOAD(stinti_owners.newest); owner; owner = owner->older) {
-        uint32_t row = stinti_runtime()->row_of(collection->rows, owner->place);
-        if (row != STINTI_NO_REGION)
-            profile->regions.items[row].retained += STINTI_PEEK(owner->retained.bytes);
-    }
-    for (size_t row = profile->regions.count; row-- > 0;) {
-        const stinti_region *region = &profile->regions.items[row];
-        if (region->parent != STINTI_NO_REGION)
-            profile->regions.items[region->parent].retained += region->retained;
-    }
-}
-
 STINTI_LOCAL void stinti_collect_heap(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     heap->peak_region = stinti_runtime()->row_of(collection->rows, stinti_place_of_heap_peak);
     heap->peak_live = stinti_set_total(collection->profile, "heap_live", heap->peak_live);
     const char *bypass = STINTI_LOAD(stinti_bypass.reason);
-    if (bypass) stinti_withdraw_heap(collection->profile, bypass);
+    if (bypass)
+        stinti_withdraw_heap(collection->profile, bypass);
+    else
+        stinti_collect_owners(collection);
 }
 
 /* Here the signal mask is still the program's. */
@@ -96,12 +86,18 @@ STINTI_LOCAL void stinti_heap_after_fork(stinti_thread *thread STINTI_UNUSED) {
     stinti_ledgers_after_fork();
 }
 
+STINTI_LOCAL void stinti_collect_uncounted_heap(const stinti_collection *collection) {
+    stinti_explain_missing_owners(collection->profile, collection->profile->heap.reason);
+}
+
 STINTI_LOCAL void stinti_add_heap(void) {
     static stinti_definition allocated, allocations, live;
     const char *obstacle = stinti_heap_obstacle();
     stinti_hooks hooks = STINTI_ZERO;
     if (obstacle) {
         stinti_explain_uncounted_heap(obstacle);
+        hooks.collect = stinti_collect_uncounted_heap;
+        stinti_runtime()->add_feature("uncounted heap", &hooks);
         return;
     }
     allocated.record = stinti_thread_allocated;
@@ -111,6 +107,7 @@ STINTI_LOCAL void stinti_add_heap(void) {
     stinti_runtime()->supply(STINTI_ENTRY_heap_allocated, &allocated, NULL);
     stinti_runtime()->supply(STINTI_ENTRY_heap_allocations, &allocations, NULL);
     stinti_runtime()->supply(STINTI_ENTRY_heap_live, &live, NULL);
+    stinti_find_stack_services();
     hooks.before_collect = stinti_read_heap_totals;
     hooks.describe_regions = stinti_describe_retention;
     hooks.collect = stinti_collect_heap;

@@ -95,9 +95,12 @@ STINTI_INLINE stinti_shard *stinti_lock_shard(uintptr_t address) {
 
 STINTI_INLINE void stinti_unlock_shard(stinti_shard *shard) { STINTI_STORE(shard->is_locked, false); }
 
-/* Microseconds since the table began, as 26 leading bits and a shift. */
+/* Microseconds since the table began, as 26 leading bits and a shift. It also moves the owners' period on. */
 STINTI_INLINE uint32_t stinti_birth_now(void) {
-    uint64_t time = (uint64_t)stinti_max(stinti_os_now() - STINTI_PEEK(stinti_blocks.start), 0) / 1000;
+    int64_t elapsed = stinti_max(stinti_os_now() - STINTI_PEEK(stinti_blocks.start), 0);
+    uint64_t time = (uint64_t)elapsed / 1000;
+    uint32_t period = stinti_period_at(elapsed);
+    if (period > STINTI_PEEK(stinti_owners.period)) STINTI_POKE(stinti_owners.period, period);
     int shift = time >> 26 ? 64 - 26 - __builtin_clzll(time) : 0;
     return (uint32_t)(time >> shift) << 6 | (uint32_t)shift;
 }
@@ -197,8 +200,12 @@ STINTI_NEVER_INLINE bool stinti_enlarge_shard(stinti_shard *shard) {
     return true;
 }
 
+STINTI_INLINE size_t stinti_most_followed(void) {
+    return stinti_blocks.limit ? stinti_blocks.limit : (size_t)STINTI_MOST_FOLLOWED;
+}
+
 STINTI_INLINE void stinti_put_followed(stinti_followed_block block, uint64_t *random) {
-    size_t limit = (stinti_blocks.limit ? stinti_blocks.limit : (size_t)STINTI_MOST_FOLLOWED) / STINTI_SHARDS;
+    size_t limit = stinti_most_followed() / STINTI_SHARDS;
     uint32_t slice = stinti_slice_of(block.address);
     stinti_shard *shard = stinti_lock_shard(block.address);
     stinti_followed_block unseen;

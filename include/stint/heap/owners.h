@@ -4,7 +4,9 @@
 
 #include "../core/module.h"
 #include "../os/os.h"
+#include "../stacks/service.h"
 #include "chance.h"
+#include "levels.h"
 
 /* A sum of squares, in two words that threads can add to. */
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
 
 typedef struct stinti_owner {
     stint_place place;
-    const void *stack;                /* or NULL */
+    const stinti_stack *stack;        /* or NULL */
     struct stinti_owner *branches[4]; /* of the trie that finds it */
     struct stinti_owner *older;
     uint32_t number; /* below stinti_owners.count, for a reader's own table */
@@ -28,6 +30,7 @@ typedef struct stinti_owner {
     /* A new peak of the heap visits no owner. Each saves what it holds before its first change after one. */
     int64_t saved_peak;
     stinti_block_sums saved;
+    stinti_levels levels;
 } stinti_owner;
 
 static struct {
@@ -36,11 +39,12 @@ static struct {
     char gap[STINTI_CACHE_SPAN - sizeof(int64_t)];
     stinti_owner *trie, *newest;
     uint32_t count;
+    uint32_t period; /* of the latest followed block */
     stinti_arena arena;
-} stinti_owners = {0, {0}, NULL, NULL, 0, {&stinti_os_pages, NULL, NULL, false}};
+} stinti_owners = {0, {0}, NULL, NULL, 0, 0, {&stinti_os_pages, NULL, NULL, false}};
 
 /* NULL without memory. */
-STINTI_INLINE stinti_owner *stinti_owner_of(stint_place place, const void *stack) {
+STINTI_INLINE stinti_owner *stinti_owner_of(stint_place place, const stinti_stack *stack) {
     stinti_owner **link = &stinti_owners.trie, *fresh = NULL;
     uint64_t bits = stinti_hash_word(stinti_hash_word((uintptr_t)place, 0), (uintptr_t)stack);
     for (;; bits = bits << 2 | bits >> 62) {
@@ -65,9 +69,9 @@ STINTI_ALWAYS_INLINE stint_place stinti_allocating_place(void) {
     return services ? services->here() : NULL;
 }
 
-/* The owner of what the calling thread allocates now. */
-STINTI_INLINE stinti_owner *stinti_current_owner(void) {
-    return stinti_owner_of(stinti_allocating_place(), NULL);
+/* The owner of what the calling thread allocates now, in the call that returns to `caller`. */
+STINTI_INLINE stinti_owner *stinti_current_owner(const void *caller) {
+    return stinti_owner_of(stinti_allocating_place(), stinti_stack_of_caller(caller));
 }
 
 /* A block of weight w adds w (w - 1) times the square of its own amount (Horvitz and Thompson, 1952). */
@@ -105,6 +109,7 @@ STINTI_INLINE void stinti_change_retained(stinti_owner *owner, size_t size, stin
         stinti_copy_sums(&held, &owner->retained);
         if (STINTI_SWAP_IF(owner->saved_peak, saved_peak, peak)) stinti_copy_sums(&owner->saved, &held);
     }
+    stinti_note_level(&owner->levels, STINTI_PEEK(stinti_owners.period), STINTI_PEEK(owner->retained.bytes));
     stinti_add_block(&owner->retained, size, weight, sign);
 }
 

@@ -49,12 +49,13 @@ STINTI_NEVER_INLINE void stinti_begin_sampler(stinti_sampler *sampler) {
     stinti_draw_next_point(sampler);
 }
 
-STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address, size_t size) {
+STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address, size_t size,
+                                    const void *caller) {
     if (sampler->mean == STINTI_FOLLOW_NONE) {
         stinti_begin_sampler(sampler);
         if (sampler->mean == STINTI_FOLLOW_NONE || (sampler->distance -= stinti_span_of(size)) >= 0) return;
     }
-    stinti_followed_block block = {NULL, (uintptr_t)address, stinti_current_owner(),
+    stinti_followed_block block = {NULL, (uintptr_t)address, stinti_current_owner(caller),
                                    size, sampler->mean,      stinti_birth_now()};
     stinti_draw_next_point(sampler);
     if (!block.owner) {
@@ -66,9 +67,10 @@ STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address
 }
 
 /* For each new block, before the live size rises, so that it is part of the peak that it makes. */
-STINTI_ALWAYS_INLINE void stinti_offer_block(stinti_sampler *sampler, const void *block, size_t size) {
+STINTI_ALWAYS_INLINE void stinti_offer_block(stinti_sampler *sampler, const void *block, size_t size,
+                                             const void *caller) {
     if (STINTI_UNLIKELY((sampler->distance -= stinti_span_of(size)) < 0))
-        stinti_follow_block(sampler, block, size);
+        stinti_follow_block(sampler, block, size, caller);
 }
 
 /* Forgets all blocks and owners, as a forked child must: what it inherits is its parent's to account for.

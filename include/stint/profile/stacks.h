@@ -17,7 +17,8 @@
 
 /* Each is of the stacks that end in a node, and is merged by adding. A variance is the square of the standard
  * error of the estimate before it; it is 0 for an exact figure, and INT64_MAX if it is too large to hold.
- * Files have them in this order, so a new one goes last. */
+ * `held` is what was retained after each eighth of the run. In `retained_age`, each retained byte counts for
+ * the part of the run that it has lived. Files have them in this order, so a new one goes last. */
 /* clang-format off */
 #define STINTI_EACH_STACK_VALUE(X)                          \
     X(CPU, "cpu")                                           \
@@ -32,12 +33,14 @@
     X(RETAINED, "retained")                                 \
     X(RETAINED_VARIANCE, "retained_variance")               \
     X(RETAINED_BLOCKS, "retained_blocks")                   \
-    X(GROWTH, "growth")                                     \
-    X(GROWTH_VARIANCE, "growth_variance")
+    X(RETAINED_AGE, "retained_age")                         \
+    X(HELD_1, "held_1") X(HELD_2, "held_2") X(HELD_3, "held_3") X(HELD_4, "held_4") \
+    X(HELD_5, "held_5") X(HELD_6, "held_6") X(HELD_7, "held_7")
 /* clang-format on */
 
 #define STINTI_STACK_VALUE_INDEX(name, key) STINTI_STACK_##name,
 typedef enum { STINTI_EACH_STACK_VALUE(STINTI_STACK_VALUE_INDEX) STINTI_STACK_VALUES } stinti_stack_value;
+enum { STINTI_EIGHTHS = 8 };
 
 typedef struct {
     const char *path;

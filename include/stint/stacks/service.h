@@ -52,15 +52,19 @@ STINTI_INLINE const stinti_stack *stinti_stack_of_caller(const void *return_addr
     return sampler ? sampler->of_caller(return_address) : NULL;
 }
 
-/* `place` is used where `stack` is NULL. Only for a `collect` hook. */
+/* `place` is used where `stack` is NULL. These two are only for a `collect` hook. */
+STINTI_LOCAL uint32_t stinti_node_of_stack(const stinti_collection *collection, stinti_stacks *stacks,
+                                           stint_place place, const stinti_stack *stack) {
+    return stack ? stinti_stack_sampler()->node_of(collection, stacks, stack)
+                 : stinti_add_stacks_root(collection->profile, stacks,
+                                          stinti_runtime()->row_of(collection->rows, place));
+}
+
 STINTI_LOCAL void stinti_add_to_stack(const stinti_collection *collection, stint_place place,
                                       const stinti_stack *stack, const int64_t *values) {
     stinti_stacks *stacks = stinti_add_stacks(collection->profile);
-    if (!stacks) return;
-    uint32_t node = stack ? stinti_stack_sampler()->node_of(collection, stacks, stack)
-                          : stinti_add_stacks_root(collection->profile, stacks,
-                                                   stinti_runtime()->row_of(collection->rows, place));
-    stinti_add_stack_values(stacks, node, values);
+    if (stacks)
+        stinti_add_stack_values(stacks, stinti_node_of_stack(collection, stacks, place, stack), values);
 }
 
 #endif

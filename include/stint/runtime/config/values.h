@@ -64,8 +64,4 @@ STINTI_NEVER_INLINE const char *stinti_split(stinti_arena *arena, stinti_word li
     return items;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define STINTI_EACH_ITEM(item, items) for (const char *item = items; item && *item; item += strlen(item) + 1)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 #endif

@@ -1,0 +1,147 @@
+/* Finds the function to blame for each stack's memory. The one that calls malloc is often a helper, such as
+ * xmalloc or a string's constructor, and says nothing about who wanted the block. */
+#ifndef STINTI_FORMAT_BLAME_H
+#define STINTI_FORMAT_BLAME_H
+
+#include "../profile/stacks.h"
+
+typedef struct {
+    double allocated, weight;
+} stinti_flow;
+
+/* One call in the code, which is one frame. */
+typedef struct {
+    stinti_flow flow;
+    uint32_t callers;
+    uint32_t words; /* a bit for each of stinti_helper_words in its function's name */
+    bool is_wrapper;
+    bool depends_on_caller; /* what it allocates is kept for some callers and freed for others */
+} stinti_call_site;
+
+typedef struct {
+    uint32_t frame;
+    const char *caller;
+    stinti_flow flow;
+} stinti_call_edge;
+
+STINTI_INLINE bool stinti_is_lower_case(char letter) { return letter >= 'a' && letter <= 'z'; }
+
+/* Finds a lower-case word in any case, and gives what follows it, or NULL. */
+STINTI_LOCAL const char *stinti_after_word(const char *name, const char *word) {
+    for (; *name && *name != '(' && *name != '<'; name++) {
+        size_t same = 0;
+        while (word[same] && (name[same] | 0x20) == word[same]) same++;
+        if (!word[same]) return name + same;
+    }
+    return NULL;
+}
+
+STINTI_LOCAL bool stinti_begins_with_any(const char *text, const char *beginnings) {
+    STINTI_EACH_ITEM (beginning, beginnings)
+        if (!strncmp(text, beginning, strlen(beginning))) return true;
+    return false;
+}
+
+/* By its name, or as a part of the C, C++, Fortran or Rust library. */
+STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
+    const char *name = stinti_name_of_frame(frame), *rest;
+    if (frame->module == STINTI_NO_INDEX) return false;
+    const char *path = stacks->modules.items[frame->module].path, *slash = strrchr(path, '/');
+    if (stinti_begins_with_any(slash ? slash + 1 : path,
+                               "libc.so\0libc-2\0ld-musl\0ld-linux\0libstdc++\0libc++\0libgfortran\0") ||
+        stinti_begins_with_any(frame->symbol,
+                               "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0__rust_\0__rdl_\0") ||
+        stinti_begins_with_any(name + (*name == '<'), "alloc::\0hashbrown::\0"))
+        return true;
+    STINTI_EACH_ITEM (word, "malloc\0calloc\0realloc\0memalign\0strdup\0strndup\0memdup\0")
+        if ((rest = stinti_after_word(name, word)) && !stinti_is_lower_case(*rest)) return true;
+    /* Such as l_alloc, but not mesh_alloc. */
+    return (rest = stinti_after_word(name, "alloc")) && !*rest && rest - name <= 8;
+}
+
+/* Such a name makes a helper only of a function that has several callers, or that calls a helper like it. */
+STINTI_LOCAL uint32_t stinti_helper_words(const char *name) {
+    uint32_t words = 0, bit = 1;
+    STINTI_EACH_ITEM (word, "alloc\0new\0dup\0grow\0resize\0reserve\0expand\0makeroom\0") {
+        if (stinti_after_word(name, word)) words |= bit;
+        bit *= 2;
+    }
+    return words;
+}
+
+STINTI_LOCAL stinti_key stinti_key_of_call_edge(const void *item) {
+    const stinti_call_edge *edge = (const stinti_call_edge *)item;
+    stinti_key key = {edge->frame, 0, edge->caller};
+    return key;
+}
+
+STINTI_INLINE void stinti_add_flow(stinti_flow *sum, stinti_flow part) {
+    sum->allocated += part.allocated;
+    sum->weight += part.weight;
+}
+
+/* Gives a site for each frame, or NULL. `sample` is the mean bytes between two followed blocks. */
+STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const stinti_stacks *stacks,
+                                                   stinti_stack_value weight, int64_t sample) {
+    stinti_call_site *sites = STINTI_NEW(arena, stinti_call_site, stacks->frames.count);
+    stinti_flow *flows = STINTI_NEW(arena, stinti_flow, stacks->nodes.count);
+    STINTI_LIST(stinti_call_edge) edges = {NULL, 0, 0};
+    stinti_index index = {NULL, 0, 0};
+    if (!sites || !flows) return NULL;
+    for (size_t i = stacks->nodes.count; i-- > 0;) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        stinti_flow own = {(double)node->values[STINTI_STACK_ALLOCATED], (double)node->values[weight]};
+        if (node->parent == STINTI_NO_INDEX) continue;
+        stinti_add_flow(&flows[i], own);
+        stinti_add_flow(&flows[node->parent], flows[i]);
+        uint32_t caller = stacks->nodes.items[node->parent].frame;
+        if (caller == STINTI_NO_INDEX || flows[i].allocated <= 0) continue;
+        stinti_call_edge fresh = {node->frame, stacks->frames.items[caller].symbol, {0, 0}}, *edge;
+        uint32_t found = STINTI_FIND(arena, index, edges, stinti_key_of_call_edge, &fresh);
+        if (!(edge = found == STINTI_NO_INDEX ? STINTI_APPEND(arena, edges) : &edges.items[found]))
+            return NULL;
+        if (found == STINTI_NO_INDEX) *edge = fresh, sites[node->frame].callers++;
+        stinti_add_flow(&edge->flow, flows[i]);
+        stinti_add_flow(&sites[node->frame].flow, flows[i]);
+    }
+    /* Of two callers that each make the same spike, only one can have the peak. */
+    uint32_t fewest_callers = weight == STINTI_STACK_RETAINED ? 2
+                              : weight == STINTI_STACK_PEAK   ? 3
+                                                              : UINT32_MAX;
+    for (size_t i = 0; i < edges.count; i++) {
+        stinti_call_site *site = &sites[edges.items[i].frame];
+        stinti_flow own = edges.items[i].flow;
+        double expected = (site->flow.allocated - own.allocated) * own.weight / own.allocated;
+        if (site->callers >= fewest_callers && own.weight > site->flow.weight / 8 &&
+            expected > 4 * (double)sample && site->flow.weight - own.weight < expected / 4)
+            site->depends_on_caller = true;
+    }
+    for (size_t i = 0; i < stacks->frames.count; i++) {
+        sites[i].is_wrapper = stinti_is_wrapper(stacks, &stacks->frames.items[i]);
+        sites[i].words = stinti_helper_words(stinti_name_of_frame(&stacks->frames.items[i]));
+    }
+    return sites;
+}
+
+/* Gives the node of the function to blame for the stack that ends in `leaf`, and in `callee` the helper that
+ * it called, or STINTI_NO_INDEX. Where nothing but helpers is known, that is the leaf. */
+STINTI_LOCAL uint32_t stinti_blamed_node(const stinti_stacks *stacks, const stinti_call_site *sites,
+                                         uint32_t leaf, uint32_t *callee) {
+    enum { MOST_HELPERS = 64 };
+    uint32_t last = STINTI_NO_INDEX, words = 0, own = leaf, own_callee = STINTI_NO_INDEX;
+    for (uint32_t at = leaf, steps = 0; steps < MOST_HELPERS;
+         last = at, at = stacks->nodes.items[at].parent, steps++) {
+        uint32_t frame = stacks->nodes.items[at].frame;
+        if (frame == STINTI_NO_INDEX || stacks->frames.items[frame].kind == STINTI_FRAME_CUT) break;
+        const stinti_call_site *site = &sites[frame];
+        if (site->is_wrapper) continue;
+        if (!strcmp(stacks->frames.items[frame].symbol, "_start")) break;
+        own = at, own_callee = last;
+        if (!site->depends_on_caller && !(site->words & (site->callers > 1 ? ~0u : words))) break;
+        words = site->words;
+    }
+    *callee = own_callee;
+    return own;
+}
+
+#endif

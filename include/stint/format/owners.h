@@ -1,0 +1,287 @@
+/* The `heap` view: what was never freed, who held the peak, who allocates the most, and who made the process
+ * grow. */
+#ifndef STINTI_FORMAT_OWNERS_H
+#define STINTI_FORMAT_OWNERS_H
+
+#include "blame.h"
+#include "growth.h"
+#include "hottest.h"
+#include "outline.h"
+
+enum {
+    STINTI_OWNER_ROWS = 8,
+    STINTI_OWNER_CALLERS = 4,
+    STINTI_OWNER_FIGURES = 46, /* the columns after the names */
+    STINTI_OWNER_WIDTH = 120
+};
+
+/* One function under one region, or the region alone. */
+typedef struct {
+    uint32_t region, module;
+    const char *name;
+    uint32_t node, callee; /* of its heaviest stack */
+    int64_t heaviest;
+    double alike[STINTI_OWNER_CALLERS +
+                 1]; /* the weight that shares that stack's callee, and its first callers */
+    int64_t values[STINTI_STACK_VALUES];
+    stinti_heap_growth growth;
+} stinti_owner_row;
+
+typedef struct {
+    stinti_report *report;
+    const stinti_stacks *stacks;
+    stinti_stack_value weight;
+    int64_t sample;
+    STINTI_LIST(stinti_owner_row) rows;
+    stinti_ranked *ranked; /* those to show, lightest first */
+    size_t shown, others;
+    int64_t total[STINTI_STACK_VALUES], rest[STINTI_STACK_VALUES];
+} stinti_owners_view;
+
+STINTI_LOCAL stinti_key stinti_key_of_owner_row(const void *item) {
+    const stinti_owner_row *row = (const stinti_owner_row *)item;
+    stinti_key key = {row->region, row->module, row->name};
+    return key;
+}
+
+/* "" for a root, and for no node. */
+STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32_t node) {
+    uint32_t frame = node == STINTI_NO_INDEX ? node : stacks->nodes.items[node].frame;
+    return frame == STINTI_NO_INDEX ? "" : stinti_name_of_frame(&stacks->frames.items[frame]);
+}
+
+STINTI_LOCAL void stinti_add_values(int64_t *sums, const int64_t *values) {
+    for (size_t i = 0; i < STINTI_STACK_VALUES; i++) sums[i] = stinti_saturating_add(sums[i], values[i]);
+}
+
+STINTI_LOCAL void stinti_compare_callers(const stinti_stacks *stacks, stinti_owner_row *row, uint32_t node,
+                                         uint32_t callee, double weight) {
+    if (!strcmp(stinti_name_of_node(stacks, callee), stinti_name_of_node(stacks, row->callee)))
+        row->alike[0] += weight;
+    for (uint32_t i = 1, other = row->node; i <= STINTI_OWNER_CALLERS; i++) {
+        node = stacks->nodes.items[node].parent, other = stacks->nodes.items[other].parent;
+        const char *name = stinti_name_of_node(stacks, node);
+        if (!*name || strcmp(name, stinti_name_of_node(stacks, other)) != 0) return;
+        row->alike[i] += weight;
+    }
+}
+
+/* The first pass makes the rows, and the second finds which callers most of each one's stacks share. */
+STINTI_LOCAL bool stinti_list_owners(stinti_owners_view *view, stinti_arena *arena) {
+    const stinti_stacks *stacks = view->stacks;
+    const stinti_call_site *sites = stinti_survey_sites(arena, stacks, view->weight, view->sample);
+    uint32_t *regions = STINTI_NEW(arena, uint32_t, stacks->nodes.count);
+    stinti_index index = {NULL, 0, 0};
+    if (!sites || !regions) return false;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < stacks->nodes.count; i++) {
+            const stinti_stacks_node *leaf = &stacks->nodes.items[i];
+            int64_t weight = leaf->values[view->weight];
+            regions[i] = leaf->parent == STINTI_NO_INDEX ? leaf->region : regions[leaf->parent];
+            if (!weight && !leaf->values[STINTI_STACK_ALLOCATIONS]) continue;
+            stinti_owner_row fresh = STINTI_ZERO, *row;
+            fresh.node = stinti_blamed_node(stacks, sites, i, &fresh.callee);
+            uint32_t frame = stacks->nodes.items[fresh.node].frame;
+            fresh.region = regions[i];
+            fresh.module = frame == STINTI_NO_INDEX ? frame : stacks->frames.items[frame].module;
+            fresh.name = stinti_name_of_node(stacks, fresh.node);
+            uint32_t found = STINTI_FIND(arena, index, view->rows, stinti_key_of_owner_row, &fresh);
+            row = found == STINTI_NO_INDEX ? STINTI_APPEND(arena, view->rows) : &view->rows.items[found];
+            if (!row) return false;
+            if (found == STINTI_NO_INDEX) *row = fresh;
+            if (pass) {
+                stinti_compare_callers(stacks, row, fresh.node, fresh.callee, (double)weight);
+                continue;
+            }
+            if (weight > row->heaviest)
+                row->heaviest = weight, row->node = fresh.node, row->callee = fresh.callee;
+            stinti_add_values(row->values, leaf->values);
+            stinti_add_values(view->total, leaf->values);
+        }
+    }
+    return true;
+}
+
+/* What grows comes before all that does not. */
+STINTI_LOCAL int64_t stinti_urgency_of_owner(const stinti_owners_view *view, stinti_owner_row *row) {
+    const int64_t tier = INT64_C(1) << 60;
+    if (view->weight != STINTI_STACK_RETAINED) return row->values[view->weight];
+    row->growth = stinti_judge_growth(row->values, view->sample);
+    if (row->growth.kind < STINTI_STOPPED_GROWING) return stinti_min(row->values[view->weight], tier);
+    return (row->growth.kind == STINTI_GROWING ? 2 : 1) * tier +
+           stinti_min(stinti_round(row->growth.gain), tier - 1);
+}
+
+STINTI_LOCAL bool stinti_rank_owners(stinti_owners_view *view, stinti_arena *arena) {
+    stinti_report limited = *view->report;
+    size_t wanted = 0;
+    if (!(view->ranked = STINTI_NEW(arena, stinti_ranked, view->rows.count))) return false;
+    for (uint32_t i = 0; i < view->rows.count; i++) {
+        stinti_owner_row *row = &view->rows.items[i];
+        stinti_ranked item = {stinti_urgency_of_owner(view, row), i};
+        const char *name = *row->name || row->region == STINTI_NO_REGION
+                               ? row->name
+                               : limited.profile->regions.items[row->region].label;
+        if (row->values[view->weight] > 0 &&
+            stinti_is_wanted(&limited, name, row->values[view->weight], view->total[view->weight]))
+            view->ranked[wanted++] = item;
+    }
+    if (!limited.options.max_rows || limited.options.max_rows == SIZE_MAX)
+        limited.options.max_rows = STINTI_OWNER_ROWS;
+    view->shown = stinti_rank(&limited, view->ranked, wanted);
+    view->ranked += wanted - view->shown;
+    view->others = wanted - view->shown;
+    for (size_t i = 1; i <= view->others; i++)
+        stinti_add_values(view->rest, view->rows.items[(view->ranked - i)->index].values);
+    return true;
+}
+
+/* Puts `before`, a name and `after` if there is room for enough of the name. */
+STINTI_LOCAL bool stinti_put_if_room(stinti_buffer *out, size_t *room, const char *before, const char *name,
+                                     const char *after) {
+    size_t marks = strlen(before) + strlen(after);
+    if (!*name || (size_t)stinti_min((int64_t)stinti_label_width(name), 24) + marks > *room) return false;
+    stinti_put(out, before);
+    *room -= marks + stinti_put_name_within(out, name, (size_t)stinti_min((int64_t)(*room - marks), 40));
+    stinti_put(out, after);
+    return true;
+}
+
+/* Such as "audit (xmalloc) < serve < main, in request". */
+STINTI_LOCAL void stinti_put_owner_label(const stinti_owners_view *view, stinti_buffer *out,
+                                         const stinti_owner_row *row) {
+    const stinti_profile *profile = view->report->profile;
+    const stinti_stacks *stacks = view->stacks;
+    size_t room = (size_t)stinti_min(
+        stinti_max((int64_t)view->report->options.page_width - STINTI_OWNER_FIGURES, 32), STINTI_OWNER_WIDTH);
+    if (!*row->name) {
+        if (!stinti_put_region_tail(out, profile, row->region, room))
+            stinti_put(out, stacks->frames.count ? "(no stack)" : "(outside)");
+        return;
+    }
+    size_t region_room = room / 3, region = stinti_put_region_tail(NULL, profile, row->region, region_room);
+    double most = 0.75 * (double)row->values[view->weight];
+    room -= region ? region + 5 : 0;
+    room -= stinti_put_name_within(out, row->name, room);
+    if (row->alike[0] >= most)
+        stinti_put_if_room(out, &room, " (", stinti_name_of_node(stacks, row->callee), ")");
+    for (uint32_t i = 1, at = row->node; i <= STINTI_OWNER_CALLERS && row->alike[i] >= most; i++) {
+        if (!strcmp(stinti_name_of_node(stacks, at), "main")) break;
+        at = stacks->nodes.items[at].parent;
+        if (!stinti_put_if_room(out, &room, " < ", stinti_name_of_node(stacks, at), "")) break;
+    }
+    stinti_put(out, region ? ", in " : "");
+    stinti_put_region_tail(out, profile, row->region, region_room);
+}
+
+/* Twice the standard error, in whole percent and rounded up. */
+STINTI_LOCAL void stinti_put_error_share(stinti_buffer *cell, int64_t amount, int64_t variance) {
+    int64_t percent = 1;
+    if (variance <= 0 || amount <= 0) return;
+    double square = 4e4 * (double)variance / (double)amount / (double)amount;
+    while (percent < 200 && (double)(percent * percent) < square) percent++;
+    stinti_put_phrase(cell, variance == INT64_MAX ? ">$n%" : "$n%", percent, 0);
+}
+
+STINTI_LOCAL void stinti_put_owner_cells(const stinti_owners_view *view, stinti_table *table,
+                                         const int64_t *values) {
+    bool is_resident = view->weight == STINTI_STACK_RESIDENT;
+    int64_t amount = values[view->weight], variance = is_resident ? 0 : values[view->weight + 1];
+    const char *sign = stinti_mark_sign(is_resident || variance ? STINTI_ESTIMATE : 0);
+    stinti_buffer *cell = stinti_table_cell(table, NULL, "bytes", STINTI_ESSENTIAL);
+    stinti_put(cell, sign);
+    stinti_put_amount(cell, amount, STINT_BYTES);
+    stinti_put_error_share(stinti_table_cell(table, NULL, "error", STINTI_ESSENTIAL), amount, variance);
+    if (view->weight != STINTI_STACK_RETAINED)
+        stinti_put_percent(stinti_table_cell(table, NULL, "share", STINTI_ESSENTIAL), amount,
+                           view->total[view->weight]);
+    if (view->weight != STINTI_STACK_RETAINED && view->weight != STINTI_STACK_ALLOCATED) return;
+    bool is_retained = view->weight == STINTI_STACK_RETAINED;
+    cell = stinti_table_cell(table, NULL, is_retained ? "blocks" : "calls", STINTI_ESSENTIAL);
+    stinti_put(cell, sign);
+    stinti_put_integer(cell, values[is_retained ? STINTI_STACK_RETAINED_BLOCKS : STINTI_STACK_ALLOCATIONS]);
+}
+
+STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
+    static const char verdicts[][9] = {"once", "steady", "levelled", "growing"};
+    const stinti_owners_view *view = (const stinti_owners_view *)context;
+    char bytes[8 * STINTI_OWNER_WIDTH];
+    for (size_t i = view->shown; i-- > 0;) {
+        const stinti_owner_row *row = &view->rows.items[view->ranked[i].index];
+        stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put_owner_label(view, &label, row);
+        stinti_table_row(table, 0, stinti_buffer_text(&label), "",
+                         row->growth.kind == STINTI_GROWING ? STINTI_RED : STINTI_PLAIN);
+        stinti_put_owner_cells(view, table, row->values);
+        if (view->weight == STINTI_STACK_RETAINED)
+            stinti_put(stinti_table_cell(table, NULL, "trend", STINTI_ESSENTIAL), verdicts[row->growth.kind]);
+    }
+    if (view->others) {
+        stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put_phrase(&label, "($n more)", (int64_t)view->others, 0);
+        stinti_table_row(table, 0, stinti_buffer_text(&label), "", STINTI_FAINT);
+        stinti_put_owner_cells(view, table, view->rest);
+    }
+    stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
+    stinti_put_owner_cells(view, table, view->total);
+}
+
+STINTI_LOCAL void stinti_put_owner_table(stinti_report *report, const stinti_stacks *stacks,
+                                         stinti_stack_value weight, const char *title) {
+    stinti_arena arena = stinti_arena_on(report->scratch.pages);
+    stinti_owners_view view = STINTI_ZERO;
+    view.report = report;
+    view.stacks = stacks;
+    view.weight = weight;
+    view.sample = stinti_max(stinti_max(stacks->heap_sample, report->profile->heap.sample), 1);
+    if (!stinti_list_owners(&view, &arena) || !stinti_rank_owners(&view, &arena)) {
+        report->scratch.exhausted = true;
+    } else if (view.total[weight] > 0) {
+        stinti_report_table(report, title, stinti_put_owner_rows, &view);
+    } else {
+        stinti_put_char(report->out, '\n');
+        stinti_put(report->out, title);
+        stinti_put(report->out, view.sample > 1 ? ": nothing in the sample\n" : ": nothing\n");
+    }
+    stinti_arena_release(&arena);
+}
+
+STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_stacks *stacks) {
+    stinti_buffer *out = report->out;
+    stinti_put_char(out, '\n');
+    if (stacks->frames.count)
+        stinti_put(out, "f (g) < h   f took the memory, through its helper g, and was called by h\n");
+    if (!stacks->has_heap) return;
+    stinti_put(out, "trend       growing to the end; levelled after growing; steady, with blocks replaced; "
+                    "allocated once\n");
+    if (stacks->heap_sample == 1 && !stacks->heap_remark) {
+        stinti_put(out, "Every block was followed, so the heap's figures are exact.\n");
+    } else {
+        stinti_put(out, "~, error    an estimate from a sample, and how far it may be off, 19 times in 20\n");
+        if (stacks->heap_sample > 1)
+            stinti_put_phrase(out,
+                              "One block in every $b was followed; STINT_HEAP_SAMPLE=all follows them all.\n",
+                              stacks->heap_sample, 0);
+    }
+    if (report->profile->run.processes > 1)
+        stinti_put(out, "Each run's heap is taken at its own peak, and the runs are added.\n");
+}
+
+STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *stacks) {
+    if (stacks->has_heap) {
+        bool has_ended = report->profile->run.ended == STINTI_ENDED_EXIT;
+        stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED,
+                               has_ended ? "never freed" : "not freed yet");
+        stinti_put_owner_table(report, stacks, STINTI_STACK_PEAK, "held at the heap's peak");
+        stinti_put_owner_table(report, stacks, STINTI_STACK_ALLOCATED, "allocated in all");
+    }
+    if (stacks->has_resident) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT, "made resident");
+    stinti_put_owners_legend(report, stacks);
+    const char *remark = stacks->heap_remark;
+    const char *opening = stacks->has_heap ? "Of the heap's owners: " : "The heap's owners are unavailable: ";
+    if (!remark) return;
+    stinti_put(report->out, opening);
+    stinti_put_wrapped(report, strlen(opening), remark);
+}
+
+#endif
