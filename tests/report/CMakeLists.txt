@@ -1,4 +1,4 @@
-foreach(name properties reading sections views)
+foreach(name balance properties reading sections views)
   add_executable(report_${name} ${name}.c)
   target_link_libraries(report_${name} PRIVATE stint_test_support stint_tool)
   target_compile_definitions(report_${name} PRIVATE STINT="$<TARGET_FILE:stint_command>"
@@ -7,6 +7,7 @@ foreach(name properties reading sections views)
   add_dependencies(report_${name} stint_command)
   stint_add_test(report_${name} report_${name})
 endforeach()
+target_link_libraries(report_balance PRIVATE stint::compiled)
 target_link_libraries(report_sections PRIVATE mpi_simulation)
 
 foreach(name manual output)

@@ -262,7 +262,7 @@ static const char *json_laid_out_like(const stinti_profile *model, const stinti_
     for (size_t i = 0; i < model->regions.count; i++)
         stinti_add_region(&copy, model->regions.items[i].parent, model->regions.items[i].label);
     stinti_merger merger = {
-        &copy, profile, 0, STINT_UNAVAILABLE, calloc(profile->regions.count, sizeof(uint32_t)), {0}};
+        &copy, profile, 0, STINT_UNAVAILABLE, calloc(profile->regions.count, sizeof(uint32_t)), {0}, NULL};
     CHECK(merger.regions && stinti_merge_tree(&merger));
     stinti_copy_fields(&merger, &copy, profile, stinti_profile_fields);
     free(merger.regions);

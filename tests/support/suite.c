@@ -28,7 +28,8 @@ static const named_function *find_function(const named_function *table, const ch
 }
 
 static void clean_environment(void) {
-    static const char *const prefixes[] = {"STINT_", "SLURM_", "PMI_", "PMIX_", "OMPI_COMM_", "NO_COLOR"};
+    static const char *const prefixes[] = {"STINT_",     "SLURM_",   "PMI_",   "PMIX_",
+                                           "OMPI_COMM_", "NO_COLOR", "COLUMNS"};
     for (size_t p = 0; p < STINTI_COUNT_OF(prefixes); p++) {
         for (size_t i = 0; environ[i];) {
             const char *entry = environ[i++];

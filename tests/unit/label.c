@@ -120,8 +120,20 @@ TEST(every_row_of_a_table_ends_in_the_same_column) {
     }
 }
 
+TEST(an_operator_keeps_its_name_and_loses_its_template_arguments) {
+    static const char *const names[][2] = {{"operator>><wchar_t, traits>", "operator>><...>"},
+                                           {"operator<<<wchar_t, traits>", "operator<<<...>"},
+                                           {"operator<=><wchar_t, traits>", "operator<=><...>"},
+                                           {"operator<< <wchar_t, traits>", "operator<< <...>"},
+                                           {"operator<<(wchar_t, traits)", "operator<<(...)"}};
+    char bytes[STINTI_SHORT_NAME_SIZE];
+    for (size_t i = 0; i < STINTI_COUNT_OF(names); i++)
+        assert_string_equal(stinti_short_name(names[i][0], 16, bytes), names[i][1]);
+}
+
 int test_label(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_operator_keeps_its_name_and_loses_its_template_arguments),
         cmocka_unit_test(what_could_drive_a_terminal_is_escaped),
         cmocka_unit_test(widths_agree_with_libc),
         cmocka_unit_test(a_shortened_label_keeps_both_ends_and_its_room),

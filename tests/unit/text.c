@@ -200,7 +200,7 @@ TEST(options_sort_and_limit_the_rows) {
     assert_says("1.00 MiB\nlight");
     assert_omits("inner");
     show(STINTI_VIEW_TREE, &(stinti_text_options){.sort = "page_rss"});
-    assert_says("2.00 MiB\nheavy");
+    assert_says("2.00 MiB 100.0%\nheavy");
     show(STINTI_VIEW_TREE, &(stinti_text_options){.min_share = 0.09});
     assert_says("\n (1 more) 1 50.0 ms 5.0%\n");
     show(STINTI_VIEW_TREE, &(stinti_text_options){.matches = is_label, .context = "inner", .colour = true});

@@ -7,10 +7,12 @@
 
 enum { STINTI_FORMAT_VERSION = 1 };
 
+/* `rank` may be unavailable. The threads of several runs are no team, so they have no imbalance. */
 STINTI_NEVER_INLINE void stinti_json_spread(stinti_json *json, const char *key, const stinti_spread *spread,
-                                            int64_t sum) {
+                                            int64_t sum, int64_t rank, bool is_pooled) {
     if (!spread->members) return;
     stinti_json_open(json, key, '{');
+    stinti_json_figure(json, "rank", rank);
     stinti_json_figure(json, "members", (int64_t)spread->members);
     if (spread->total != sum) stinti_json_figure(json, "total", spread->total);
     if (spread->members > 1) {
@@ -20,7 +22,7 @@ STINTI_NEVER_INLINE void stinti_json_spread(stinti_json *json, const char *key, 
     }
     stinti_json_figure(json, "slowest", spread->slowest);
     double imbalance = stinti_imbalance(spread);
-    if (spread->members > 1 && imbalance >= 0 && imbalance < 1e15) {
+    if (spread->members > 1 && !is_pooled && imbalance >= 0 && imbalance < 1e15) {
         stinti_json_key(json, "imbalance");
         stinti_put_fixed(json->out, imbalance, 3, 0);
     }
@@ -63,8 +65,9 @@ STINTI_NEVER_INLINE void stinti_json_laps(stinti_json *json, const stinti_metric
         stinti_json_close(json, ']');
     }
     if (threads->members > 1 || threads->slowest || threads->total != metric->sum)
-        stinti_json_spread(json, "threads", threads, metric->sum);
-    stinti_json_spread(json, "ranks", &metric->ranks, metric->sum);
+        stinti_json_spread(json, "threads", threads, metric->sum, STINT_UNAVAILABLE,
+                           metric->ranks.members > 1);
+    stinti_json_spread(json, "ranks", &metric->ranks, metric->sum, STINT_UNAVAILABLE, false);
 }
 
 STINTI_NEVER_INLINE void stinti_json_metric(stinti_json *json, const stinti_metric *metric, bool gauge) {
@@ -83,6 +86,11 @@ STINTI_NEVER_INLINE void stinti_json_metric(stinti_json *json, const stinti_metr
         stinti_json_figure(json, figures[i].key,
                            stinti_amount_of(metric, gauge, (stinti_statistic)figures[i].statistic));
     if (metric->statistics.laps) stinti_json_laps(json, metric, !gauge);
+    if (metric->team.members > 1)
+        stinti_json_spread(
+            json, "among_threads", &metric->team, STINT_UNAVAILABLE,
+            metric->job.members || metric->ranks.members ? metric->team_rank : STINT_UNAVAILABLE, false);
+    stinti_json_spread(json, "among_ranks", &metric->job, STINT_UNAVAILABLE, STINT_UNAVAILABLE, false);
     stinti_json_fields(json, metric, stinti_metric_fields);
     stinti_json_close(json, '}');
 }
@@ -144,7 +152,7 @@ STINTI_NEVER_INLINE void stinti_put_json(stinti_buffer *out, const stinti_profil
     stinti_json_open_line(&json, "run", '{');
     stinti_json_fields(&json, run, stinti_run_fields);
     if (run->processes > 1) stinti_json_figure(&json, "runs", (int64_t)run->processes);
-    stinti_json_spread(&json, "ranks", &run->ranks, run->total.wall);
+    stinti_json_spread(&json, "ranks", &run->ranks, run->total.wall, STINT_UNAVAILABLE, false);
     stinti_json_close(&json, '}');
     json.wrap = true;
     stinti_json_object(&json, "memory", &profile->memory, stinti_memory_fields);

@@ -2,7 +2,7 @@
 #ifndef STINTI_FORMAT_MARKS_H
 #define STINTI_FORMAT_MARKS_H
 
-#include "../profile/profile.h"
+#include "../profile/balance.h"
 
 /* A figure's marks are its metric's flags that apply to it, and these. */
 enum {
@@ -31,11 +31,6 @@ typedef struct {
 
 /* What a set of marks comes to. */
 typedef enum { STINTI_PLAIN_FIGURE, STINTI_ABOUT, STINTI_AT_MOST, STINTI_AT_LEAST } stinti_qualifier;
-
-STINTI_INLINE bool stinti_is_wall_clock(const stinti_column *column) {
-    return column->kind == STINT_COUNTER && column->unit == STINT_NANOSECONDS &&
-           !strcmp(column->label, "wall_clock");
-}
 
 /* The marks of any amount, such as a sum of figures with all their marks. `change` says that it has a sign.
  */
@@ -105,6 +100,8 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
         marks &= STINTI_SAMPLED_PEAK;
     } else if (which > STINTI_FIGURE_PEAK) {
         marks &= STINTI_ESTIMATE | STINTI_PARTIAL | STINTI_OTHER_THREADS;
+        /* The laps that are missing may have been the short ones. */
+        if (marks & STINTI_PARTIAL && which != STINTI_FIGURE_MAX) marks = STINTI_ESTIMATE;
         if (which == STINTI_FIGURE_MEAN && laps->sum == INT64_MAX && laps->min != laps->max)
             marks = STINTI_MARK_SATURATED;
     } else {
@@ -118,6 +115,34 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
     figure.amount = stinti_amount_of(metric, gauge, which);
     figure.marks = stinti_settle_marks(figure.amount, marks, gauge);
     return figure;
+}
+
+/* The marks of one thread's or one rank's part of a metric, which may be NULL. */
+STINTI_NEVER_INLINE unsigned stinti_marks_of_parts(const stinti_profile *profile,
+                                                   const stinti_metric *metric) {
+    if (!metric) return 0;
+    return metric->flags & (profile->components.items[metric->component].kind == STINT_GAUGE
+                                ? (unsigned)STINTI_SAMPLED_PEAK
+                                : (unsigned)STINTI_ESTIMATE | STINTI_PARTIAL);
+}
+
+/* The marks of a component's figure for the whole run. That of a per-thread counter is made of all rows. The
+ * process's own lacks only what a top row's laps lack, and its peak is as good as the row that had it. */
+STINTI_NEVER_INLINE unsigned stinti_marks_of_total(const stinti_profile *profile, uint32_t component) {
+    const stinti_column *column = &profile->components.items[component];
+    unsigned marks = column->partial ? (unsigned)STINTI_PARTIAL : 0;
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const stinti_region *region = &profile->regions.items[i];
+        const stinti_metric *metric = stinti_find_metric(region, component);
+        if (!metric) continue;
+        if (column->kind == STINT_GAUGE)
+            marks |= metric->peak >= column->total ? metric->flags & STINTI_SAMPLED_PEAK : 0;
+        else if (column->scope == STINT_THREAD)
+            marks |= stinti_figure_of(profile, region, metric, STINTI_FIGURE_SUM).marks & STINTI_SUM_FLAGS;
+        else if (region->parent == STINTI_NO_REGION)
+            marks |= metric->flags & STINTI_PARTIAL;
+    }
+    return marks;
 }
 
 #endif

@@ -7,7 +7,11 @@
 /* How many bytes at `at` must not be taken for brackets: an operator's name, or an arrow. */
 STINTI_NEVER_INLINE size_t stinti_symbol_length(const char *at) {
     if (!strncmp(at, "operator()", 10)) return 10;
-    if (!strncmp(at, "operator", 8)) return 8 + strspn(at + 8, "<>=-");
+    if (!strncmp(at, "operator", 8)) {
+        /* No operator ends in <, but for < and <<. So in operator>><T> that is where the arguments begin. */
+        size_t length = 8 + strspn(at + 8, "<>=-");
+        return length - (length > 9 && at[length - 1] == '<' && (length > 10 || at[8] != '<'));
+    }
     return at[0] == '-' && at[1] == '>' ? 2 : 0;
 }
 

@@ -108,6 +108,10 @@ STINTI_INLINE bool stinti_is_shared(const stinti_region *region) {
     return region->threads > (region->ranks ? region->ranks : 1);
 }
 
+STINTI_NEVER_INLINE bool stinti_has_team(const stinti_report *report, const stinti_region *region) {
+    return stinti_spread_of(report->profile, stinti_find_metric(region, report->weight), false)->members > 1;
+}
+
 STINTI_NEVER_INLINE int64_t stinti_weight_of(const stinti_report *report, uint32_t region) {
     const stinti_metric *metric = stinti_find_metric(&report->profile->regions.items[region], report->weight);
     return stinti_main_figure(metric,
@@ -185,7 +189,7 @@ STINTI_NEVER_INLINE stinti_outline stinti_make_outline(stinti_report *report) {
     for (uint32_t i = count; i-- > 0;) {
         if (!branches[i].shown) continue;
         if (!sorted) stinti_link_branch(profile, branches, i);
-        if (branches[i].shared || stinti_is_shared(&regions[i]))
+        if (branches[i].shared || stinti_has_team(report, &regions[i]))
             branches[i].shared = stinti_branch_of(branches, regions[i].parent)->shared = true;
     }
     for (size_t i = 0; sorted && i < outline.shown; i++)

@@ -34,7 +34,10 @@ enum {
     STINTI_MARK_THREADS = 1 << 9,
     STINTI_MARK_SAMPLES = 1 << 10,
     STINTI_MARK_DEEP = 1 << 11,
-    STINTI_MARK_IMBALANCE = 1 << 12
+    STINTI_MARK_IMBALANCE = 1 << 12,
+    STINTI_MARK_LEADER = 1 << 13,
+    STINTI_MARK_TEAM = 1 << 14,
+    STINTI_MARK_RATE = STINTI_OTHER_THREADS << 1
 };
 
 typedef struct stinti_report {

@@ -76,10 +76,12 @@ STINTI_NEVER_INLINE const char *stinti_legend_of(unsigned mark) {
         "threads     the row adds up that many threads, so it can exceed its parent and 100%\n"
         "samples     readings between start and stop; a spike between two readings can be missed\n"
         "18>         the level of a row that is too deep to indent\n"
-        "imbalance   how far the highest is above the mean\n";
+        "imbalance   how far the highest is above the mean\n"
+        "per thread  a row includes the thread that ran it under a longer path\n"
+        "per thread  the threads of the least even rank; per rank, threads that ran at once count once\n"
+        "~           this change is the whole process's, and other threads may have made it\n"
+        "rate        of all threads and ranks together, over the time of the slowest\n";
     const char *line = legend;
-    if (mark == STINTI_OTHER_THREADS)
-        return "~           this change is the whole process's, and other threads may have made it\n";
     while ((mark >>= 1) && *line) line += strcspn(line, "\n") + 1;
     return line;
 }
@@ -136,14 +138,14 @@ STINTI_NEVER_INLINE void stinti_put_remarks(const stinti_report *report) {
 
 /* `views` is a set of STINTI_VIEW_ bits, of which this puts those that have a row for a region or a label. */
 STINTI_NEVER_INLINE void stinti_put_row_views(stinti_report *report, unsigned views) {
+    if (views & STINTI_VIEW_RATES) views |= STINTI_VIEW_TREE;
     if (!report->profile->regions.count &&
         (views & (STINTI_VIEW_TREE | STINTI_VIEW_FLAT | STINTI_VIEW_SPREADS | STINTI_VIEW_CALLGRAPH))) {
         stinti_put(report->out, "No region was measured.\n");
         return;
     }
-    if ((views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS)) &&
-        !stinti_put_tree(report, views & STINTI_VIEW_TREE))
-        stinti_put(report->out, "No row has a counter that several threads or ranks share.\n");
+    if ((views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS)) && !stinti_put_tree(report, views))
+        stinti_put(report->out, "No row has figures of several threads or ranks to compare.\n");
     if (views & STINTI_VIEW_FLAT) stinti_put_flat(report);
 }
 
@@ -173,6 +175,7 @@ STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profil
     stinti_report report;
     stinti_begin_report(&report, out, profile, options);
     stinti_put_heading(&report);
+    if (profile->put_findings) profile->put_findings(&report);
     stinti_put_row_views(&report, views);
     stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);

@@ -2,13 +2,14 @@
 #ifndef STINTI_FORMAT_TREE_H
 #define STINTI_FORMAT_TREE_H
 
-#include "outline.h"
+#include "balance.h"
+#include "rates.h"
 
 typedef struct {
     stinti_report *report;
     stinti_outline outline;
-    int64_t whole; /* of the leading counter */
-    bool by_rank;
+    int64_t whole, whole_weight; /* of the leading counter, and of the component that weighs the rows */
+    bool has_rates;
 } stinti_tree_view;
 
 /* A counter's or a gauge's part of a row. */
@@ -38,6 +39,21 @@ STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *t
     }
 }
 
+STINTI_NEVER_INLINE void stinti_rate_cell(stinti_report *report, stinti_buffer *cell,
+                                          const stinti_region *region, const stinti_metric *metric,
+                                          stint_unit unit) {
+    unsigned marks;
+    double rate =
+        stinti_rate_of(report->profile, region, metric, stinti_measured(region, report->wall), &marks);
+    if (rate < 0) {
+        stinti_put_char(cell, '-');
+        return;
+    }
+    stinti_put_marks(report, cell, marks);
+    stinti_put_rate(cell, rate, unit);
+    if (region->threads > 1 && !report->profile->run.by_pid) report->marks |= STINTI_MARK_RATE;
+}
+
 /* `wall` is the time over which CPU utilisation is taken. Only a region's row shows what it lacks. */
 STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, stinti_table *table,
                                                 uint32_t component, const stinti_figures *figures,
@@ -55,7 +71,14 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
         cell = stinti_table_cell(table, group, "peak", STINTI_ESSENTIAL);
         if (peak.amount != STINT_UNAVAILABLE || region)
             stinti_put_figure(report, cell, peak.amount, column->unit, peak.marks, false);
+        if (component != report->weight || report->lead == STINTI_NO_COMPONENT) return;
+        cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
+        if (peak.amount != STINT_UNAVAILABLE) stinti_put_percent(cell, peak.amount, view->whole_weight);
         return;
+    }
+    if (view->has_rates && stinti_has_rate(column)) {
+        cell = stinti_table_cell(table, group, "rate", STINTI_ESSENTIAL);
+        if (region) stinti_rate_cell(report, cell, region, figures->metric, column->unit);
     }
     if (component == report->lead) {
         stinti_figure self = stinti_figure_of(report->profile, region, figures->metric, STINTI_FIGURE_SELF);
@@ -112,6 +135,8 @@ STINTI_NEVER_INLINE void stinti_sum_cells(const stinti_tree_view *view, stinti_t
         const stinti_column *column = &profile->components.items[i];
         stinti_figures figures = {NULL, NULL, {STINT_UNAVAILABLE, marks}, {STINT_UNAVAILABLE, 0}};
         if (!stinti_has_cells(view->report, i)) continue;
+        if (total && i != view->report->wall)
+            figures.sum.marks = figures.peak.marks = stinti_marks_of_total(profile, i);
         if (total && column->scope == STINT_PROCESS)
             (column->kind == STINT_GAUGE ? &figures.peak : &figures.sum)->amount = column->total;
         if (total && i == view->report->wall) figures.sum.amount = profile->run.total.wall;
@@ -174,81 +199,28 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
                      true);
 }
 
-STINTI_LOCAL void stinti_put_imbalance(stinti_buffer *cell, const stinti_spread *spread) {
-    if (stinti_imbalance(spread) < 0) return;
-    stinti_put_fixed(cell, 100 * stinti_imbalance(spread), 1, 0);
-    stinti_put_char(cell, '%');
-}
-
-STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_tree_view *view, stinti_table *table,
-                                             uint64_t members, const stinti_spread *spread, int64_t sum,
-                                             unsigned marks) {
-    static const char titles[][8] = {"lowest", "mean", "highest"};
-    stinti_report *report = view->report;
-    const stinti_run *run = &report->profile->run;
-    const stinti_column *column = &report->profile->components.items[report->lead];
-    bool several = spread && spread->members > 1;
-    stinti_tally_cell(table, !view->by_rank ? "threads" : run->by_pid ? "runs" : "ranks", members);
-    for (size_t i = 0; i < STINTI_COUNT_OF(titles); i++) {
-        stinti_buffer *cell = stinti_table_cell(table, column->label, titles[i], STINTI_ESSENTIAL);
-        int64_t amount = !several ? sum
-                         : i == 1 ? stinti_spread_mean(spread)
-                         : i      ? spread->highest
-                                  : spread->lowest;
-        if (several || i == 1) stinti_put_figure(report, cell, amount, column->unit, marks, false);
-    }
-    stinti_buffer *cell = stinti_table_cell(table, NULL, "slowest", STINTI_ESSENTIAL);
-    /* A thread's number means nothing without its process. */
-    if (view->by_rank ? spread && spread->members && spread->slowest >= 0 : several && run->processes < 2)
-        stinti_put_phrase(cell,
-                          !view->by_rank ? "thread $n"
-                          : run->by_pid  ? "pid $n"
-                                         : "rank $n",
-                          spread->slowest, 0);
-    cell = stinti_table_cell(table, NULL, "imbalance", STINTI_ESSENTIAL);
-    if (several) stinti_put_imbalance(cell, spread);
-}
-
-STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) {
-    const stinti_tree_view *view = (const stinti_tree_view *)context;
-    stinti_report *report = view->report;
-    const stinti_run *run = &report->profile->run;
-    const stinti_branch *branches = view->outline.branches;
-    for (stinti_walk walk = {STINTI_NO_REGION, 0}; stinti_walk_on(report->profile, &view->outline, &walk);) {
-        if (branches && !(view->by_rank ? branches[walk.region].shown : branches[walk.region].shared))
-            continue;
-        const stinti_region *region = &report->profile->regions.items[walk.region];
-        const stinti_metric *metric = stinti_measured(region, report->lead);
-        const stinti_spread *spread = !metric ? NULL : view->by_rank ? &metric->ranks : &metric->threads;
-        stinti_region_row(report, table, walk.level - 1, region, STINTI_PLAIN);
-        stinti_spread_cells(view, table, view->by_rank ? region->ranks : region->threads, spread,
-                            metric ? metric->sum : STINT_UNAVAILABLE,
-                            stinti_figure_of(report->profile, region, metric, STINTI_FIGURE_MEAN).marks);
-    }
-    if (!view->by_rank || !run->ranks.members || report->lead != report->wall) return;
-    stinti_table_rule(table);
-    stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
-    stinti_spread_cells(view, table, run->processes, &run->ranks, run->total.wall, 0);
-}
-
 /* Puts the tree if it is wanted, and then a table by thread and one by rank if they have anything to say.
  * Gives whether it put any. */
-STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, bool tree) {
+STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, unsigned views) {
+    static const char titles[][16] = {"peak per thread", "peak per rank", "peak per run"};
     const stinti_profile *profile = report->profile;
+    const bool tree = views & STINTI_VIEW_TREE;
     stinti_tree_view view = {report, stinti_make_outline(report), stinti_whole_of(report, report->lead),
-                             false};
+                             stinti_whole_of(report, report->weight), (views & STINTI_VIEW_RATES) != 0};
+    stinti_balance_view balance = {report, &view.outline, false};
     bool by_thread = view.outline.branches && view.outline.branches[-1].shared;
     for (size_t i = 0; !view.outline.branches && i < view.outline.shown; i++)
-        by_thread = by_thread || stinti_is_shared(&profile->regions.items[i]);
-    bool by_rank = profile->run.processes > 1 && !(tree && report->options.of_processes);
-    if (report->lead == STINTI_NO_COMPONENT) by_thread = by_rank = false;
+        by_thread = by_thread || stinti_has_team(report, &profile->regions.items[i]);
+    bool by_rank = profile->run.processes > 1 && !(tree && report->options.of_processes) &&
+                   report->weight != STINTI_NO_COMPONENT;
     if (!tree && !by_thread && !by_rank) return false;
+    size_t skipped = stinti_is_gauge(profile, report->weight) ? 0 : sizeof "peak";
     if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);
     if (tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
-    if (by_thread) stinti_report_table(report, "per thread", stinti_spread_rows, &view);
-    view.by_rank = true;
+    if (by_thread) stinti_report_table(report, titles[0] + skipped, stinti_spread_rows, &balance);
+    balance.by_rank = true;
     if (by_rank)
-        stinti_report_table(report, profile->run.by_pid ? "per run" : "per rank", stinti_spread_rows, &view);
+        stinti_report_table(report, titles[1 + profile->run.by_pid] + skipped, stinti_spread_rows, &balance);
     if (!tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
     if (by_thread || by_rank) report->marks |= STINTI_MARK_IMBALANCE;
     return true;

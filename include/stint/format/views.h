@@ -11,16 +11,17 @@ enum {
     STINTI_VIEW_SPREADS = 1 << 3,
     STINTI_VIEW_STACKS = 1 << 4, /* this and the next are shown by sections */
     STINTI_VIEW_HEAP = 1 << 5,
-    STINTI_VIEW_CALLGRAPH = 1 << 6, /* only the command has this and the next */
-    STINTI_VIEW_WINDOWS = 1 << 7,
-    STINTI_VIEW_DEFAULT = 1 << 8, /* set beside the tree when the user chose none, so a section may join in */
+    STINTI_VIEW_RATES = 1 << 6,     /* the tree, with its counters per second too */
+    STINTI_VIEW_CALLGRAPH = 1 << 7, /* only the command has this and the next */
+    STINTI_VIEW_WINDOWS = 1 << 8,
+    STINTI_VIEW_DEFAULT = 1 << 9, /* set beside the tree when the user chose none, so a section may join in */
     STINTI_LIBRARY_VIEWS = STINTI_VIEW_CALLGRAPH - 1,
     STINTI_DEFAULT_VIEWS = STINTI_VIEW_TREE | STINTI_VIEW_DEFAULT
 };
 
 /* In the order of their bits. */
-static const char stinti_view_names[][10] STINTI_UNUSED = {"tree",   "flat", "summary",   "threads",
-                                                           "stacks", "heap", "callgraph", "windows"};
+static const char stinti_view_names[][10] STINTI_UNUSED = {"tree", "flat",  "summary",   "threads", "stacks",
+                                                           "heap", "rates", "callgraph", "windows"};
 
 /* The bit of the view with this name in any letter case, or 0. */
 STINTI_NEVER_INLINE unsigned stinti_view_named(const char *text, size_t length) {

@@ -15,7 +15,7 @@
 
 #include "../base/shield.h"
 
-#include "../format/number.h"
+#include "../format/slowest.h"
 #include "../os/os.h"
 #include "reduce.h"
 
@@ -66,6 +66,7 @@ STINTI_LOCAL bool stinti_write_at_root(stinti_reduction *reduction, const char *
                           absent, reduction->ranks);
         stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
     }
+    profile->put_findings = stinti_put_slowest;
     return !stinti_runtime()->write_profile(profile, destination, naming);
 }
 

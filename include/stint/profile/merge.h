@@ -8,16 +8,23 @@
 
 enum { STINTI_MAX_MERGED_NOTES = 32 };
 
-/* Adds the components and regions of one thread, or of threads merged before, and touches nothing else. Gives
+/* Adds the components, regions and own figures of one thread, or of threads merged before, and no more. Gives
  * false if something was left out; `into` is sound even so. */
 STINTI_NEVER_INLINE bool stinti_merge_thread(stinti_profile *into, const stinti_profile *from,
                                              int64_t thread) {
     uint32_t few[64]; /* spares a short thread a mapping at its exit */
     stinti_arena scratch = stinti_arena_on(into->arena.pages);
-    stinti_merger merger = {into, from, thread, STINT_UNAVAILABLE, few, {0}};
+    stinti_merger merger = {into, from, thread, STINT_UNAVAILABLE, few, {0}, NULL};
     if (from->regions.count > STINTI_COUNT_OF(few))
         merger.regions = STINTI_NEW(&scratch, uint32_t, from->regions.count);
     bool whole = merger.regions && stinti_merge_tree(&merger);
+    for (size_t i = 0; whole && i < from->thread_figures.count; i++) {
+        stinti_thread_figure *figure = STINTI_APPEND(&into->arena, into->thread_figures);
+        if (!figure) break;
+        *figure = from->thread_figures.items[i];
+        figure->region = merger.regions[figure->region];
+        figure->component = merger.components[figure->component];
+    }
     if (scratch.exhausted) into->arena.exhausted = true;
     stinti_arena_release(&scratch);
     return whole;
@@ -56,6 +63,7 @@ STINTI_LOCAL void stinti_begin_merge(stinti_profile *profile) {
     run->notes = none;
     for (size_t i = 0; i < notes.count; i++) stinti_merge_note(profile, notes.items[i]);
     stinti_merge_spread(&run->ranks, NULL, run->total.wall, member);
+    for (size_t i = 0; i < profile->thread_figures.count; i++) profile->thread_figures.items[i].rank = member;
     for (size_t i = 0; i < profile->sections.count; i++) {
         const stinti_section *section = &profile->sections.items[i];
         for (const stinti_field *field = section->type->fields; *field->key; field++)
@@ -66,7 +74,7 @@ STINTI_LOCAL void stinti_begin_merge(stinti_profile *profile) {
         region->ranks = region->count > 0;
         if (!region->threads) region->threads = region->ranks;
         for (stinti_metric **link = &region->metrics, *metric; (metric = *link);) {
-            if (metric->statistics.laps) stinti_merge_spread(&metric->ranks, NULL, metric->sum, member);
+            stinti_give_rank(profile, region, metric, member);
             if (profile->components.items[metric->component].available)
                 link = &metric->next;
             else
@@ -137,6 +145,8 @@ STINTI_LOCAL void stinti_merge_totals(const stinti_merger *merger) {
     stinti_run *ours = &merger->into->run;
     const stinti_run *theirs = &merger->from->run;
     stinti_merge_fields(merger, merger->into, merger->from, stinti_profile_fields);
+    if (merger->into->thread_figures.count > STINTI_MERGED_FIGURES) merger->into->thread_figures_cut = true;
+    if (merger->into->thread_figures_cut) merger->into->thread_figures.count = 0;
     stinti_merge_spread(&ours->ranks, &theirs->ranks, theirs->total.wall, merger->rank);
     if (ours->total.wall == STINT_UNAVAILABLE) ours->ranks.members = 0;
     if (theirs->processes <= 1 && theirs->rank == STINT_UNAVAILABLE) ours->by_pid = true;
@@ -273,6 +283,13 @@ STINTI_LOCAL bool stinti_runs_agree(const stinti_profile *into, const stinti_pro
     return false;
 }
 
+STINTI_LOCAL void stinti_merge_run_balance(const stinti_merger *merger, const stinti_region *theirs,
+                                           stinti_metric *into, const stinti_metric *from) {
+    stinti_metric part = *from;
+    if (merger->from->run.processes <= 1) stinti_give_rank(merger->from, theirs, &part, merger->rank);
+    stinti_merge_ranks(into, &part);
+}
+
 /* Adds a run, or a merge of runs, to an empty profile or to another of either sort. On false, `why` has the
  * cause; `into` is then unchanged, unless memory ran out. */
 STINTI_NEVER_INLINE bool stinti_merge_run(stinti_profile *into, const stinti_profile *from,
@@ -286,7 +303,8 @@ STINTI_NEVER_INLINE bool stinti_merge_run(stinti_profile *into, const stinti_pro
                             0,
                             first ? STINT_UNAVAILABLE : stinti_run_member(&from->run),
                             STINTI_NEW(&scratch, uint32_t, from->regions.count),
-                            {0}};
+                            {0},
+                            first && from->run.processes <= 1 ? NULL : stinti_merge_run_balance};
     if (merger.regions && !first && into->run.processes <= 1) {
         into->run.processes = 1;
         stinti_begin_merge(into);

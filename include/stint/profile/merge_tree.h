@@ -2,7 +2,7 @@
 #ifndef STINTI_PROFILE_MERGE_TREE_H
 #define STINTI_PROFILE_MERGE_TREE_H
 
-#include "profile.h"
+#include "balance.h"
 
 typedef struct stinti_merger {
     stinti_profile *into;
@@ -12,34 +12,14 @@ typedef struct stinti_merger {
     /* For each index in `from`, the index in `into`. A component without room has STINTI_MAX_COMPONENTS. */
     uint32_t *regions;
     uint16_t components[STINTI_MAX_COMPONENTS];
+    /* NULL among threads, so that a program which merges no runs has no code for them. */
+    void (*merge_ranks)(const struct stinti_merger *merger, const stinti_region *theirs, stinti_metric *into,
+                        const stinti_metric *from);
 } stinti_merger;
-
-/* A total that lacks a part is not known. */
-STINTI_NEVER_INLINE int64_t stinti_add_figures(int64_t a, int64_t b) {
-    return a == STINT_UNAVAILABLE || b == STINT_UNAVAILABLE ? STINT_UNAVAILABLE : stinti_saturating_add(a, b);
-}
 
 /* Keeps the text that sorts first, so that the order of merging does not matter. */
 STINTI_NEVER_INLINE void stinti_merge_text(stinti_profile *into, const char **kept, const char *text) {
     if (text && (!*kept || strcmp(text, *kept) < 0)) *kept = stinti_profile_text(into, text);
-}
-
-/* Adds `from`'s members to `into`'s; if it has none, `member` with the whole `sum`. */
-STINTI_NEVER_INLINE void stinti_merge_spread(stinti_spread *into, const stinti_spread *from, int64_t sum,
-                                             int64_t member) {
-    const stinti_spread whole = {1, sum, sum, sum, member};
-    if (!from || !from->members) from = &whole;
-    if (!into->members) {
-        *into = *from;
-        return;
-    }
-    if (from->highest > into->highest || (from->highest == into->highest && from->slowest < into->slowest)) {
-        into->highest = from->highest;
-        into->slowest = from->slowest;
-    }
-    into->lowest = stinti_min(into->lowest, from->lowest);
-    into->total = stinti_add_figures(into->total, from->total);
-    into->members += from->members;
 }
 
 STINTI_NEVER_INLINE void stinti_merge_histograms(stinti_arena *arena, stinti_metric *into,
@@ -69,15 +49,22 @@ STINTI_NEVER_INLINE void stinti_merge_metric(const stinti_merger *merger, stinti
     into->samples += from->samples;
     into->peak = stinti_max(into->peak, from->peak);
     if (!from->statistics.laps) return;
+    const stinti_column *column = &merger->into->components.items[into->component];
     if (!into->statistics.laps)
         into->sum = into->self = 0;
     else if (!into->threads.members)
         stinti_merge_spread(&into->threads, NULL, into->sum, 0);
+    int64_t ours = stinti_elapsed(into), theirs = stinti_elapsed(from);
     stinti_merge_spread(&into->threads, &from->threads, from->sum, merger->thread);
     if (from->ranks.members || merger->rank != STINT_UNAVAILABLE)
         stinti_merge_spread(&into->ranks, &from->ranks, from->sum, merger->rank);
-    if (merger->into->components.items[into->component].kind == STINT_COUNTER)
-        stinti_merge_histograms(&merger->into->arena, into, from);
+    else if (stinti_is_wall_clock(column) && stinti_min(ours, theirs) >= 0)
+        into->in_turn =
+            stinti_max(stinti_saturating_add(
+                           ours, theirs - stinti_min(stinti_min(ours, theirs), merger->from->concurrent)) -
+                           into->threads.highest,
+                       0);
+    if (column->kind == STINT_COUNTER) stinti_merge_histograms(&merger->into->arena, into, from);
     into->sum = stinti_add_figures(into->sum, from->sum);
     into->self = stinti_add_figures(into->self, from->self);
     stinti_statistics_merge(&into->statistics, &from->statistics);
@@ -135,6 +122,7 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
         ours->unfinished += theirs->unfinished;
         ours->threads += theirs->threads ? theirs->threads : theirs->count > 0;
         ours->ranks += theirs->ranks ? theirs->ranks : theirs->count && merger->rank != STINT_UNAVAILABLE;
+        ours->thread_set |= theirs->thread_set;
         ours->async = ours->async || theirs->async;
         ours->overhead = stinti_add_figures(ours->overhead, theirs->overhead);
         for (const stinti_metric *metric = theirs->metrics; metric; metric = metric->next) {
@@ -143,6 +131,10 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
                 continue;
             stinti_metric *sum = stinti_add_metric(into, index, component);
             if (!sum) return false;
+            if (merger->merge_ranks)
+                merger->merge_ranks(merger, theirs, sum, metric);
+            else if (metric->team.members)
+                stinti_merge_spread(&sum->team, &metric->team, 0, 0);
             stinti_merge_metric(merger, sum, metric);
         }
     }

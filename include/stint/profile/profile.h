@@ -9,6 +9,7 @@
 STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_pages *pages) {
     memset(profile, 0, sizeof *profile);
     profile->arena = stinti_arena_on(pages);
+    profile->concurrent = INT64_MAX;
     stinti_blank_fields(profile, stinti_profile_fields);
 }
 

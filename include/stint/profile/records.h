@@ -40,8 +40,15 @@ typedef struct stinti_metric {
     int64_t peak; /* gauges only */
     uint64_t samples;
     stinti_statistics statistics;
-    stinti_histogram histogram; /* counters only */
-    stinti_spread threads, ranks;
+    stinti_histogram histogram;   /* counters only */
+    stinti_spread threads, ranks; /* of `sum`; in a merge, `threads` has those of all runs */
+    /* What balance.h needs besides. `team` is of a gauge's peaks, or of sums with a leader's from another
+     * path; in a merge it is of the threads of `team_rank` alone. `job` is of each run's peak or elapsed
+     * time. */
+    stinti_spread team, job;
+    int64_t team_rank;
+    int64_t
+        in_turn; /* wall time beyond the slowest thread's, because some threads ended before others began */
 } stinti_metric;
 
 typedef struct {
@@ -50,12 +57,25 @@ typedef struct {
     uint32_t hash;
     /* A region with a count of 0 only holds the place of its descendants. */
     uint64_t count, open, unfinished, threads;
-    uint64_t ranks;   /* how many merged runs visited it; 0 in the profile of one run */
-    bool async;       /* some laps ran beside the parent instead of inside it */
-    int64_t overhead; /* how much of its wall time is stint's own, by estimate */
-    int64_t retained; /* live blocks that it and its descendants allocated; only windows keep this */
+    uint64_t ranks;      /* how many merged runs visited it; 0 in the profile of one run */
+    bool async;          /* some laps ran beside the parent instead of inside it */
+    int64_t overhead;    /* how much of its wall time is stint's own, by estimate */
+    int64_t retained;    /* live blocks that it and its descendants allocated; only windows keep this */
+    uint64_t thread_set; /* while threads are collected, a bit for each number; those from 63 up share one */
     stinti_metric *metrics;
 } stinti_region;
+
+/* One thread's own part of a metric. */
+typedef struct {
+    int64_t rank;
+    uint32_t thread, region, component;
+    uint64_t count;
+    int64_t amount;   /* a counter's sum, or a gauge's peak */
+    int64_t min, max; /* of a counter's laps, if it had several */
+} stinti_thread_figure;
+
+/* What one run lists, and a merge of runs. */
+enum { STINTI_LISTED_THREADS = 256, STINTI_LISTED_FIGURES = 10000, STINTI_MERGED_FIGURES = 40000 };
 
 /* Lets a text report be part of a file in another format. `put` writes what comes first, and gives the buffer
  * through which the report then reaches `out`. */
@@ -74,8 +94,12 @@ typedef struct stinti_profile {
     STINTI_LIST(stinti_point) series;
     STINTI_LIST(stinti_event) timeline;
     STINTI_LIST(stinti_window) windows;
+    STINTI_LIST(stinti_thread_figure) thread_figures;
+    bool thread_figures_cut; /* the merged runs had too many, so none is kept */
+    int64_t concurrent;      /* of a thread: the longest that it can have run beside those merged before it */
     STINTI_LIST(stinti_section) sections;
-    uint32_t *slots; /* regions by parent and label: an index plus one, or 0 */
+    void (*put_findings)(struct stinti_report *); /* puts lines under a report's heading; or NULL */
+    uint32_t *slots;                              /* regions by parent and label: an index plus one, or 0 */
     size_t slot_count;
     stinti_preface *preface; /* or NULL */
 } stinti_profile;

@@ -20,6 +20,11 @@ typedef struct {
     int64_t slowest; /* the thread or rank that has `highest`; the lowest number among equals */
 } stinti_spread;
 
+/* A total that lacks a part is not known. */
+STINTI_NEVER_INLINE int64_t stinti_add_figures(int64_t a, int64_t b) {
+    return a == STINT_UNAVAILABLE || b == STINT_UNAVAILABLE ? STINT_UNAVAILABLE : stinti_saturating_add(a, b);
+}
+
 STINTI_INLINE stinti_wide stinti_square(int64_t value) {
     uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
     return (stinti_wide)magnitude * magnitude;

@@ -116,6 +116,7 @@ static const stinti_field stinti_region_fields[] STINTI_UNUSED = {
 #define STINTI_METRIC_FLAG(key, flag) {key, STINTI_FIELD_BIT, 0, offsetof(stinti_metric, flags), flag, NULL}
 static const stinti_field stinti_metric_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_metric, samples, TALLY, 0),
+    STINTI_FIELD(stinti_metric, in_turn, TALLY, 0),
     STINTI_METRIC_FLAG("estimate", STINTI_ESTIMATE),
     STINTI_METRIC_FLAG("bound", STINTI_BOUND),
     STINTI_METRIC_FLAG("partial", STINTI_PARTIAL),
@@ -168,6 +169,17 @@ static const stinti_field stinti_window_fields[] STINTI_UNUSED = {
     STINTI_ITEMS(stinti_window, entries, LIST, STINTI_ALWAYS, stinti_entry_fields),
     STINTI_LAST_FIELD};
 
+static const stinti_field stinti_thread_figure_fields[] STINTI_UNUSED = {
+    STINTI_FIELD(stinti_thread_figure, rank, RANK, 0),
+    STINTI_FIELD(stinti_thread_figure, thread, NUMBER, 0),
+    STINTI_FIELD(stinti_thread_figure, region, REGION, STINTI_REQUIRED),
+    STINTI_FIELD(stinti_thread_figure, component, COMPONENT, STINTI_REQUIRED),
+    STINTI_FIELD(stinti_thread_figure, count, TALLY, 0),
+    STINTI_FIELD(stinti_thread_figure, amount, FIGURE, 0),
+    STINTI_FIELD(stinti_thread_figure, min, FIGURE, 0),
+    STINTI_FIELD(stinti_thread_figure, max, FIGURE, 0),
+    STINTI_LAST_FIELD};
+
 /* All but the components, the regions and the sections. */
 static const stinti_field stinti_profile_fields[] STINTI_UNUSED = {
     STINTI_NESTED(stinti_profile, run, OBJECT, STINTI_BY_HAND, stinti_run_fields),
@@ -177,6 +189,9 @@ static const stinti_field stinti_profile_fields[] STINTI_UNUSED = {
     STINTI_ITEMS(stinti_profile, series, LIST, STINTI_OWN_LINE, stinti_point_fields),
     STINTI_ITEMS(stinti_profile, timeline, LIST, STINTI_OWN_LINE, stinti_event_fields),
     STINTI_ITEMS(stinti_profile, windows, LIST, STINTI_OWN_LINE, stinti_window_fields),
+    STINTI_FIELD(stinti_profile, thread_figures_cut, FLAG, STINTI_MERGE_HIGHEST),
+    STINTI_ITEMS(stinti_profile, thread_figures, ROWS, STINTI_OWN_LINE | STINTI_MERGE_ADD,
+                 stinti_thread_figure_fields),
     STINTI_LAST_FIELD};
 /* clang-format on */
 

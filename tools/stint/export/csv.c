@@ -4,7 +4,9 @@
 #include "export.h"
 #include "stacks.h"
 
-#include <stint/format/marks.h>
+#include <stint/format/rates.h>
+
+#include <stdio.h>
 
 /* A component's columns between its laps and its note. */
 static const struct {
@@ -31,19 +33,75 @@ static void put_title(stinti_buffer *out, const stinti_column *column, const cha
     stinti_put_char(out, '"');
 }
 
-static void put_header(stinti_buffer *out, const stinti_profile *profile) {
+static const char *unit_of(const stinti_column *column) {
+    return column->unit == STINT_NANOSECONDS ? "_ns" : column->unit == STINT_BYTES ? "_bytes" : "";
+}
+
+/* The components from `first` up to `end` are written. Their spreads and rates follow all their figures. */
+typedef struct {
+    const stinti_profile *profile;
+    uint32_t first, end, wall;
+    bool has_spread[2]; /* among threads, and among ranks */
+} sheet;
+
+static void put_spread_titles(stinti_buffer *out, const stinti_column *column, bool by_rank) {
+    static const char *const names[][7] = {
+        {"threads", "thread_lowest", "thread_mean", "thread_highest", "thread_imbalance", "slowest_thread",
+         "slowest_thread_rank"},
+        {"ranks", "rank_lowest", "rank_mean", "rank_highest", "rank_imbalance", "slowest_rank", NULL}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(*names) && names[by_rank][i]; i++)
+        put_title(out, column, names[by_rank][i], i >= 1 && i <= 3 ? unit_of(column) : "");
+}
+
+static void put_header(stinti_buffer *out, const sheet *table) {
+    const stinti_column *columns = table->profile->components.items;
     stinti_put(out, "id,parent,depth,label,path,count,threads,open,unfinished");
-    for (size_t i = 0; i < profile->components.count; i++) {
-        const stinti_column *column = &profile->components.items[i];
-        const char *unit = column->unit == STINT_NANOSECONDS ? "_ns"
-                           : column->unit == STINT_BYTES     ? "_bytes"
-                                                             : "";
+    for (const stinti_column *column = columns + table->first; column < columns + table->end; column++) {
         put_title(out, column, "laps", "");
         for (size_t figure = 0; figure < STINTI_COUNT_OF(figures); figure++)
-            if (has_figure(column, figure)) put_title(out, column, figures[figure].name, unit);
+            if (has_figure(column, figure)) put_title(out, column, figures[figure].name, unit_of(column));
         put_title(out, column, "note", "");
     }
+    for (const stinti_column *column = columns + table->first; column < columns + table->end; column++) {
+        for (int by_rank = 0; by_rank < 2; by_rank++)
+            if (table->has_spread[by_rank]) put_spread_titles(out, column, by_rank);
+        if (!stinti_has_rate(column) || table->wall == STINTI_NO_COMPONENT) continue;
+        put_title(out, column, "per_second", "");
+        put_title(out, column, "per_second_note", "");
+    }
     stinti_put_char(out, '\n');
+}
+
+static void put_spread(stinti_buffer *out, const stinti_profile *profile, const stinti_metric *metric,
+                       bool by_rank) {
+    const stinti_spread *spread = stinti_spread_of(profile, metric, by_rank);
+    const bool is_known = spread->members > !by_rank;
+    const int64_t numbers[] = {(int64_t)spread->members, spread->lowest, stinti_spread_mean(spread),
+                               spread->highest};
+    for (size_t i = 0; i < STINTI_COUNT_OF(numbers); i++)
+        put_csv_number(out, is_known ? numbers[i] : STINT_UNAVAILABLE);
+    stinti_put_char(out, ',');
+    if (spread->members > 1 && stinti_imbalance(spread) >= 0)
+        stinti_put_fixed(out, stinti_imbalance(spread), 3, 0);
+    put_csv_number(out, is_known ? spread->slowest : STINT_UNAVAILABLE);
+    if (by_rank) return;
+    put_csv_number(out, !is_known                    ? STINT_UNAVAILABLE
+                        : profile->run.processes > 1 ? metric->team_rank
+                                                     : profile->run.rank);
+}
+
+static void put_rate(stinti_buffer *out, const sheet *table, const stinti_region *region,
+                     const stinti_metric *metric) {
+    unsigned marks = 0;
+    char digits[32] = "";
+    double rate =
+        stinti_rate_of(table->profile, region, metric, stinti_measured(region, table->wall), &marks);
+    const char *note = rate >= 0 ? stinti_mark_word(marks) : NULL;
+    if (rate >= 0) snprintf(digits, sizeof digits, rate < 1e6 ? "%.6g" : "%.0f", rate);
+    stinti_put_char(out, ',');
+    stinti_put(out, digits);
+    stinti_put_char(out, ',');
+    if (note) stinti_put(out, note);
 }
 
 static void put_metric(stinti_buffer *out, const stinti_profile *profile, const stinti_region *region,
@@ -63,7 +121,8 @@ static void put_metric(stinti_buffer *out, const stinti_profile *profile, const 
     if (note) stinti_put(out, note);
 }
 
-static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t index, uint32_t depth) {
+static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint32_t depth) {
+    const stinti_profile *profile = table->profile;
     const stinti_region *region = &profile->regions.items[index];
     stinti_put_integer(out, index);
     put_csv_number(out, region->parent == STINTI_NO_REGION ? STINT_UNAVAILABLE : region->parent);
@@ -75,19 +134,34 @@ static void put_row(stinti_buffer *out, const stinti_profile *profile, uint32_t 
 
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
     for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_csv_number(out, (int64_t)counts[i]);
-    for (uint32_t i = 0; i < profile->components.count; i++) put_metric(out, profile, region, i);
+    for (uint32_t i = table->first; i < table->end; i++) put_metric(out, profile, region, i);
+    for (uint32_t i = table->first; i < table->end; i++) {
+        const stinti_metric *metric = stinti_find_metric(region, i);
+        for (int by_rank = 0; by_rank < 2; by_rank++)
+            if (table->has_spread[by_rank]) put_spread(out, profile, metric, by_rank);
+        if (stinti_has_rate(&profile->components.items[i]) && table->wall != STINTI_NO_COMPONENT)
+            put_rate(out, table, region, metric);
+    }
     stinti_put_char(out, '\n');
 }
 
 bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
-    (void)component;
+    sheet table = {profile,
+                   0,
+                   (uint32_t)profile->components.count,
+                   stinti_find_component(profile, "wall_clock"),
+                   {false, profile->run.processes > 1}};
+    if (component != STINTI_NO_COMPONENT) table.first = component, table.end = component + 1;
+    for (size_t i = 0; i < profile->regions.count; i++)
+        for (const stinti_metric *metric = profile->regions.items[i].metrics; metric; metric = metric->next)
+            table.has_spread[0] |= stinti_spread_of(profile, metric, false)->members > 1;
     stinti_arena scratch = stinti_arena_on(&system_pages);
     uint32_t *depths = STINTI_NEW(&scratch, uint32_t, profile->regions.count);
-    put_header(out, profile);
+    put_header(out, &table);
     for (uint32_t i = 0; depths && i < profile->regions.count; i++) {
         uint32_t parent = profile->regions.items[i].parent;
         depths[i] = parent == STINTI_NO_REGION ? 0 : depths[parent] + 1;
-        put_row(out, profile, i, depths[i]);
+        put_row(out, &table, i, depths[i]);
     }
     return release_scratch(&scratch);
 }

@@ -298,20 +298,19 @@ static void put_marks(trace_writer *trace) {
     }
 }
 
-/* The chosen component if it is a time, or else the usual one if that is; otherwise STINTI_NO_COMPONENT. */
-static uint32_t layout_component(const stinti_profile *profile, uint32_t chosen) {
-    const uint32_t candidates[] = {chosen, default_component(profile)};
-    for (size_t i = 0; i < STINTI_COUNT_OF(candidates); i++)
-        if (has_laps(profile, candidates[i]) &&
-            profile->components.items[candidates[i]].unit == STINT_NANOSECONDS)
-            return candidates[i];
-    return STINTI_NO_COMPONENT;
+static bool lists_processes(const stinti_profile *profile) {
+    return processes_in(profile) && processes_in(profile)->list.count;
+}
+
+bool can_lay_out(const stinti_profile *profile, uint32_t component) {
+    return !lists_processes(profile) && !profile->timeline.count && has_laps(profile, component) &&
+           profile->components.items[component].unit == STINT_NANOSECONDS;
 }
 
 bool write_trace(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
-    bool has_processes = processes_in(profile) && processes_in(profile)->list.count;
-    bool has_history = has_processes || profile->timeline.count;
-    uint32_t layout = has_history ? STINTI_NO_COMPONENT : layout_component(profile, component);
+    bool has_processes = lists_processes(profile), has_history = has_processes || profile->timeline.count;
+    uint32_t layout = can_lay_out(profile, component) ? component : default_component(profile);
+    if (!can_lay_out(profile, layout)) layout = STINTI_NO_COMPONENT;
     const char *advice = profile->run.processes > 1
                              ? "convert the profile of one run that had STINT_TIMELINE=100000"
                              : "run the program with STINT_TIMELINE=100000";

@@ -86,16 +86,20 @@ static void write_spread(lazy_list *list, const char *title, const stinti_spread
 }
 
 static void write_spreads(page_writer *page, const stinti_metric *metric, stint_unit unit, unsigned marks) {
-    const stinti_run *run = &page->report.profile->run;
+    const stinti_profile *profile = page->report.profile;
+    const stinti_spread *ranks = stinti_spread_of(profile, metric, true);
     lazy_list list = {page, "spreads", false};
-    /* A thread's number means nothing without its process. */
-    write_spread(&list, run->processes < 2 ? "Over $n threads; highest on thread $n" : "Over $n threads",
-                 &metric->threads, unit, marks);
+    char bytes[100];
+    stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    const stinti_spread *threads = stinti_spread_of(profile, metric, false);
+    stinti_put(&title, "Over $n threads; highest on ");
+    stinti_put_member(&title, &profile->run, metric->team_rank, threads->slowest);
+    write_spread(&list, stinti_buffer_text(&title), threads, unit, marks);
     write_spread(&list,
-                 metric->ranks.slowest < 0 ? "Over $n runs"
-                 : run->by_pid             ? "Over $n runs; highest on pid $n"
-                                           : "Over $n ranks; highest on rank $n",
-                 &metric->ranks, unit, marks);
+                 ranks->slowest < 0    ? "Over $n runs"
+                 : profile->run.by_pid ? "Over $n runs; highest on pid $n"
+                                       : "Over $n ranks; highest on rank $n",
+                 ranks, unit, marks);
     close_list(&list);
 }
 
@@ -132,7 +136,7 @@ static void write_metric(page_writer *page, const stinti_region *region, const s
     write_share(page, "share", stinti_main_figure(metric, gauge), whole);
     if (laps->laps != region->count) write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
     if (laps->min != laps->max) write_histogram(page, &metric->histogram);
-    write_spreads(page, metric, unit, stinti_figure_of(profile, region, metric, STINTI_FIGURE_MEAN).marks);
+    write_spreads(page, metric, unit, stinti_marks_of_parts(profile, metric));
     write_mark_remarks(page, marks);
     stinti_json_close(&page->json, '}');
 }

@@ -64,6 +64,16 @@ static const char *complete_statistics(spelled_metric *spelled) {
     return NULL;
 }
 
+static void read_team(void *context, void *member) {
+    static const stinti_field rank[] = {
+        STINTI_KEYED("rank", stinti_metric, team_rank, TALLY, STINTI_SIGNED, NULL), STINTI_LAST_FIELD};
+    stinti_metric *metric = member;
+    const field_target targets[] = {{&metric->team, stinti_spread_fields}, {metric, rank}, {0}};
+    stinti_blank_fields(&metric->team, stinti_spread_fields);
+    read_object(context, "among_threads", targets, NULL);
+}
+
+FIELD_READER(read_team);
 FIELD_READER(read_squares);
 FIELD_READER(read_histogram);
 
@@ -88,6 +98,8 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         READ_BY("histogram", spelled_metric, metric.histogram, 0, read_histogram),
         SPELLED("threads", metric.threads, OBJECT, 0, stinti_spread_fields),
         SPELLED("ranks", metric.ranks, OBJECT, 0, stinti_spread_fields),
+        READ_BY("among_threads", spelled_metric, metric, 0, read_team),
+        SPELLED("among_ranks", metric.job, OBJECT, 0, stinti_spread_fields),
         STINTI_LAST_FIELD};
     spelled_metric spelled = {0};
     const field_target targets[] = {{&spelled, fields}, {&spelled.metric, stinti_metric_fields}, {0}};
@@ -103,6 +115,8 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
     }
     complete_spread(&metric->threads, metric->sum);
     complete_spread(&metric->ranks, metric->sum);
+    complete_spread(&metric->team, metric->sum);
+    complete_spread(&metric->job, metric->sum);
 }
 
 static void read_metrics(void *context, void *member) {

@@ -30,7 +30,9 @@ static const char help[] =
     "      --view VIEW,...      tree       all components by call path (default)\n"
     "                           flat       one row for each label, by self time\n"
     "                           callgraph  each label's callers and callees\n"
-    "                           threads    the balance among threads and ranks\n"
+    "                           threads    the balance among threads and ranks,\n"
+    "                                      and each thread's own figures\n"
+    "                           rates      the tree, with bytes and events per second\n"
     "                           windows    time steps, slowdowns and leaks\n"
     "                           summary    heap, resident memory and time in all\n"
     "      --sort COMPONENT     as --metric, and put the heaviest siblings first.\n"
@@ -72,9 +74,9 @@ static bool add_views(report_request *request, char *list) {
     for (const char *word; (word = next_word(&list));) {
         unsigned view = stinti_view_named(word, strlen(word));
         if (!view)
-            return refuse(
-                "--view takes tree, flat, callgraph, threads, windows, summary, stacks or heap, not '%s'",
-                word);
+            return refuse("--view takes tree, flat, callgraph, threads, rates, windows, summary, stacks or "
+                          "heap, not '%s'",
+                          word);
         request->view.views |= view;
     }
     return true;

@@ -16,7 +16,8 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
 
 void put_callgraph(stinti_report *report);
 
-/* `chosen` says that the user named the report's component, and wants no other. */
+/* `is_chosen` says that the user named the report's component, and wants no other. */
+void put_each_thread(stinti_report *report, bool is_chosen);
 void put_windows(stinti_report *report, bool chosen);
 
 #endif

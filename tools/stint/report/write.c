@@ -2,6 +2,7 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/queries.h"
+#include "../export/export.h"
 #include "request.h"
 
 #include <unistd.h>
@@ -52,6 +53,33 @@ static bool write_output(const report_request *request, size_t index, const stin
     return false;
 }
 
+/* Why the output has no use for the component that the user chose, or NULL. */
+static const char *objection_to(const report_request *request, output_format format,
+                                const stinti_profile *profile, uint32_t component) {
+    const unsigned weighed = STINTI_VIEW_TREE | STINTI_VIEW_FLAT | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES |
+                             STINTI_VIEW_CALLGRAPH | STINTI_VIEW_WINDOWS;
+    if (format == FORMAT_JSON || format == FORMAT_HTML) return "a profile and a page hold every component";
+    if (format == FORMAT_TRACE && !can_lay_out(profile, component))
+        return "a trace takes only a time, and only where the profile has no timeline";
+    if (format == FORMAT_TEXT && !(request->view.views & weighed))
+        return "the summary, stacks and heap views have figures of their own";
+    return NULL;
+}
+
+/* An output that has no use for the component is written only beside one that has. */
+static bool check_component(const report_request *request, const stinti_profile *profile,
+                            uint32_t component) {
+    bool is_used = false;
+    for (size_t i = 0; i < request->outputs; i++) {
+        const char *objection = objection_to(request, request->formats[i], profile, component);
+        if (objection)
+            complain("%s does not apply to %s: %s", request->view.sorted ? "--sort" : "--metric",
+                     strcmp(request->paths[i], "-") ? request->paths[i] : "this output", objection);
+        is_used = is_used || !objection;
+    }
+    return is_used;
+}
+
 bool write_outputs(report_request *request, stinti_profile *profile) {
     uint32_t component = STINTI_NO_COMPONENT;
     if (request->view.component) {
@@ -61,6 +89,7 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
             complain("%s is a counter, with no peak or change: give its name alone", request->view.component);
             return false;
         }
+        if (!check_component(request, profile, component)) return false;
     }
     settle_processes(profile, &request->jobs);
     const char *fault = profile->arena.exhausted ? "out of memory" : NULL;

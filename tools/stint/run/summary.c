@@ -57,26 +57,16 @@ static int64_t total_of(const stinti_profile *profile, const char *label) {
     return total;
 }
 
-/* Whether the commands' sum of a counter lacks some of their descendants. */
-static bool is_partial(const stinti_profile *profile, const char *label) {
+/* What stands before the whole command's figure of a component. */
+static const char *sign_of(const stinti_profile *profile, const char *label) {
     uint32_t component = stinti_find_component(profile, label);
-    for (size_t i = 0; i < profile->regions.count; i++) {
-        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
-        if (metric && profile->regions.items[i].parent == STINTI_NO_REGION && metric->flags & STINTI_PARTIAL)
-            return true;
-    }
-    return false;
+    return component == STINTI_NO_COMPONENT ? ""
+                                            : stinti_mark_sign(stinti_marks_of_total(profile, component));
 }
 
 static void put_peak(stinti_buffer *out, const stinti_profile *profile) {
-    uint32_t component = stinti_find_component(profile, "peak_rss");
-    bool sampled = false;
-    for (size_t i = 0; i < profile->regions.count; i++) {
-        const stinti_metric *metric = stinti_find_metric(&profile->regions.items[i], component);
-        if (metric && profile->regions.items[i].parent == STINTI_NO_REGION)
-            sampled |= metric->peak == profile->memory.peak && metric->flags & STINTI_SAMPLED_PEAK;
-    }
-    stinti_put(out, sampled ? "  peak RSS  >=" : "  peak RSS  ");
+    stinti_put(out, "  peak RSS  ");
+    stinti_put(out, sign_of(profile, "peak_rss"));
     stinti_put_phrase(
         out, is_lone_process(processes_in(profile)) ? "$b\n" : "$b in one process, $b in all together\n",
         profile->memory.peak, processes_in(profile)->peak.rss);
@@ -94,8 +84,9 @@ void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {
     int64_t cpu = stinti_add_figures(times->user, times->system);
     if (times->wall != STINT_UNAVAILABLE) stinti_put_phrase(out, "  wall      $t\n", times->wall, 0);
     if (cpu != STINT_UNAVAILABLE) {
-        stinti_put_phrase(out, is_partial(profile, "cpu_clock") ? "  cpu       >=$t, " : "  cpu       $t, ",
-                          cpu, 0);
+        stinti_put(out, "  cpu       ");
+        stinti_put(out, sign_of(profile, "cpu_clock"));
+        stinti_put_phrase(out, "$t, ", cpu, 0);
         stinti_put_share(out, cpu, times->wall);
         stinti_put_phrase(out, " of wall: $t user, $t system\n", times->user, times->system);
     }
@@ -104,7 +95,7 @@ void put_command_totals(stinti_buffer *out, const stinti_profile *profile) {
         int64_t first = total_of(profile, lines[i].first), second = total_of(profile, lines[i].second);
         if (first == STINT_UNAVAILABLE && second == STINT_UNAVAILABLE) continue;
         stinti_put(out, lines[i].name);
-        if (is_partial(profile, lines[i].second)) stinti_put(out, "at least ");
+        if (*sign_of(profile, lines[i].second)) stinti_put(out, "at least ");
         stinti_put_phrase(out, lines[i].pattern, first, second);
     }
 }

@@ -4,6 +4,7 @@
 #include "../common/cells.h"
 
 #include <stint/format/label.h>
+#include <stint/format/marks.h>
 #include <stint/format/number.h>
 
 void drop_trifles(ranking *top) {
@@ -12,7 +13,8 @@ void drop_trifles(ranking *top) {
 }
 
 void put_row_figure(stinti_buffer *out, int64_t amount, stint_unit unit, bool exact) {
-    put_amount_cell(out, exact ? "" : ">=", amount, unit, FIGURE_WIDTH);
+    put_amount_cell(out, stinti_mark_sign(stinti_settle_marks(amount, exact ? 0 : STINTI_PARTIAL, false)),
+                    amount, unit, FIGURE_WIDTH);
 }
 
 void put_row_name(stinti_buffer *out, const char *name) {

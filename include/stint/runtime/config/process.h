@@ -2,6 +2,7 @@
 #ifndef STINTI_RUNTIME_CONFIG_PROCESS_H
 #define STINTI_RUNTIME_CONFIG_PROCESS_H
 
+#include "../../format/table.h"
 #include "launchers.h"
 
 static struct {
@@ -11,6 +12,7 @@ static struct {
     bool is_second_version; /* another version of stint was loaded first, and has the plain file names */
     const char *command;    /* each argument ends in a NUL */
     size_t command_size;
+    size_t page_width;          /* that COLUMNS asks for, or 0 */
     int64_t loaded, start_time; /* by the monotonic clock, and since the epoch */
     stinti_os_usage at_loading; /* which may be the work of a program that replaced itself with this one */
 } stinti_process STINTI_UNUSED;
@@ -65,6 +67,7 @@ STINTI_LOCAL void stinti_learn_process(void *unused STINTI_UNUSED) {
     char bytes[4096];
     stinti_buffer command = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     if (stinti_process.placement.rank == STINT_UNAVAILABLE) stinti_process.placement = stinti_ask_launcher();
+    stinti_process.page_width = stinti_width_of_columns(stinti_environment("COLUMNS"));
     stinti_os_put_command(&command);
     if (command.size == command.capacity) memcpy(bytes + command.size - 4, "...", 4);
     stinti_process.command = stinti_copy_text(&stinti_lasting, bytes, command.size);

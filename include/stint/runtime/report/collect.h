@@ -13,6 +13,7 @@ typedef struct {
     int64_t threads;   /* that have had any region */
     int64_t overhead;
     int64_t last_stop; /* in ticks */
+    size_t listed;     /* threads' own figures */
     bool is_any_open;
 } stinti_tally;
 
@@ -168,19 +169,38 @@ STINTI_LOCAL stinti_metric *stinti_nearest_above(stinti_profile *profile, uint32
     return NULL;
 }
 
+STINTI_NEVER_INLINE void stinti_list_figure(stinti_profile *profile, uint32_t thread, uint32_t row,
+                                            const stinti_metric *metric, int64_t amount) {
+    bool has_range = metric->statistics.laps > 1 && metric->peak == STINT_UNAVAILABLE;
+    const stinti_thread_figure figure = {STINT_UNAVAILABLE,
+                                         thread,
+                                         row,
+                                         metric->component,
+                                         profile->regions.items[row].count,
+                                         amount,
+                                         has_range ? metric->statistics.min : STINT_UNAVAILABLE,
+                                         has_range ? metric->statistics.max : STINT_UNAVAILABLE};
+    stinti_thread_figure *slot = STINTI_APPEND(&profile->arena, profile->thread_figures);
+    if (slot) *slot = figure;
+}
+
 /* Children come after their parents, so going backwards finishes each row before its parent. */
-STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread) {
+STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread, bool is_listed) {
     for (uint32_t row = (uint32_t)profile->regions.count; row--;) {
         stinti_region *region = &profile->regions.items[row];
         bool is_inside = !region->async && region->parent != STINTI_NO_REGION;
         if (is_inside && profile->regions.items[region->parent].count)
             profile->regions.items[region->parent].overhead += region->overhead;
+        if (region->count) region->thread_set = UINT64_C(1) << (thread < 63 ? thread : 63);
         for (stinti_metric *metric = region->metrics; metric; metric = metric->next) {
+            bool is_gauge = profile->components.items[metric->component].kind == STINT_GAUGE;
+            int64_t amount = stinti_main_figure(metric, is_gauge);
+            if (is_listed) stinti_list_figure(profile, thread, row, metric, amount);
+            if (is_gauge && amount != STINT_UNAVAILABLE)
+                stinti_merge_spread(&metric->team, NULL, amount, thread);
             if (!metric->statistics.laps) continue;
             stinti_merge_spread(&metric->threads, NULL, metric->sum, thread);
-            metric->self = profile->components.items[metric->component].kind == STINT_COUNTER
-                               ? stinti_max(metric->self, 0)
-                               : 0;
+            metric->self = is_gauge ? 0 : stinti_max(metric->self, 0);
             stinti_metric *above = is_inside ? stinti_nearest_above(profile, row, metric->component) : NULL;
             if (!above) continue;
             above->self = stinti_saturating_add(above->self, -metric->sum);
@@ -202,7 +222,17 @@ STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stint
             covered = node->flags ? stinti_max(covered, 1) : covered + wall;
         if (node->flags & STINTI_ASYNC_NODE && node->path && !node->path->parent) tally->coverers++;
     }
-    stinti_relate_rows(rows->profile, state->thread.number);
+    stinti_profile *profile = rows->profile;
+    /* Threads that come and go fill the list only so far. A program's only thread needs none. */
+    bool is_listed = STINTI_LOAD(state->stage) == STINTI_THREAD_RUNNING
+                         ? STINTI_LOAD(stinti_threads.started) > 1
+                         : tally->threads < STINTI_LISTED_THREADS;
+    stinti_relate_rows(profile, state->thread.number,
+                       is_listed && tally->listed + profile->regions.count <= STINTI_LISTED_FIGURES);
+    tally->listed += profile->thread_figures.count;
+    if (!tally->is_any_open)
+        profile->concurrent =
+            stinti_round((double)stinti_max(tally->last_stop - state->entered, 0) * collector.tick_length);
     tally->covered = stinti_max(tally->covered, covered);
     tally->coverers += covered > 0;
     tally->threads++;

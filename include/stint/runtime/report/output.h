@@ -81,13 +81,15 @@ STINTI_NEVER_INLINE int stinti_write_report(stinti_output_file *file, const void
     stinti_buffer out = stinti_buffer_on(
         large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, file);
     size_t hidden = file->descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
+    stinti_text_options options = STINTI_ZERO;
+    options.page_width = stinti_process.page_width;
     delivery->profile->run.notes.count -= hidden;
     stinti_preface *preface = delivery->is_json ? NULL : delivery->profile->preface;
     stinti_buffer *report = preface ? preface->put(preface, &out) : &out;
     if (delivery->is_json)
         stinti_put_json(report, delivery->profile);
     else
-        stinti_put_text(report, delivery->profile, stinti_chosen_views(), NULL);
+        stinti_put_text(report, delivery->profile, stinti_chosen_views(), &options);
     stinti_flush(report);
     delivery->profile->run.notes.count += hidden;
     int error = stinti_flush(&out);

@@ -5,6 +5,7 @@
 #include "../../base/float_state.h"
 #include "../measure/gauges.h"
 #include "exited_threads.h"
+#include "leaders.h"
 #include "overview.h"
 
 /* Big work leaves the program's stack, which may be small, and its floating-point flags alone. */
@@ -47,6 +48,7 @@ STINTI_LOCAL void stinti_collect_threads(stinti_rows *rows, stinti_tally *tally)
         is_first = false;
     }
     stinti_collect_exited(profile);
+    if (tally->threads > 1) stinti_count_leaders_in(rows);
     stinti_note_shortage(&stinti_lasting);
 }
 
