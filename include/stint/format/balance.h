@@ -69,6 +69,9 @@ STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) 
                                     0, 0, 0};
         if (!view->by_rank && !spread->members && region->threads == 1 && lone.total != STINT_UNAVAILABLE)
             spread = &lone;
+        /* In a merge, that would be one rank's figure out of many. */
+        if (!view->by_rank && spread->members == 1 && region->ranks > 1)
+            spread = stinti_spread_of(profile, NULL, false);
         stinti_region_row(report, table, walk.level - 1, region, STINTI_PLAIN);
         stinti_spread_cells(view, table, spread, metric ? metric->team_rank : -1,
                             stinti_marks_of_parts(profile, metric));

@@ -8,7 +8,7 @@
 /* Those who wait longest are the fast ones. */
 STINTI_INLINE bool stinti_is_wait(const char *label) {
     return !strncmp(label, "MPI_", 4) || strstr(label, "wait") || strstr(label, "Wait") ||
-           strstr(label, "arrier");
+           strstr(label, "barrier") || strstr(label, "Barrier");
 }
 
 /* The row in which one member is farthest behind the others, or NULL if none is by enough to matter. A row is
