@@ -69,7 +69,9 @@ static void a_bad_namelist_is_named(void) {
 
 static void ranks_are_summarised(void) {
 #ifdef RANKS
-    CHECK_EQUAL(RUN_RANKS(2, "STINT_VIEW=tree", RANKS).status, 0);
+    outcome run = RUN_RANKS(2, "STINT_VIEW=tree", RANKS);
+    CHECK_EQUAL(run.status, 0);
+    CHECK_LACKS(run.err, "solve");
     CHECK_CONTAINS(read_file("timing.summary"),
                    "  2      2     2.000     1.414     3.000 (     1)     1.000 (     0)\n");
     CHECK_EQUAL(region_at(load_profile("job.json"), "wait")->count, 2);

@@ -25,3 +25,4 @@ target_compile_definitions(mpi_ranks PRIVATE STINT="$<TARGET_FILE:stint_command>
                                              OTHER_PROGRAM="$<TARGET_FILE:mpi_other_program>")
 add_dependencies(mpi_ranks stint_command mpi_other_program)
 target_include_directories(mpi_gptl_ranks PRIVATE ${PROJECT_SOURCE_DIR}/include/stint/compat)
+target_link_libraries(mpi_gptl_ranks PRIVATE stint::mpi_calls)

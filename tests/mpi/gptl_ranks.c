@@ -25,9 +25,8 @@ static void summarised(void) {
 }
 
 static void the_summary_is_the_merged_report(void) {
-    outcome run = RUN_RANKS(3, "STINT_VIEW=tree", SCENARIO(summarised));
+    outcome run = RUN_RANKS(3, "STINT_OUTPUT=none", SCENARIO(summarised));
     CHECK_EQUAL(run.status, 0);
-    CHECK_LACKS(run.err, "solve");
     CHECK_EQUAL(count_files("timing.00000?"), 3);
     const char *summary = read_file("timing.summary");
     CHECK_CONTAINS(summary, "Total ranks in communicator=3\n");
@@ -42,8 +41,45 @@ static void the_summary_is_the_merged_report(void) {
     CHECK_BETWEEN(ranks->total, 4.99e9, 5.01e9);
 }
 
+static void with_mpi_calls(void) {
+    int rank, value = 7, count = 0, is_synchronized = *scenario_argument(0) != '\0';
+    double waited = 0;
+    CHECK(!GPTLsetoption(GPTLsync_mpi, is_synchronized) && !GPTLinitialize());
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    CHECK_EQUAL(GPTLstart("total"), 0);
+    MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank) {
+        MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(value, 8);
+    } else {
+        MPI_Recv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        value++;
+        MPI_Send(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    }
+    CHECK_EQUAL(GPTLstop("total"), 0);
+    CHECK(!GPTLget_count("MPI_Bcast", 0, &count) && count == 1);
+    CHECK(!GPTLget_wallclock(is_synchronized ? "sync_Recv" : "MPI_Recv", 0, &waited) && waited > 0);
+    CHECK(!GPTLpr(rank) && !GPTLpr_summary(MPI_COMM_WORLD));
+    MPI_Finalize();
+}
+
+static void mpi_calls_are_timers(void) {
+    CHECK_EQUAL(RUN_RANKS(2, "STINT_VIEW=tree", SCENARIO(with_mpi_calls)).status, 0);
+    CHECK_CONTAINS(read_file("timing.000001"), "\n    MPI_Recv ");
+    CHECK_CONTAINS(read_file("timing.summary"), "\nMPI_Bcast        2      2 ");
+    CHECK_CONTAINS(strstr(read_file("timing.000001"), "MPI_Send"), "\n    MPI_Recv ");
+    CHECK_LACKS(read_file("timing.summary"), "sync_");
+    CHECK_LACKS(read_file("timing.summary"), "MPI_Allreduce");
+    CHECK_EQUAL(RUN_RANKS(2, "STINT_VIEW=tree", SCENARIO(with_mpi_calls), "sync").status, 0);
+    CHECK_CONTAINS(read_file("timing.000001"), "\n    sync_Bcast ");
+    CHECK_CONTAINS(read_file("timing.000001"), "\n    MPI_Bcast ");
+}
+
 int main(int argc, char **argv) {
-    static const named_function tests[] = {NAMED(the_summary_is_the_merged_report), NO_MORE};
-    static const named_function scenarios[] = {NAMED(summarised), NO_MORE};
+    static const named_function tests[] = {NAMED(the_summary_is_the_merged_report),
+                                           NAMED(mpi_calls_are_timers), NO_MORE};
+    static const named_function scenarios[] = {NAMED(summarised), NAMED(with_mpi_calls), NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

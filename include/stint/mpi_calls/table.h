@@ -36,7 +36,8 @@
     CALL(blocking##_init, none, plain, (STINTI_MPI_GIVE, stinti_mpi_persist(&call, request)), from, count, \
         type, peer, tag, comm, request)
 #define STINTI_MPI_COLLECTIVE(CALL, blocking, immediate, bytes, ...) \
-    STINTI_MPI_AND_REQUEST(CALL, blocking, immediate, both, bytes, __VA_ARGS__) \
+    CALL(blocking, both, collective, bytes, __VA_ARGS__) \
+    CALL(immediate, both, plain, bytes, __VA_ARGS__, request) \
     STINTI_SINCE_MPI_4(CALL(blocking##_init, none, plain, (bytes, stinti_mpi_persist(&call, request)), \
         __VA_ARGS__, info, request))
 #define STINTI_MPI_TRANSFERS(CALL, how, ...) \
@@ -54,7 +55,7 @@
     STINTI_MPI_SEND(CALL, Bsend, Ibsend) \
     STINTI_MPI_SEND(CALL, Ssend, Issend) \
     STINTI_MPI_SEND(CALL, Rsend, Irsend) \
-    CALL(Recv, in, status, STINTI_MPI_GOT, to, count, type, peer, tag, comm, status) \
+    CALL(Recv, in, receive, STINTI_MPI_GOT, to, count, type, peer, tag, comm, status) \
     CALL(Irecv, none, plain, stinti_mpi_expect(peer, request), to, count, type, peer, tag, comm, request) \
     CALL(Recv_init, none, plain, stinti_mpi_expect(peer, request), to, count, type, peer, tag, comm, \
         request) \

@@ -4,6 +4,7 @@
 
 typedef enum {
     /* These have an effect. */
+    GPTLsync_mpi = 0,
     GPTLwall = 1,
     GPTLcpu = 2,
     GPTLabort_on_error = 3,
@@ -17,7 +18,6 @@ typedef enum {
     GPTLmaxthreads = 51,
     GPTLmem_growth = 53,
     /* These are accepted, and have none. */
-    GPTLsync_mpi = 0,
     GPTLverbose = 6,
     GPTLdopr_preamble = 12,
     GPTLdopr_collision = 15,

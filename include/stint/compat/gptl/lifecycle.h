@@ -4,6 +4,8 @@
 
 #include "timers.h"
 
+#include "../../mpi/synchronize.h"
+
 /* The state while options may change; otherwise NULL, after an error. */
 STINTI_LOCAL stinti_gptl_state *stinti_gptl_unready(const char *call) {
     stinti_gptl_state *state = stinti_gptl();
@@ -57,6 +59,7 @@ STINTI_LOCAL int GPTLsetoption(int option, int value) {
         state->print_method = value;
         return 0;
     case GPTLsync_mpi:
+        return stinti_synchronize_mpi(value) ? 0 : stinti_gptl_fail(__func__, NULL, "out of memory");
     case GPTLverbose:
     case GPTLdopr_preamble:
     case GPTLdopr_collision:

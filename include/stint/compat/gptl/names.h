@@ -113,10 +113,14 @@ STINTI_NEVER_INLINE stinti_gptl_site *stinti_gptl_add_site(stinti_gptl_thread *o
 STINTI_NEVER_INLINE bool stinti_gptl_visit(stinti_gptl_thread *own) {
     if (!stinti_lock_take(&own->lock, STINTI_PATIENTLY)) return false;
     stinti_node *newest = stinti_runtime()->newest_node(own->thread);
-    for (stinti_node *node = newest; node != own->newest_seen; node = node->older)
+    stinti_arena scratch = stinti_arena_on(&stinti_os_pages);
+    STINTI_LIST(stinti_node *) others = {NULL, 0, 0};
+    for (stinti_node *node = newest, **entry; node != own->newest_seen; node = node->older)
         if (node->path && node->plan != STINTI_LOAD(own->state->plans[0]) &&
-            node->plan != STINTI_LOAD(own->state->plans[1]))
-            stinti_gptl_add_site(own, node);
+            node->plan != STINTI_LOAD(own->state->plans[1]) && (entry = STINTI_APPEND(&scratch, others)))
+            *entry = node;
+    while (others.count) stinti_gptl_add_site(own, others.items[--others.count]);
+    stinti_arena_release(&scratch);
     own->newest_seen = newest;
     return true;
 }
