@@ -31,8 +31,8 @@ static void the_summary_is_the_merged_report(void) {
     const char *summary = read_file("timing.summary");
     CHECK_CONTAINS(summary, "Total ranks in communicator=3\n");
     CHECK_CONTAINS(summary,
-                   "\nname      ncalls nranks mean_time   std_dev   wallmax (rank  )   wallmin (rank  )\n"
-                   "solve          3      3     1.667     1.155     3.000 (     1)     1.000 (     0)\n");
+                   "\nname          ncalls nranks mean_time   std_dev   wallmax (rank  )   wallmin (rank  )\n"
+                   "solve              3      3     1.667     1.155     3.000 (     1)     1.000 (     0)\n");
     CHECK_OCCURS(summary, "        2      2     1.500     0.707     2.000 (     2)     1.000 (     1)\n", 64);
     CHECK_CONTAINS(summary, "rank 1");
     const stinti_spread *ranks = &metric_at(load_profile("a,%r.json"), "solve", "wall_clock")->ranks;

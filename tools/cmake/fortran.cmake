@@ -14,15 +14,24 @@ function(stint_add_fortran sources)
   target_compile_options(stint_fortran PRIVATE -O2 $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-fno-instrument-functions>)
   target_link_libraries(stint_fortran PUBLIC stint::compiled)
 
-  # Only a program that makes GPTL's MPI calls gets this file from the archive, or needs MPI's library.
+  # Only a program that makes GPTL's MPI calls gets this file from the archive.
   find_package(MPI QUIET COMPONENTS C)
   if(MPI_C_FOUND)
     target_sources(stint_fortran PRIVATE ${sources}/gptl_mpi.c)
     target_include_directories(stint_fortran SYSTEM PRIVATE "$<$<COMPILE_LANGUAGE:C>:${MPI_C_INCLUDE_DIRS}>")
-    if(MPI_C_LIBRARIES AND NOT APPLE)
-      list(JOIN MPI_C_LIBRARIES , libraries)
-      target_link_libraries(stint_fortran INTERFACE -Wl,--push-state,--as-needed,${libraries},--pop-state)
-    endif()
+    set_property(TARGET stint_fortran PROPERTY STINT_MPI_LIBRARIES ${MPI_C_LIBRARIES})
+    cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL stint_link_fortran_to_mpi)
+  endif()
+endfunction()
+
+# MPI's C library must follow the archive, whichever the program names first. Only projects that have looked for
+# MPI's Fortran library get it.
+function(stint_link_fortran_to_mpi)
+  get_property(libraries TARGET stint_fortran PROPERTY STINT_MPI_LIBRARIES)
+  if(libraries AND MPI_Fortran_LIB_NAMES AND NOT APPLE)
+    list(JOIN libraries , libraries)
+    set_property(TARGET stint_fortran APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                                                      -Wl,--push-state,--as-needed,${libraries},--pop-state)
   endif()
 endfunction()
 

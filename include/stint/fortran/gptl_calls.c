@@ -2,6 +2,7 @@
 #include "../compat/gptl.h"
 
 #include "external.h"
+#include "static_link.h"
 
 STINTI_EXTERNAL(gptlinitialize)(void) { return GPTLinitialize(); }
 STINTI_EXTERNAL(gptlfinalize)(void) { return GPTLfinalize(); }

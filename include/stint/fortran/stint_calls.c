@@ -1,6 +1,7 @@
 /* What the module in stint.f90 calls. */
 #include "../stint.h"
 
+#include "static_link.h"
 #include "text.h"
 
 #if defined(__GLIBC__) && !defined(STINTI_DISABLED)

@@ -11,3 +11,7 @@ endif()
 
 add_executable(heat heat.f90)
 target_link_libraries(heat PRIVATE stint::fortran)
+
+if(CHECKOUT AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set_target_properties(heat PROPERTIES LINK_OPTIONS -static)
+endif()
