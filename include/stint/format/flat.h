@@ -140,7 +140,7 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
         /* A label under itself on another thread has more time of its own than its outermost rows have in
          * all. */
         int64_t amount = !i ? cumulative : i % 2 ? label->self : stinti_max(label->sum, label->self);
-        if (!label->count && (i > 1 || amount == STINT_UNAVAILABLE)) continue;
+        if (!label->count && (i > (label->text ? 2 : 1) || amount == STINT_UNAVAILABLE)) continue;
         unsigned marks = stinti_settle_marks(amount, i ? label->marks : cumulative_marks, false);
         if (i > 2 && amount != STINT_UNAVAILABLE)
             amount = stinti_round((double)amount / (double)label->count);
@@ -177,6 +177,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
         marks |= label->self == STINT_UNAVAILABLE ? 0 : label->marks & STINTI_SUM_FLAGS;
         stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative,
                           marks);
+        if (report->options.put_last_cells) report->options.put_last_cells(report, table, label->first, true);
     }
     if (report->weight != report->lead || report->lead == STINTI_NO_COMPONENT) return;
     stinti_label_sum rest = STINTI_ZERO;

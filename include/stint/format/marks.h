@@ -32,6 +32,11 @@ typedef struct {
 /* What a set of marks comes to. */
 typedef enum { STINTI_PLAIN_FIGURE, STINTI_ABOUT, STINTI_AT_MOST, STINTI_AT_LEAST } stinti_qualifier;
 
+/* A row that the command has made of sampled stacks has sums, but nobody counted its calls. */
+STINTI_INLINE bool stinti_is_uncounted(const stinti_region *region) {
+    return !region->count && region->metrics && region->metrics->statistics.laps;
+}
+
 /* The marks of any amount, such as a sum of figures with all their marks. `change` says that it has a sign.
  */
 STINTI_NEVER_INLINE unsigned stinti_settle_marks(int64_t amount, unsigned marks, bool change) {
@@ -91,7 +96,7 @@ STINTI_NEVER_INLINE int64_t stinti_amount_of(const stinti_metric *metric, bool g
 STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile, const stinti_region *region,
                                                    const stinti_metric *metric, stinti_statistic which) {
     stinti_figure figure = {STINT_UNAVAILABLE, 0};
-    if (!metric) return figure;
+    if (!metric || (which > STINTI_FIGURE_PEAK && stinti_is_uncounted(region))) return figure;
     const stinti_column *column = &profile->components.items[metric->component];
     const stinti_statistics *laps = &metric->statistics;
     bool gauge = column->kind == STINT_GAUGE;

@@ -6,6 +6,8 @@
 #include "table.h"
 #include "views.h"
 
+struct stinti_report;
+
 /* All zeroes give the report at exit. A counter weighs its sum (its self in the flat view), and a gauge its
  * peak. A tree keeps the ancestors of every row that it shows. */
 typedef struct {
@@ -22,6 +24,8 @@ typedef struct {
     /* The rows are the processes of `stint run`. The tree then leaves out what is known of a whole command
      * only, and the balance among runs. */
     bool of_processes;
+    /* Ends the row of a region, or of all regions with its label; or NULL. */
+    void (*put_last_cells)(struct stinti_report *report, stinti_table *table, uint32_t region, bool of_label);
 } stinti_text_options;
 
 enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100 };

@@ -107,7 +107,8 @@ STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stint
     bool distorted =
         stinti_marks_of(report, region, wall) & ((unsigned)STINTI_MARK_OVERHEAD | STINTI_PARTIAL);
     uint64_t samples = 0;
-    stinti_put_integer(stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL), (int64_t)region->count);
+    stinti_buffer *calls = stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL);
+    if (!stinti_is_uncounted(region)) stinti_put_integer(calls, (int64_t)region->count);
     stinti_tally_cell(table, "threads", stinti_is_shared(region) ? region->threads : 0);
     for (uint32_t i = 0; i < report->profile->components.count; i++) {
         if (!stinti_has_cells(report, i)) continue;
@@ -187,6 +188,7 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
         stinti_region_row(report, table, walk.level - 1, region,
                           lead && lead->self > view->whole / 10 ? STINTI_BOLD : STINTI_PLAIN);
         stinti_region_cells(view, table, region);
+        if (report->options.put_last_cells) report->options.put_last_cells(report, table, walk.region, false);
     }
     stinti_table_rule(table);
     if (report->wall != STINTI_NO_COMPONENT && run->outside != STINT_UNAVAILABLE) {

@@ -22,6 +22,9 @@ static const char help[] =
     "      --stat STATISTIC      sum (the default; for a gauge, its peak), self,\n"
     "                            highest (the slowest thread's or rank's sum), or\n"
     "                            of a lap: mean, max, p50, p99 or p999\n"
+    "      --stacks WEIGHT       compare functions by their self: cpu, resident,\n"
+    "                            allocated, allocations, retained or peak\n"
+    "      --lines               with --stacks, compare lines\n"
     "      --fail-above PERCENT  fail if a region grew by more than this\n"
     "      --min-delta AMOUNT    but never for less than this, such as 5ms or 4MiB\n"
     "                            (default: 1ms, 1MiB or 100 events; for a statistic\n"
@@ -68,6 +71,18 @@ static bool settle_min_delta(comparison *diff, const char *text) {
     return false;
 }
 
+/* By their sums, every caller of the guilty function would come before it. */
+static bool settle_measure(measure *what, const stack_weight *stacks, bool has_stat, bool wants_lines) {
+    if (stacks && !has_stat) what->stat = STAT_SELF;
+    const char *fault = !stacks                  ? (wants_lines ? "--lines needs --stacks" : NULL)
+                        : what->metric           ? "--stacks names what to compare: leave out --metric"
+                        : what->stat > STAT_SELF ? "stacks have no laps: --stat takes sum or self"
+                                                 : NULL;
+    if (fault) complain_of_usage("diff", "%s", fault);
+    if (!what->metric) what->metric = stacks ? stacks->name : "wall_clock";
+    return !fault;
+}
+
 static int compare(comparison *diff, const char *min_delta, const destinations *outputs) {
     if (!gather_runs(diff, &diff->sides[OLD], outputs) || !settle_min_delta(diff, min_delta) ||
         !gather_runs(diff, &diff->sides[NEW], outputs))
@@ -86,10 +101,12 @@ static int compare(comparison *diff, const char *min_delta, const destinations *
 }
 
 int diff_command(int argc, char **argv) {
-    enum { METRIC = 256, STAT, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL, FORMAT };
+    enum { METRIC = 256, STAT, STACKS, LINES, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL, FORMAT };
     /* --fail is short for --fail-above, as scripts may have it. */
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
                                             {"stat", required_argument, NULL, STAT},
+                                            {"stacks", required_argument, NULL, STACKS},
+                                            {"lines", no_argument, NULL, LINES},
                                             {"fail-above", required_argument, NULL, FAIL_ABOVE},
                                             {"fail", required_argument, NULL, FAIL_ABOVE},
                                             {"min-delta", required_argument, NULL, MIN_DELTA},
@@ -99,10 +116,12 @@ int diff_command(int argc, char **argv) {
                                             {"format", required_argument, NULL, FORMAT},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
-    comparison diff = {.measure.metric = "wall_clock", .limit = DEFAULT_ROWS};
+    comparison diff = {.limit = DEFAULT_ROWS};
     destinations outputs = {.command = "diff", .formats = formats};
     char percent_words[VALUE_ROOM], amount_words[VALUE_ROOM];
     const char *percent = NULL, *min_delta = NULL;
+    const stack_weight *stacks = NULL;
+    bool has_stat = false, wants_lines = false;
     for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
         switch (option) {
         case METRIC:
@@ -110,6 +129,13 @@ int diff_command(int argc, char **argv) {
             break;
         case STAT:
             if (!parse_statistic("diff", optarg, &diff.measure.stat)) return STATUS_TROUBLE;
+            has_stat = true;
+            break;
+        case STACKS:
+            if (!(stacks = parse_weight("diff", optarg))) return STATUS_TROUBLE;
+            break;
+        case LINES:
+            wants_lines = true;
             break;
         case FAIL_ABOVE:
             percent = value_with_unit(argc, argv, percent_words);
@@ -135,6 +161,7 @@ int diff_command(int argc, char **argv) {
             return complain_of_option("diff", option, argv);
         }
     }
+    if (!settle_measure(&diff.measure, stacks, has_stat, wants_lines)) return STATUS_TROUBLE;
     diff.gated = percent != NULL;
     if (percent && !parse_percent(percent, &diff.fail_above))
         return complain_of_usage("diff", "--fail-above takes a percentage such as 10 or 2.5%%, not '%s'",
@@ -149,6 +176,8 @@ int diff_command(int argc, char **argv) {
     diff.sides[NEW].path = argv[optind + 1];
 
     open_run_set(&diff.set, diff.measure.metric);
+    diff.set.stacks = stacks;
+    diff.set.wants_lines = wants_lines;
     int status = compare(&diff, min_delta, &outputs);
     stinti_profile_release(&diff.set.tree);
     return status;

@@ -15,7 +15,11 @@ static bool check_run(comparison *diff, const char *path, const stinti_profile *
 
     char words[64];
     const char *shortfall = describe_shortfall(&run->run, words, sizeof words);
-    if (!shortfall) return true;
+    /* What a server retains is compared between its checkpoints. */
+    const stack_weight *stacks = diff->set.stacks;
+    if (!shortfall ||
+        (stacks && stacks->value == STINTI_STACK_RETAINED && run->run.ended == STINTI_ENDED_RUNNING))
+        return true;
     complain("%s: the program %s, so its figures %s", path, shortfall,
              diff->gated ? "cannot pass or fail a gate" : "may cover only a part of its work");
     return !diff->gated;

@@ -1,6 +1,7 @@
 /* A table for sheets and scripts (RFC 4180): a row for each region, a group of columns for each component. */
 #include "../common/csv.h"
 #include "../common/pages.h"
+#include "../stacks/stacks.h"
 #include "export.h"
 #include "stacks.h"
 
@@ -69,6 +70,7 @@ static void put_header(stinti_buffer *out, const sheet *table) {
         put_title(out, column, "per_second", "");
         put_title(out, column, "per_second_note", "");
     }
+    if (stack_rows_of(table->profile)) stinti_put(out, ",kind,sum_error,self_error");
     stinti_put_char(out, '\n');
 }
 
@@ -109,7 +111,8 @@ static void put_metric(stinti_buffer *out, const stinti_profile *profile, const 
     const stinti_column *column = &profile->components.items[component];
     const stinti_metric *metric = stinti_find_metric(region, component);
     const char *note = column->available ? NULL : "unavailable";
-    put_csv_number(out, metric ? (int64_t)metric->statistics.laps : STINT_UNAVAILABLE);
+    put_csv_number(out, metric && !stinti_is_uncounted(region) ? (int64_t)metric->statistics.laps
+                                                               : STINT_UNAVAILABLE);
     for (size_t i = 0; i < STINTI_COUNT_OF(figures); i++) {
         if (!has_figure(column, i)) continue;
         stinti_figure figure = stinti_figure_of(profile, region, metric, figures[i].statistic);
@@ -133,7 +136,8 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
     put_csv_path(out, profile, index, STINTI_NO_REGION);
 
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
-    for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++) put_csv_number(out, (int64_t)counts[i]);
+    for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++)
+        put_csv_number(out, stinti_is_uncounted(region) ? STINT_UNAVAILABLE : (int64_t)counts[i]);
     for (uint32_t i = table->first; i < table->end; i++) put_metric(out, profile, region, i);
     for (uint32_t i = table->first; i < table->end; i++) {
         const stinti_metric *metric = stinti_find_metric(region, i);
@@ -141,6 +145,12 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
             if (table->has_spread[by_rank]) put_spread(out, profile, metric, by_rank);
         if (stinti_has_rate(&profile->components.items[i]) && table->wall != STINTI_NO_COMPONENT)
             put_rate(out, table, region, metric);
+    }
+    const stack_row *rows = stack_rows_of(profile);
+    if (rows) {
+        stinti_put(out, rows[index].is_function ? ",function" : ",region");
+        put_csv_number(out, rows[index].error ? rows[index].error : STINT_UNAVAILABLE);
+        put_csv_number(out, rows[index].self_error ? rows[index].self_error : STINT_UNAVAILABLE);
     }
     stinti_put_char(out, '\n');
 }

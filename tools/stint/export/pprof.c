@@ -36,6 +36,7 @@ typedef struct {
     uint32_t *functions;        /* for each region: its label's string, which is also a function's id */
     sample_type types[STINTI_MAX_COMPONENTS];
     size_t type_count;
+    bool has_calls; /* sampled stacks have none */
 } pprof_writer;
 
 static void put_varint(stinti_buffer *out, uint64_t value) {
@@ -151,19 +152,22 @@ static void put_component(pprof_writer *writer, uint32_t component) {
         (sample_type){component, weigh_regions(&writer->strings.arena, profile, component, WEIGH_CHANGE)};
     if (column->partial) put_comment(writer, column->label, "some threads or ranks could not measure it");
     if (column->kind == STINT_GAUGE) put_comment(writer, column->label, "the net change, not the peak");
-    explain_caveats(writer, component);
+    if (writer->has_calls) explain_caveats(writer, component);
 }
 
 static void put_sample(pprof_writer *writer, uint32_t index) {
     const stinti_profile *profile = writer->profile;
     const stinti_region *region = &profile->regions.items[index];
+    bool has_weight = writer->has_calls;
+    for (size_t i = 0; i < writer->type_count; i++) has_weight |= writer->types[i].weights[index].own != 0;
+    if (!has_weight) return;
     for (uint32_t at = index; at != STINTI_NO_REGION; at = profile->regions.items[at].parent)
         put_varint(&writer->inner, writer->functions[at]);
     put_message(&writer->outer, SAMPLE_LOCATIONS, &writer->inner);
 
     for (size_t i = 0; i < writer->type_count; i++)
         put_varint(&writer->inner, (uint64_t)writer->types[i].weights[index].own);
-    put_varint(&writer->inner, region->count);
+    if (writer->has_calls) put_varint(&writer->inner, region->count);
     put_message(&writer->outer, SAMPLE_VALUES, &writer->inner);
 
     for (const stinti_metric *metric = region->metrics; metric; metric = metric->next) {
@@ -182,7 +186,7 @@ static void put_profile(pprof_writer *writer, uint32_t shown) {
     put_functions(writer);
     put_mapping(writer);
     for (uint32_t i = 0; i < profile->components.count; i++) put_component(writer, i);
-    put_sample_type(writer, "calls", STINT_EVENTS);
+    if (writer->has_calls) put_sample_type(writer, "calls", STINT_EVENTS);
     if (writer->strings.arena.exhausted) return;
     for (uint32_t i = 0; i < profile->regions.count; i++) put_sample(writer, i);
 
@@ -203,7 +207,8 @@ bool write_pprof(stinti_buffer *out, const stinti_profile *profile, uint32_t com
     if (!require_laps(profile, component)) return false;
 
     gzip_stream gzip;
-    pprof_writer writer = {.profile = profile, .out = &gzip.content};
+    pprof_writer writer = {
+        .profile = profile, .out = &gzip.content, .has_calls = !stinti_is_uncounted(profile->regions.items)};
     stinti_profile_init(&writer.strings, &system_pages);
     stinti_arena *scratch = &writer.strings.arena;
     /* The longest message is a sample: its stack, and a value and a label for each component. */

@@ -58,6 +58,7 @@ bool require_laps(const stinti_profile *profile, uint32_t component) {
 }
 
 const char *caveat_of(const stinti_profile *profile, const stinti_region *region, uint32_t component) {
+    if (stinti_is_uncounted(region)) return NULL;
     return stinti_mark_word(
         stinti_figure_of(profile, region, stinti_find_metric(region, component), STINTI_FIGURE_SUM).marks);
 }

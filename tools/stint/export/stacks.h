@@ -25,7 +25,8 @@ uint32_t default_component(const stinti_profile *profile);
 /* Whether it has laps. If not, it prints why. */
 bool require_laps(const stinti_profile *profile, uint32_t component);
 
-/* "estimate", "bound" or "partial" for a sum that is not exact, or NULL. */
+/* "estimate", "bound" or "partial" for a sum that is not exact, or NULL. Sampled stacks get none: that is
+ * what readers of these formats expect them to be. */
 const char *caveat_of(const stinti_profile *profile, const stinti_region *region, uint32_t component);
 
 /* The label as a terminal would show it, and never empty; NULL when memory has run out. */

@@ -40,6 +40,8 @@ void open_run_set(run_set *set, const char *metric) {
     const run_metric *whole = find_run_metric(metric);
     stinti_profile_init(&set->tree, &system_pages);
     set->command = NULL;
+    set->stacks = NULL;
+    set->wants_lines = false;
     stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : "(all regions)");
 }
 
@@ -58,8 +60,16 @@ static void align_command(run_set *set, const char *path, stinti_profile *run) {
     }
 }
 
+static bool turn_into_stacks(const run_set *set, const char *path, stinti_profile *run) {
+    if (!require_weight(run, set->stacks, path) || (set->wants_lines && !add_lines(run))) return false;
+    stinti_profile whole = *run;
+    bool is_turned = stacks_as_regions(&whole, set->stacks, false, run) != STINTI_NO_COMPONENT;
+    stinti_profile_release(&whole);
+    return is_turned;
+}
+
 bool load_run(run_set *set, const char *path, stinti_profile *run) {
-    if (!read_profile(path, run)) return false;
+    if (!read_profile(path, run) || (set->stacks && !turn_into_stacks(set, path, run))) return false;
     align_command(set, path, run);
     return true;
 }

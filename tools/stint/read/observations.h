@@ -3,6 +3,7 @@
 #define STINT_READ_OBSERVATIONS_H
 
 #include "../common/statistic.h"
+#include "../stacks/stacks.h"
 
 #include <stint/base/buffer.h>
 
@@ -14,8 +15,10 @@ enum { WHOLE_RUN = 0 };
 #define PROCESS_PEAK "process_peak"
 
 typedef struct {
-    stinti_profile tree; /* every path of every run; its arena is the user's too */
-    const char *command; /* the top-level label of the first profile of `stint run` */
+    stinti_profile tree;        /* every path of every run; its arena is the user's too */
+    const char *command;        /* the top-level label of the first profile of `stint run` */
+    const stack_weight *stacks; /* if it is set, each run is turned into the tree of its stacks */
+    bool wants_lines;
 } run_set;
 
 /* What is taken from each run. The first run fills in the kind and unit, and respells the metric. */

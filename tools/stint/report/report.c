@@ -26,6 +26,12 @@ static const char help[] =
     "                           whatever the extension\n"
     "      --metric COMPONENT   what weighs rows and stacks (default: wall_clock)\n"
     "\n"
+    "Sampled stacks:\n"
+    "      --stacks WEIGHT      work on the functions under the regions, weighed by\n"
+    "                           cpu, resident, allocated, allocations, retained or\n"
+    "                           peak\n"
+    "      --lines              add inlined functions, files and lines\n"
+    "\n"
     "Text:\n"
     "      --view VIEW,...      tree       all components by call path (default)\n"
     "                           flat       one row for each label, by self time\n"
@@ -55,6 +61,7 @@ static const char help[] =
     "  stint report app.json\n"
     "  stint report --sort page_rss --depth 3 app.json\n"
     "  stint report --view callgraph --label 'solve*' app.json\n"
+    "  stint report --stacks cpu --view flat --lines app.json\n"
     "  stint report -o job.json -o job.html rank.*.json\n"
     "  stint report --format folded app.json | flamegraph.pl > app.svg\n";
 
@@ -135,7 +142,7 @@ static bool set_share(double *share, const char *text) {
 }
 
 /* Those from VIEW on are for text only. */
-enum { FORMAT = 256, METRIC, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
+enum { FORMAT = 256, METRIC, STACKS, LINES, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
 
 static bool take_option(report_request *request, int option, int argc, char **argv) {
     char words[VALUE_ROOM];
@@ -152,6 +159,11 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return set_sort(request, optarg);
     case METRIC:
         return set_component(request, optarg);
+    case STACKS:
+        return (request->stacks = parse_weight("report", optarg));
+    case LINES:
+        request->wants_lines = true;
+        return true;
     case VIEW:
         return add_views(request, optarg);
     case DEPTH:
@@ -190,10 +202,27 @@ static bool settle_outputs(report_request *request) {
     return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
 }
 
+/* A tree of stacks can have many thousand rows, in no order of their own. */
+static bool settle_stacks(report_request *request) {
+    view_options *view = &request->view;
+    if (!request->stacks) return true;
+    if (view->views & (STINTI_VIEW_STACKS | STINTI_VIEW_HEAP | STINTI_VIEW_SPREADS | STINTI_VIEW_WINDOWS))
+        return refuse("--stacks goes with the views tree, flat and callgraph; leave it out for the others");
+    if (view->component && strcasecmp(view->component, request->stacks->name) != 0)
+        return refuse("--stacks %s weighs the rows: leave out --metric and --sort", request->stacks->name);
+    view->component = request->stacks->name;
+    view->sorted = true;
+    if (view->text.max_rows == SIZE_MAX && !view->text.min_share && !view->text.max_depth)
+        view->text.max_rows = 0;
+    return true;
+}
+
 static int report(report_request *request, int argc, char **argv) {
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"format", required_argument, NULL, FORMAT},
                                             {"metric", required_argument, NULL, METRIC},
+                                            {"stacks", required_argument, NULL, STACKS},
+                                            {"lines", no_argument, NULL, LINES},
                                             {"view", required_argument, NULL, VIEW},
                                             {"sort", required_argument, NULL, SORT},
                                             {"depth", required_argument, NULL, DEPTH},
@@ -214,7 +243,7 @@ static int report(report_request *request, int argc, char **argv) {
     if (optind == argc)
         return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");
     if (!request->view.views) request->view.views = STINTI_DEFAULT_VIEWS;
-    if (!settle_outputs(request)) return STATUS_TROUBLE;
+    if (!settle_stacks(request) || !settle_outputs(request)) return STATUS_TROUBLE;
 
     stinti_profile profile;
     bool done = load_profiles(request, argv + optind, (size_t)(argc - optind), &profile) &&

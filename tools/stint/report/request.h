@@ -3,6 +3,7 @@
 #define STINT_REPORT_REQUEST_H
 
 #include "../run/processes.h"
+#include "../stacks/stacks.h"
 #include "formats.h"
 #include "views.h"
 
@@ -17,6 +18,8 @@ typedef struct {
     const char *text_option;                    /* one that was given, and that only text heeds */
     const char *patterns[2 * MAX_PATTERNS + 1]; /* with room for the uncut lists */
     size_t patterns_given;
+    const stack_weight *stacks; /* or NULL for the regions */
+    bool wants_lines;
     jobs_question jobs;
     stinti_arena scratch;
 } report_request;

@@ -3,6 +3,7 @@
 
 #include "../common/message.h"
 #include "../run/summary.h"
+#include "../stacks/stacks.h"
 
 #include <stint/format/slowest.h>
 
@@ -10,11 +11,13 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     stinti_text_options text = options->text;
     stinti_report report;
     text.sort = options->component;
-    text.of_processes = is_of_commands(profile);
+    bool of_commands = is_of_commands(profile);
+    text.of_processes = of_commands || stack_rows_of(profile);
+    if (stack_rows_of(profile)) text.put_last_cells = put_error_cell;
     stinti_begin_report(&report, out, profile, &text);
     if (!options->sorted) report.options.sort = NULL;
     stinti_put_heading(&report);
-    if (text.of_processes) put_command_totals(out, profile);
+    if (of_commands) put_command_totals(out, profile);
 
     unsigned views = options->views;
     if (views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES) && !text.of_processes)
@@ -24,7 +27,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     if (views & STINTI_VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
     if (views & STINTI_VIEW_WINDOWS) put_windows(&report, options->component);
     stinti_put_sections(&report, views);
-    if (views & STINTI_VIEW_SUMMARY && !text.of_processes) stinti_put_summary(&report);
+    if (views & STINTI_VIEW_SUMMARY && !of_commands) stinti_put_summary(&report);
     stinti_put_remarks(&report);
     put_processes_text(out, profile);
 

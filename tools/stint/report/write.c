@@ -80,9 +80,21 @@ static bool check_component(const report_request *request, const stinti_profile 
     return is_used;
 }
 
+static bool write_stacks(const report_request *request, size_t index, const stinti_profile *profile) {
+    stinti_profile tree;
+    uint32_t component =
+        stacks_as_regions(profile, request->stacks, request->formats[index] == FORMAT_PPROF, &tree);
+    if (!index) check_patterns(&request->view.text, &tree);
+    bool written = component != STINTI_NO_COMPONENT && write_output(request, index, &tree, component);
+    stinti_profile_release(&tree);
+    return written;
+}
+
 bool write_outputs(report_request *request, stinti_profile *profile) {
     uint32_t component = STINTI_NO_COMPONENT;
-    if (request->view.component) {
+    if (request->stacks && !require_weight(profile, request->stacks, NULL)) return false;
+    bool written = !request->wants_lines || add_lines(profile);
+    if (request->view.component && !request->stacks) {
         if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
         request->view.component = profile->components.items[component].label;
         if (request->needs_gauge && !stinti_is_gauge(profile, component)) {
@@ -99,9 +111,9 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
         complain("%s", fault);
         return false;
     }
-    check_patterns(&request->view.text, profile);
-    bool written = true;
+    if (!request->stacks) check_patterns(&request->view.text, profile);
     for (size_t i = 0; i < request->outputs; i++)
-        written = write_output(request, i, profile, component) && written;
+        written &= request->stacks ? write_stacks(request, i, profile)
+                                   : write_output(request, i, profile, component);
     return written;
 }

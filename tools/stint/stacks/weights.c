@@ -1,0 +1,64 @@
+/* What a stack can be weighed by. */
+#include "weights.h"
+
+#include "../common/message.h"
+
+#include <stint/format/stacks.h>
+
+#include <strings.h>
+
+enum { SAMPLES, CPU, RESIDENT, ALLOCATIONS, ALLOCATED, BLOCKS, RETAINED, PEAK };
+
+/* Those without a description are only for pprof. */
+static const stack_weight weights[] = {
+    [SAMPLES] = {"samples", NULL, "samples", STINT_EVENTS, STINTI_STACK_SAMPLES, STINTI_STACK_VALUES},
+    [CPU] = {"cpu", "CPU time", "cpu", STINT_NANOSECONDS, STINTI_STACK_CPU, STINTI_STACK_VALUES},
+    [RESIDENT] = {"resident", "Growth of resident memory", "resident", STINT_BYTES, STINTI_STACK_RESIDENT,
+                  STINTI_STACK_VALUES},
+    [ALLOCATIONS] = {"allocations", "Calls of the allocator", "alloc_objects", STINT_EVENTS,
+                     STINTI_STACK_ALLOCATIONS, STINTI_STACK_ALLOCATIONS_VARIANCE},
+    [ALLOCATED] = {"allocated", "Bytes requested", "alloc_space", STINT_BYTES, STINTI_STACK_ALLOCATED,
+                   STINTI_STACK_ALLOCATED_VARIANCE},
+    [BLOCKS] = {"blocks", NULL, "inuse_objects", STINT_EVENTS, STINTI_STACK_RETAINED_BLOCKS,
+                STINTI_STACK_VALUES},
+    [RETAINED] = {"retained", "Bytes that were live when the profile was written", "inuse_space", STINT_BYTES,
+                  STINTI_STACK_RETAINED, STINTI_STACK_RETAINED_VARIANCE},
+    [PEAK] = {"peak", "Bytes that were live when the heap was at its largest", "peak_space", STINT_BYTES,
+              STINTI_STACK_PEAK, STINTI_STACK_PEAK_VARIANCE}};
+
+const stack_weight *cpu_weight(void) { return &weights[CPU]; }
+bool is_of_heap(const stack_weight *weight) { return weight > &weights[RESIDENT]; }
+
+const stack_weight *parse_weight(const char *command, const char *name) {
+    for (size_t i = 0; i < STINTI_COUNT_OF(weights); i++)
+        if (weights[i].description && !strcasecmp(name, weights[i].name)) return &weights[i];
+    complain_of_usage(command, "--stacks takes " STACK_WEIGHTS ", not '%s'", name);
+    return NULL;
+}
+
+size_t list_pprof_weights(const stack_weight *weight, const stack_weight *list[MOST_WEIGHTS]) {
+    const stack_weight *first = weight, *last = weight;
+    size_t count = 0;
+    if (weight == &weights[CPU]) first = &weights[SAMPLES];
+    if (is_of_heap(weight)) first = &weights[ALLOCATIONS];
+    if (is_of_heap(weight) && weight != &weights[PEAK]) last = &weights[RETAINED];
+    while (first <= last) list[count++] = first++;
+    return count;
+}
+
+bool require_weight(const stinti_profile *profile, const stack_weight *weight, const char *path) {
+    static const stinti_stacks none;
+    const stinti_stacks *stacks = stinti_find_stacks(profile) ? stinti_find_stacks(profile) : &none;
+    bool of_heap = is_of_heap(weight);
+    if (of_heap ? stacks->has_heap : weight == &weights[CPU] ? stacks->has_cpu : stacks->has_resident)
+        return true;
+    const char *why = of_heap ? stacks->heap_remark : stacks->cpu_remark;
+    if (!why && of_heap) why = profile->heap.reason;
+    for (size_t i = 0; !why && i < profile->run.notes.count; i++)
+        if (strstr(profile->run.notes.items[i], "no stacks")) why = profile->run.notes.items[i];
+    const char *remedy =
+        of_heap ? "include <stint/heap.h> in the program, or use 'stint record' without --no-heap"
+                : "include <stint/stacks.h> in the program, or use 'stint record'";
+    complain("%s has no stacks by %s: %s", path ? path : "the profile", weight->name, why ? why : remedy);
+    return false;
+}

@@ -1,0 +1,14 @@
+/* The weights that go together in a pprof file. */
+#ifndef STINT_STACKS_WEIGHTS_H
+#define STINT_STACKS_WEIGHTS_H
+
+#include "stacks.h"
+
+enum { MOST_WEIGHTS = 5 };
+
+/* Lists the weight and its companions in pprof's order, and gives their number. */
+size_t list_pprof_weights(const stack_weight *weight, const stack_weight *list[MOST_WEIGHTS]);
+
+bool is_of_heap(const stack_weight *weight);
+
+#endif
