@@ -21,11 +21,23 @@ build_with_cmake() {
     [ "$(uname)" != Linux ] || expect_text err "all that was ever requested"
 }
 
+# The command under this prefix finds its libraries.
+expect_recording() {
+    [ "$(uname)" = Linux ] || return 0
+    for option in --output=stderr --no-heap; do
+        expect_status 0 "$1/bin/stint" record "$option" -- true
+        expect_text err 'Stacks: '
+        expect_no_text err 'LD_PRELOAD'
+    done
+}
+
 case $way in
 installed)
     expect_status 0 cmake --install "$build" --prefix first
     mv first moved
     build_with_cmake -DCMAKE_PREFIX_PATH="$PWD/moved"
+    mv moved 'a b:c'
+    expect_recording 'a b:c'
     ;;
 clang)
     needs clang++ clang
@@ -42,6 +54,7 @@ archive)
     prefix=$(echo "$PWD"/stint-*/)
     export PKG_CONFIG_PATH="$prefix/share/pkgconfig"
     expect_equal "$("$prefix/bin/stint" --version)" "stint $(pkg-config --modversion stint)"
+    expect_recording "$prefix"
     expect_text "$prefix/share/man/man1/stint.1" '.TH'
     expect_status 0 "$CC" $(pkg-config --cflags stint) consumer/*.c $(pkg-config --libs stint) -o app
     expect_one_tree ./app

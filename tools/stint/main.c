@@ -2,6 +2,7 @@
 #include "common/message.h"
 #include "common/output.h"
 #include "diff/diff.h"
+#include "record/record.h"
 #include "report/report.h"
 #include "run/run.h"
 #include "study/study.h"
@@ -12,17 +13,15 @@
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} commands[] = {{"run", run_command},
-                {"report", report_command},
-                {"diff", diff_command},
-                {"study", study_command},
-                {"top", top_command}};
+} commands[] = {{"run", run_command},   {"record", record_command}, {"report", report_command},
+                {"diff", diff_command}, {"study", study_command},   {"top", top_command}};
 
 static const char help[] = "Usage: stint COMMAND [OPTION]... [ARGUMENT]...\n"
                            "Measure time and memory, and work with the profiles that stint writes.\n"
                            "\n"
                            "Commands:\n"
                            "  run     measure a command and all its descendants\n"
+                           "  record  find the functions that use a command's CPU time and memory\n"
                            "  report  show, merge or convert profiles\n"
                            "  diff    compare profiles, and fail on a regression\n"
                            "  study   group many runs by their tags, and show how each region scales\n"
@@ -30,6 +29,7 @@ static const char help[] = "Usage: stint COMMAND [OPTION]... [ARGUMENT]...\n"
                            "\n"
                            "Examples:\n"
                            "  stint run -- make -j8                   the memory of a parallel build\n"
+                           "  stint record -- ./app                   which code is slow, and which leaks\n"
                            "  STINT_OUTPUT=app.json ./app             a program writes its profile\n"
                            "  stint report --view flat app.json       where the time went\n"
                            "  stint report -o app.html app.json       a page with a flame graph\n"
@@ -40,12 +40,12 @@ static const char help[] = "Usage: stint COMMAND [OPTION]... [ARGUMENT]...\n"
 static int dispatch(int argc, char **argv) {
     for (size_t i = 0; i < STINTI_COUNT_OF(commands); i++)
         if (!strcmp(argv[0], commands[i].name)) return commands[i].run(argc, argv);
-    return complain_of_usage("", "unknown %s '%s': the commands are run, report, diff, study and top",
+    return complain_of_usage("", "unknown %s '%s': the commands are run, record, report, diff, study and top",
                              argv[0][0] == '-' ? "option" : "command", argv[0]);
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) return complain_of_usage("", "name a command: run, report, diff, study or top");
+    if (argc < 2) return complain_of_usage("", "name a command: run, record, report, diff, study or top");
     const char *word = argv[1];
     if (!strcmp(word, "help") && argc > 2) return dispatch(2, (char *[]){argv[2], "--help", NULL});
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) return print_text(help);

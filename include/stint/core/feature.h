@@ -55,6 +55,7 @@ typedef struct {
     int64_t (*upkeep)(stinti_thread *thread, const stinti_node *node, const stinti_ended_lap *lap);
 
     void (*memory_sampled)(const stinti_memory_sample *sample); /* on the background thread */
+    void (*checkpoint_due)(void);                               /* there too */
 
     /* The first three are called on the thread. The last is called with the threads' lock held, on any,
      * before the thread's memory is returned. */

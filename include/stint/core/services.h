@@ -101,6 +101,9 @@ typedef struct stinti_services {
     int (*tag)(const char *key, const char *value);
     void (*set_rank)(int64_t rank, int64_t ranks);
     void (*wake)(void); /* measures from now on, but reports at exit only if something else wants that */
+    /* The same for `stint record`, except that nothing is said or written until the program wakes it too.
+     * That is taken back if the caller `is_alone`, without another module that has stint. */
+    void (*wake_to_record)(bool is_alone);
     void (*warn)(const char *before, const char *subject, const char *after); /* each text once */
     void (*mark)(void);
     int (*write)(const char *destination);

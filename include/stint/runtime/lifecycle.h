@@ -18,7 +18,7 @@ STINTI_NEVER_INLINE void stinti_apply_options(stinti_option changed) {
     uint32_t detours = (is_on ? 0 : STINTI_OFF) | (stinti_filter_generation() ? STINTI_FILTERING : 0);
     STINTI_EACH_HOOK (hooks, watches_laps)
         if (hooks->watches_laps()) detours |= STINTI_WATCHING;
-    stinti_mute_warnings(!is_on);
+    stinti_mute_warnings(!is_on || STINTI_LOAD(stinti_process.is_only_recorded));
     stinti_set_detours(detours);
     stinti_retire_default_bundle();
     STINTI_NOTIFY(options_changed, (changed));
@@ -31,15 +31,27 @@ STINTI_LOCAL stinti_feature *stinti_serve_feature(const char *name, const stinti
     return feature;
 }
 
-STINTI_NEVER_INLINE void stinti_wake(void) {
+STINTI_NEVER_INLINE void stinti_begin_measuring(void) {
     if (STINTI_TEST_AND_SET(stinti_lifecycle.is_awake)) return;
-    stinti_mute_warnings(!stinti_option_value(STINTI_OPTION_ENABLED));
+    stinti_mute_warnings(!stinti_option_value(STINTI_OPTION_ENABLED) || stinti_process.is_only_recorded);
     for (int option = 0; option < STINTI_OPTIONS; option++)
         stinti_take_from_environment((stinti_option)option);
     if (stinti_option_value(STINTI_OPTION_ENABLED) || !stinti_is_from_environment(STINTI_OPTION_ENABLED))
         stinti_os_call_on_own_stack(stinti_learn_process, NULL);
     if (!stinti_can_have_threads())
         stinti_warn_of("cannot measure: pthread_key_create failed", NULL, "", EAGAIN);
+    stinti_apply_options(STINTI_OPTIONS);
+}
+
+STINTI_NEVER_INLINE void stinti_wake(void) {
+    if (STINTI_EXCHANGE(stinti_process.is_only_recorded, false)) stinti_apply_options(STINTI_OPTIONS);
+    stinti_begin_measuring();
+}
+
+STINTI_LOCAL void stinti_wake_to_record(bool is_alone) {
+    stinti_process.is_recorded = true;
+    if (is_alone || !stinti_lifecycle.is_awake) stinti_process.is_only_recorded = true;
+    stinti_begin_measuring();
     stinti_apply_options(STINTI_OPTIONS);
 }
 

@@ -55,6 +55,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->tag = stinti_serve_tag;
     services->set_rank = stinti_set_rank;
     services->wake = stinti_wake;
+    services->wake_to_record = stinti_wake_to_record;
     services->warn = stinti_warn;
     services->mark = stinti_mark;
     services->write = stinti_write;

@@ -9,6 +9,8 @@ static struct {
     stinti_unwinder *unwinder;
     stinti_pooled *workspaces;
     bool has_samples;
+    /* For `stint record`, in the handler; or NULL. Gives whether it took time, which no sample is to get. */
+    bool (*after_sample)(const stinti_os_usage *usage);
 } stinti_stack_sampling;
 
 /* Timers fire at the kernel's tick, which a busy thread can miss a few times. */
@@ -42,6 +44,8 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
             STINTI_POKE(stinti_stack_sampling.has_samples, true);
         }
     }
+    bool (*after_sample)(const stinti_os_usage *) = STINTI_LOAD(stinti_stack_sampling.after_sample);
+    if (after_sample && after_sample(&usage)) now = stinti_os_thread_cpu_time();
     record->generation = STINTI_LOAD(stinti_sampled_threads.generation);
     record->usage = usage;
     record->since = now;

@@ -44,6 +44,8 @@ void open_gate(launch *child);
 
 /* Passes on signals and follows stops until the command has ended. */
 void await_command(launch *child);
+/* The same, but gives false if it is still running after about that many nanoseconds. */
+bool await_command_for(launch *child, int64_t timeout);
 
 /* False, after a message, if the command was not found or could not be run. */
 bool has_run(const launch *child);

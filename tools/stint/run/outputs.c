@@ -34,7 +34,7 @@ static void expand_path(stinti_buffer *out, const char *pattern, int64_t pid, un
 }
 
 /* A long build reuses pids, and must not lose the earlier profile. */
-static const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int64_t pid) {
+const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int64_t pid) {
     char previous[PATH_MAX + 2] = "";
     for (unsigned repeat = 0;; repeat++) {
         stinti_buffer out = stinti_buffer_on(path, PATH_MAX + 2, NULL, NULL);

@@ -5,6 +5,8 @@
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>
 
+#include <limits.h>
+
 enum { MOST_OUTPUTS = 8 };
 
 /* Begins as all zeroes. In a pattern, %p is the profile's pid, %h the host and %% a percent sign. */
@@ -21,6 +23,9 @@ bool add_output(output_list *outputs, const char *subcommand, const char *patter
 bool can_write_outputs(const output_list *outputs);
 /* A name that picks no other format gets `put_text`. A file that fails after all is replaced by stderr. */
 bool write_reports(const output_list *outputs, const stinti_profile *profile, text_writer *put_text);
+
+/* The name that a pattern gets now. With %p it is not that of an earlier run's file. */
+const char *choose_path(char path[PATH_MAX + 2], const char *pattern, int64_t pid);
 
 /* Whether an output goes through this descriptor, as "stdout" and "/dev/fd/3" do. */
 bool is_output_descriptor(const output_list *outputs, int descriptor);

@@ -9,6 +9,8 @@ static struct {
     int64_t pid;
     stinti_placement placement;
     bool is_forked;
+    bool is_recorded;       /* by `stint record` */
+    bool is_only_recorded;  /* the program itself wants nothing of stint, and must not hear from it */
     bool is_second_version; /* another version of stint was loaded first, and has the plain file names */
     const char *command;    /* each argument ends in a NUL */
     size_t command_size;

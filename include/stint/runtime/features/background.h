@@ -29,7 +29,7 @@ STINTI_LOCAL bool stinti_has_background_jobs(void) {
 
 STINTI_LOCAL bool stinti_needs_background(void) {
     return stinti_has_background_jobs() && stinti_running_threads() && !stinti_have_checkpoints_ended() &&
-           (!stinti_process.is_forked || stinti_has_begun());
+           (!stinti_process.is_forked || stinti_has_begun() || stinti_process.is_recorded);
 }
 
 /* Whether a job that was last due at `*last` is due again. If not, shortens `*sleep` to end when it is. */
@@ -54,11 +54,12 @@ STINTI_LOCAL void stinti_work_in_background(void) {
             !stinti_os_read_residency(&process) && process.threads > 2)
             STINTI_POKE(stinti_threads.has_had_several, true);
         uint32_t requests = STINTI_LOAD(stinti_background.requests);
-        if ((stinti_is_due(&stinti_background.last_checkpoint, interval, &sleep) ||
-             (interval && requests != seen)) &&
-            stinti_has_output_file()) {
+        if (stinti_is_due(&stinti_background.last_checkpoint, interval, &sleep) ||
+            (interval && requests != seen)) {
             int64_t start = stinti_os_now();
-            stinti_report_now(STINTI_AT_CHECKPOINT, 0);
+            if (stinti_has_output_file() && stinti_has_something_to_report())
+                stinti_report_now(STINTI_AT_CHECKPOINT, 0);
+            STINTI_NOTIFY(checkpoint_due, ());
             /* However large the tree, checkpoints leave the lock free half of the time. */
             int64_t end = stinti_os_now();
             stinti_background.last_checkpoint =
@@ -111,7 +112,8 @@ STINTI_LOCAL void stinti_background_options_changed(stinti_option option STINTI_
 
 STINTI_LOCAL void stinti_background_at_first_region(void) {
     stinti_start_background();
-    if (stinti_option_value(STINTI_OPTION_CHECKPOINT) && !stinti_has_output_file())
+    if (stinti_option_value(STINTI_OPTION_CHECKPOINT) && !stinti_has_output_file() &&
+        !stinti_process.is_recorded)
         stinti_warn("option checkpoint does nothing until the option output (STINT_OUTPUT) names a file",
                     NULL, "");
 }

@@ -204,7 +204,8 @@ STINTI_NEVER_INLINE bool stinti_report_now(stinti_occasion occasion, int signal)
 }
 
 STINTI_LOCAL bool stinti_has_something_to_report(void) {
-    if (!stinti_is_on() || !stinti_is_own_process()) return false;
+    if (!stinti_is_on() || !stinti_is_own_process() || STINTI_LOAD(stinti_process.is_only_recorded))
+        return false;
     if (stinti_has_begun() || STINTI_LOAD(stinti_threads.omitted[STINTI_NO_MEMORY])) return true;
     STINTI_EACH_HOOK (hooks, has_findings)
         if (hooks->has_findings()) return true;

@@ -202,16 +202,23 @@ void note_wait_status(launch *child, int wait_status) {
     child->status = child->signal ? STATUS_SIGNAL_BASE + child->signal : WEXITSTATUS(wait_status);
 }
 
-void await_command(launch *child) {
+bool await_command_for(launch *child, int64_t timeout) {
     int status = 0;
     for (pid_t changed; (changed = waitpid(child->pid, &status, WNOHANG | WUNTRACED)) >= 0;) {
+        if (!changed && !timeout) return false;
         if (!changed)
-            await_signal(child, INT32_MAX);
+            await_signal(child, timeout);
         else if (WIFSTOPPED(status))
             follow_stop(child, WSTOPSIG(status), false);
         else
             note_wait_status(child, status);
+        timeout = 0;
     }
+    return true;
+}
+
+void await_command(launch *child) {
+    while (!await_command_for(child, INT32_MAX)) continue;
 }
 
 bool has_run(const launch *child) {

@@ -1,0 +1,81 @@
+/* Keeps the library preloaded in a child that is given a new environment, and out of that child's sight. */
+#include "../protocol.h"
+#include "preload.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define PRELOAD "LD_PRELOAD="
+
+static char folder_entry[sizeof FOLDER_VARIABLE + FOLDER_ROOM];
+static const char *library; /* as LD_PRELOAD names it */
+
+/* Not by getenv and unsetenv, which a shell replaces with its own. `name` ends in '='. */
+static char *const *find_entry(char *const *environment, const char *name) {
+    for (; environment && *environment; environment++)
+        if (!strncmp(*environment, name, strlen(name))) return environment;
+    return NULL;
+}
+
+static void remove_entry(char **entry) {
+    for (; entry && *entry; entry++) entry[0] = entry[1];
+}
+
+/* Where the library is in a list, or NULL. */
+static char *find_library(char *list) {
+    for (size_t length; *list; list += length + !!list[length]) {
+        length = strcspn(list, ": ");
+        if (length == strlen(library) && !memcmp(list, library, length)) return list;
+    }
+    return NULL;
+}
+
+/* Gives whether there was more in the entry, if only an empty list. */
+static bool remove_library(char *entry) {
+    char *found = find_library(entry + strlen(PRELOAD));
+    if (!found) return true;
+    const char *rest = found + strlen(library);
+    bool has_more = *rest || found > entry + strlen(PRELOAD);
+    rest += !!*rest;
+    memmove(found, rest, strlen(rest) + 1);
+    return has_more;
+}
+
+const char *adopt_environment(void) {
+    Dl_info own;
+    char *const *entry = find_entry(environ, FOLDER_VARIABLE "=");
+    if (!entry || strlen(*entry) >= sizeof folder_entry || !dladdr(folder_entry, &own)) return NULL;
+    memcpy(folder_entry, *entry, strlen(*entry));
+    library = own.dli_fname;
+    if (find_entry(environ, HIDE_VARIABLE "=")) {
+        remove_entry((char **)entry);
+        remove_entry((char **)find_entry(environ, HIDE_VARIABLE "="));
+        entry = find_entry(environ, PRELOAD);
+        if (entry && !remove_library(*entry)) remove_entry((char **)entry);
+    }
+    return folder_entry + sizeof FOLDER_VARIABLE;
+}
+
+/* The copy is on the stack, because this may be a child of vfork. */
+int start_with_environment(starter start, const void *context, char *const *environment, bool preloads) {
+    char *const *old = find_entry(environment, PRELOAD);
+    bool has_library = old && find_library(*old + strlen(PRELOAD));
+    bool has_folder = find_entry(environment, FOLDER_VARIABLE "=");
+    if (preloads ? has_library && has_folder : !has_library) return start(context, environment);
+
+    size_t count = 0;
+    while (environment && environment[count]) count++;
+    char *copy[count + 4], preload[sizeof PRELOAD + strlen(library) + (old ? strlen(*old) : 0)];
+    char *end = stpcpy(preload, PRELOAD);
+    if (!has_library) end = stpcpy(stpcpy(end, library), old ? ":" : "");
+    if (old) stpcpy(end, *old + strlen(PRELOAD));
+
+    char **next = copy;
+    for (size_t i = 0; i < count; i++)
+        if (&environment[i] != old) *next++ = environment[i];
+    if (preloads || remove_library(preload)) *next++ = preload;
+    if (preloads && !has_folder) *next++ = folder_entry;
+    if (preloads) *next++ = HIDE_VARIABLE "=1";
+    *next = NULL;
+    return start(context, copy);
+}

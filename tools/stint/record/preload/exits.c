@@ -1,0 +1,125 @@
+/* The ways out of a program that run no destructor, and the ways into the next one. */
+#include "../obstacles.h"
+#include "preload.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static uintptr_t next__exit, next_daemon, next_execve, next_execvpe, next_fexecve, next_posix_spawn,
+    next_posix_spawnp;
+
+static void save_at_quick_exit(void) { save_last_part(0); }
+
+/* dlsym is not for a signal handler, or a child of vfork. */
+void watch_exits(void) {
+    (void)NEXT(_exit), (void)NEXT(execve), (void)NEXT(execvpe), (void)NEXT(fexecve);
+    at_quick_exit(save_at_quick_exit);
+}
+
+EXPORTED void _exit(int status) {
+    save_last_part(0);
+    NEXT(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORTED void _Exit(int status) { _exit(status); }
+
+/* Its parent leaves by libc's own _exit. */
+EXPORTED int daemon(int keeps_folder, int keeps_streams) {
+    save_last_part(0);
+    int result = NEXT(daemon)(keeps_folder, keeps_streams);
+    resume_recording();
+    return result;
+}
+
+typedef struct {
+    const char *name; /* NULL for the descriptor's file */
+    char *const *words;
+    bool searches, spawns;
+    int descriptor;
+    pid_t *child;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+} program;
+
+static int call_libc(const void *context, char *const *environment) {
+    const program *next = context;
+    if (next->spawns)
+        return (next->searches ? NEXT(posix_spawnp) : NEXT(posix_spawn))(
+            next->child, next->name, next->actions, next->attributes, next->words, environment);
+    if (!next->name) return NEXT(fexecve)(next->descriptor, next->words, environment);
+    return (next->searches ? NEXT(execvpe) : NEXT(execve))(next->name, next->words, environment);
+}
+
+static int start(program next, char *const *environment) {
+    const char *folder = recording_folder();
+    if (!folder) return call_libc(&next, environment);
+    int saved = errno;
+    /* After a chroot, or once the command has ended, there is nowhere to record to. */
+    bool is_wanted = !access(folder, F_OK);
+    obstacle found = is_wanted && next.name ? note_obstacle(folder, next.name, next.searches) : NO_OBSTACLE;
+    errno = saved;
+    /* A shell tries each folder of the PATH in turn. */
+    bool ends = !next.spawns && found != IS_MISSING && !is_fresh_child();
+    if (ends) save_last_part(0);
+    int result = start_with_environment(call_libc, &next, environment, is_wanted && found != IS_FOREIGN);
+    if (ends) resume_recording();
+    return result;
+}
+
+EXPORTED int execve(const char *path, char *const words[], char *const environment[]) {
+    return start((program){.name = path, .words = words}, environment);
+}
+
+EXPORTED int execvpe(const char *name, char *const words[], char *const environment[]) {
+    return start((program){.name = name, .words = words, .searches = true}, environment);
+}
+
+EXPORTED int fexecve(int descriptor, char *const words[], char *const environment[]) {
+    return start((program){.words = words, .descriptor = descriptor}, environment);
+}
+
+EXPORTED int execv(const char *path, char *const words[]) { return execve(path, words, environ); }
+EXPORTED int execvp(const char *name, char *const words[]) { return execvpe(name, words, environ); }
+
+static int start_with_list(program next, const char *first, va_list rest, bool has_environment) {
+    size_t count = 0;
+    va_list counted;
+    va_copy(counted, rest);
+    for (const char *word = first; word; word = va_arg(counted, const char *)) count++;
+    va_end(counted);
+    char *words[count + 1];
+    words[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++) words[i] = va_arg(rest, char *);
+    next.words = words;
+    return start(next, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define LISTED_EXEC(function, it_searches, has_environment)               \
+    EXPORTED int function(const char *name, const char *first, ...) {     \
+        va_list rest;                                                     \
+        va_start(rest, first);                                            \
+        const program next = {.name = name, .searches = (it_searches)};   \
+        int result = start_with_list(next, first, rest, has_environment); \
+        va_end(rest);                                                     \
+        return result;                                                    \
+    }
+
+LISTED_EXEC(execl, false, false)
+LISTED_EXEC(execlp, true, false)
+LISTED_EXEC(execle, false, true)
+
+EXPORTED int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
+                         const posix_spawnattr_t *attributes, char *const words[],
+                         char *const environment[]) {
+    return start((program){path, words, false, true, -1, child, actions, attributes}, environment);
+}
+
+EXPORTED int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
+                          const posix_spawnattr_t *attributes, char *const words[],
+                          char *const environment[]) {
+    return start((program){name, words, true, true, -1, child, actions, attributes}, environment);
+}

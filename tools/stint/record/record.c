@@ -1,0 +1,90 @@
+/* The options of `stint record`. */
+#include "record.h"
+
+#include "../common/amount.h"
+#include "../common/message.h"
+#include "../common/output.h"
+
+#include <stint/core/options.h>
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const char help[] =
+    "Usage: stint record [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "Run a command, and report which functions of it and its descendants use the CPU\n"
+    "and own the heap. The programs need not be rebuilt.\n"
+    "\n"
+    "  -o, --output FILE      write there instead of to stderr: .json is a profile,\n"
+    "                         .html a page, .folded, .pprof and .csv hold the stacks;\n"
+    "                         any other name gets text. %p is the command's pid, %h\n"
+    "                         the host. May be repeated, and may be stderr or stdout\n"
+    "      --no-heap          sample only the CPU, and leave malloc alone\n"
+    "      --checkpoint TIME  bring the files up to date this often, such as 1s\n"
+    "  -h, --help             show this help\n"
+    "\n"
+    "Environment:\n"
+    "  STINT_STACKS=4ms         CPU time between two samples\n"
+    "  STINT_HEAP_SAMPLE=32KiB  mean bytes between two followed blocks, or all\n"
+    "\n"
+    "Examples:\n"
+    "  stint record -- ./app                     the hottest functions, and the heap\n"
+    "  stint record -o app.json -- ./app         a profile, for the following:\n"
+    "  stint report --stacks cpu app.json        the call tree\n"
+    "  stint report --stacks retained --lines --view flat app.json\n"
+    "\n"
+    "Exit status: the command's, or 128+N if signal N killed it; 127 if it was not\n"
+    "found, 126 if it could not be run, and 2 for bad usage or unwritable output.\n";
+
+#ifndef __linux__
+int record(const record_request *request) {
+    complain("cannot record %s: 'stint record' needs Linux; its profiles can be read on any system",
+             request->command[0]);
+    return STATUS_TROUBLE;
+}
+#endif
+
+/* The library reads the same variable. It keeps quiet in other people's programs, so a bad value is refused
+ * here. */
+static bool read_checkpoint(int64_t *interval) {
+    static const char *const on[] = {"1", "on", "true", "yes"}, *const off[] = {"", "0", "off", "false",
+                                                                                "no"};
+    const char *text = getenv("STINT_CHECKPOINT");
+    for (size_t i = 0; i < STINTI_COUNT_OF(off); i++)
+        if (!text || !strcasecmp(text, off[i])) return true;
+    *interval = STINTI_SECOND;
+    for (size_t i = 0; i < STINTI_COUNT_OF(on); i++)
+        if (!strcasecmp(text, on[i])) return true;
+    if (parse_amount(text, STINT_NANOSECONDS, interval) && *interval >= STINTI_MILLISECOND &&
+        *interval <= STINTI_DAY)
+        return true;
+    complain_of_usage("record",
+                      "--checkpoint and STINT_CHECKPOINT take a time from 1ms to 24h, such as 1s, not '%s'",
+                      text);
+    return false;
+}
+
+int record_command(int argc, char **argv) {
+    enum { NO_HEAP = 256, CHECKPOINT };
+    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"no-heap", no_argument, NULL, NO_HEAP},
+                                          {"checkpoint", required_argument, NULL, CHECKPOINT},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    record_request request = {0};
+    char words[VALUE_ROOM];
+    /* The '+' leaves the options after the command's name to the command. */
+    for (int option; (option = getopt_long(argc, argv, "+:o:h", known, NULL)) != -1;) {
+        if (option == 'h') return print_text(help);
+        if (option == '?' || option == ':') return complain_of_option("record", option, argv);
+        if (option == 'o' && !add_output(&request.outputs, "record", optarg)) return STATUS_TROUBLE;
+        if (option == CHECKPOINT) setenv("STINT_CHECKPOINT", value_with_unit(argc, argv, words), true);
+        request.without_heap |= option == NO_HEAP;
+    }
+    if (optind == argc) return complain_of_usage("record", "name a command to run");
+    if (!read_checkpoint(&request.checkpoint)) return STATUS_TROUBLE;
+    if (!request.outputs.count) add_output(&request.outputs, "record", "stderr");
+    request.command = argv + optind;
+    return record(&request);
+}

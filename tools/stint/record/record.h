@@ -1,0 +1,19 @@
+/* `stint record`: the stacks and the heap of a command that was not built with stint. */
+#ifndef STINT_RECORD_RECORD_H
+#define STINT_RECORD_RECORD_H
+
+#include "../run/outputs.h"
+
+int record_command(int argc, char **argv);
+
+typedef struct {
+    char **command;
+    output_list outputs;
+    bool without_heap;
+    int64_t checkpoint; /* how often the outputs are brought up to date, or 0 */
+} record_request;
+
+/* Only Linux has this. Gives the status to end with. */
+int record(const record_request *request);
+
+#endif
