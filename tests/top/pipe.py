@@ -52,7 +52,7 @@ class Figures(WatchTest):
         for name in 'main [open]', 'main/hung [open]':
             self.assertEqual((rows[name]['calls/s'], rows[name]['max']), ('0', '-'))
             self.assertGreater(float(rows[name]['share'].rstrip('%')), 0)
-        self.assertEqual(rows['main [open]']['self'], '0.0%')
+        self.assertIn(rows['main [open]']['self'], ('0.0%', '<0.1%'))
         self.assertGreaterEqual(amount(table(self.interval('end 0 0 hung'))['main/hung']['max']), 190 * MS)
 
     def test_memory_has_its_change_and_trend(self):

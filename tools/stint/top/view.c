@@ -3,6 +3,8 @@
 
 #include <stint/format/text.h>
 
+enum { PATH_ROOM = 1024, FIGURES_WIDTH = 56, MAX_WIDTH = 9, WIDTH_FOR_MAX = 90 };
+
 const column_names top_columns[COLUMNS] = {
     {"calls/s", "calls", 'c'}, {"share", "share", 't'}, {"self", "self", 's'}, {"p50", "p50", 'm'},
     {"p99", "p99", 'p'},       {"p99.9", "p999", 'P'},  {"max", "max", 'x'}};
@@ -100,9 +102,9 @@ static void put_cells(region_view *view, stinti_table *table, const stinti_figur
     stinti_report *report = &view->report;
     const interval *last = view->last;
     for (interval_column i = 0; i < COLUMNS; i++) {
-        bool may_go = i == COLUMN_MAX && i != view->options->sort;
-        stinti_buffer *cell = stinti_table_cell(table, i >= COLUMN_P50 ? group : NULL, top_columns[i].title,
-                                                may_go ? STINTI_EXTRA : STINTI_ESSENTIAL);
+        if (i == COLUMN_MAX && i != view->options->sort && view->options->width < WIDTH_FOR_MAX) break;
+        stinti_buffer *cell =
+            stinti_table_cell(table, i >= COLUMN_P50 ? group : NULL, top_columns[i].title, STINTI_ESSENTIAL);
         stinti_figure figure = figures[i];
         if (figure.amount == STINT_UNAVAILABLE) {
             stinti_put_char(cell, '-');
@@ -119,8 +121,6 @@ static void put_cells(region_view *view, stinti_table *table, const stinti_figur
         }
     }
 }
-
-enum { PATH_ROOM = 1024, FIGURES_WIDTH = 62 };
 
 /* The region's label, after as many of those around it as fit in `room` columns. */
 static const char *name_region(const stinti_profile *profile, const stinti_region *region, size_t room,
@@ -141,19 +141,24 @@ static const char *name_region(const stinti_profile *profile, const stinti_regio
     }
 }
 
+static bool is_idle(const stinti_figure *figures) {
+    return !figures[COLUMN_CALLS].amount && figures[COLUMN_SHARE].amount <= 0;
+}
+
 static void put_region_rows(stinti_table *table, void *context) {
     region_view *view = context;
     const stinti_profile *profile = view->report.profile;
-    size_t room = (size_t)stinti_max((int64_t)view->options->width - FIGURES_WIDTH, 24);
+    int64_t width = (int64_t)view->options->width;
+    size_t room = (size_t)stinti_max(width - FIGURES_WIDTH - (width < WIDTH_FOR_MAX ? 0 : MAX_WIDTH), 24);
     for (size_t i = view->count; i-- > 0;) {
         char bytes[PATH_ROOM];
         uint32_t index = view->ranked[i].index;
         const stinti_figure *figures = view->last->rows[index].figures;
-        stinti_region row = profile->regions.items[index];
-        row.label = name_region(profile, &row, room, bytes);
-        row.unfinished = 0; /* a tally of the whole run */
-        bool is_idle = !figures[COLUMN_CALLS].amount && figures[COLUMN_SHARE].amount <= 0 && !row.open;
-        stinti_region_row(&view->report, table, 0, &row, is_idle ? STINTI_FAINT : STINTI_PLAIN);
+        const stinti_region *region = &profile->regions.items[index];
+        /* Any busy region is open now and then. It is news when a lap has lasted the whole interval. */
+        const char *tag = region->open > (uint64_t)figures[COLUMN_CALLS].amount ? " [open]" : "";
+        stinti_table_row(table, 0, name_region(profile, region, room - strlen(tag), bytes), tag,
+                         is_idle(figures) ? STINTI_FAINT : STINTI_PLAIN);
         put_cells(view, table, figures);
     }
 }
@@ -163,9 +168,11 @@ static void put_regions(region_view *view) {
     const stinti_profile *profile = report->profile;
     stinti_ranked *ranked = STINTI_NEW(&report->scratch, stinti_ranked, profile->regions.count + 1);
     size_t count = 0;
-    for (uint32_t i = 0; ranked && i < profile->regions.count; i++)
-        if (profile->regions.items[i].count)
-            ranked[count++] = (stinti_ranked){view->last->rows[i].figures[view->options->sort].amount, i};
+    for (uint32_t i = 0; ranked && i < profile->regions.count; i++) {
+        const stinti_figure *figures = view->last->rows[i].figures;
+        int64_t weight = is_idle(figures) ? -2 : stinti_max(figures[view->options->sort].amount, -1);
+        if (profile->regions.items[i].count) ranked[count++] = (stinti_ranked){weight, i};
+    }
     if (!count) return;
     view->count = stinti_rank(report, ranked, count);
     view->ranked = ranked + count - view->count;
