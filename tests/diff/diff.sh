@@ -303,9 +303,9 @@ thousands_of_changes_stay_readable() {
 }
 
 profiles_of_stint_run_compare_whatever_their_commands() {
-    # dd fills its block, and holds it until the pipe closes.
+    # dd fills its block, and holds it until the pipe closes. The wait begins once the block is full.
     for size in 1 64; do
-        printf 'dd if=/dev/zero bs=%sM count=1 | sleep 0.5\n' $size >hold$size.sh
+        printf 'dd if=/dev/zero bs=%sM count=1 | { head -c 1 >/dev/null; sleep 0.5; }\n' $size >hold$size.sh
         expect_status 0 "$stint" run -o $size.json -- sh hold$size.sh
     done
     for metric in peak_rss concurrent_peak; do

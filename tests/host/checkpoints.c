@@ -126,14 +126,15 @@ static void abandoned_drafts_are_removed_and_others_stay(void) {
     CHECK(file_exists(bytes) && file_exists(".stint-1-4194304-1-0.tmp"));
 }
 
-static void measures_for_a_while(void) {
+static void outlasts_three_checkpoints(void) {
     one_lap("work");
-    sleep_for(30);
+    for (int round = 0; round < 3; round++) WAIT_UNTIL(!unlink("good.json"));
 }
 
 static void a_checkpoint_that_cannot_be_written_warns_once(void) {
-    CHECK_OCCURS(RUN("STINT_CHECKPOINT=1ms", SCENARIO(measures_for_a_while)).err, "STINT_OUTPUT", 1);
-    outcome run = RUN("STINT_CHECKPOINT=1ms", "STINT_OUTPUT=missing/p.json", SCENARIO(measures_for_a_while));
+    CHECK_OCCURS(RUN("STINT_CHECKPOINT=1ms", SCENARIO(many_laps)).err, "STINT_OUTPUT", 1);
+    outcome run = RUN("STINT_CHECKPOINT=1ms", "STINT_OUTPUT=missing/p.json,good.json",
+                      SCENARIO(outlasts_three_checkpoints));
     CHECK_OCCURS(run.err, "No such file", 1);
     CHECK_OCCURS(run.err, "\nwork ", 1);
 }
@@ -149,7 +150,7 @@ static const named_function scenarios[] = {NAMED(hoards_memory),
                                            NAMED(many_laps),
                                            NAMED(keeps_working),
                                            NAMED(ends_among_checkpoints),
-                                           NAMED(measures_for_a_while),
+                                           NAMED(outlasts_three_checkpoints),
                                            NAMED(has_children_that_leave_drafts),
                                            NO_MORE};
 const suite checkpoints_suite = {"checkpoints", tests, scenarios};

@@ -123,14 +123,17 @@ static void exit_and_cancellation_leave_regions_unfinished(void) {
     CHECK_ROW(profile, "cancelled", 1, 0, 1);
 }
 
+static pthread_t main_thread;
+
 static void *outlive_main(void *unused) {
-    sleep_for(30);
+    if (runs_natively()) join_thread(main_thread); /* a sanitizer cannot join that one */
     STINT_SCOPE(perf, "survivor");
     return unused;
 }
 
 static void main_leaves_first(void) {
     STINT_SCOPE(perf, "main");
+    main_thread = pthread_self();
     start_thread(outlive_main, NULL);
     pthread_exit(NULL);
 }

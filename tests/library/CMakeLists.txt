@@ -16,6 +16,11 @@ endforeach()
 stint_add_test(library_sanitized sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh ${PROJECT_SOURCE_DIR}
                $<TARGET_FILE:stint_test_support> ${subjects})
 
+# It has a malloc of its own, so a sanitizer cannot run it.
+add_executable(library_patterns patterns.c)
+target_link_libraries(library_patterns PRIVATE library_scripted)
+stint_add_test(library_patterns library_patterns)
+
 add_executable(library_multiplexing multiplexing.c)
 target_link_libraries(library_multiplexing PRIVATE stint_test_support)
 stint_add_test(library_multiplexing library_multiplexing)

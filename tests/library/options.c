@@ -138,6 +138,62 @@ static void ends_past_a_limit_match_their_own_begins(void) {
     CHECK_EQUAL(metric_at(load_profile("p.json"), "odd/even", "work")->sum, 3998);
 }
 
+/* Its arguments are pairs for stint_tag, whose results it prints. */
+static void sets_tags(void) {
+    for (int i = 0; *scenario_argument(i); i += 2) {
+        char *key = format_text("%s", scenario_argument(i)),
+             *value = format_text("%s", scenario_argument(i + 1));
+        printf("%d", stint_tag(key, strcmp(value, "NULL") ? value : NULL));
+        *key = *value = '#'; /* they have been copied */
+    }
+    STINT_SCOPE(scripted, "main");
+}
+
+static const char *tags_of(const stinti_profile *profile) {
+    const char *text = "";
+    for (size_t i = 0; i < profile->run.tags.count; i++)
+        text =
+            format_text("%s<%s|%s>", text, profile->run.tags.items[i].key, profile->run.tags.items[i].value);
+    return text;
+}
+
+static void a_tag_has_its_latest_value_unless_the_environment_set_it(void) {
+    CHECK_TEXT(tags_of(PROFILE_OF(SCENARIO(sets_tags))), "");
+    CHECK_TEXT(tags_of(PROFILE_OF(SCENARIO(sets_tags), "size", "10", "si", "a=b, \"é\"\n", "size ", "1")),
+               "<si|a=b, \"é\"\n><size|1>");
+    outcome run = RUN("STINT_OUTPUT=p.json", "STINT_TAGS=size=100,git=1a2B", SCENARIO(sets_tags), "size", "5",
+                      "Git", "x");
+    CHECK_TEXT(run.out, "00");
+    CHECK_TEXT(tags_of(silent_profile(run)), "<size|100><git|1a2B><Git|x>");
+    CHECK_TEXT(tags_of(PROFILE_OF(SCENARIO(small_tree), "tags", "a=1,b=2", "tags", "b=3")), "<a|1><b|3>");
+    CHECK_TEXT(tags_of(PROFILE_OF("STINT_TAGS=a=1", SCENARIO(small_tree), "tags", "a=2,b=3")), "<a|1><b|3>");
+}
+
+static void tags_are_taken_as_people_type_them(void) {
+    static const char *const spellings[] = {"n=1,cc=gcc -O2", " n = 1 , cc = gcc -O2 ,",
+                                            "\"n=1,cc=gcc -O2\"\r", "n=\"1\",cc='gcc -O2'",
+                                            "n=0,n=1,,cc=gcc -O2"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(spellings); i++)
+        CHECK_TEXT(tags_of(PROFILE_OF(format_text("STINT_TAGS=%s", spellings[i]), SCENARIO(sets_tags))),
+                   "<n|1><cc|gcc -O2>");
+    CHECK_TEXT(tags_of(PROFILE_OF("STINT_TAGS=flag=-DA=1,none=", SCENARIO(sets_tags))),
+               "<flag|-DA=1><none|>");
+}
+
+static void a_bad_tag_is_named_and_changes_nothing(void) {
+    static const char *const bad[] = {"size", "=1", "a=1,b"};
+    for (size_t i = 0; i < STINTI_COUNT_OF(bad); i++) {
+        outcome run = RUN("STINT_OUTPUT=p.json", format_text("STINT_TAGS=%s", bad[i]), SCENARIO(sets_tags));
+        CHECK_OCCURS(run.err, "\n", 1);
+        CHECK_CONTAINS(run.err, "STINT_TAGS");
+        CHECK_TEXT(tags_of(load_profile("p.json")), "");
+    }
+    outcome run = RUN("STINT_OUTPUT=p.json", SCENARIO(sets_tags), "a", "1", "a", "NULL", " ", "2");
+    CHECK_TEXT(run.out, "0-1-1");
+    CHECK_OCCURS(run.err, "needs a key and a value", 2);
+    CHECK_TEXT(tags_of(load_profile("p.json")), "<a|1>");
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(enabled_takes_the_usual_words),
                                            NAMED(a_bad_value_is_named_once_and_the_default_stays),
@@ -147,8 +203,11 @@ int main(int argc, char **argv) {
                                            NAMED(options_apply_from_when_they_are_set),
                                            NAMED(a_limit_says_how_much_it_left_out),
                                            NAMED(ends_past_a_limit_match_their_own_begins),
+                                           NAMED(a_tag_has_its_latest_value_unless_the_environment_set_it),
+                                           NAMED(tags_are_taken_as_people_type_them),
+                                           NAMED(a_bad_tag_is_named_and_changes_nothing),
                                            NO_MORE};
     static const named_function scenarios[] = {NAMED(small_tree), NAMED(changing_options), NAMED(deep_begins),
-                                               NO_MORE};
+                                               NAMED(sets_tags), NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }
