@@ -41,8 +41,8 @@ else()
 endif()
 if(MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
   stint_add_example(mpi_unedited LINK stint::mpi_calls MPI::MPI_C
-                    RUN_WITH env HYDRA_IFACE=lo UCX_TLS=self,sm ${MPIEXEC_EXECUTABLE} -n 2
-                    PRINTS "^MPI_Allreduce +800 .* 6\\.25 KiB +6\\.25 KiB$" "^MPI calls take ")
+                    RUN_WITH sh ${PROJECT_SOURCE_DIR}/tests/mpi/locally.sh ${MPIEXEC_EXECUTABLE} -n 2
+                    PRINTS "^MPI_Allreduce +100 .* 800 B +800 B$" "^MPI calls take ")
 else()
   stint_skip_test(example_mpi_unedited "mpich and libmpich-dev")
 endif()

@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { share = 20000, steps = 400 };
+enum { share = 200000, steps = 50 };
 
 static double rod[3 * share + 2];
 

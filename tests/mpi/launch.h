@@ -4,10 +4,7 @@
 
 #include "support.h"
 
-#define RUN_RANKS(count, setting, ...)                                                                  \
-    RUN("env", setting, "HYDRA_IFACE=lo", "UCX_TLS=self,sm", "OMPI_MCA_pml=ob1",                        \
-        "OMPI_MCA_btl=^tcp,uct,ofi,usnic", "OMPI_MCA_rmaps_base_oversubscribe=1",                       \
-        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", "ASAN_OPTIONS=detect_leaks=0", MPIEXEC, \
-        "-n", #count, __VA_ARGS__)
+/* LOCALLY is the path of locally.sh. */
+#define RUN_RANKS(count, setting, ...) RUN("env", setting, "sh", LOCALLY, MPIEXEC, "-n", #count, __VA_ARGS__)
 
 #endif

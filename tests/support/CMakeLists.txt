@@ -9,7 +9,7 @@ set(STINT_TEST_SUPPORT_SOURCES ${own} ${reader} PARENT_SCOPE)
 
 add_library(stint_test_support STATIC ${own} ${reader})
 target_include_directories(stint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${tool})
-target_compile_definitions(stint_test_support PRIVATE _GNU_SOURCE)
+target_compile_definitions(stint_test_support PRIVATE _GNU_SOURCE INTERFACE LOCALLY="${PROJECT_SOURCE_DIR}/tests/mpi/locally.sh")
 target_link_libraries(stint_test_support PUBLIC stint::stint)
 
 add_executable(support_self_test self_test.c)

@@ -1,0 +1,25 @@
+# <stint/mpi_calls.h> beside the other opt-in headers in C and C++, and its target in an installed package.
+# Usage: building.sh SOURCE_FOLDER BUILD_FOLDER CMAKE MPICC MPIEXEC, of an MPI that stint was not built with
+source=$1 build=$2 cmake=$3 mpicc=$4 mpiexec=$5
+. "$source/tests/support/check.sh"
+flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -I$source/include"
+
+printf '#include <stint/%s.h>\n' mpi_calls heap openmp calls mpi >first.c
+printf '#include <stint/%s.h>\n' mpi calls openmp heap mpi_calls >last.cpp
+expect_status 0 "$mpicc" -std=c11 $flags first.c
+expect_status 0 "$mpicc" -std=c++11 $flags last.cpp
+expect_status 0 "$mpicc" -std=c11 $flags -DSTINT_DISABLE first.c
+
+expect_status 0 "$cmake" --install "$build" --prefix prefix
+cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.20)
+project(heat C)
+find_package(stint REQUIRED)
+find_package(MPI REQUIRED)
+add_executable(heat "$source/examples/mpi_unedited.c")
+target_link_libraries(heat PRIVATE stint::mpi_calls)
+END
+expect_status 0 "$cmake" -S . -B heat -DCMAKE_PREFIX_PATH="$PWD/prefix" -DMPI_C_COMPILER="$mpicc"
+expect_status 0 "$cmake" --build heat
+expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 2 heat/heat
+expect_text err '2 ranks are merged'

@@ -1,0 +1,2 @@
+/* All that a program needs to add. */
+#include <stint/mpi_calls.h>
