@@ -144,10 +144,12 @@ APART void nested(int rounds) {
     {
         int outer = omp_get_thread_num();
         STINT_SCOPE(perf, outer ? "right" : "left");
+        for (int round = 0; round < rounds; round++) {
 #pragma omp parallel num_threads(3)
-        {
-            STINT_SCOPE(perf, "deep");
-            work(outer && omp_get_thread_num() == 2 ? 50 : rounds);
+            {
+                STINT_SCOPE(perf, "deep");
+                work(outer && omp_get_thread_num() == 2 ? 50 : 1);
+            }
         }
     }
     REQUIRE(rounds);

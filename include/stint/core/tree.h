@@ -87,7 +87,8 @@ typedef struct stinti_thread {
     uint64_t ignored_begins;         /* whose stint_end is not stray */
     struct stinti_begin_record *records, *spare_records; /* of stint_begin, newest first */
     uint32_t number;                                     /* as reports name it */
-    bool keeps_tree;                          /* after it has exited, so that it can be asked about */
+    uint64_t role;   /* unless 0: exited threads with the same one are reported as one thread */
+    bool keeps_tree; /* after it has exited, so that it can be asked about */
     void *features[STINTI_FEATURE_LIMIT + 1]; /* by their slots; the first is always NULL */
 } stinti_thread;
 

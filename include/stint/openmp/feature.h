@@ -117,6 +117,8 @@ STINTI_NEVER_INLINE bool stinti_claim_openmp(void) {
         return false;
     stinti_hooks hooks = STINTI_ZERO;
     hooks.thread_exiting = stinti_omp_thread_exiting;
+    hooks.thread_exited = stinti_note_passed;
+    hooks.exiting = stinti_await_passing;
     hooks.after_fork = stinti_omp_after_fork;
     return stinti_runtime()->add_feature("openmp teams", &hooks);
 }

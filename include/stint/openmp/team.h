@@ -173,6 +173,7 @@ STINTI_INLINE stinti_member *stinti_join_team(stinti_team *team, uint32_t index,
     if (!member) return NULL;
     if (index && thread->number >= (team->level ? STINTI_OTHER_NUMBERS : STINTI_NESTED_NUMBERS))
         stinti_number_worker(thread, team->numbering, index, may_move);
+    if (index && team->level && !may_move && !thread->role) stinti_give_role(thread, team->numbering, index);
     stinti_bundle bundle = {(stinti_plan *)(uintptr_t)team->plan, &stinti_this_module, "", NULL,
                             team->plan->count};
     member->bundle = bundle;
@@ -249,6 +250,7 @@ STINTI_LOCAL void stinti_omp_thread_exiting(stinti_thread *thread) {
 
 STINTI_LOCAL void stinti_omp_after_fork(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_omp_numbers, 0, sizeof stinti_omp_numbers);
+    stinti_is_passing = false;
     stinti_own_omp = NULL;
 }
 

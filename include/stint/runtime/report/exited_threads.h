@@ -4,7 +4,16 @@
 
 #include "collect.h"
 
+/* Threads that had one role, each after the other. */
+typedef struct stinti_succession {
+    struct stinti_succession *next;
+    uint64_t role;
+    uint32_t number; /* of the first */
+    stinti_profile profile;
+} stinti_succession;
+
 static struct {
+    stinti_succession *successions;
     stinti_profile profile;
     stinti_tally tally;
 } stinti_exited STINTI_UNUSED;
@@ -12,6 +21,34 @@ static struct {
 STINTI_LOCAL void stinti_forget_exited(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_exited.tally, 0, sizeof stinti_exited.tally);
     stinti_profile_init(&stinti_exited.profile, &stinti_os_pages);
+    stinti_exited.successions = NULL;
+}
+
+/* NULL for a thread without a role, and without memory. */
+STINTI_LOCAL stinti_succession *stinti_succession_of(const stinti_thread *thread) {
+    stinti_succession *found = stinti_exited.successions;
+    while (found && found->role != thread->role) found = found->next;
+    if (found || !thread->role || !(found = STINTI_NEW(&stinti_lasting, stinti_succession, 1))) return found;
+    found->next = stinti_exited.successions;
+    found->role = thread->role;
+    found->number = thread->number;
+    stinti_profile_init(&found->profile, &stinti_os_pages);
+    return stinti_exited.successions = found;
+}
+
+STINTI_LOCAL void stinti_take_as_one_thread(stinti_succession *succession) {
+    for (size_t i = 0; i < succession->profile.regions.count; i++) {
+        stinti_region *region = &succession->profile.regions.items[i];
+        region->threads = region->threads > 0;
+        for (stinti_metric *metric = region->metrics; metric; metric = metric->next) {
+            int64_t peak = metric->team.highest;
+            const stinti_spread sums = {1, metric->sum, metric->sum, metric->sum, succession->number},
+                                peaks = {1, peak, peak, peak, succession->number};
+            if (metric->threads.members) metric->threads = sums;
+            if (metric->team.members) metric->team = peaks;
+            metric->in_turn = 0;
+        }
+    }
 }
 
 /* With the threads' lock held. Without memory for that, a state stays as it is and snapshots read it there.
@@ -19,7 +56,9 @@ STINTI_LOCAL void stinti_forget_exited(stinti_thread *thread STINTI_UNUSED) {
 STINTI_NEVER_INLINE void stinti_retire_threads(void *unused STINTI_UNUSED) {
     STINTI_EACH_THREAD (state, STINTI_THREAD_EXITED) {
         bool stays = state->thread.keeps_tree;
-        if (!stays && !stinti_collect_and_merge(state, &stinti_exited.profile, &stinti_exited.tally)) return;
+        stinti_succession *succession = stays ? NULL : stinti_succession_of(&state->thread);
+        stinti_profile *into = succession ? &succession->profile : &stinti_exited.profile;
+        if (!stays && !stinti_collect_and_merge(state, into, &stinti_exited.tally)) return;
         STINTI_NOTIFY(thread_retiring, (&state->thread));
         if (stays) continue;
         stinti_note_shortage(&state->nodes.arena);
@@ -45,6 +84,12 @@ STINTI_LOCAL stinti_tally stinti_tally_of_exited(void) {
 STINTI_LOCAL void stinti_collect_exited(stinti_profile *profile) {
     stinti_merge_thread(profile, &stinti_exited.profile, 0);
     stinti_note_shortage(&stinti_exited.profile.arena);
+    for (stinti_succession *succession = stinti_exited.successions; succession;
+         succession = succession->next) {
+        stinti_take_as_one_thread(succession);
+        stinti_merge_thread(profile, &succession->profile, succession->number);
+        stinti_note_shortage(&succession->profile.arena);
+    }
 }
 
 STINTI_LOCAL void stinti_add_exited_threads(void) {
