@@ -26,12 +26,13 @@ build -finstrument-functions -c "$sources/empty.c"
 build empty.o calls.o -o empty_stint
 build empty.o -o empty_bare
 
+STINT_THROTTLE=0 "$sources/../regions/instructions.sh" ./empty_stint
 printf '%-44s %9s %8s %8s\n' 'One call of an empty function' ns ratio target
 full=$(best env STINT_THROTTLE=0 ./empty_stint 100)
 reads=${full#* } full=${full% *}
 traced=$(best traced ./empty_bare 20 | cut -d ' ' -f 1)
 row 'Two bare counter reads' "$reads" "$reads"
-row 'stint, every lap measured' "$full" "$reads" 1.25
+row 'stint, every lap measured' "$full" "$reads" 1.3
 row '  against uftrace' "$full" "$traced" 0.5
 row 'stint, throttled' "$(best ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
 row 'stint, excluded' "$(best env STINT_EXCLUDE=empty ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"

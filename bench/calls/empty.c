@@ -1,9 +1,11 @@
 /* Prints the nanoseconds that a call of an empty function takes, and that two bare counter reads take: the
- * best batch of each. Whoever supplies the hooks is what is measured. Usage: PROGRAM ROUNDS */
+ * best batch of each. Whoever supplies the hooks is what is measured. Usage: PROGRAM ROUNDS, or PROGRAM count
+ * as instructions.sh runs it. */
 #include <stint/os/platform.h>
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #define UNSEEN __attribute__((no_instrument_function))
@@ -36,7 +38,17 @@ UNSEEN static void keep_best(double *best, void (*batch)(void)) {
     if (each < *best) *best = each;
 }
 
+UNSEEN __attribute__((noinline)) void counted_batch(void) {
+    call_empty();
+    __asm__ volatile(""); /* no tail call */
+}
+
 int main(int argc, char **argv) {
+    if (argc > 1 && !strcmp(argv[1], "count")) {
+        call_empty();
+        counted_batch();
+        return printf("%d|110|A function, every lap measured\n", BATCH) < 0;
+    }
     double call = 1e9, reads = 1e9;
     for (long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1; rounds > 0; rounds--) {
         keep_best(&call, call_empty);

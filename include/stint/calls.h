@@ -21,7 +21,7 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_calls(void) {
 }
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
-#include "calls/hooks.h"
+#include "calls/probe.h"
 #include "os/unloading.h"
 #endif
 
@@ -43,7 +43,7 @@ void __cyg_profile_func_enter(void *function, void *call_site) {
 }
 
 void __cyg_profile_func_exit(void *function, void *call_site) {
-    stinti_on_exit((uintptr_t)function, (uintptr_t)call_site, __builtin_return_address(0) == call_site,
+    stinti_on_exit((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0),
                    STINTI_CALLERS_STACK());
 }
 

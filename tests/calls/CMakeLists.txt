@@ -17,7 +17,7 @@ foreach(checker trees names)
 endforeach()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-foreach(toolchain gcc clang sanitized musl aarch64)
+foreach(toolchain gcc clang sanitized valgrind musl aarch64)
   stint_add_test(calls_${toolchain} sh ${here}/builds.sh $<TARGET_FILE:calls_trees> ${toolchain})
 endforeach()
 stint_add_test(calls_names sh ${here}/modules.sh $<TARGET_FILE:calls_names>)

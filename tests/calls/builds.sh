@@ -7,7 +7,7 @@ shift 2
 
 # The tests that do not apply to a toolchain are not run with it. Any other that cannot check is skipped.
 of_cpp='exceptions_leave_the_tree_right cpp_names_are_demangled'
-of_plain_execution='threads_give_their_memory_back tiny_hot_functions_are_estimated'
+of_plain_execution='threads_give_their_memory_back tiny_hot_functions_are_estimated the_hooks_own_up_to_their_cost'
 of_x86='a_region_may_come_first_after_a_jump coroutines_keep_counts_exact'
 cxx='' flags='' levels=-O2 left_out=''
 case $toolchain in
@@ -17,6 +17,12 @@ sanitized)
     cc=gcc package=gcc levels=-O1 flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
     export SUBJECT_IS_SANITIZED=1
     left_out="$of_cpp $of_plain_execution coroutines_keep_counts_exact"
+    ;;
+valgrind)
+    cc=gcc package=gcc
+    needs valgrind valgrind
+    export SUBJECT_EMULATOR=valgrind VALGRIND_OPTS='-q --error-exitcode=9'
+    set -- functions_nest_with_regions calls_after_a_jump_sit_under_their_caller
     ;;
 musl) cc=musl-gcc package=musl-tools flags=-static levels=-Os left_out="$of_cpp coroutines_keep_counts_exact" ;;
 aarch64)

@@ -223,7 +223,15 @@ APART void laps_grow_long(void) {
     for (int i = 0; i < HOT / 10 + 500; i++) mostly_tiny(i < HOT / 10 ? 0 : 200);
 }
 
-MAIN(NAMED(nesting), NAMED(calling_a_split_function), NAMED(regions_across_functions), NAMED(deep_recursion),
-     NAMED(short_threads), NAMED(forking), NAMED(exiting), NAMED(keeping_errno), NAMED(own_components),
-     NAMED(changing_options), NAMED(tiny_and_hot), NAMED(hot_but_not_tiny), NAMED(one_long_lap),
-     NAMED(laps_grow_long))
+APART void rarely_spends(int request) {
+    if (request % 40000 == 39999) spend();
+}
+
+APART void rare_events(void) {
+    for (int request = 0; request < 200000; request++) rarely_spends(request);
+}
+
+MAIN(NAMED(rare_events), NAMED(nesting), NAMED(calling_a_split_function), NAMED(regions_across_functions),
+     NAMED(deep_recursion), NAMED(short_threads), NAMED(forking), NAMED(exiting), NAMED(keeping_errno),
+     NAMED(own_components), NAMED(changing_options), NAMED(tiny_and_hot), NAMED(hot_but_not_tiny),
+     NAMED(one_long_lap), NAMED(laps_grow_long))

@@ -243,6 +243,25 @@ static void other_functions_are_measured_in_full(void) {
     CHECK_EQUAL(metric->flags, 0);
 }
 
+static void throttling_hides_no_events(void) {
+    const stinti_profile *profile = calling("rare_events", "STINT_COMPONENTS=wall_clock,ticks");
+    const stinti_metric *metric = metric_at(profile, "main/rare_events/rarely_spends", "ticks");
+    CHECK_EQUAL(metric->sum, 5 * 7);
+    CHECK_EQUAL(metric->flags, 0);
+}
+
+/* The program does next to nothing but call, so nearly all its CPU time is the hooks'. */
+static void the_hooks_own_up_to_their_cost(void) {
+    static const char *const settings[] = {NULL, "STINT_THROTTLE=0", "STINT_EXCLUDE=leaf,in_tail_position"};
+    need_plain_execution();
+    for (size_t i = 0; i < STINTI_COUNT_OF(settings); i++) {
+        const stinti_profile *profile = calling("tiny_and_hot", settings[i]);
+        const stinti_run *run = &profile->run;
+        CHECK_BETWEEN(run->overhead, (run->total.user + run->total.system) / 5, run->total.wall);
+        CHECK(region_at(profile, "main/tiny_and_hot")->self_overhead > run->overhead / 10);
+    }
+}
+
 /* Each program sleeps for 100 ms in all. */
 static void long_laps_of_a_tiny_function_are_found(void) {
     static const char *const scenarios[] = {"one_long_lap", "laps_grow_long"};
@@ -279,6 +298,8 @@ int main(int argc, char **argv) {
                                            NAMED(filters_match_names),
                                            NAMED(options_may_change_meanwhile),
                                            NAMED(tiny_hot_functions_are_estimated),
+                                           NAMED(throttling_hides_no_events),
+                                           NAMED(the_hooks_own_up_to_their_cost),
                                            NAMED(other_functions_are_measured_in_full),
                                            NAMED(long_laps_of_a_tiny_function_are_found),
                                            NO_MORE};

@@ -64,6 +64,18 @@ TEST(the_tree_is_depth_first_with_shares_and_a_total) {
                                     "stint's own overhead is about 2.00 ms (0.2% of the wall time).\n");
 }
 
+TEST(overhead_that_upsets_the_ranking_is_said_first) {
+    uint32_t region = add_call(&profile, TOP, "accessor", 900 * MS);
+    profile.run.overhead = 100 * MS;
+    show(STINTI_VIEW_FLAT, NULL);
+    assert_omits("cannot be trusted");
+    assert_omits("*");
+    profile.run.overhead = profile.regions.items[region].self_overhead = 800 * MS;
+    show(STINTI_VIEW_FLAT, NULL);
+    assert_says("The ranking cannot be trusted: about 80.0% of this run");
+    assert_says("900 ms 900 ms* 900 ms 1");
+}
+
 TEST(overhead_of_many_threads_is_no_share_of_the_wall_time) {
     add_call(&profile, TOP, "main", 900 * MS);
     profile.run.overhead = 1500 * MS;
@@ -274,6 +286,7 @@ int test_text(void) {
     const struct CMUnitTest tests[] = {
         WITH_PROFILE(the_tree_is_depth_first_with_shares_and_a_total),
         WITH_PROFILE(four_components_fit_the_page),
+        WITH_PROFILE(overhead_that_upsets_the_ranking_is_said_first),
         WITH_PROFILE(overhead_of_many_threads_is_no_share_of_the_wall_time),
         WITH_PROFILE(a_bound_of_zero_is_zero),
         WITH_PROFILE(recursion_counts_once_in_the_flat_view),

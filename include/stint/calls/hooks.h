@@ -2,6 +2,7 @@
 #ifndef STINTI_CALLS_HOOKS_H
 #define STINTI_CALLS_HOOKS_H
 
+#include "../base/float_state.h"
 #include "../core/allocations.h"
 #include "routes.h"
 
@@ -15,7 +16,7 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_prepare_calls(void) {
     int saved = errno;
     stinti_hook_thread.is_learning = true;
     stinti_set_heap_aside(1);
-    stinti_os_find_coarse_clock();
+
     /* These take locks of the dynamic linker's, which a hook must not. The runtime will point into this
      * module. */
     stinti_find_program();
@@ -23,6 +24,26 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_prepare_calls(void) {
     stinti_set_heap_aside(-1);
     stinti_hook_thread.is_learning = false;
     errno = saved;
+}
+
+/* The slow paths are timed, and charged to the region that they interrupt. That takes the place of what the
+ * runtime charges meanwhile. */
+typedef struct {
+    stinti_node *node;
+    int64_t started, charged;
+} stinti_own_time;
+
+STINTI_ALWAYS_INLINE stinti_own_time stinti_begin_own_time(stinti_node *node, int64_t now) {
+    stinti_own_time time = {node, now, node->own_ticks};
+    return time;
+}
+
+STINTI_ALWAYS_INLINE void stinti_end_own_time(const stinti_own_time *time, int64_t now) {
+    STINTI_POKE(time->node->own_ticks, time->charged + stinti_max(now - time->started, 0));
+}
+
+STINTI_INLINE bool stinti_is_timed(const stinti_lap *lap) {
+    return lap->state == STINTI_MEASURED || lap->state == STINTI_MEASURED_FOR_MANY;
 }
 
 /* Starts the top frame's lap through the runtime, and learns from that how later ones can do without. */
@@ -33,34 +54,28 @@ STINTI_NEVER_INLINE void stinti_start_call(stinti_thread *thread, stinti_calls *
                               route->treatment == STINTI_THROTTLED ? STINTI_MEASURE_ONE_IN : 0};
     stint_meter wall;
     stinti_lap lap;
-    frame->treatment = STINTI_EXCLUDED;
+    stinti_keep_no_lap(frame, STINTI_EXCLUDED);
     frame->has_meters = !rules->is_timer;
+    stinti_own_time time = stinti_begin_own_time(thread->current, frame->has_meters ? 0 : stinti_ticks());
     stinti_runtime()->start(&request, &lap, frame->has_meters ? route->meters : &wall);
+    if (!frame->has_meters)
+        stinti_end_own_time(&time,
+                            stinti_is_timed(&lap) ? ((stinti_node *)lap.owner)->started : stinti_ticks());
     if (lap.state == STINTI_IGNORED) return;
     stinti_keep_lap(frame, &lap, lap.state == STINTI_NESTED ? STINTI_RECURSIVE : STINTI_BY_RUNTIME);
     frame->state = lap.state;
     frame->started = frame->node->started;
     if (route->node || STINTI_PEEK(thread->detours) & STINTI_WATCHING) return;
     route->node = frame->node;
-    STINTI_STORE(route->treatment, lap.state == STINTI_NESTED ? STINTI_RECURSIVE
-                                   : rules->is_timer          ? STINTI_TIMED
-                                                              : STINTI_BY_RUNTIME);
+    STINTI_POKE(route->node->key, (const void *)&stinti_call_costs);
+    stinti_set_treatment(route, lap.state == STINTI_NESTED ? STINTI_RECURSIVE
+                                : rules->is_timer          ? STINTI_TIMED
+                                                           : STINTI_BY_RUNTIME);
 }
 
-/* It calls nothing, and so saves few registers. */
-STINTI_ALWAYS_INLINE bool stinti_takes_shortest_path(stinti_treatment treatment) {
-    return STINTI_LIKELY(treatment == STINTI_TIMED && STINTI_PEEK(stinti_this_module.uses_counter));
-}
-
-STINTI_ALWAYS_INLINE void stinti_time_call(stinti_thread *thread, stinti_frame *frame, stinti_node *node,
-                                           bool has_counter) {
-    stinti_lap lap = stinti_enter(thread, node, STINTI_MEASURED);
-    stinti_keep_lap(frame, &lap, STINTI_TIMED);
-    stinti_stamp(&lap, frame->started = has_counter ? stinti_os_counter() : stinti_ticks());
-}
-
-STINTI_HOT void stinti_begin_other_call(stinti_thread *thread, stinti_calls *calls, stinti_frame *frame,
-                                        const stinti_route *route) {
+/* Starts the lap of a frame that has just been pushed. */
+STINTI_ALWAYS_INLINE void stinti_begin_call(stinti_thread *thread, stinti_calls *calls, stinti_frame *frame,
+                                            const stinti_route *route) {
     stinti_treatment treatment = route->treatment;
     stinti_node *node = route->node;
     if (treatment == STINTI_THROTTLED && STINTI_LIKELY(node->laps_to_skip)) {
@@ -68,35 +83,33 @@ STINTI_HOT void stinti_begin_other_call(stinti_thread *thread, stinti_calls *cal
         stinti_keep_lap(frame, &lap, STINTI_THROTTLED);
         frame->started = stinti_os_coarse_time();
     } else if (treatment == STINTI_TIMED) {
-        stinti_time_call(thread, frame, node, false);
+        stinti_lap lap = stinti_enter(thread, node, STINTI_MEASURED);
+        stinti_keep_lap(frame, &lap, STINTI_TIMED);
+        stinti_stamp(&lap, frame->started = stinti_ticks());
+    } else if (treatment == STINTI_RECURSIVE) {
+        stinti_keep_no_lap(frame, treatment);
+        STINTI_COUNT_UP(node->count);
+    } else if (treatment == STINTI_EXCLUDED) {
+        stinti_keep_no_lap(frame, treatment);
+        stinti_charge(thread->current, STINTI_PEEK(stinti_call_costs.unmeasured) / STINTI_PROBE_CALLS);
     } else {
         stinti_start_call(thread, calls, frame);
     }
 }
 
-/* Starts the lap of a frame that has just been pushed. */
-STINTI_ALWAYS_INLINE void stinti_begin_call(stinti_thread *thread, stinti_calls *calls, stinti_frame *frame,
-                                            const stinti_route *route) {
-    stinti_treatment treatment = route->treatment;
-    if (stinti_takes_shortest_path(treatment)) {
-        stinti_time_call(thread, frame, route->node, true);
-    } else if (treatment >= STINTI_RECURSIVE) {
-        frame->treatment = treatment;
-        if (treatment == STINTI_RECURSIVE) STINTI_STORE(route->node->count, route->node->count + 1);
-    } else {
-        stinti_begin_other_call(thread, calls, frame, route);
-    }
-}
+STINTI_LOCAL void stinti_probe_costs(void);
 
 /* While it is hidden from the fast path, the calls that stint itself causes are not counted. Signals wait, so
  * that a handler's calls are, and so that no handler jumps out of this. */
 STINTI_NEVER_INLINE stinti_route *stinti_learn_unseen(stinti_thread *thread, const stinti_entry_point *call) {
     stinti_os_signal_mask signals;
     int saved = errno;
+    stinti_float_state floats = stinti_save_float_state();
     stinti_os_hold_signals(&signals);
     stinti_hook_thread.is_learning = true;
     stinti_set_heap_aside(1);
     stinti_calls *calls = stinti_own_calls ? stinti_own_calls : stinti_new_calls(thread);
+    if (!STINTI_LOAD(stinti_call_costs.timed)) stinti_probe_costs();
     stinti_own_calls = NULL;
     stinti_route *route = calls && call ? stinti_learn_route(thread, calls, call) : NULL;
     stinti_own_calls = calls;
@@ -105,6 +118,7 @@ STINTI_NEVER_INLINE stinti_route *stinti_learn_unseen(stinti_thread *thread, con
     if (!calls || (call && !route))
         stinti_runtime()->warn("out of memory: some calls are not counted", NULL, "");
     stinti_os_restore_signals(&signals);
+    stinti_restore_float_state(floats);
     errno = saved;
     return route;
 }
@@ -126,6 +140,7 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
     stinti_thread *thread = stinti_calling_thread();
     if (!thread) return;
     stinti_calls *calls = stinti_own_calls;
+    int64_t began = stinti_ticks();
     stinti_entry_point call = {function, call_site, site, position, 0};
     call.slot = stinti_find_slot(calls->top, &call);
     const stinti_frame *caller = stinti_find_caller(calls->top, &call);
@@ -140,22 +155,32 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
     }
     stinti_frame *frame = route ? stinti_inner_frame(thread, calls) : NULL;
     if (!frame) return;
+    stinti_charge(thread->current, stinti_ticks() - began);
     stinti_push_frame(calls, frame, route, position, call_site);
     stinti_begin_call(thread, calls, frame, route);
 }
 
-STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_site, uintptr_t site,
-                                          uintptr_t position) {
-    stinti_thread *thread = stinti_this_thread;
+STINTI_ALWAYS_INLINE bool stinti_is_at_known_distance(const stinti_route *route, const stinti_frame *top,
+                                                      uintptr_t position) {
+    return top->position - position - route->nearest <= route->spread;
+}
+
+/* A route that is known, but was not foreseen or is not simply timed. */
+STINTI_HOT void stinti_enter_known(uintptr_t function, uintptr_t call_site, uintptr_t site,
+                                   uintptr_t position) {
     stinti_calls *calls = stinti_own_calls;
-    stinti_frame *frame = STINTI_LIKELY(calls) ? calls->top->inner : NULL;
+    stinti_frame *top = calls ? calls->top : NULL, *frame = top ? top->inner : NULL;
     if (STINTI_LIKELY(frame)) {
-        const stinti_frame *top = calls->top;
-        /* A loop takes the route that the frame had last, and need not wait for a hash. */
-        stinti_route *route = frame->route;
-        if (STINTI_UNLIKELY(!stinti_is_route_of(route, thread->current, function, top->route->site, site)))
-            route = stinti_find_route(calls, thread->current, function, site);
-        if (STINTI_LIKELY(route && top->position - position - route->nearest <= route->spread &&
+        stinti_thread *thread = calls->thread;
+        stinti_route *route = top->route->callee;
+        if (!stinti_is_route_of(route, thread->current, function, top->route->site, site)) {
+            if ((route = stinti_find_route(calls, thread->current, function, site)))
+                top->route->callee = route;
+            /* The search and the branches that it upsets take about as long as a call that is not measured.
+             */
+            stinti_charge(thread->current, STINTI_PEEK(stinti_call_costs.unmeasured) / STINTI_PROBE_CALLS);
+        }
+        if (STINTI_LIKELY(route && stinti_is_at_known_distance(route, top, position) &&
                           route->generation == STINTI_PEEK(stinti_route_generation))) {
             stinti_push_frame(calls, frame, route, position, call_site);
             stinti_begin_call(thread, calls, frame, route);
@@ -165,78 +190,78 @@ STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_sit
     stinti_enter_slowly(function, call_site, site, position);
 }
 
+/* It calls nothing before its end, and so saves no registers. */
+STINTI_ALWAYS_INLINE void stinti_on_entry(uintptr_t function, uintptr_t call_site, uintptr_t site,
+                                          uintptr_t position) {
+    stinti_calls *calls = stinti_own_calls;
+    if (STINTI_LIKELY(calls)) {
+        stinti_frame *top = calls->top;
+        stinti_thread *thread = calls->thread;
+        stinti_route *route = top->route->callee;
+        if (STINTI_LIKELY(route->site == site && route->function == function &&
+                          route->parent == thread->current &&
+                          stinti_is_at_known_distance(route, top, position) &&
+                          route->timed_generation == STINTI_PEEK(stinti_route_generation) && top->inner)) {
+            stinti_frame *frame = top->inner;
+            stinti_push_frame(calls, frame, route, position, call_site);
+            stinti_lap lap = stinti_enter(thread, frame->node = route->node, STINTI_MEASURED);
+            frame->timed_serial = lap.serial;
+            frame->treatment = STINTI_TIMED;
+            stinti_stamp(&lap, frame->started = stinti_os_counter());
+            return;
+        }
+    }
+    stinti_enter_known(function, call_site, site, position);
+}
+
 /* Ends the top frame's lap through the runtime, and pops it. */
-STINTI_NEVER_INLINE void stinti_stop_call(stinti_calls *calls, const stinti_frame *frame, int64_t now) {
+STINTI_HOT void stinti_stop_call(stinti_calls *calls, const stinti_frame *frame, int64_t now) {
+    stinti_thread *thread = calls->thread;
     stinti_lap lap = stinti_lap_of(frame);
     bool is_single = frame->treatment == STINTI_BY_RUNTIME && lap.state != STINTI_SKIPPED;
     int64_t ticks = is_single ? now - frame->started : 0;
     /* One long lap, which may only have been interrupted, does not stand for those skipped before it. */
     if (lap.state == STINTI_MEASURED_FOR_MANY && ticks > stinti_microseconds(calls, STINTI_OUTLIER))
         lap.state = STINTI_MEASURED;
-    if (is_single && frame->has_meters)
+    if (!calls->rules.bundle)
+        stinti_leave(thread, frame->node); /* the runtime knows nothing of a probe's calls */
+    else if (is_single && frame->has_meters)
         stinti_runtime()->stop(calls->rules.bundle, &lap, frame->route->meters);
+    else if (frame->treatment == STINTI_TIMED)
+        stinti_timer_stop(thread, &lap, frame->started, now);
     else
         stinti_runtime()->close(&stinti_this_module, lap, frame->started, now);
     if (is_single) stinti_judge(calls, frame->route, 1, ticks, now);
-    if (frame->route->laps_to_judge <= 0) stinti_judge_together(calls, frame->route, now);
+    if (frame->treatment == STINTI_TIMED) stinti_judge_together(calls, frame->route, now);
+    if (!is_single || !frame->has_meters) stinti_charge(thread->current, stinti_max(stinti_ticks() - now, 0));
     stinti_pop_frame(calls, frame);
 }
 
-STINTI_ALWAYS_INLINE bool stinti_is_current(const stinti_thread *thread, const stinti_frame *frame) {
-    return thread->current == frame->node && frame->node->serial == frame->serial;
-}
-
-STINTI_ALWAYS_INLINE void stinti_leave_call(stinti_thread *thread, stinti_calls *calls,
-                                            const stinti_frame *frame, stinti_node *node) {
-    STINTI_STORE(node->serial, 0);
-    stinti_leave(thread, node);
-    stinti_pop_frame(calls, frame);
-}
-
-STINTI_ALWAYS_INLINE void stinti_end_timed_call(stinti_thread *thread, stinti_calls *calls,
-                                                const stinti_frame *frame, int64_t now) {
-    stinti_node *node = frame->node;
-    int64_t ticks = now - frame->started;
-    if (STINTI_UNLIKELY(stinti_is_judgement_due(frame->route, ticks) || !stinti_is_current(thread, frame) ||
-                        now >= thread->upkeep_due || !stinti_enqueue(stinti_tracks_of(node), ticks))) {
-        stinti_stop_call(calls, frame, now);
-    } else {
-        STINTI_POKE(thread->last_stop, now);
-        stinti_leave_call(thread, calls, frame, node);
-    }
-}
-
-STINTI_HOT void stinti_end_measured_call(stinti_thread *thread, stinti_calls *calls,
-                                         const stinti_frame *frame) {
-    int64_t now = stinti_ticks();
-    if (frame->treatment == STINTI_TIMED)
-        stinti_end_timed_call(thread, calls, frame, now);
+/* Of a lap that is known to be the innermost. */
+STINTI_ALWAYS_INLINE void stinti_end_timed_call(stinti_calls *calls, const stinti_frame *frame,
+                                                stinti_thread *thread, stinti_node *node, int64_t now) {
+    if (STINTI_LIKELY(stinti_end_timed_lap(thread, node, now - frame->started, now)))
+        stinti_pop_frame(calls, frame);
     else
         stinti_stop_call(calls, frame, now);
-}
-
-STINTI_HOT void stinti_end_skipped_call(stinti_thread *thread, stinti_calls *calls,
-                                        const stinti_frame *frame) {
-    int64_t elapsed = stinti_os_coarse_time() - frame->started;
-    if (STINTI_LIKELY(!elapsed && stinti_is_current(thread, frame))) {
-        stinti_leave_call(thread, calls, frame, frame->node);
-    } else {
-        if (elapsed) stinti_catch_long_lap(thread, calls, frame, elapsed);
-        stinti_stop_call(calls, frame, stinti_ticks());
-    }
 }
 
 /* Ends the top frame's lap, and pops it. */
-STINTI_ALWAYS_INLINE void stinti_end_call(stinti_thread *thread, stinti_calls *calls,
-                                          const stinti_frame *frame) {
-    if (stinti_takes_shortest_path(frame->treatment))
-        stinti_end_timed_call(thread, calls, frame, stinti_os_counter());
-    else if (frame->treatment == STINTI_THROTTLED)
-        stinti_end_skipped_call(thread, calls, frame);
-    else if (frame->treatment >= STINTI_RECURSIVE)
+STINTI_HOT void stinti_end_call(stinti_calls *calls, const stinti_frame *frame) {
+    stinti_thread *thread = calls->thread;
+    if (frame->treatment >= STINTI_RECURSIVE) {
         stinti_pop_frame(calls, frame);
-    else
-        stinti_end_measured_call(thread, calls, frame);
+    } else if (frame->treatment == STINTI_THROTTLED && thread->current->serial == frame->serial) {
+        int64_t elapsed = stinti_os_coarse_time() - frame->started;
+        if (STINTI_UNLIKELY(elapsed)) stinti_catch_long_lap(thread, calls, frame, elapsed);
+        STINTI_STORE(frame->node->serial, 0);
+        stinti_leave(thread, frame->node);
+        stinti_pop_frame(calls, frame);
+    } else if (frame->treatment == STINTI_TIMED && thread->current->serial == stinti_serial_of(frame)) {
+        stinti_end_timed_call(calls, frame, thread, frame->node, stinti_ticks());
+    } else {
+        stinti_stop_call(calls, frame, stinti_ticks());
+    }
 }
 
 STINTI_NEVER_INLINE void stinti_exit_slowly(uintptr_t function, uintptr_t call_site, bool is_tail_call,
@@ -246,20 +271,25 @@ STINTI_NEVER_INLINE void stinti_exit_slowly(uintptr_t function, uintptr_t call_s
     const stinti_frame *frame = stinti_find_returning(calls, function, call_site, is_tail_call, position);
     if (!frame) return;
     stinti_drop_frames(thread, calls, frame);
-    stinti_end_call(thread, calls, frame);
+    stinti_end_call(calls, frame);
 }
 
-STINTI_ALWAYS_INLINE void stinti_on_exit(uintptr_t function, uintptr_t call_site, bool is_tail_call,
+STINTI_ALWAYS_INLINE void stinti_on_exit(uintptr_t function, uintptr_t call_site, uintptr_t return_address,
                                          uintptr_t position) {
-    stinti_thread *thread = stinti_this_thread;
     stinti_calls *calls = stinti_own_calls;
     if (STINTI_UNLIKELY(!calls)) return;
     const stinti_frame *top = calls->top;
-    if (STINTI_LIKELY(top->route->function == function && top->call_site == call_site &&
-                      (is_tail_call ? top->outer : top)->position >= position))
-        stinti_end_call(thread, calls, top);
+    if (STINTI_UNLIKELY(top->route->function != function || top->call_site != call_site ||
+                        (return_address == call_site ? top->outer : top)->position < position)) {
+        stinti_exit_slowly(function, call_site, return_address == call_site, position);
+        return;
+    }
+    stinti_thread *thread = calls->thread;
+    stinti_node *node = thread->current;
+    if (STINTI_LIKELY(node->serial == top->timed_serial))
+        stinti_end_timed_call(calls, top, thread, node, stinti_os_counter());
     else
-        stinti_exit_slowly(function, call_site, is_tail_call, position);
+        stinti_end_call(calls, top);
 }
 
 #endif

@@ -15,10 +15,12 @@ enum {
     STINTI_CALLER_SEARCH = 64
 };
 
-/* The high bits may be a signature. */
+/* The slot may be a variable that was never set, and the high bits may be a signature. */
 __attribute__((no_sanitize("address"))) STINTI_LOCAL bool stinti_slot_holds(uintptr_t slot,
                                                                             uintptr_t call_site) {
-    return !((*(const volatile uintptr_t *)slot ^ call_site) << 16);
+    uintptr_t word = *(const volatile uintptr_t *)slot;
+    stinti_ask_valgrind(STINTI_VALGRIND_MAKE_DEFINED, (uintptr_t)&word, sizeof word);
+    return !((word ^ call_site) << 16);
 }
 
 STINTI_INLINE uintptr_t stinti_slot_of(const stinti_frame *frame) {
@@ -124,7 +126,7 @@ STINTI_LOCAL stinti_frame *stinti_find_returning(const stinti_calls *calls, uint
 STINTI_LOCAL const stinti_node *stinti_open_node_of(const stinti_thread *thread, const stinti_frame *frame) {
     const stinti_node *node = frame->node, *current = thread->current;
     const stinti_route *route = frame->route;
-    if (node && frame->treatment <= STINTI_THROTTLED && node->serial == frame->serial) return node;
+    if (node && frame->treatment <= STINTI_THROTTLED && node->serial == stinti_serial_of(frame)) return node;
     return route->label && current->parent == route->parent && !strcmp(current->label, route->label) ? current
                                                                                                      : NULL;
 }

@@ -30,6 +30,14 @@ STINTI_LOCAL bool stinti_grow_routes(stinti_thread *thread, stinti_calls *calls)
     return true;
 }
 
+#define STINTI_IS_CLOCK(label, kind, scope, unit, ...) (unit) == STINTI_TICKS || (unit) == STINT_NANOSECONDS,
+
+/* A short lap has taken little time, but may have taken any number of bytes or events. */
+STINTI_LOCAL bool stinti_is_clock(uint32_t entry) {
+    static const bool is_clock[] = { STINTI_EACH_BUILT_IN(STINTI_IS_CLOCK) };
+    return entry < STINTI_BUILT_INS && is_clock[entry];
+}
+
 /* False without memory. */
 STINTI_LOCAL bool stinti_read_call_rules(stinti_call_rules *rules) {
     stinti_bundle *bundle = stinti_runtime()->default_bundle();
@@ -38,6 +46,8 @@ STINTI_LOCAL bool stinti_read_call_rules(stinti_call_rules *rules) {
     rules->wall_slot = bundle->plan->slots[STINTI_ENTRY_wall_clock];
     rules->is_timer = bundle->plan->is_timer;
     rules->throttles = stinti_runtime()->option(STINTI_OPTION_THROTTLE);
+    for (uint32_t slot = 0; slot < bundle->count; slot++)
+        rules->throttles = rules->throttles && stinti_is_clock(bundle->plan->entries[slot]);
     return true;
 }
 
@@ -46,15 +56,35 @@ STINTI_LOCAL void stinti_forget_routes(stinti_option option STINTI_UNUSED) {
 }
 STINTI_LOCAL void stinti_forget_calls(stinti_thread *thread STINTI_UNUSED) { stinti_own_calls = NULL; }
 
+STINTI_LOCAL void stinti_weigh_calls(const stinti_node *node, stinti_lap_costs *costs) {
+    if (STINTI_PEEK(node->key) != &stinti_call_costs || !STINTI_LOAD(stinti_call_costs.timed)) return;
+    costs->skipped = (double)STINTI_PEEK(stinti_call_costs.skipped) / (int)STINTI_PROBE_CALLS;
+    costs->nested = (double)STINTI_PEEK(stinti_call_costs.unmeasured) / (int)STINTI_PROBE_CALLS;
+    costs->measured += costs->nested;
+    if (!node->plan->is_timer) return;
+    costs->measured = (double)STINTI_PEEK(stinti_call_costs.timed) / (int)STINTI_PROBE_CALLS;
+    costs->inside = (double)STINTI_PEEK(stinti_call_costs.inside) / (int)STINTI_PROBE_CALLS;
+}
+
 STINTI_LOCAL void stinti_add_calls(void) {
     static bool is_added;
     stinti_hooks hooks = STINTI_ZERO;
     if (STINTI_LOAD(is_added)) return;
     hooks.options_changed = stinti_forget_routes;
     hooks.starting = stinti_before_region;
+    hooks.weigh_laps = stinti_weigh_calls;
     hooks.thread_exiting = hooks.after_fork = stinti_forget_calls;
     stinti_runtime()->add_feature("calls", &hooks);
     STINTI_STORE(is_added, true);
+}
+
+STINTI_LOCAL void stinti_begin_calls(stinti_calls *calls, stinti_thread *thread) {
+    calls->thread = thread;
+    calls->root.route = calls->no_route.callee = calls->own_work.callee = &calls->no_route;
+    calls->root.position = UINTPTR_MAX;
+    calls->own_work.site = 1;
+    calls->own_work.treatment = STINTI_EXCLUDED;
+    calls->top = &calls->root;
 }
 
 STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
@@ -62,11 +92,7 @@ STINTI_LOCAL stinti_calls *stinti_new_calls(stinti_thread *thread) {
     stinti_calls *calls = STINTI_THREAD_NEW(thread, stinti_calls, 1);
     if (!calls || !stinti_grow_routes(thread, calls) || !stinti_read_call_rules(&calls->rules)) return NULL;
     calls->generation = STINTI_LOAD(stinti_route_generation) - 1;
-    calls->root.route = &calls->no_route;
-    calls->root.position = UINTPTR_MAX;
-    calls->own_work.site = 1;
-    calls->own_work.treatment = STINTI_EXCLUDED;
-    calls->top = &calls->root;
+    stinti_begin_calls(calls, thread);
     return calls;
 }
 
@@ -79,7 +105,8 @@ STINTI_LOCAL stinti_route *stinti_add_route(stinti_thread *thread, stinti_calls 
     route->site = call->site;
     route->outer_site = calls->top->route->site;
     route->parent = thread->current;
-    route->generation = calls->generation - 1;
+    route->generation = route->timed_generation = calls->generation - 1;
+    route->callee = &calls->no_route;
     stinti_route **bucket =
         stinti_bucket_for(calls->table, route->parent, route->function, route->outer_site, route->site);
     route->next = *bucket;
@@ -111,6 +138,7 @@ STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_call
     uint32_t generation = STINTI_LOAD(stinti_route_generation);
     if (calls->generation != generation && !stinti_read_call_rules(&calls->rules)) return NULL;
     calls->generation = generation;
+    calls->microsecond = stinti_max(stinti_round(1000 / stinti_runtime()->tick_length(1)), 1);
     stinti_route *route = stinti_find_route(calls, thread->current, call->function, call->site);
     if (!route && !(route = stinti_add_route(thread, calls, call))) return NULL;
     const char *name = stinti_label_route(thread, route);
@@ -123,10 +151,9 @@ STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_call
         route->meters = meters;
         route->meter_count = meter_count;
     }
-    route->treatment = is_excluded ? STINTI_EXCLUDED : STINTI_BY_RUNTIME;
+    stinti_set_treatment(route, is_excluded ? STINTI_EXCLUDED : STINTI_BY_RUNTIME);
     route->node = NULL;
-    route->credit = route->unjudged_ticks = 0;
-    route->laps_to_judge = STINTI_JUDGED_TOGETHER;
+    route->credit = route->judged_laps = route->judged_ticks = 0;
     route->is_inlined = stinti_shares_frame(calls->top, call);
     route->code_size = route->is_inlined ? 0 : stinti_own_code_size(call);
     route->extent = call->slot - call->position;
@@ -152,6 +179,7 @@ STINTI_LOCAL stinti_frame *stinti_inner_frame(stinti_thread *thread, stinti_call
     if (frame) {
         frame->outer = top;
         frame->route = &calls->no_route;
+        frame->timed_serial = STINTI_NO_SERIAL;
         STINTI_STORE(top->inner, frame);
     }
     return top->inner;

@@ -29,8 +29,11 @@ typedef struct stinti_route {
      * distance may mean that that one was left by a jump. */
     uintptr_t nearest, spread;
     uint32_t generation;
+    uint32_t
+        timed_generation; /* the same while it is timed by the counter, so that one comparison tells all */
     stinti_treatment treatment;
-    int64_t laps_to_judge, unjudged_ticks;
+    struct stinti_route *callee;       /* the one that was taken from it last */
+    int64_t judged_laps, judged_ticks; /* its node's, when it was last judged */
     struct stinti_route *next;
     const char *label;
     stint_meter *meters;
@@ -47,7 +50,8 @@ typedef struct stinti_frame {
     uintptr_t position; /* the function's stack pointer at its entry hook */
     uintptr_t call_site;
     stinti_node *node;
-    uint64_t serial;
+    uint64_t timed_serial;      /* of a lap that is timed by the counter; otherwise one that no lap has */
+    uint64_t serial;            /* of any other */
     int64_t started;            /* in ticks; by the coarse clock if the lap is skipped */
     stinti_treatment treatment; /* STINTI_THROTTLED for a skipped lap, STINTI_EXCLUDED for none */
     /* Only for STINTI_BY_RUNTIME. */
@@ -69,11 +73,12 @@ typedef struct {
 
 typedef struct stinti_calls {
     stinti_frame *top;
+    stinti_thread *thread;
     stinti_route_table *table;
     stinti_call_rules rules;
     uint32_t generation; /* of the rules */
     size_t route_count;
-    int64_t microsecond; /* in ticks; 0 until it is needed */
+    int64_t microsecond; /* in ticks */
     stinti_frame root;
     stinti_route no_route; /* the root's */
     stinti_route own_work; /* stands for whatever a component calls */
@@ -83,6 +88,22 @@ typedef struct stinti_calls {
 static __thread stinti_calls *stinti_own_calls STINTI_UNUSED;
 /* Rises whenever the options or the loaded modules may have changed, and routes have to be learnt again. */
 static uint32_t stinti_route_generation STINTI_UNUSED;
+
+#define STINTI_NO_SERIAL UINT64_MAX
+
+/* What the hooks cost on this machine, in ticks. Its address is the `key` of every function's node. */
+static struct {
+    int64_t timed, inside, skipped, unmeasured; /* for STINTI_PROBE_CALLS calls; 0 until they are known */
+} stinti_call_costs STINTI_UNUSED;
+
+enum { STINTI_PROBE_CALLS = 64 };
+
+STINTI_INLINE void stinti_set_treatment(stinti_route *route, stinti_treatment treatment) {
+    bool is_shortest = treatment == STINTI_TIMED && STINTI_PEEK(stinti_this_module.uses_counter);
+    STINTI_STORE(route->timed_generation, route->generation - 1);
+    STINTI_STORE(route->treatment, treatment);
+    STINTI_STORE(route->timed_generation, route->generation - !is_shortest);
+}
 
 /* What an entry hook is told. */
 typedef struct {
@@ -132,12 +153,22 @@ STINTI_ALWAYS_INLINE void stinti_pop_frame(stinti_calls *calls, const stinti_fra
 STINTI_ALWAYS_INLINE void stinti_keep_lap(stinti_frame *frame, const stinti_lap *lap,
                                           stinti_treatment treatment) {
     frame->node = (stinti_node *)lap->owner;
+    frame->timed_serial = STINTI_NO_SERIAL;
     frame->serial = lap->serial;
     frame->treatment = treatment;
 }
 
+STINTI_ALWAYS_INLINE void stinti_keep_no_lap(stinti_frame *frame, stinti_treatment treatment) {
+    frame->timed_serial = STINTI_NO_SERIAL;
+    frame->treatment = treatment;
+}
+
+STINTI_ALWAYS_INLINE uint64_t stinti_serial_of(const stinti_frame *frame) {
+    return frame->timed_serial != STINTI_NO_SERIAL ? frame->timed_serial : frame->serial;
+}
+
 STINTI_ALWAYS_INLINE stinti_lap stinti_lap_of(const stinti_frame *frame) {
-    stinti_lap lap = {frame->node, frame->serial, frame->node->path,
+    stinti_lap lap = {frame->node, stinti_serial_of(frame), frame->node->path,
                       frame->treatment == STINTI_TIMED       ? STINTI_MEASURED
                       : frame->treatment == STINTI_THROTTLED ? STINTI_SKIPPED
                                                              : frame->state,

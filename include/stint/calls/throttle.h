@@ -5,6 +5,7 @@
 #ifndef STINTI_CALLS_THROTTLE_H
 #define STINTI_CALLS_THROTTLE_H
 
+#include "../core/totals.h"
 #include "../os/coarse_clock.h"
 #include "state.h"
 
@@ -20,9 +21,7 @@ enum {
     STINTI_LONGEST_COARSE_STEP = 10000
 };
 
-STINTI_INLINE int64_t stinti_microseconds(stinti_calls *calls, int64_t count) {
-    if (!calls->microsecond)
-        calls->microsecond = stinti_max(stinti_round(1000 / stinti_runtime()->tick_length(1)), 1);
+STINTI_INLINE int64_t stinti_microseconds(const stinti_calls *calls, int64_t count) {
     return count * calls->microsecond;
 }
 
@@ -40,27 +39,27 @@ STINTI_NEVER_INLINE void stinti_judge(stinti_calls *calls, stinti_route *route, 
     }
     route->credit = stinti_min(route->credit + change, 2 * enough);
     route->last_measured = now;
-    route->treatment = route->credit >= enough && route->node->count >= STINTI_HOT_CALLS ? STINTI_THROTTLED
-                       : calls->rules.is_timer                                           ? STINTI_TIMED
-                                                                                         : STINTI_BY_RUNTIME;
+    stinti_set_treatment(route, route->credit >= enough && route->node->count >= STINTI_HOT_CALLS
+                                    ? STINTI_THROTTLED
+                                : calls->rules.is_timer ? STINTI_TIMED
+                                                        : STINTI_BY_RUNTIME);
 }
 
-/* Counts a timed lap toward the next judgement, and says whether that is due. */
-STINTI_ALWAYS_INLINE bool stinti_is_judgement_due(stinti_route *route, int64_t ticks) {
-    route->unjudged_ticks += ticks;
-    return --route->laps_to_judge <= 0;
-}
-
-STINTI_LOCAL void stinti_judge_together(stinti_calls *calls, stinti_route *route, int64_t now) {
-    stinti_judge(calls, route, STINTI_JUDGED_TOGETHER, route->unjudged_ticks, now);
-    route->laps_to_judge = STINTI_JUDGED_TOGETHER;
-    route->unjudged_ticks = 0;
+/* By the laps that have left its node's queue since last time. */
+STINTI_INLINE void stinti_judge_together(stinti_calls *calls, stinti_route *route, int64_t now) {
+    const stinti_totals *totals = route->node ? stinti_tracks_of(route->node)->totals : NULL;
+    int64_t laps = totals ? (int64_t)(totals->moments.version / 2) - route->judged_laps : 0;
+    if (laps < STINTI_JUDGED_TOGETHER || !calls->rules.throttles) return;
+    stinti_judge(calls, route, laps, totals->moments.sum - route->judged_ticks, now);
+    route->judged_laps += laps;
+    route->judged_ticks = totals->moments.sum;
 }
 
 /* The coarse clock moved during a skipped lap, which a tiny lap seldom sees. If much time has also passed
  * since the last measured one, this lap took it, and is recorded after all. */
 STINTI_NEVER_INLINE void stinti_catch_long_lap(stinti_thread *thread, stinti_calls *calls,
                                                const stinti_frame *frame, int64_t coarse_nanoseconds) {
+    if (!calls->rules.bundle) return;
     int64_t now = stinti_ticks(), ticks = now - frame->route->last_measured,
             coarse = coarse_nanoseconds / 1000;
     if (ticks > stinti_microseconds(calls, coarse + STINTI_LONGEST_COARSE_STEP))

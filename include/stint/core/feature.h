@@ -23,6 +23,12 @@ typedef struct {
     stint_place place; /* the current region of the thread that entered its own last */
 } stinti_memory_sample;
 
+/* What a start and stop cost, in ticks, besides the components other than wall_clock. */
+typedef struct {
+    double measured, skipped, nested;
+    double inside; /* the part of `measured` that is within the lap */
+} stinti_lap_costs;
+
 /* A snapshot that is being taken. */
 typedef struct {
     struct stinti_profile *profile;
@@ -71,6 +77,9 @@ typedef struct {
     void (*before_collect)(const stinti_collection *collection);
     void (*describe_regions)(const stinti_collection *collection); /* also for a window's border */
     void (*collect)(const stinti_collection *collection);
+    /* For each node that is collected. A feature that starts regions in its own way corrects the costs of
+     * those. */
+    void (*weigh_laps)(const stinti_node *node, stinti_lap_costs *costs);
 
     bool (*has_findings)(void); /* that are worth a report even if no region was started */
     /* Around the report at exit, whether or not there is one. */

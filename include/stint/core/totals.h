@@ -182,6 +182,14 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
     STINTI_STORE(moments->version, 2 * all.laps);
 }
 
+/* It may be a queue off while its thread is draining it. */
+STINTI_LOCAL uint64_t stinti_laps_in(const stinti_track *track) {
+    const stinti_totals *totals = STINTI_LOAD(track->totals);
+    int64_t room = STINTI_LOAD(track->room);
+    return (totals ? STINTI_LOAD(totals->moments.version) / 2 : 0) +
+           (uint64_t)(stinti_length_of(track, STINTI_LOAD(track->queue)) - room);
+}
+
 STINTI_LOCAL void stinti_clear_track(stinti_track *track) {
     stinti_totals *totals = STINTI_LOAD(track->totals);
     STINTI_STORE(track->room, stinti_length_of(track, track->queue));

@@ -34,9 +34,9 @@ typedef struct stinti_plan {
     bool is_usual;            /* see runtime/measure/usual.h */
     bool is_default_timer;    /* stint_begin measures it, and it is a timer */
     bool is_timer;            /* it has wall_clock and nothing else */
-    /* What starting or stopping the other components took: at best, and the first time, which opens their
-     * sources. Both are 0 until then. */
-    int64_t edge_ticks, first_edge_ticks;
+    /* What starting or stopping the other components took: the first time, which opens their sources; at
+     * best; and in all the times that it was timed since. */
+    int64_t first_edge_ticks, least_edge_ticks, edge_ticks, timed_edges;
 } stinti_plan;
 
 enum {
@@ -62,10 +62,16 @@ typedef struct stinti_node {
     uint32_t hash, depth;
     uint16_t flags, filter_generation;
     uint64_t stranded; /* laps that were still running when an outer region stopped */
+    int64_t
+        own_ticks; /* that stint has spent in its self time, beyond what its laps and its children's cost */
     struct stinti_node *older;
 } stinti_node;
 
 STINTI_ALWAYS_INLINE stinti_track *stinti_tracks_of(stinti_node *node) { return (stinti_track *)(node + 1); }
+
+STINTI_ALWAYS_INLINE void stinti_charge(stinti_node *node, int64_t ticks) {
+    STINTI_POKE(node->own_ticks, node->own_ticks + ticks);
+}
 
 /* Reasons to leave the fast path. */
 enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };

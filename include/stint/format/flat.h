@@ -12,9 +12,15 @@ typedef struct {
     uint64_t count, open, unfinished;
     int64_t self; /* a counter's; a gauge's peak */
     int64_t sum;  /* of those that are not inside another, so that recursion counts once */
-    unsigned marks;
+    int64_t self_overhead;
+    unsigned marks; /* of the sum */
     bool async;
 } stinti_label_sum;
+
+STINTI_LOCAL unsigned stinti_marks_of_self(const stinti_label_sum *label) {
+    return (label->marks & ~(unsigned)STINTI_MARK_OVERHEAD) |
+           stinti_overhead_mark(label->self_overhead, label->self);
+}
 
 typedef struct {
     stinti_report *report;
@@ -44,6 +50,7 @@ STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_s
         return;
     }
     if (!gauge) stinti_accumulate(&label->self, metric->self);
+    if (report->weight == report->wall) stinti_accumulate(&label->self_overhead, region->self_overhead);
     unsigned marks = stinti_marks_of(report, region, metric);
     /* The label is distorted if the row that has most of its time is. */
     if (label->inside || metric->sum < label->sum)
@@ -141,11 +148,15 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
          * all. */
         int64_t amount = !i ? cumulative : i % 2 ? label->self : stinti_max(label->sum, label->self);
         if (!label->count && (i > (label->text ? 2 : 1) || amount == STINT_UNAVAILABLE)) continue;
-        unsigned marks = stinti_settle_marks(amount, i ? label->marks : cumulative_marks, false);
+        unsigned marks = stinti_settle_marks(amount,
+                                             !i      ? cumulative_marks
+                                             : i % 2 ? stinti_marks_of_self(label)
+                                                     : label->marks,
+                                             false);
         if (i > 2 && amount != STINT_UNAVAILABLE)
             amount = stinti_round((double)amount / (double)label->count);
         stinti_put_figure(report, cell, amount, column->unit,
-                          marks & (i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD), false);
+                          marks & (i == 1 || i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD), false);
     }
 }
 

@@ -37,6 +37,10 @@ STINTI_INLINE bool stinti_is_uncounted(const stinti_region *region) {
     return !region->count && region->metrics && region->metrics->statistics.laps;
 }
 
+STINTI_INLINE unsigned stinti_overhead_mark(int64_t overhead, int64_t wall) {
+    return overhead > 0 && overhead > wall / 10 ? (unsigned)STINTI_MARK_OVERHEAD : 0;
+}
+
 /* The marks of any amount, such as a sum of figures with all their marks. `change` says that it has a sign.
  */
 STINTI_NEVER_INLINE unsigned stinti_settle_marks(int64_t amount, unsigned marks, bool change) {
@@ -114,8 +118,9 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
         for (const stinti_metric *other = region->metrics; other && !gauge; other = other->next)
             if (other->statistics.laps > laps->laps) marks |= STINTI_PARTIAL;
         if (metric->sum == INT64_MAX) marks = STINTI_MARK_SATURATED;
-        if (which == STINTI_FIGURE_SUM && region->overhead > metric->sum / 10 && stinti_is_wall_clock(column))
-            marks |= STINTI_MARK_OVERHEAD;
+        if (stinti_is_wall_clock(column))
+            marks |= which == STINTI_FIGURE_SUM ? stinti_overhead_mark(region->overhead, metric->sum)
+                                                : stinti_overhead_mark(region->self_overhead, metric->self);
     }
     figure.amount = stinti_amount_of(metric, gauge, which);
     figure.marks = stinti_settle_marks(figure.amount, marks, gauge);

@@ -31,6 +31,16 @@ STINTI_LOCAL void stinti_put_ending(stinti_buffer *out, const stinti_profile *pr
                       0);
 }
 
+STINTI_LOCAL void stinti_put_distortion(stinti_buffer *out, const stinti_profile *profile) {
+    const stinti_times *total = &profile->run.total;
+    int64_t whole = stinti_max(total->wall, stinti_saturating_add(total->user, total->system));
+    if (profile->run.overhead < stinti_max(whole / 4, 10000000) || whole <= 0) return;
+    stinti_put(out, "The ranking cannot be trusted: about ");
+    stinti_put_share(out, stinti_min(profile->run.overhead, whole), whole);
+    stinti_put(out, " of this run is stint's own, in the times marked *.\n"
+                    "Measure fewer regions, or sample with <stint/stacks.h> or stint record.\n");
+}
+
 /* Which run this is, and how it ended. */
 STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
     enum { COMMAND_WIDTH = 44, HOST_WIDTH = 20 };
@@ -56,6 +66,7 @@ STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
         stinti_put(out, " are merged: figures are added over them, and a peak is the highest of any one.\n");
     }
     stinti_put_ending(out, report->profile);
+    if (report->wall != STINTI_NO_COMPONENT) stinti_put_distortion(out, report->profile);
 }
 
 enum { STINTI_LEGEND_INDENT = 12 };

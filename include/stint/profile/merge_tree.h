@@ -125,6 +125,7 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
         ours->thread_set |= theirs->thread_set;
         ours->async = ours->async || theirs->async;
         ours->overhead = stinti_add_figures(ours->overhead, theirs->overhead);
+        ours->self_overhead = stinti_add_figures(ours->self_overhead, theirs->self_overhead);
         for (const stinti_metric *metric = theirs->metrics; metric; metric = metric->next) {
             uint32_t component = merger->components[metric->component];
             if (component == STINTI_MAX_COMPONENTS || !from->components.items[metric->component].available)

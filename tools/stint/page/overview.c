@@ -85,7 +85,7 @@ static bool rank_by_self(lineup *all, const char *title, uint32_t component) {
     for (uint32_t i = 0; whole && i < profile->regions.count; i++) {
         const stinti_label_sum *label = &flat.labels[flat.label_of[i]];
         gather(all, i, figure_in(profile, i, component, STINTI_FIGURE_SELF), true)->figure =
-            (stinti_figure){label->self, label->marks & ~(unsigned)STINTI_MARK_OVERHEAD};
+            (stinti_figure){label->self, stinti_marks_of_self(label)};
     }
     if (component == report->wall)
         all->items[all->room - 1] =

@@ -151,7 +151,7 @@ static void put_cells(call_graph *graph, stinti_table *table, const stinti_label
     stinti_put_percent(stinti_table_cell(table, column->label, "share", STINTI_ESSENTIAL),
                        weight_of(graph, sum), graph->flat.whole);
     stinti_put_figure(report, stinti_table_cell(table, column->label, "self", STINTI_ESSENTIAL), sum->self,
-                      column->unit, sum->marks & ~(unsigned)STINTI_MARK_OVERHEAD, false);
+                      column->unit, stinti_marks_of_self(sum), false);
 }
 
 static const char *text_of(const call_graph *graph, uint32_t label) {

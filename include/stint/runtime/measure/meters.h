@@ -189,11 +189,15 @@ STINTI_INLINE bool stinti_times_edge(const stinti_edge *edge) {
     return !edge->plan->is_timer && stinti_is_turn_to_time(edge->state, edge->node);
 }
 
+/* Waiting is a cost too, but one interruption among few samples must not stand for all edges. */
 STINTI_LOCAL void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) {
     stinti_plan *plan = (stinti_plan *)(uintptr_t)edge->plan;
-    int64_t least = STINTI_PEEK(plan->edge_ticks);
-    if (!least) STINTI_POKE(plan->first_edge_ticks, ticks);
-    if (!least || ticks < least) STINTI_POKE(plan->edge_ticks, stinti_max(ticks, 1));
+    int64_t least = STINTI_PEEK(plan->least_edge_ticks);
+    if (!least || ticks < least) STINTI_POKE(plan->least_edge_ticks, stinti_max(ticks, 1));
+    if (!least)
+        STINTI_POKE(plan->first_edge_ticks, ticks);
+    else
+        STINTI_ADD(plan->edge_ticks, stinti_min(ticks, least * (STINTI_ADD(plan->timed_edges, 1) + 2)));
 }
 
 /* The wall clock starts last, so that the others' cost stays out of it. Gives its reading. */

@@ -48,8 +48,11 @@ STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_thread_state *state, 
         return state->nodes.count < stinti_option_value(STINTI_OPTION_MAX_REGIONS)
                    ? stinti_add_node(state, name, NULL)
                    : NULL;
+    int64_t before = stinti_ticks();
     stint_place path = stinti_admit(name->place, name->label, name->parent->depth, state->nodes.count);
-    return path ? stinti_add_node(state, name, path) : NULL;
+    stinti_node *node = path ? stinti_add_node(state, name, path) : NULL;
+    stinti_charge(name->parent, stinti_ticks() - before);
+    return node;
 }
 
 /* Laps are skipped in runs of random length, so that a cost with a period is not always met in the same

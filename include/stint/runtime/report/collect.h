@@ -3,6 +3,7 @@
 #define STINTI_RUNTIME_REPORT_COLLECT_H
 
 #include "../../profile/merge.h"
+#include "../config/process.h"
 #include "../state/async_laps.h"
 #include "rows.h"
 
@@ -113,20 +114,39 @@ STINTI_LOCAL int64_t stinti_collect_track(const stinti_collector *collector, uin
     return stinti_saturating_add(copy.statistics.sum, estimated);
 }
 
-/* A measured lap has one reading of the clock inside it, and costs its parent two, the other components'
- * edges and a little bookkeeping. One that is only counted costs a fraction of a reading. */
-STINTI_LOCAL void stinti_estimate_overhead(const stinti_collector *collector, uint32_t row,
-                                           const stinti_node *node, uint64_t count, int64_t skipped) {
-    stinti_region *regions = collector->rows->profile->regions.items;
-    double reading = (double)stinti_clock.reading_cost * collector->tick_length,
-           measured = (double)count - (double)skipped;
-    double edge = (double)STINTI_PEEK(node->plan->edge_ticks) * collector->tick_length;
-    int64_t inside = stinti_round(measured * reading);
-    int64_t all = stinti_round(measured * (2.2 * reading + 2 * edge) + (double)skipped * 0.4 * reading);
-    collector->tally->overhead = stinti_saturating_add(collector->tally->overhead, all);
-    regions[row].overhead += inside;
-    if (node->parent->parent && !(node->flags & STINTI_PLACED))
-        regions[regions[row].parent].overhead += all - inside;
+STINTI_LOCAL double stinti_mean_edge(const stinti_plan *plan) {
+    int64_t edges = STINTI_PEEK(plan->timed_edges);
+    return edges ? (double)STINTI_PEEK(plan->edge_ticks) / (double)edges : 0;
+}
+
+STINTI_LOCAL void stinti_add_overhead(const stinti_collector *collector, uint32_t row, double ticks) {
+    int64_t time = stinti_round(ticks * collector->tick_length);
+    collector->tally->overhead = stinti_saturating_add(collector->tally->overhead, time);
+    if (row == STINTI_NO_REGION) return;
+    collector->rows->profile->regions.items[row].overhead += time;
+    collector->rows->profile->regions.items[row].self_overhead += time;
+}
+
+/* The usual costs are in readings of the clock: a measured lap has one inside it, and one outside with the
+ * bookkeeping. What is outside a lap is in its parent's self time. */
+STINTI_LOCAL void stinti_estimate_overhead(const stinti_collector *collector, uint32_t row, stinti_node *node,
+                                           uint64_t count, int64_t skipped) {
+    double reading = (double)stinti_clock.reading_cost;
+    stinti_lap_costs costs = {(node->plan->is_timer ? 2.4 : 6) * reading, 0.3 * reading, 3 * reading,
+                              reading};
+    STINTI_NOTIFY(weigh_laps, (node, &costs));
+    double measured = (double)stinti_min(
+        (int64_t)stinti_laps_in(stinti_tracks_of(node)) + !!STINTI_LOAD(node->serial), (int64_t)count);
+    double nested = (double)stinti_max((int64_t)count - (int64_t)measured - skipped, 0);
+    double inside = measured * costs.inside + (double)skipped * (costs.inside - reading);
+    double all =
+        measured * (costs.measured + 2 * stinti_mean_edge(node->plan)) + (double)skipped * costs.skipped;
+    bool is_under_parent = node->parent->parent && !(node->flags & STINTI_PLACED);
+    stinti_add_overhead(collector, row,
+                        inside + nested * costs.nested + (double)STINTI_PEEK(node->own_ticks));
+    stinti_add_overhead(
+        collector, is_under_parent ? collector->rows->profile->regions.items[row].parent : STINTI_NO_REGION,
+        all - inside);
 }
 
 /* The laps that were skipped since the last measured one. */
@@ -215,13 +235,16 @@ STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stint
     if (!newest) return;
     stinti_collector collector = {rows, tally, stinti_ticks(), 1};
     collector.tick_length = stinti_tick_length((collector.now - stinti_clock.origin.ticks) / 2);
-    int64_t covered = stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
+    int64_t others_overhead = tally->overhead,
+            covered = stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
     for (stinti_node *node = newest; node; node = node->older) {
         int64_t wall = node->path ? stinti_collect_node(&collector, node) : 0;
         if (node->parent == &state->root && node->path && !node->path->parent)
             covered = node->flags ? stinti_max(covered, 1) : covered + wall;
         if (node->flags & STINTI_ASYNC_NODE && node->path && !node->path->parent) tally->coverers++;
     }
+    stinti_add_overhead(&collector, STINTI_NO_REGION, (double)STINTI_PEEK(state->root.own_ticks));
+    tally->overhead = stinti_min(tally->overhead, others_overhead + stinti_os_now() - stinti_process.loaded);
     stinti_profile *profile = rows->profile;
     /* Threads that come and go fill the list only so far. A program's only thread needs none. */
     bool is_listed = STINTI_LOAD(state->stage) == STINTI_THREAD_RUNNING

@@ -24,7 +24,7 @@ STINTI_LOCAL int64_t stinti_describe_times(stinti_run *run, stinti_times before_
     run->overhead = tally->overhead;
     for (const stinti_plan *plan = STINTI_LOAD(stinti_registry.plans); plan; plan = plan->next)
         run->overhead += stinti_round(
-            (double)stinti_between(STINTI_PEEK(plan->edge_ticks), STINTI_PEEK(plan->first_edge_ticks)) *
+            (double)stinti_between(STINTI_PEEK(plan->least_edge_ticks), STINTI_PEEK(plan->first_edge_ticks)) *
             tick_length);
     return tally->is_any_open ? -1 : last_stop;
 }
