@@ -3,14 +3,14 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
-foreach(subject peaks history retention)
+foreach(subject peaks history retention blame)
   add_executable(memory_${subject} ${subject}.c)
-  target_compile_definitions(memory_${subject} PRIVATE _GNU_SOURCE)
+  target_compile_definitions(memory_${subject} PRIVATE _GNU_SOURCE STINT_COMMAND="$<TARGET_FILE:stint_command>")
   target_link_libraries(memory_${subject} PRIVATE stint_test_support stint::compiled)
   stint_add_test(memory_${subject} memory_${subject})
 endforeach()
-target_compile_definitions(memory_retention PRIVATE STINT_COMMAND="$<TARGET_FILE:stint_command>")
 target_link_libraries(memory_retention PRIVATE stint::heap)
+target_link_libraries(memory_blame PRIVATE stint::heap stint::stacks)
 
 # The heap cannot be counted under a sanitizer, so these have a runtime of their own without one.
 add_library(memory_parts STATIC heap/subject.c ${PROJECT_BINARY_DIR}/compiled.c)

@@ -134,6 +134,13 @@ jemalloc)
     expect_counted ./program family
     ldd program >libraries
     expect_text libraries libjemalloc
+    compile "$cc" -c "$here/direct.c"
+    compile "$cc" -c -fno-plt "$here/direct.c" -o eager.o
+    for build in "direct.o -Wl,-z,lazy" "direct.o -Wl,-z,now,-z,relro" eager.o; do
+        link_subject "$cc" $build "$library"
+        expect_counted env STINT_HEAP_SAMPLE=all STINT_VIEW=summary,heap ./program
+        grep -q "^kept  *5.00 KiB  *1 " err || fail "the block has no owner: $(cat err)"
+    done
     ;;
 tcmalloc | mimalloc)
     [ "$way" = mimalloc ] || find_library libtcmalloc_minimal.so.4 libtcmalloc-minimal4

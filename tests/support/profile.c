@@ -6,7 +6,10 @@
 
 #include <inttypes.h>
 
-const stinti_profile *load_profile(const char *path) {
+const stinti_profile *load_profile(const char *path) { return load_profile_with(path, NULL); }
+
+const stinti_profile *load_profile_with(const char *path, const stinti_section_type *section) {
+    const stinti_section_type *const sections[] = {section, NULL};
     static stinti_arena profiles = {&system_pages, NULL, NULL, false};
     stinti_profile *profile = STINTI_NEW(&profiles, stinti_profile, 1);
     const char *text = read_file(path);
@@ -14,7 +17,7 @@ const stinti_profile *load_profile(const char *path) {
     CHECK(profile);
     stinti_profile_init(profile, &system_pages);
     json_from_memory(&json, text, strlen(text));
-    if (!parse_profile(&json, profile, NULL))
+    if (!parse_profile(&json, profile, sections))
         FAIL("%s:%" PRIu64 ":%" PRIu64 ": %s", path, json.place.line, json.place.column, json.error);
     json_release(&json);
     return profile;

@@ -116,6 +116,7 @@ __attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...)
 /* Profiles. A path is labels from the top, joined by slashes. */
 
 const stinti_profile *load_profile(const char *path);
+const stinti_profile *load_profile_with(const char *path, const stinti_section_type *section);
 bool has_region(const stinti_profile *profile, const char *path);
 const stinti_region *region_at(const stinti_profile *profile, const char *path);
 bool has_metric(const stinti_profile *profile, const char *path, const char *component);

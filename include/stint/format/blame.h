@@ -6,7 +6,7 @@
 #include "../profile/stacks.h"
 
 typedef struct {
-    double allocated, weight;
+    double allocated, retained, peak;
 } stinti_flow;
 
 /* One call in the code, which is one frame. */
@@ -77,12 +77,19 @@ STINTI_LOCAL stinti_key stinti_key_of_call_edge(const void *item) {
 
 STINTI_INLINE void stinti_add_flow(stinti_flow *sum, stinti_flow part) {
     sum->allocated += part.allocated;
-    sum->weight += part.weight;
+    sum->retained += part.retained;
+    sum->peak += part.peak;
+}
+
+/* Whether the other callers, who allocate `others` times as much as one does, hold far less than that
+ * suggests. */
+STINTI_INLINE bool stinti_holds_alone(double own, double all, double others, int64_t sample) {
+    return own > all / 8 && own * others > 4 * (double)sample && all - own < own * others / 4;
 }
 
 /* Gives a site for each frame, or NULL. `sample` is the mean bytes between two followed blocks. */
 STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const stinti_stacks *stacks,
-                                                   stinti_stack_value weight, int64_t sample) {
+                                                   int64_t sample) {
     stinti_call_site *sites = STINTI_NEW(arena, stinti_call_site, stacks->frames.count);
     stinti_flow *flows = STINTI_NEW(arena, stinti_flow, stacks->nodes.count);
     STINTI_LIST(stinti_call_edge) edges = {NULL, 0, 0};
@@ -90,13 +97,15 @@ STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const st
     if (!sites || !flows) return NULL;
     for (size_t i = stacks->nodes.count; i-- > 0;) {
         const stinti_stacks_node *node = &stacks->nodes.items[i];
-        stinti_flow own = {(double)node->values[STINTI_STACK_ALLOCATED], (double)node->values[weight]};
+        stinti_flow own = {(double)node->values[STINTI_STACK_ALLOCATED],
+                           (double)node->values[STINTI_STACK_RETAINED],
+                           (double)node->values[STINTI_STACK_PEAK]};
         if (node->parent == STINTI_NO_INDEX) continue;
         stinti_add_flow(&flows[i], own);
         stinti_add_flow(&flows[node->parent], flows[i]);
         uint32_t caller = stacks->nodes.items[node->parent].frame;
         if (caller == STINTI_NO_INDEX || flows[i].allocated <= 0) continue;
-        stinti_call_edge fresh = {node->frame, stacks->frames.items[caller].symbol, {0, 0}}, *edge;
+        stinti_call_edge fresh = {node->frame, stacks->frames.items[caller].symbol, {0, 0, 0}}, *edge;
         uint32_t found = STINTI_FIND(arena, index, edges, stinti_key_of_call_edge, &fresh);
         if (!(edge = found == STINTI_NO_INDEX ? STINTI_APPEND(arena, edges) : &edges.items[found]))
             return NULL;
@@ -104,16 +113,13 @@ STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const st
         stinti_add_flow(&edge->flow, flows[i]);
         stinti_add_flow(&sites[node->frame].flow, flows[i]);
     }
-    /* Of two callers that each make the same spike, only one can have the peak. */
-    uint32_t fewest_callers = weight == STINTI_STACK_RETAINED ? 2
-                              : weight == STINTI_STACK_PEAK   ? 3
-                                                              : UINT32_MAX;
     for (size_t i = 0; i < edges.count; i++) {
         stinti_call_site *site = &sites[edges.items[i].frame];
-        stinti_flow own = edges.items[i].flow;
-        double expected = (site->flow.allocated - own.allocated) * own.weight / own.allocated;
-        if (site->callers >= fewest_callers && own.weight > site->flow.weight / 8 &&
-            expected > 4 * (double)sample && site->flow.weight - own.weight < expected / 4)
+        stinti_flow own = edges.items[i].flow, all = site->flow;
+        double others = (all.allocated - own.allocated) / own.allocated;
+        /* Of two callers that each make the same spike, only one can have the peak. */
+        if (stinti_holds_alone(own.retained, all.retained, others, sample) ||
+            (site->callers > 2 && stinti_holds_alone(own.peak, all.peak, others, sample)))
             site->depends_on_caller = true;
     }
     for (size_t i = 0; i < stacks->frames.count; i++) {

@@ -69,7 +69,7 @@ STINTI_LOCAL void stinti_compare_callers(const stinti_stacks *stacks, stinti_own
 /* The first pass makes the rows, and the second finds which callers most of each one's stacks share. */
 STINTI_LOCAL bool stinti_list_owners(stinti_owners_view *view, stinti_arena *arena) {
     const stinti_stacks *stacks = view->stacks;
-    const stinti_call_site *sites = stinti_survey_sites(arena, stacks, view->weight, view->sample);
+    const stinti_call_site *sites = stinti_survey_sites(arena, stacks, view->sample);
     uint32_t *regions = STINTI_NEW(arena, uint32_t, stacks->nodes.count);
     stinti_index index = {NULL, 0, 0};
     if (!sites || !regions) return false;

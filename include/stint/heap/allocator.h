@@ -18,6 +18,11 @@ typedef struct {
 
 static struct {
     stinti_allocator next;
+    /* jemalloc's own, once direct.h has found them. */
+    void *(*mallocx)(size_t size, int flags);
+    void *(*rallocx)(void *block, size_t size, int flags);
+    size_t (*xallocx)(void *block, size_t size, size_t extra, int flags);
+    void (*dallocx)(void *block, int flags);
     bool is_found;
     bool has_denied_room;      /* its malloc_usable_size has given less than was requested */
     const char *obstacle;      /* why its blocks are passed on without being counted, or NULL */

@@ -2,12 +2,13 @@
  * RTLD_DEEPBIND or dlmopen, or a call of the allocator's own functions, such as mallocx. We cannot define
  * those: programs look for them to learn which allocator they have.
  *
- * The dynamic linker leaves the evidence in each module's table of imports. */
+ * The dynamic linker leaves the evidence in each module's table of imports. At start-up, the imports for
+ * which direct.h has a stand-in are pointed at that. */
 #ifndef STINTI_HEAP_BYPASS_H
 #define STINTI_HEAP_BYPASS_H
 
-#include "../os/imports.h"
-#include "allocator.h"
+#include "../os/redirection.h"
+#include "direct.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,8 @@ static struct {
 typedef struct {
     stinti_module_extent allocator, libc;
     size_t skipped, visited;
+    bool redirects;
+    const stinti_os_module *module;
 } stinti_import_search;
 
 STINTI_LOCAL int stinti_locate_allocator(void *module, size_t size STINTI_UNUSED, void *context) {
@@ -60,8 +63,12 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
 
 STINTI_LOCAL bool stinti_bypasses_heap(const stinti_os_import *import, void *context) {
     const stinti_import_search *search = (const stinti_import_search *)context;
-    return (stinti_extent_holds(search->allocator, import->target) ||
-            stinti_extent_holds(search->libc, import->target)) &&
+    stinti_os_function stand_in = search->redirects ? stinti_stand_in_for(import->name) : NULL;
+    if (stand_in && (stinti_extent_holds(search->allocator, import->target) ||
+                     stinti_extent_holds(stinti_extent_of_module(search->module), import->target)))
+        stinti_set_import(search->module, import->slot, stand_in);
+    uintptr_t target = STINTI_PEEK(*(uintptr_t *)import->slot);
+    return (stinti_extent_holds(search->allocator, target) || stinti_extent_holds(search->libc, target)) &&
            stinti_moves_blocks(import->name, import->is_weak);
 }
 
@@ -70,6 +77,7 @@ STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, vo
     stinti_import_search *search = (stinti_import_search *)context;
     uintptr_t start = stinti_extent_of_module(module).start;
     if (search->visited++ < search->skipped || start == search->allocator.start) return 0;
+    search->module = module;
     const char *name = stinti_os_find_import(module, stinti_bypasses_heap, search);
     if (!name) return 0;
     const char *slash = strrchr(module->path, '/');
@@ -98,7 +106,12 @@ STINTI_LOCAL void stinti_look_for_namespaces(void) {
 
 /* Takes the loader's lock, so it is not for a signal handler. Gives the reason, or NULL. */
 STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
-    stinti_import_search search = {{0, 0}, {0, 0}, only_in_plugins ? stinti_bypass.lasting_modules : 0, 0};
+    stinti_import_search search = {{0, 0},
+                                   {0, 0},
+                                   only_in_plugins ? stinti_bypass.lasting_modules : 0,
+                                   0,
+                                   !stinti_bypass.lasting_modules && !stinti_allocator_is_libc(),
+                                   NULL};
     if (stinti_allocation.base && !stinti_bypass.is_blind && !STINTI_LOAD(stinti_bypass.reason)) {
         stinti_os_each_module(stinti_locate_allocator, &search);
         if (!stinti_bypass.lasting_modules) stinti_bypass.lasting_modules = search.visited;

@@ -12,7 +12,9 @@ typedef enum {
     STINTI_REALLOC,
     STINTI_MEMALIGN,
     STINTI_ALIGNED_ALLOC,
-    STINTI_POSIX_MEMALIGN
+    STINTI_POSIX_MEMALIGN,
+    STINTI_MALLOCX, /* jemalloc's two, whose flags take the place of the alignment */
+    STINTI_RALLOCX
 } stinti_heap_function;
 
 typedef struct {
@@ -42,6 +44,10 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
         return next->memalign(call->alignment, call->size);
     case STINTI_ALIGNED_ALLOC:
         return next->aligned_alloc(call->alignment, call->size);
+    case STINTI_MALLOCX:
+        return stinti_allocation.mallocx(call->size, (int)call->alignment);
+    case STINTI_RALLOCX:
+        return stinti_allocation.rallocx(call->old, call->size, (int)call->alignment);
     default:
         call->error = next->posix_memalign(&block, call->alignment, call->size);
         return call->error ? NULL : block;
@@ -49,10 +55,10 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on(stinti_heap_call *call) {
 }
 
 /* A block that is resized is a new one, and belongs to the code that resized it. */
-STINTI_HOT void *stinti_resize_followed(void *old, size_t size) {
-    stinti_followed_block taken = stinti_take_followed(old);
-    void *block = stinti_allocation.next.resize(old, size);
-    if (!block && size && taken.owner) stinti_put_followed(taken, &stinti_user.sampler.random);
+STINTI_HOT void *stinti_resize_followed(stinti_heap_call call) {
+    stinti_followed_block taken = stinti_take_followed(call.old);
+    void *block = stinti_hand_on(&call);
+    if (!block && call.size && taken.owner) stinti_put_followed(taken, &stinti_user.sampler.random);
     return block;
 }
 
@@ -61,7 +67,7 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stin
     stinti_enter_allocator();
     int64_t replaced = call->old ? stinti_usable_size(call->old, 0) : 0;
     bool is_followed = call->old && STINTI_UNLIKELY(stinti_may_be_followed(call->old));
-    void *block = is_followed ? stinti_resize_followed(call->old, call->size) : stinti_hand_on(call);
+    void *block = is_followed ? stinti_resize_followed(*call) : stinti_hand_on(call);
     if (STINTI_LIKELY(block))
         stinti_offer_block(&stinti_user.sampler, block, call->size,
                            fast ? __builtin_return_address(0) : call->caller);
@@ -121,19 +127,24 @@ STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, 
     return stinti_allocate_slowly(&call);
 }
 
-STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
-    if (!stinti_has_allocator()) return;
+/* Before a block is released. If it says that it counted, the thread is inside the allocator. */
+STINTI_INLINE bool stinti_count_release(void *block) {
     bool counts = stinti_counts_calls();
     if (!counts || stinti_user.uncounted) {
         stinti_user.uncounted -= counts;
-        stinti_allocation.next.release(block);
-        return;
+        return false;
     }
     stinti_enter_allocator();
     if (stinti_may_be_followed(block)) stinti_take_followed(block);
     stinti_count_free(stinti_usable_size(block, 0));
+    return true;
+}
+
+STINTI_NEVER_INLINE void stinti_free_slowly(void *block) {
+    if (!stinti_has_allocator()) return;
+    bool is_counted = stinti_count_release(block);
     stinti_allocation.next.release(block);
-    stinti_leave_allocator();
+    if (is_counted) stinti_leave_allocator();
 }
 
 STINTI_ALWAYS_INLINE void *stinti_allocate_aligned(stinti_heap_function function, size_t alignment,

@@ -3,6 +3,7 @@
 #define STINTI_STACKS_COLLECT_H
 
 #include "names.h"
+#include "resident.h"
 
 static uint32_t stinti_stacks_snapshot; /* its number, from 1 */
 
@@ -47,10 +48,10 @@ STINTI_LOCAL uint32_t stinti_collect_stack(const stinti_collection *collection, 
     return node->row;
 }
 
-/* Adds the samples, and a row for the rest of the process's CPU time. Gives that rest. */
+/* Adds the samples, and a row for the rest of the process's CPU time and growth. Gives that time. */
 STINTI_LOCAL int64_t stinti_collect_samples(const stinti_collection *collection, stinti_stacks *stacks) {
     stinti_profile *profile = collection->profile;
-    int64_t rest[STINTI_STACK_VALUES] = {0};
+    int64_t rest[STINTI_STACK_VALUES] = {0}, credited = 0;
     rest[STINTI_STACK_CPU] =
         stinti_max(stinti_add_figures(profile->run.total.user, profile->run.total.system), 0);
     for (stinti_stack *node = STINTI_LOAD(stinti_stack_table.newest); node != stinti_stack_table.inherited;
@@ -59,10 +60,13 @@ STINTI_LOCAL int64_t stinti_collect_samples(const stinti_collection *collection,
         if (!(values[STINTI_STACK_SAMPLES] = STINTI_LOAD(node->samples))) continue;
         values[STINTI_STACK_CPU] = STINTI_LOAD(node->cpu);
         values[STINTI_STACK_RESIDENT] = STINTI_LOAD(node->resident);
+        credited += values[STINTI_STACK_RESIDENT];
         rest[STINTI_STACK_CPU] -= values[STINTI_STACK_CPU];
         stinti_add_stack_values(stacks, stinti_collect_stack(collection, stacks, node), values);
     }
-    if (rest[STINTI_STACK_CPU] <= 0) return 0;
+    rest[STINTI_STACK_CPU] = stinti_max(rest[STINTI_STACK_CPU], 0);
+    rest[STINTI_STACK_RESIDENT] = stinti_unattributed_growth(&profile->memory, credited);
+    if (!rest[STINTI_STACK_CPU] && !rest[STINTI_STACK_RESIDENT]) return 0;
     uint32_t top = stinti_add_stacks_root(profile, stacks, STINTI_NO_REGION);
     uint32_t mark = stinti_add_stacks_mark(profile, stacks, STINTI_FRAME_NOT_SAMPLED);
     stinti_add_stack_values(stacks, stinti_add_stacks_child(profile, stacks, top, mark), rest);

@@ -52,6 +52,7 @@ STINTI_LOCAL void stinti_prepare_sampler(void) {
     stinti_sampled_threads.error =
         pthread_key_create(&stinti_sampled_threads.key, stinti_sampled_thread_exiting);
     if (stinti_sampled_threads.error || !stinti_stack_services_feature) return;
+    stinti_begin_resident();
     STINTI_STORE(stinti_stack_sampling.unwinder, stinti_unwinder_create());
     if (stinti_stack_sampling.unwinder)
         STINTI_STORE(stinti_stack_services_feature->shared, (void *)(uintptr_t)&services);
@@ -91,6 +92,8 @@ STINTI_LOCAL void stinti_stacks_after_fork(stinti_thread *thread STINTI_UNUSED) 
     stinti_stacks_state.is_forked = true;
     stinti_stack_sampling.has_samples = false;
     stinti_stack_table_after_fork();
+    memset(&stinti_sampled.faulting, 0, sizeof stinti_sampled.faulting);
+    if (stinti_resident.is_known) stinti_begin_resident();
     stinti_frame_names_after_fork();
     stinti_sampled_threads_after_fork();
     stinti_sampled_thread_started();
@@ -142,6 +145,7 @@ STINTI_LOCAL void stinti_collect_stacks(const stinti_collection *collection) {
     if (!stacks) return;
     if (STINTI_LOAD(stinti_stack_sampling.unwinder)) stinti_name_stacks();
     stacks->has_cpu = true;
+    stacks->has_resident = stinti_resident.is_known;
     stacks->interval = interval;
     stacks->cpu_remark = stinti_why_not_sampled(
         stinti_collect_samples(collection, stacks),

@@ -37,8 +37,10 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
         stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
                                                        context, frames, STINTI_DEEPEST_SAMPLE);
         stinti_stack *stack = stinti_intern_stack(stinti_runtime()->here(), frames, trace);
-        /* A sample is weighed here. `record->usage` is still that of the one before. */
         if (stack) {
+            stinti_weigh_growth(&stinti_sampled.faulting,
+                                stinti_faults_in(&usage) - stinti_faults_in(&record->usage), context, stack,
+                                trace.count ? stinti_loaded_function(frames) : 0);
             STINTI_ADD(stack->cpu, time);
             STINTI_ADD(stack->samples, 1);
             STINTI_POKE(stinti_stack_sampling.has_samples, true);

@@ -7,6 +7,7 @@
 #include "../core/allocations.h"
 #include "../unwind/stack.h"
 #include "pool.h"
+#include "resident.h"
 #include "timers.h"
 
 /* Times are of its CPU clock. Once its timer is set, only the thread itself changes it. */
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     stinti_sampled_thread *record;
     stinti_stack_bounds bounds;
+    stinti_faulting faulting;
     bool has_left;
 } stinti_sampled_self;
 
