@@ -15,8 +15,8 @@ typedef struct {
     bool has_failed;
 } stinti_redirection;
 
-STINTI_LOCAL const stinti_elf_segment *stinti_segment_around(const stinti_os_module *module, uint32_t type,
-                                                             uintptr_t address) {
+STINTI_LOCAL const stinti_elf_segment *stinti_segment_of_type(const stinti_os_module *module, uint32_t type,
+                                                              uintptr_t address) {
     for (const stinti_elf_segment *at = module->segments; at < module->segments + module->segment_count; at++)
         if (at->type == type && address - module->base - at->address < at->memory_size) return at;
     return NULL;
@@ -24,8 +24,8 @@ STINTI_LOCAL const stinti_elf_segment *stinti_segment_around(const stinti_os_mod
 
 /* The dynamic linker has made the whole pages of the RELRO segment read-only. */
 STINTI_LOCAL bool stinti_set_import(const stinti_os_module *module, uintptr_t slot, stinti_os_function to) {
-    const stinti_elf_segment *loaded = stinti_segment_around(module, STINTI_PT_LOAD, slot),
-                             *sealed = stinti_segment_around(module, STINTI_PT_GNU_RELRO, slot);
+    const stinti_elf_segment *loaded = stinti_segment_of_type(module, STINTI_PT_LOAD, slot),
+                             *sealed = stinti_segment_of_type(module, STINTI_PT_GNU_RELRO, slot);
     uintptr_t size = (uintptr_t)sysconf(_SC_PAGESIZE), page = slot & -size;
     bool is_sealed = sealed && page + size <= module->base + sealed->address + sealed->memory_size;
     if (!loaded || !(loaded->flags & STINTI_PF_W)) return true;
