@@ -12,12 +12,14 @@ fail() {
     exit 1
 }
 
-# needs COMMAND PACKAGE
-needs() {
-    command -v "$1" >/dev/null && return
-    echo "skipped: needs $2"
+# skip WHAT_IT_NEEDS
+skip() {
+    echo "skipped: needs $1"
     exit 77
 }
+
+# needs COMMAND PACKAGE
+needs() { command -v "$1" >/dev/null || skip "$2"; }
 
 # expect_status STATUS COMMAND...: leaves what it wrote in the files out and err.
 expect_status() {
