@@ -1,0 +1,30 @@
+stint_add_test(stacks_files sh ${CMAKE_CURRENT_SOURCE_DIR}/files.sh $<TARGET_FILE:stint_command>)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64"
+   OR NOT CMAKE_CXX_COMPILER OR CMAKE_C_FLAGS MATCHES "sanitize=(thread|memory)")
+  return()
+endif()
+enable_language(CXX)
+
+add_library(stacks_subject OBJECT subject.c)
+target_compile_definitions(stacks_subject PUBLIC _GNU_SOURCE)
+target_include_directories(stacks_subject PRIVATE ${PROJECT_SOURCE_DIR}/tools/stint)
+target_link_libraries(stacks_subject PUBLIC stint_test_support)
+
+foreach(name first second stripped)
+  add_library(stacks_${name} MODULE plugin.c)
+  target_compile_definitions(stacks_${name} PRIVATE _GNU_SOURCE NAME=${name})
+  target_include_directories(stacks_${name} PRIVATE ../support)
+  target_link_libraries(stacks_${name} PRIVATE stint::stint)
+endforeach()
+target_link_options(stacks_stripped PRIVATE -s)
+
+foreach(name samples host frames)
+  add_executable(stacks_${name} ${name}.c)
+  target_link_libraries(stacks_${name} PRIVATE stacks_subject stint::stacks stint::compiled)
+  add_dependencies(stacks_${name} stacks_first stacks_second stacks_stripped)
+  stint_add_test(stacks_${name} env PLUGINS=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:stacks_${name}>)
+endforeach()
+target_sources(stacks_frames PRIVATE throwing.cpp)
