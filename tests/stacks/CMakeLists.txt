@@ -25,6 +25,16 @@ foreach(name samples host frames)
   add_executable(stacks_${name} ${name}.c)
   target_link_libraries(stacks_${name} PRIVATE stacks_subject stint::stacks stint::compiled)
   add_dependencies(stacks_${name} stacks_first stacks_second stacks_stripped)
-  stint_add_test(stacks_${name} env PLUGINS=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:stacks_${name}>)
+  stint_add_test(stacks_${name} env STINT_OUTPUT=none PLUGINS=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:stacks_${name}>)
 endforeach()
 target_sources(stacks_frames PRIVATE throwing.cpp)
+
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
+set(variants glibc musl aarch64 elsewhere)
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize") # which leaves no heap to count, and needs its own compiler to link
+  list(APPEND variants together fortran mpi)
+endif()
+foreach(variant ${variants})
+  stint_add_test(stacks_${variant} sh ${CMAKE_CURRENT_SOURCE_DIR}/builds.sh ${variant} $<TARGET_FILE:stint_command>
+                 ${CMAKE_C_COMPILER} $<TARGET_FILE:stint_compiled> $<TARGET_FILE:stint_stacks> ${flags})
+endforeach()

@@ -52,7 +52,7 @@ static void a_reused_address_gets_its_new_name(void) {
 OWN_FRAME static void read_the_clock(void) {
     struct timespec time;
     for (double end = cpu_milliseconds() + 150; cpu_milliseconds() < end;)
-        for (int i = 0; i < 2000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+        for (int i = 0; i < 1000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
 }
 
 static void stacks_pass_through_the_vdso_and_stubs(void) {
@@ -92,7 +92,8 @@ static void generated(void) {
     memcpy(page, code, sizeof code);
     CHECK(!mprotect(page, 4096, PROT_READ | PROT_EXEC));
     __builtin___clear_cache(page, page + sizeof code);
-    for (double end = cpu_milliseconds() + 100; cpu_milliseconds() < end;) ((void (*)(long))(uintptr_t)page)(500000);
+    for (double end = cpu_milliseconds() + 100; cpu_milliseconds() < end;)
+        ((void (*)(long))(uintptr_t)page)(20000000);
 }
 
 static void generated_code_is_one_row(void) {
@@ -193,7 +194,8 @@ static void take_stack(int number STINTI_UNUSED) {
 static void *churn(void *plugins) {
     const char **paths = plugins;
     for (int i = 0; !STINTI_LOAD(is_done); i++) {
-        void *plugin = paths ? dlopen(paths[i % 2], RTLD_NOW) : NULL, *volatile block = malloc((size_t)i % 300000);
+        void *plugin = paths ? dlopen(paths[i % 2], RTLD_NOW) : NULL, *volatile block =
+                                                                          malloc((size_t)i % 300000);
         if (plugin) dlclose(plugin);
         free(block);
         CHECK_EQUAL(throw_and_catch(i), 'a');
@@ -243,7 +245,8 @@ int main(int argc, char **argv) {
                                            NAMED(past_the_limit_a_stack_keeps_its_function),
                                            NAMED(nothing_hangs_among_exceptions_plugins_and_forks),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(stripped), NAMED(reloading), NAMED(read_the_clock), NAMED(in_a_handler),
-        NAMED(generated), NAMED(recursion), NAMED(coroutine), NAMED(too_many_stacks), NAMED(busy), NO_MORE};
+    static const named_function scenarios[] = {
+        NAMED(stripped),  NAMED(reloading), NAMED(read_the_clock),  NAMED(in_a_handler), NAMED(generated),
+        NAMED(recursion), NAMED(coroutine), NAMED(too_many_stacks), NAMED(busy),         NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

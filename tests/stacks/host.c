@@ -231,7 +231,8 @@ static void what_goes_past_our_functions_is_found_or_not_sampled(void) {
     load_stacks("p.json");
     CHECK_TIME(NOT_SAMPLED, 200);
     CHECK_TIME("*;seen*", 100);
-    CHECK_CONTAINS(RUN_WELL(SCENARIO(past_our_functions), "take_the_signal").err, "its own handler for SIGURG");
+    CHECK_CONTAINS(RUN_WELL(SCENARIO(past_our_functions), "take_the_signal").err,
+                   "its own handler for SIGURG");
 }
 
 int main(int argc, char **argv) {
@@ -247,8 +248,17 @@ int main(int argc, char **argv) {
                                            NAMED(the_child_of_a_vfork_leaves_the_timers_alone),
                                            NAMED(what_goes_past_our_functions_is_found_or_not_sampled),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(executing), NAMED(resetting), NAMED(slow_forks), NAMED(waiting),
-        NAMED(blocking), NAMED(own_profiler), NAMED(own_use_of_the_signal), NAMED(brief_threads), NAMED(without_timers),
-        NAMED(sharing_memory_with_a_child), NAMED(past_our_functions), NO_MORE};
+    static const named_function scenarios[] = {NAMED(executing),
+                                               NAMED(resetting),
+                                               NAMED(slow_forks),
+                                               NAMED(waiting),
+                                               NAMED(blocking),
+                                               NAMED(own_profiler),
+                                               NAMED(own_use_of_the_signal),
+                                               NAMED(brief_threads),
+                                               NAMED(without_timers),
+                                               NAMED(sharing_memory_with_a_child),
+                                               NAMED(past_our_functions),
+                                               NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

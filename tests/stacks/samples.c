@@ -48,7 +48,8 @@ static void the_view_can_be_chosen_and_the_sampler_turned_off(void) {
     outcome run = RUN_WELL("STINT_VIEW=tree", "STINT_STACKS=50ms", SCENARIO(light));
     CHECK_LACKS(run.err, "Stacks:");
     CHECK_EQUAL(load_stacks("p.json")->interval, 50000000);
-    CHECK_CONTAINS(RUN_WELL("STINT_VIEW=stacks", "STINT_STACKS=50ms", SCENARIO(light)).err, "too few to rank");
+    CHECK_CONTAINS(RUN_WELL("STINT_VIEW=stacks", "STINT_STACKS=50ms", SCENARIO(light)).err,
+                   "too few to rank");
     CHECK_TEXT(RUN("STINT_STACKS=off", SCENARIO(light)).err, "");
     CHECK_TEXT(RUN("STINT_ENABLED=0", SCENARIO(light)).err, "");
 }
@@ -170,8 +171,9 @@ static void killed_after_a_checkpoint(void) {
 }
 
 static void a_checkpoint_has_stacks(void) {
-    CHECK_EQUAL(RUN("STINT_OUTPUT=p.json", "STINT_CHECKPOINT=30ms", SCENARIO(killed_after_a_checkpoint)).signal,
-                SIGKILL);
+    CHECK_EQUAL(
+        RUN("STINT_OUTPUT=p.json", "STINT_CHECKPOINT=30ms", SCENARIO(killed_after_a_checkpoint)).signal,
+        SIGKILL);
     load_stacks("p.json");
     CHECK_TIME("*;light*", 100);
 }
@@ -186,8 +188,14 @@ int main(int argc, char **argv) {
                                            NAMED(the_report_on_a_signal_has_stacks),
                                            NAMED(a_checkpoint_has_stacks),
                                            NO_MORE};
-    static const named_function scenarios[] = {
-        NAMED(regions), NAMED(light),  NAMED(switching), NAMED(threads), NAMED(late_start),
-        NAMED(forking), NAMED(killed), NAMED(killed_after_a_checkpoint), NO_MORE};
+    static const named_function scenarios[] = {NAMED(regions),
+                                               NAMED(light),
+                                               NAMED(switching),
+                                               NAMED(threads),
+                                               NAMED(late_start),
+                                               NAMED(forking),
+                                               NAMED(killed),
+                                               NAMED(killed_after_a_checkpoint),
+                                               NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

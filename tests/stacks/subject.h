@@ -16,19 +16,22 @@
 #define OWN_FRAME __attribute__((noipa, optimize("no-optimize-sibling-calls")))
 #endif
 
-static inline double cpu_milliseconds(void) {
+static inline double milliseconds_by(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-/* Uses that much CPU time, nearly all of it in the caller's own code. */
-__attribute__((always_inline)) static inline void spin(double milliseconds) {
-    for (double end = cpu_milliseconds() + milliseconds; cpu_milliseconds() < end;)
-        for (volatile int i = 0; i < 20000; i = i + 1) continue;
-}
+static inline double cpu_milliseconds(void) { return milliseconds_by(CLOCK_THREAD_CPUTIME_ID); }
 
-#ifndef __cplusplus
+/* Uses that much CPU time, nearly all of it in the caller's own code. The CPU clock is read seldom: on a busy
+ * machine a reading ends the thread's turn before the tick at which timers fire. */
+__attribute__((always_inline)) static inline void spin(double milliseconds) {
+    for (double end = cpu_milliseconds() + milliseconds, left; (left = end - cpu_milliseconds()) > 0;)
+        for (double pause = milliseconds_by(CLOCK_MONOTONIC) + left;
+             milliseconds_by(CLOCK_MONOTONIC) < pause;)
+            for (volatile int i = 0; i < 20000; i++) continue;
+}
 
 static inline pthread_t start_thread(void *(*start)(void *), void *argument) {
     pthread_t thread;
@@ -50,7 +53,5 @@ outcome check_success(outcome run);
 /* Timers fire at the kernel's tick, which a thread can miss several times on a busy machine. */
 #define CHECK_TIME(pattern, milliseconds) \
     CHECK_BETWEEN(time_in(pattern), 0.5 * (milliseconds), 1.5 * (milliseconds))
-
-#endif
 
 #endif

@@ -102,7 +102,7 @@ STINTI_LOCAL void stinti_stacks_after_fork(stinti_thread *thread STINTI_UNUSED) 
 /* A forked child that does next to nothing says nothing. */
 STINTI_LOCAL bool stinti_has_stacks_to_report(void) {
     return STINTI_PEEK(stinti_stack_sampling.has_samples) ||
-           (STINTI_PEEK(stinti_stacks_state.interval) && !stinti_stacks_state.is_forked);
+           (stinti_runtime()->option(STINTI_OPTION_STACKS) && !stinti_stacks_state.is_forked);
 }
 
 STINTI_LOCAL void stinti_begin_stacks_snapshot(const stinti_collection *collection STINTI_UNUSED) {

@@ -13,17 +13,18 @@ static struct {
     bool (*after_sample)(const stinti_os_usage *usage);
 } stinti_stack_sampling;
 
-/* Timers fire at the kernel's tick, which a busy thread can miss a few times. */
-#define STINTI_LONGEST_LATENESS (50 * STINTI_MILLISECOND)
+/* Three of the slowest ticks that Linux has. */
+#define STINTI_LONGEST_LATENESS (30 * STINTI_MILLISECOND)
 
-/* The CPU time that a sample stands for, which is all since the one before. A long system call holds the
- * signal back, and its time is rightly the caller's. If user code ran for that long, the signal was blocked
- * where we could not see it, and the time is not the interrupted code's. */
-STINTI_INLINE int64_t stinti_time_of_sample(const stinti_sampled_thread *record, int64_t now,
-                                            const stinti_os_usage *usage, int64_t interval) {
-    int64_t time = now - record->since, longest = interval + STINTI_LONGEST_LATENESS;
+/* The CPU time that a sample stands for, which is all since the one before. A timer fires at a tick that
+ * finds its thread running, and a long system call holds the signal back: such time is rightly this code's.
+ * But if ticks went by in user code, the signal was blocked where we could not see it, by who knows what. */
+STINTI_INLINE int64_t stinti_time_of_sample(stinti_sampled_thread *record, int64_t now, int64_t interval) {
+    int64_t time = now - record->since, before = record->user_ticks,
+            longest = interval + STINTI_LONGEST_LATENESS;
+    record->user_ticks = stinti_user_ticks_of(record->pooled.user);
     if (record->generation != STINTI_LOAD(stinti_sampled_threads.generation)) return 0;
-    return time > longest && usage->user - record->usage.user > longest ? 0 : time + record->earlier;
+    return time > longest && record->user_ticks - before > longest ? 0 : time + record->earlier;
 }
 
 STINTI_LOCAL void stinti_sample_stack(void *context) {
@@ -31,7 +32,7 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
     int64_t now = stinti_os_thread_cpu_time(), interval = STINTI_LOAD(stinti_sampled_threads.interval);
     stinti_os_usage usage;
     stinti_os_read_usage(STINT_THREAD, &usage);
-    int64_t time = stinti_time_of_sample(record, now, &usage, interval);
+    int64_t time = stinti_time_of_sample(record, now, interval);
     if (time > 0) {
         stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
         stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,

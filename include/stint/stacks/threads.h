@@ -14,6 +14,7 @@
 typedef struct {
     stinti_pooled pooled;  /* its user is the thread's id */
     int timer;             /* negative without one */
+    int64_t user_ticks;    /* at the last sample */
     uint32_t generation;   /* of the sampler, at `since` */
     bool is_paused;        /* it blocks the signal */
     bool tells_exit;       /* otherwise a search of /proc hands the record back */
@@ -78,6 +79,7 @@ STINTI_LOCAL stinti_sampled_thread *stinti_record_thread(int thread, bool is_pau
     STINTI_STORE(record->timer, -1);
     STINTI_STORE(record->is_paused, is_paused);
     record->generation = STINTI_LOAD(stinti_sampled_threads.generation);
+    record->user_ticks = stinti_user_ticks_of(thread);
     record->since = stinti_cpu_time_of(thread);
     record->earlier = 0;
     record->due = (is_paused ? 0 : record->since) + STINTI_LOAD(stinti_sampled_threads.interval);
@@ -200,6 +202,8 @@ STINTI_LOCAL void stinti_search_threads_if_due(void) {
 STINTI_LOCAL void stinti_set_sampling_interval(int64_t interval) {
     if (!STINTI_EXCHANGE(stinti_sampled_threads.interval, interval))
         STINTI_ADD(stinti_sampled_threads.generation, 1);
+    int64_t search = STINTI_LOAD(stinti_sampled_threads.next_search);
+    if (search != INT64_MAX) STINTI_SWAP_IF(stinti_sampled_threads.next_search, search, 0);
     for (int pool = 0; pool < STINTI_THREAD_POOLS; pool++) {
         STINTI_EACH_IN_POOL (record, stinti_pool_of(pool)) {
             if (!STINTI_LOAD(record->pooled.user)) continue;

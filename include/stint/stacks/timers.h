@@ -22,10 +22,19 @@ STINTI_INLINE int stinti_thread_id(void) { return (int)STINTI_SYSCALL(SYS_gettid
 /* As pthread_getcpuclockid makes it. */
 STINTI_INLINE int stinti_cpu_clock_of(int thread) { return -8 * thread - 2; }
 
-STINTI_INLINE int64_t stinti_cpu_time_of(int thread) {
+STINTI_INLINE int64_t stinti_time_by_clock(int clock) {
     stinti_timespec time = {0, 0};
-    STINTI_SYSCALL(SYS_clock_gettime, stinti_cpu_clock_of(thread), &time);
+    STINTI_SYSCALL(SYS_clock_gettime, clock, &time);
     return time.seconds * 1000000000 + time.nanoseconds;
+}
+
+STINTI_INLINE int64_t stinti_cpu_time_of(int thread) {
+    return stinti_time_by_clock(stinti_cpu_clock_of(thread));
+}
+
+/* The kernel's ticks that found the thread in user code, in nanoseconds: its CPUCLOCK_VIRT. */
+STINTI_INLINE int64_t stinti_user_ticks_of(int thread) {
+    return stinti_time_by_clock(stinti_cpu_clock_of(thread) - 1);
 }
 
 /* Gives the timer, or an errno value negated. `value` comes back with its signals. */

@@ -75,9 +75,10 @@ STINTI_NEVER_INLINE void stinti_watch_signals(void) {
     if (stinti_own_state()) stinti_provide_signal_stack(&stinti_own_state()->thread);
 }
 
-/* Whoever turned it on, this goes in front of the handlers that the program has set since. */
+/* Whoever turned it on, this goes in front of the handlers that the program has set since. With
+ * sampled stacks, there may never be a first region to wait for. */
 STINTI_LOCAL void stinti_signals_option_changed(stinti_option option) {
-    if (option == STINTI_OPTION_SIGNALS && stinti_has_begun()) stinti_watch_signals();
+    if (stinti_has_begun() ? option == STINTI_OPTION_SIGNALS : stinti_has_findings()) stinti_watch_signals();
 }
 
 STINTI_LOCAL void stinti_forget_signals(stinti_thread *thread STINTI_UNUSED) {

@@ -207,8 +207,7 @@ STINTI_LOCAL bool stinti_has_something_to_report(void) {
     if (!stinti_is_on() || !stinti_is_own_process() || STINTI_LOAD(stinti_process.is_only_recorded))
         return false;
     if (stinti_has_begun() || STINTI_LOAD(stinti_threads.omitted[STINTI_NO_MEMORY])) return true;
-    STINTI_EACH_HOOK (hooks, has_findings)
-        if (hooks->has_findings()) return true;
+    if (stinti_has_findings()) return true;
     return !stinti_process.is_forked &&
            (stinti_has_output_file() || stinti_chosen_views() & STINTI_VIEW_SUMMARY);
 }

@@ -53,6 +53,12 @@ STINTI_NEVER_INLINE stinti_feature *stinti_add_feature(const char *name, const s
     return feature;
 }
 
+STINTI_LOCAL bool stinti_has_findings(void) {
+    STINTI_EACH_HOOK (hooks, has_findings)
+        if (hooks->has_findings()) return true;
+    return false;
+}
+
 STINTI_LOCAL void stinti_features_after_fork(void) { stinti_features.lock.owner = 0; }
 
 #endif
