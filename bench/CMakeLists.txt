@@ -3,7 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
-foreach(folder regions memory threads command ranks calls openmp build)
+foreach(folder regions memory threads command ranks calls stacks openmp build)
   add_subdirectory(${folder})
 endforeach()
 
@@ -31,6 +31,7 @@ add_custom_target(
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stacks/stacks.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/openmp/openmp.sh ${PROJECT_SOURCE_DIR}/include
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/build.py $<TARGET_FILE:stint_command>
   DEPENDS bench_programs

@@ -116,11 +116,8 @@ STINTI_INTERPOSE(void *, signal, (int number, void *handler)) {
 }
 
 #ifdef __GLIBC__
-/* What `signal` means in strict C. */
-STINTI_LIBC void *stinti_libc_sysv_signal(int number, void *handler) __asm__("sysv_signal");
-
 STINTI_INTERPOSE(void *, __sysv_signal, (int number, void *handler)) {
-    return stinti_change_handler(stinti_libc_sysv_signal, number, handler);
+    return stinti_change_handler(stinti_next_sysv_signal, number, handler);
 }
 #endif
 

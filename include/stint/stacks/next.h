@@ -81,17 +81,24 @@ STINTI_LOCAL int stinti_next_sigaction(int signal, const void *action, void *pre
     return (next ? next : stinti_static_sigaction)(signal, action, previous);
 }
 
-STINTI_LOCAL void *stinti_next_signal(int signal, void *handler) {
-    stinti_handler_setter *next = (stinti_handler_setter *)stinti_next_address(STINTI_NEXT_SIGNAL);
-    if (next) return next(signal, handler);
-#ifdef __GLIBC__
-    return stinti_libc_bsd_signal(signal, handler);
-#else
-    stinti_sigaction action = {(stinti_signal_handler)(uintptr_t)handler, {0}, STINTI_SA_RESTART, NULL},
-                     previous;
+STINTI_LOCAL void *stinti_signal_with_flags(int signal, void *handler, unsigned flags) {
+    stinti_sigaction action = {(stinti_signal_handler)(uintptr_t)handler, {0}, flags, NULL}, previous;
     return (void *)(stinti_next_sigaction(signal, &action, &previous) ? UINTPTR_MAX
                                                                       : stinti_handler_of(&previous));
+}
+
+STINTI_LOCAL void *stinti_next_signal(int signal, void *handler) {
+    stinti_handler_setter *next = (stinti_handler_setter *)stinti_next_address(STINTI_NEXT_SIGNAL);
+#ifdef __GLIBC__
+    if (!next) next = stinti_libc_bsd_signal;
 #endif
+    return next ? next(signal, handler) : stinti_signal_with_flags(signal, handler, STINTI_SA_RESTART);
+}
+
+/* What `signal` means to glibc in strict C. */
+STINTI_LOCAL void *stinti_next_sysv_signal(int signal, void *handler) {
+    const unsigned no_defer = 0x40000000;
+    return stinti_signal_with_flags(signal, handler, STINTI_SA_RESETHAND | no_defer);
 }
 
 /* pthread_sigmask gives its error, and sigprocmask puts it in errno. */
