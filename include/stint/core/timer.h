@@ -88,19 +88,22 @@ STINTI_ALWAYS_INLINE bool stinti_end_timed_lap(stinti_thread *thread, stinti_nod
     return true;
 }
 
+/* The same where no upkeep is due, whether or not the queue has room. */
+STINTI_ALWAYS_INLINE void stinti_end_or_spill_lap(stinti_thread *thread, stinti_node *node, int64_t ticks,
+                                                  int64_t now) {
+    if (stinti_end_timed_lap(thread, node, ticks, now)) return;
+    STINTI_STORE(node->serial, 0);
+    stinti_runtime()->spill(thread, stinti_tracks_of(node), stinti_max(ticks, 0));
+    STINTI_POKE(thread->last_stop, now);
+    stinti_leave(thread, node);
+}
+
 /* Ends a lap that is STINTI_MEASURED, or says that it was not this thread's to end. */
 STINTI_ALWAYS_INLINE bool stinti_timer_stop(stinti_thread *thread, stinti_lap *lap, int64_t started,
                                             int64_t now) {
     if (STINTI_LIKELY(stinti_is_plain(thread) && stinti_is_innermost(thread, lap) &&
                       now < thread->upkeep_due)) {
-        stinti_node *node = (stinti_node *)lap->owner;
-        int64_t ticks = now - started;
-        if (!stinti_end_timed_lap(thread, node, ticks, now)) {
-            STINTI_STORE(node->serial, 0);
-            stinti_runtime()->spill(thread, stinti_tracks_of(node), stinti_max(ticks, 0));
-            STINTI_POKE(thread->last_stop, now);
-            stinti_leave(thread, node);
-        }
+        stinti_end_or_spill_lap(thread, (stinti_node *)lap->owner, now - started, now);
     } else if (!stinti_runtime()->close(&stinti_this_module, *lap, started, now)) {
         return false;
     }

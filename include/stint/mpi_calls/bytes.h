@@ -9,6 +9,10 @@
 
 /* With a count of 0 the type need not be valid. */
 STINTI_HOT int64_t stinti_mpi_bytes(int64_t count, MPI_Datatype type) {
+    /* Asking MPI takes longer than the rest of this, so the commonest types are known here. */
+    if (type == MPI_DOUBLE) return count * (int64_t)sizeof(double);
+    if (type == MPI_INT) return count * (int64_t)sizeof(int);
+    if (type == MPI_BYTE) return count;
     MPI_Count size = 0;
     if (count > 0) PMPI_Type_size_x(type, &size);
     return stinti_saturating_multiply(count, stinti_max((int64_t)size, 0));

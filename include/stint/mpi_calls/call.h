@@ -39,11 +39,8 @@ STINTI_ALWAYS_INLINE bool stinti_enter_mpi(void) {
 
 STINTI_ALWAYS_INLINE void stinti_leave_mpi(void) { stinti_mpi_thread.frame = 0; }
 
-STINTI_HOT void stinti_begin_mpi_call(stinti_mpi_call *call, const char *label, unsigned traits) {
+STINTI_HOT void stinti_begin_unexpected_mpi_call(stinti_mpi_call *call, const char *label, unsigned traits) {
     stinti_thread *thread = stinti_attached_thread();
-    call->sent = call->received = 0;
-    call->traits = traits;
-    call->is_outermost = stinti_enter_mpi();
     call->is_timed = call->is_outermost && !stinti_is_off(thread);
     if (STINTI_UNLIKELY(!call->is_timed)) {
         if (call->is_outermost) STINTI_POKE(stinti_mpi.has_gaps, true);
@@ -54,6 +51,27 @@ STINTI_HOT void stinti_begin_mpi_call(stinti_mpi_call *call, const char *label, 
     /* A call that is filtered out still counts towards the rank's time in MPI. */
     if (STINTI_UNLIKELY(call->lap.state != STINTI_MEASURED)) call->started = stinti_ticks();
     stinti_mpi_clock_in(traits, 1, call->started);
+}
+
+/* Follows a literal, so that it can be compared with a kept label word by word. */
+#define STINTI_MPI_PADDING "\0\0\0\0\0\0\0"
+
+STINTI_ALWAYS_INLINE bool stinti_has_padded_label(const stinti_node *node, const char *label) {
+    for (size_t at = 0; !__builtin_memcmp(node->label + at, label + at, 8); at += 8)
+        if (!label[at + 7]) return true;
+    return false;
+}
+
+STINTI_HOT void stinti_begin_mpi_call(stinti_mpi_call *call, const char *padded_label, unsigned traits) {
+    stinti_thread *thread = stinti_inline_thread();
+    stinti_node *node = thread ? stinti_guess(thread, STINTI_PEEK(stinti_mpi_bundle(traits)->plan)) : NULL;
+    call->sent = call->received = 0;
+    call->traits = traits;
+    call->is_timed = call->is_outermost = stinti_enter_mpi();
+    if (STINTI_LIKELY(node && call->is_outermost && stinti_has_padded_label(node, padded_label)))
+        stinti_mpi_clock_in(traits, 1, call->started = stinti_start_inline(thread, node, &call->lap));
+    else
+        stinti_begin_unexpected_mpi_call(call, padded_label, traits);
 }
 
 /* The thread's counters have the call's bytes already. */
@@ -87,10 +105,11 @@ STINTI_HOT void stinti_end_mpi_call(stinti_mpi_call *call) {
     /* By a region's first lap the runtime learns that the components work. */
     if (STINTI_UNLIKELY(call->lap.state != STINTI_MEASURED || !stinti_is_plain(thread) ||
                         !stinti_is_innermost(thread, &call->lap) || node->count == 1 ||
-                        !stinti_end_timed_lap(thread, node, now - call->started, now))) {
+                        now >= thread->upkeep_due)) {
         stinti_stop_mpi_lap_slowly(call);
         return;
     }
+    stinti_end_or_spill_lap(thread, node, now - call->started, now);
     stinti_track *track = stinti_tracks_of(node);
     if (call->traits & STINTI_MPI_SENDS) stinti_add_mpi_bytes(thread, ++track, call->sent);
     if (call->traits & STINTI_MPI_RECEIVES) stinti_add_mpi_bytes(thread, ++track, call->received);

@@ -26,6 +26,7 @@ typedef struct {
 static struct {
     stinti_mpi_request *slots;
     size_t capacity, used, live;
+    bool has_cancelled; /* until then no status need be asked about that */
 } stinti_mpi_requests;
 
 STINTI_NEVER_INLINE void *stinti_mpi_allocate(size_t count, size_t size) {
@@ -143,7 +144,8 @@ STINTI_HOT int64_t stinti_mpi_arrived(const stinti_mpi_wait *wait, int count, co
     for (int i = 0; wait->count && i < count; i++) {
         int index = indices ? indices[i] : i, is_cancelled = 0;
         if (index < 0 || index >= wait->count || wait->requests[index].kind < STINTI_MPI_RECEIVE) continue;
-        if (wait->requests[index].kind == STINTI_MPI_RECEIVE)
+        if (STINTI_PEEK(stinti_mpi_requests.has_cancelled) &&
+            wait->requests[index].kind == STINTI_MPI_RECEIVE)
             PMPI_Test_cancelled(&statuses[i], &is_cancelled);
         if (!is_cancelled) bytes += stinti_mpi_bytes_in(&statuses[i]);
     }

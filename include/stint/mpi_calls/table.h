@@ -171,7 +171,7 @@
         indices, statuses) \
     CALL(Request_free, none, free, (void)0, request) \
     CALL(Request_get_status, poll, plain, (void)0, handle, flag, status) \
-    CALL(Cancel, none, plain, (void)0, request) \
+    CALL(Cancel, none, cancel, (void)0, request) \
     CALL(Start, both, plain, stinti_mpi_started(&call, 1, request), request) \
     CALL(Startall, both, plain, stinti_mpi_started(&call, number, requests), number, requests) \
     CALL(Probe, none, plain, (void)0, peer, tag, comm, status) \

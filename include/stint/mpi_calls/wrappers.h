@@ -23,6 +23,7 @@ enum {
 
 /* What has arrived is known only from a status, so where the program wants none, MPI gets one of ours. */
 #define STINTI_MPI_PREPARE_plain (void)0
+#define STINTI_MPI_PREPARE_cancel STINTI_POKE(stinti_mpi_requests.has_cancelled, true)
 #define STINTI_MPI_PREPARE_status \
     MPI_Status own;               \
     if (status == MPI_STATUS_IGNORE) status = &own
@@ -41,32 +42,33 @@ enum {
 #define STINTI_MPI_PREPARE_receive STINTI_MPI_PREPARE_status
 
 /* Under GPTLsync_mpi, the wait for other ranks is a region of its own before the call. */
-#define STINTI_MPI_SYNCHRONIZE(label, waiting)                                \
-    if (STINTI_UNLIKELY(stinti_mpi_synchronizes())) {                         \
-        stinti_mpi_call before __attribute__((cleanup(stinti_end_mpi_call))); \
-        stinti_begin_mpi_call(&before, label, STINTI_MPI_TRAITS_none);        \
-        if (before.is_outermost) (void)(waiting);                             \
+#define STINTI_MPI_SYNCHRONIZE(label, waiting)                                            \
+    if (STINTI_UNLIKELY(stinti_mpi_synchronizes())) {                                     \
+        stinti_mpi_call before __attribute__((cleanup(stinti_end_mpi_call)));             \
+        stinti_begin_mpi_call(&before, label STINTI_MPI_PADDING, STINTI_MPI_TRAITS_none); \
+        if (before.is_outermost) (void)(waiting);                                         \
     }
 #define STINTI_MPI_BEFORE_collective(label) STINTI_MPI_SYNCHRONIZE(label, PMPI_Barrier(comm))
 #define STINTI_MPI_BEFORE_receive(label) \
     STINTI_MPI_SYNCHRONIZE(label, PMPI_Probe(peer, tag, comm, MPI_STATUS_IGNORE))
 #define STINTI_MPI_BEFORE_plain(label)
 #define STINTI_MPI_BEFORE_status(label)
+#define STINTI_MPI_BEFORE_cancel(label)
 #define STINTI_MPI_BEFORE_one(label)
 #define STINTI_MPI_BEFORE_any(label)
 #define STINTI_MPI_BEFORE_all(label)
 #define STINTI_MPI_BEFORE_free(label)
 
 /* The region ends in a cleanup, because an error handler may throw. */
-#define STINTI_MPI_WRAP(name, traits, preparation, bytes, ...)                  \
-    STINTI_MPI_FUNCTION MPI_##name(STINTI_MPI_PARAMETERS(__VA_ARGS__)) {        \
-        STINTI_MPI_BEFORE_##preparation("sync_" #name);                         \
-        stinti_mpi_call call __attribute__((cleanup(stinti_end_mpi_call)));     \
-        stinti_begin_mpi_call(&call, "MPI_" #name, STINTI_MPI_TRAITS_##traits); \
-        STINTI_MPI_PREPARE_##preparation;                                       \
-        int result = PMPI_##name(__VA_ARGS__);                                  \
-        if (STINTI_LIKELY(result == MPI_SUCCESS)) (void)(bytes);                \
-        return result;                                                          \
+#define STINTI_MPI_WRAP(name, traits, preparation, bytes, ...)                                     \
+    STINTI_MPI_FUNCTION MPI_##name(STINTI_MPI_PARAMETERS(__VA_ARGS__)) {                           \
+        STINTI_MPI_BEFORE_##preparation("sync_" #name);                                            \
+        stinti_mpi_call call __attribute__((cleanup(stinti_end_mpi_call)));                        \
+        stinti_begin_mpi_call(&call, "MPI_" #name STINTI_MPI_PADDING, STINTI_MPI_TRAITS_##traits); \
+        STINTI_MPI_PREPARE_##preparation;                                                          \
+        int result = PMPI_##name(__VA_ARGS__);                                                     \
+        if (STINTI_LIKELY(result == MPI_SUCCESS)) (void)(bytes);                                   \
+        return result;                                                                             \
     }
 #define STINTI_MPI_WRAP_LARGE(name, ...) STINTI_MPI_WRAP(name##_c, __VA_ARGS__)
 
