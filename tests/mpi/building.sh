@@ -4,8 +4,8 @@ source=$1 build=$2 cmake=$3 mpicc=$4 mpiexec=$5
 . "$source/tests/support/check.sh"
 flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -I$source/include"
 
-printf '#include <stint/%s.h>\n' mpi_calls heap openmp calls mpi >first.c
-printf '#include <stint/%s.h>\n' mpi calls openmp heap mpi_calls >last.cpp
+printf '#include <stint/%s.h>\n' mpi_calls heap stacks openmp calls mpi >first.c
+printf '#include <stint/%s.h>\n' mpi calls openmp stacks heap mpi_calls >last.cpp
 expect_status 0 "$mpicc" -std=c11 $flags first.c
 expect_status 0 "$mpicc" -std=c++11 $flags last.cpp
 expect_status 0 "$mpicc" -std=c11 $flags -DSTINT_DISABLE first.c
