@@ -123,6 +123,10 @@ STINTI_ALWAYS_INLINE void *stinti_allocate_block(stinti_heap_function function, 
         stinti_heap_call call = {function, size, 0, old, NULL, 0};
         return stinti_hand_on_and_count(&call, fast);
     }
+    /* By a tail call: a sanitizer excuses the loader's blocks only if it sees the loader as their caller. */
+    const stinti_allocator *next = &stinti_allocation.next;
+    if (stinti_allocation.obstacle && next->allocate && function != STINTI_REALLOC)
+        return function == STINTI_CALLOC ? next->allocate_zeroed(1, size) : next->allocate(size);
     stinti_heap_call call = {function, size, 0, old, __builtin_return_address(0), 0};
     return stinti_allocate_slowly(&call);
 }

@@ -77,7 +77,7 @@ STINTI_LOCAL void stinti_heap_exiting(void) {
 
 /* Other threads go over to a new mean at their next followed block. */
 STINTI_LOCAL void stinti_heap_options_changed(stinti_option option) {
-    if (option == STINTI_OPTION_HEAP_SAMPLE && !stinti_user.is_inside)
+    if ((option == STINTI_OPTION_HEAP_SAMPLE || option == STINTI_OPTIONS) && !stinti_user.is_inside)
         stinti_begin_sampler(&stinti_user.sampler);
 }
 
