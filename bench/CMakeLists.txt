@@ -34,5 +34,6 @@ add_custom_target(
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stacks/stacks.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/openmp/openmp.sh ${PROJECT_SOURCE_DIR}/include
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/build.py $<TARGET_FILE:stint_command>
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/record/record.py $<TARGET_FILE:stint_command>
   DEPENDS bench_programs
   USES_TERMINAL VERBATIM)

@@ -28,7 +28,7 @@ bool require_weight(const stinti_profile *profile, const stack_weight *weight, c
 uint32_t stacks_as_regions(const stinti_profile *profile, const stack_weight *weight, bool for_pprof,
                            stinti_profile *tree);
 
-/* What such a tree knows of a row beyond its figures. An error is a standard error, and 0 if there is none.
+/* What such a tree knows of a row beyond its figures. An error is twice the standard error, or 0.
  */
 typedef struct {
     uint32_t region;

@@ -18,9 +18,7 @@ static void explain_errors(stinti_report *report, const void *data, unsigned vie
     const stack_tree *tree = data;
     for (size_t i = 0; i < tree->rows.count && views & (STINTI_VIEW_TREE | STINTI_VIEW_FLAT); i++) {
         if (!tree->rows.items[i].error) continue;
-        stinti_put(report->out,
-                   "The error is the standard error of the sampling: 19 estimates in 20 are within "
-                   "twice that.\n");
+        stinti_put(report->out, "The error is how far the sampling may be off, 19 times in 20.\n");
         return;
     }
 }
@@ -123,6 +121,8 @@ static double variance_of(const stinti_stacks_node *node, const stack_weight *we
     return weight->variance == STINTI_STACK_VALUES ? 0 : (double)node->values[weight->variance];
 }
 
+static int64_t error_of(double variance) { return stinti_round(2 * square_root(variance)); }
+
 static void add_weight(builder *from, const stack_weight *weight, const char *label) {
     stinti_profile *tree = from->tree;
     bool of_heap = is_of_heap(weight), is_exact = of_heap && from->stacks->heap_sample == 1;
@@ -176,13 +176,13 @@ static void add_rows(builder *from, const stack_weight *weight) {
         const stinti_region *region = &tree->regions.items[row];
         double total = sums[row].self + sums[row].inner;
         if (region->parent != STINTI_NO_REGION) sums[region->parent].inner += total;
-        rows[row] = (stack_row){row, row >= from->first_function, stinti_round(square_root(total)),
-                                stinti_round(square_root(sums[row].self)), 0};
+        rows[row] =
+            (stack_row){row, row >= from->first_function, error_of(total), error_of(sums[row].self), 0};
         sums[row].label = stinti_add_region(&labels, STINTI_NO_REGION, region->label);
         if (!labels.arena.exhausted) sums[sums[row].label].of_label += sums[row].self;
     }
     for (size_t row = 0; !labels.arena.exhausted && row < count; row++)
-        rows[row].label_error = stinti_round(square_root(sums[sums[row].label].of_label));
+        rows[row].label_error = error_of(sums[sums[row].label].of_label);
     tree->arena.exhausted |= labels.arena.exhausted;
     stinti_profile_release(&labels);
 }

@@ -109,6 +109,8 @@ void resume_recording(void) {
     if (is_recording()) recorder.has_ended = false;
 }
 
+bool is_sampling(void) { return STINTI_LOAD(stinti_sampled_threads.interval); }
+
 bool is_fresh_child(void) {
     stinti_os_usage usage;
     return recorder.is_forked && !recorder.has_regions && !recorder.released_count &&
@@ -167,11 +169,16 @@ STINTI_REPLACES("malloc_usable_size", size_t pass_on_usable_size(void *block)) {
 }
 #endif
 
+static void look_for_counter(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED, void *is_found) {
+    *(bool *)is_found |= version == STINTI_ABI_VERSION && anchor != &stinti_this_module &&
+                         stinti_module_base(anchor) == stinti_module_base(dlsym(RTLD_DEFAULT, "malloc"));
+}
+
 /* Where the program has this version's <stint/heap.h>, that counts, and ours only hands its calls on. */
 static void add_heap(void) {
-    void *counter = dlsym(RTLD_DEFAULT, "malloc"), *own = stinti_module_base(&recorder);
-    void *header = (void *)(uintptr_t)stinti_heap_aside;
-    if (stinti_module_base(header) == own || stinti_module_base(header) != stinti_module_base(counter)) {
+    bool program_counts = false;
+    stinti_os_each_anchor(look_for_counter, &program_counts);
+    if (!program_counts) {
         stinti_add_linked_heap();
     } else if (stinti_has_allocator()) {
         stinti_allocation.obstacle = "the program counts it";
@@ -208,6 +215,7 @@ __attribute__((constructor(102))) static void begin_recording(void) {
         STINTI_STORE(stinti_stack_sampling.after_sample, &save_if_due);
         stinti_next_functions.addresses[STINTI_NEXT_SIGACTION] = (uintptr_t)guarded_sigaction;
         stinti_next_functions.addresses[STINTI_NEXT_SIGNAL] = (uintptr_t)guarded_signal;
+        stinti_next_functions.addresses[STINTI_NEXT_PTHREAD_CREATE] = (uintptr_t)create_open_thread;
         watch_exits();
         watch_signals();
     }

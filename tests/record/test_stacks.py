@@ -1,0 +1,78 @@
+"""`--stacks` on a profile with known figures."""
+
+import csv
+import json
+
+from fixture import MIB, MS, STINT, ExportTest, counter, main, need, profile, region, run, solver
+
+FRAMES = [["main", 0, 16, 16], ["_ZN4mesh6refineEi", 0, 32, 32], ["_ZN4mesh6refineEi", 0, 40, 32],
+          ["__grid_MOD_step", 0, 64, 64], ["inner", 0, 80, 80]]
+
+
+def node(parent, frame, root=None, samples=0, allocated=0, calls=0, retained=0, variance=0):
+    return [parent, frame, root, samples * 4 * MS, samples, 0, allocated, 0, calls, 0, 0, 0, retained, variance, calls]
+
+
+def sampled(leak=MIB):
+    """`refine` is sampled at two addresses, and the function `inner` stands beside a region of that name."""
+    nodes = [node(None, None, 0), node(0, 0), node(1, 1, samples=60), node(1, 2, samples=40),
+             node(1, 3, samples=25, allocated=8 * MIB, calls=8, retained=leak, variance=1024 ** 2),
+             node(0, 4, samples=4), node(None, None, 1), node(6, 3, samples=1)]
+    return profile(region("solve", region("inner"), region("idle"), count=5, wall_clock=counter(MS)),
+                   stacks={"has_cpu": True, "has_heap": True, "modules": [{"path": "/app"}], "frames": FRAMES,
+                           "nodes": nodes})
+
+
+class Stacks(ExportTest):
+    def text(self, extension, *options):
+        self.extension = extension
+        with open(self.convert(sampled(), "--stacks", *options), encoding="utf-8") as file:
+            return file.read()
+
+    def test_folded(self):
+        self.assertCountEqual(self.text(".folded", "cpu").splitlines(), [
+            f"solve;main;mesh::refine(int) {400 * MS}", f"solve;main;grid::step {100 * MS}",
+            f"solve;inner() {16 * MS}", f"solve;inner;grid::step {4 * MS}"])
+        self.assertEqual(self.text(".folded", "retained"), f"solve;main;grid::step {MIB}\n")
+
+    def test_csv_has_kinds_and_errors_but_no_counts(self):
+        rows = {row["path"]: row for row in csv.DictReader(self.text(".csv", "cpu").splitlines())}
+        columns = ("kind", "cpu_sum_ns", "sum_error", "cpu_note", "count", "cpu_laps", "cpu_mean_ns")
+        self.assertEqual([rows["solve > main > mesh::refine(int)"][key] for key in columns],
+                         ["function", str(400 * MS), str(80 * MS), "estimate", "", "", ""])
+        self.assertEqual(rows["solve > inner"]["kind"], "region")
+        self.assertNotIn("solve > idle", rows)
+
+    def test_views(self):
+        text = self.text(".txt", "cpu", "--view", "tree,flat,callgraph")
+        self.assertRegex(text, r"\n    mesh::refine\(int\) +~400 ms +76\.9% +~400 ms +\+-80\.0 ms\n")
+        self.assertRegex(text, r"\ngrid::step +20\.0% +~504 ms +~104 ms +~104 ms +\+-40\.8 ms\n")
+        self.assertRegex(text, r"from main +~100 ms")
+        self.assertNotIn("calls", text)
+
+    def test_pprof_has_its_usual_types(self):
+        go = need("golang-go", "go")
+        self.extension = ".pprof"
+        for weight, types in (("cpu", "samples/count cpu/nanoseconds[dflt]"),
+                              ("retained", "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes[dflt]")):
+            path = self.convert(sampled(), "--stacks", weight)
+            self.assertIn(f"\n{types}\n", run(go, "tool", "pprof", "-raw", path).stdout)
+        self.assertRegex(run(go, "tool", "pprof", "-top", "-alloc_space", path).stdout, r"8MB +100%  grid::step")
+
+    def test_diff_names_the_function_first(self):
+        for name, leak in (("old.json", 0), ("mid.json", 2 * MIB), ("new.json", 9 * MIB)):
+            with open(name, "w", encoding="utf-8") as file:
+                json.dump(sampled(leak), file)
+        for old, growth in (("mid.json", "7"), ("old.json", "9")):
+            rows = [line for line in run(STINT, "diff", "--stacks", "retained", old, "new.json").stdout.splitlines()
+                    if "solve" in line]
+            self.assertRegex(rows[0], rf"{growth}\.00 MiB.*solve > main > grid::step")
+
+    def test_what_is_missing_is_explained(self):
+        for source, weight, advice in ((solver(), "cpu", "<stint/stacks.h>"), (solver(), "peak", "<stint/heap.h>"),
+                                       (sampled(), "resident", "stint record"), (sampled(), "wall", "cpu, resident")):
+            self.convert(source, "--stacks", weight, status=2)
+            self.assertIn(advice, self.messages)
+
+
+main()
