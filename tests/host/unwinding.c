@@ -24,7 +24,9 @@ static void an_overlapping_lap_is_still_recorded(void) {
     CHECK_ROW(profile, "between", 1, 0, 0);
     CHECK_ROW(profile, "first/second", 1, 0, 0);
     CHECK(metric_at(profile, "outer/inner", "wall_clock")->sum > 4 * MILLISECOND);
-    CHECK(metric_at(profile, "outer", "wall_clock")->self >= 0);
+    const stinti_metric *outer = metric_at(profile, "outer", "wall_clock");
+    CHECK_EQUAL(outer->self,
+                stinti_max(outer->sum - metric_at(profile, "outer/inner", "wall_clock")->sum, 0));
 }
 
 static jmp_buf escape;

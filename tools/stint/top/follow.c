@@ -29,6 +29,7 @@ int64_t monotonic_time(void) { return read_clock(CLOCK_MONOTONIC); }
 
 static void forget_run(followed_run *run) {
     stinti_profile_release(&run->profile);
+    for (mover_kind kind = 0; kind < MOVER_KINDS; kind++) stinti_profile_release(&run->stacks[kind].tree);
     memset(run, 0, sizeof *run);
     stinti_profile_init(&run->profile, &system_pages);
 }
@@ -54,7 +55,9 @@ static void add_point(followed_run *run) {
 
 static bool is_same_run(const stinti_profile *before, const stinti_profile *now) {
     const stinti_run *early = &before->run, *late = &now->run;
-    /* A merge loses its pid when a second process joins it. */
+    /* A process that joins a merge takes away its pid, and may have started first. */
+    if (late->processes > early->processes && late->start_time < early->start_time)
+        return time_of(before) <= time_of(now);
     bool has_pids = early->pid != STINT_UNAVAILABLE && late->pid != STINT_UNAVAILABLE;
     return early->start_time == late->start_time && (!has_pids || early->pid == late->pid) &&
            time_of(before) <= time_of(now);
@@ -68,6 +71,8 @@ static news accept_profile(follower *watch, stinti_profile *profile) {
     run->is_restart |= is_restart;
     if (run->profile.run.processes && time_of(profile) == time_of(&run->profile)) {
         run->profile.run.ended = profile->run.ended;
+        run->profile.run.signal = profile->run.signal;
+        run->profile.run.status = profile->run.status;
         stinti_profile_release(profile);
         return NO_NEWS;
     }
@@ -79,6 +84,7 @@ static news accept_profile(follower *watch, stinti_profile *profile) {
     stinti_profile_release(&run->profile);
     run->profile = *profile;
     add_point(run);
+    for (mover_kind kind = 0; kind < MOVER_KINDS; kind++) advance_movers(&run->stacks[kind], kind, profile);
     return run->last.rows ? NEW_INTERVAL : NEW_STATE;
 }
 

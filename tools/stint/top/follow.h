@@ -4,6 +4,7 @@
 
 #include "../report/trend.h"
 #include "interval.h"
+#include "movers.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     stinti_profile profile; /* the latest; without `processes` before the first */
     interval last;          /* without `rows` until there is one */
+    movers stacks[MOVER_KINDS];
     memory_point points[TREND_POINTS];
     size_t point_count;
     bool is_restart, was_seen_alive;

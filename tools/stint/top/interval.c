@@ -126,8 +126,8 @@ static stinti_metric subtract_sums(const side *before, const side *now) {
     return metric;
 }
 
-static void fill_row(interval *result, const stinti_profile *profile, const side *before, const side *now,
-                     difference *change, stinti_figure *figures) {
+static void fill_row(const stinti_profile *profile, const side *before, const side *now, difference *change,
+                     stinti_figure *figures) {
     /* A percentile needs one lap in `laps` above it, or it is only another name for the longest. */
     static const struct {
         stinti_statistic which;
@@ -155,9 +155,7 @@ static void fill_row(interval *result, const stinti_profile *profile, const side
         stinti_figure *figure = &figures[COLUMN_P50 + i];
         *figure = stinti_figure_of(profile, &region, &metric, percentiles[i].which);
         /* A histogram does not say which laps are open. It matters when few laps lie above the figure. */
-        if (open <= ended / percentiles[i].laps / 2) continue;
-        figure->marks |= STINTI_ESTIMATE;
-        result->has_open_laps = true;
+        if (open > ended / percentiles[i].laps / 2) figure->marks |= STINTI_ESTIMATE;
     }
 }
 
@@ -177,7 +175,7 @@ interval measure_interval(const stinti_profile *before, stinti_profile *now) {
     if (matches && change) result.rows = STINTI_NEW(&now->arena, interval_row, now->regions.count + 1);
     for (uint32_t i = 0; result.rows && i < now->regions.count; i++) {
         side from = side_of(before, matches[i], earlier), to = side_of(now, i, late.lead);
-        fill_row(&result, now, &from, &to, change, result.rows[i].figures);
+        fill_row(now, &from, &to, change, result.rows[i].figures);
     }
     return result;
 }

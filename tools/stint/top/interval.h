@@ -25,7 +25,6 @@ typedef struct {
     uint32_t component; /* of the later profile: the counter that the figures are of, if there is any */
     int64_t whole;      /* what its shares are of */
     interval_row *rows; /* one for each region of the later profile */
-    bool has_open_laps; /* enough of them to make some figure an estimate */
 } interval;
 
 /* How long the program had run. */

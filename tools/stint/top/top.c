@@ -69,10 +69,13 @@ static void redraw(session *top) {
         stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
         put_view(&text, &top->watch, &view);
         size_t lines = count_lines(stinti_buffer_text(&text));
-        if (lines <= size.height || (view.regions == 1 && view.stacks == 1)) break;
-        /* A row can take two lines. */
-        size_t *rows = view.regions > view.stacks ? &view.regions : &view.stacks;
-        *rows = (size_t)stinti_max((int64_t)*rows - (int64_t)(lines - size.height + 1) / 2, 1);
+        if (lines <= size.height || (view.regions == 1 && !view.stacks)) break;
+        /* Only half of the excess, because a row can take two lines. */
+        int64_t fewer = (int64_t)view.regions - (int64_t)(lines - size.height + 1) / 2;
+        if (view.regions > view.stacks && view.regions > 1)
+            view.regions = (size_t)stinti_max(fewer, stinti_max((int64_t)view.stacks, 1));
+        else
+            view.stacks--;
     }
     draw_screen(&top->output.buffer, size, bytes);
 }

@@ -1,9 +1,9 @@
-/* The heading, the memory and the table of regions. */
+/* The heading, the memory, and the tables of regions and stacks. */
 #include "view.h"
 
 #include <stint/format/text.h>
 
-enum { PATH_ROOM = 1024, FIGURES_WIDTH = 56, MAX_WIDTH = 9, WIDTH_FOR_MAX = 90 };
+enum { PATH_ROOM = 1024, FIGURES_WIDTH = 56, MAX_WIDTH = 9, WIDTH_FOR_MAX = 90, STACK_FIGURES_WIDTH = 26 };
 
 const column_names top_columns[COLUMNS] = {
     {"calls/s", "calls", 'c'}, {"share", "share", 't'}, {"self", "self", 's'}, {"p50", "p50", 'm'},
@@ -72,7 +72,11 @@ static void put_memory(stinti_buffer *out, const followed_run *run, bool of_heap
         series.values[series.count++] = (double)size;
     }
     if (of_heap && size == STINT_UNAVAILABLE) return;
-    stinti_put_phrase(out, of_heap ? "live heap  $b" : "resident   $b", size, 0);
+    stinti_put(out, of_heap ? "live heap  " : "resident   ");
+    /* A merge also has the last size of each process that has ended. */
+    if (run->profile.run.processes > 1 && size != STINT_UNAVAILABLE)
+        stinti_put(out, stinti_mark_sign(STINTI_BOUND));
+    stinti_put_amount(out, size, STINT_BYTES);
     if (size != STINT_UNAVAILABLE && series.count > 1) {
         trend found = find_trend(&series);
         size_t last = series.count - 1;
@@ -182,13 +186,53 @@ static void put_regions(region_view *view) {
     stinti_put_folding(report, view->count, view->count, count);
 }
 
+typedef struct {
+    const movers *stacks;
+    const view_options *options;
+    int64_t length;
+} stack_view;
+
+static void put_stack_rows(stinti_table *table, void *context) {
+    const stack_view *view = context;
+    const stinti_profile *tree = &view->stacks->tree;
+    const ranking *gains = &view->stacks->gains;
+    size_t room = (size_t)stinti_max((int64_t)view->options->width - STACK_FIGURES_WIDTH, 24);
+    bool is_time = tree->components.items[0].unit == STINT_NANOSECONDS;
+    for (size_t i = 0; i < gains->count && i < view->options->stacks; i++) {
+        char bytes[PATH_ROOM];
+        const stinti_region *region = &tree->regions.items[gains->items[i]];
+        stinti_figure self = stinti_figure_of(tree, region, region->metrics, STINTI_FIGURE_SELF);
+        stinti_table_row(table, 0, name_region(tree, region, room, bytes), "", STINTI_PLAIN);
+        stinti_buffer *cell =
+            stinti_table_cell(table, NULL, is_time ? "of a core" : "growth/s", STINTI_ESSENTIAL);
+        stinti_put(cell, stinti_mark_sign(self.marks));
+        if (is_time) {
+            stinti_put_percent(cell, gains->weights[i], view->length);
+            continue;
+        }
+        put_change(cell, (double)gains->weights[i] * SECOND / (double)stinti_max(view->length, 1));
+        cell = stinti_table_cell(table, NULL, "in all", STINTI_ESSENTIAL);
+        stinti_put(cell, stinti_mark_sign(self.marks));
+        stinti_put_amount(cell, self.amount, STINT_BYTES);
+    }
+}
+
+static void put_stacks(stinti_report *report, const followed_run *run, const view_options *options) {
+    static const char *const titles[MOVER_KINDS] = {"hottest stacks", "stacks that grew the live heap",
+                                                    "stacks that grew the resident size"};
+    for (mover_kind kind = 0; kind < MOVER_KINDS; kind++) {
+        stack_view view = {&run->stacks[kind], options, run->last.length};
+        if (!view.stacks->gains.count || !options->stacks) continue;
+        stinti_report_table(report, titles[kind], put_stack_rows, &view);
+        report->marks |= view.stacks->tree.regions.items[0].metrics->flags;
+    }
+}
+
 static void put_legend(const region_view *view) {
     const stinti_report *report = &view->report;
     if (report->marks & STINTI_ESTIMATE)
         stinti_put(report->out,
-                   view->last->has_open_laps
-                       ? "~           an estimate: some laps were still running, or not measured\n"
-                       : "~           an estimate: some laps were not measured, or only in part\n");
+                   "~           an estimate: from samples, or laps were still running or not measured\n");
     for (unsigned mark = STINTI_BOUND; mark <= STINTI_MARK_OVERHEAD; mark *= 2) {
         const char *line = stinti_legend_of(mark);
         if (report->marks & mark) stinti_put_bytes(report->out, line, strcspn(line, "\n") + 1);
@@ -237,6 +281,7 @@ void put_view(stinti_buffer *out, const follower *watch, const view_options *opt
     put_memory(out, run, true);
     if (run->last.rows) {
         put_regions(&view);
+        put_stacks(&view.report, run, options);
         put_legend(&view);
     }
     stinti_arena_release(&view.report.scratch);
