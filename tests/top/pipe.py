@@ -115,8 +115,6 @@ class MadeUpFiles(WatchTest):
         self.assertEqual(self.row(12, {1000: 110, 7000 * MS: 40}, 40, bound=True)['share'], '~4000.0%')
 
     def test_memory_does_not_grow(self):
-        if not os.path.exists('/proc/self/statm'):
-            self.skipTest('needs /proc')
         self.start_top('--follow')
         sizes = []
         for second in range(1, 81):

@@ -131,13 +131,12 @@ static void agrees_in_odd_frames(void) { check_throughout(large, 40); }
 void use_cxx(int scale);
 static void use_cxx_library(void) { use_cxx(scale); }
 static void agrees_in_cxx(void) { check_throughout(use_cxx_library, 5000); }
+#else
+static void agrees_in_cxx(void) { skip_test("a C++ compiler"); }
 #endif
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(agrees_in_libc), NAMED(agrees_in_odd_frames),
-#ifndef WITHOUT_CXX
-                                           NAMED(agrees_in_cxx),
-#endif
-                                           NO_MORE};
+                                           NAMED(agrees_in_cxx), NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

@@ -141,7 +141,7 @@ static void fill_row(const stinti_profile *profile, const side *before, const si
 
     stinti_metric metric = subtract_sums(before, now);
     int64_t ended = as_figure(metric.statistics.laps), open = stinti_max(before->open, now->open);
-    stinti_region region = {.metrics = &metric};
+    stinti_region region = {.count = now->region->count, .metrics = &metric};
     if (metric.sum) region.overhead = less(now->region->overhead, before->region->overhead);
     metric.statistics.laps = (uint64_t)stinti_max(ended, 1);
     figures[COLUMN_SHARE] = stinti_figure_of(profile, &region, &metric, STINTI_FIGURE_SUM);

@@ -232,7 +232,7 @@ static void put_legend(const region_view *view) {
     const stinti_report *report = &view->report;
     if (report->marks & STINTI_ESTIMATE)
         stinti_put(report->out,
-                   "~           an estimate: from samples, or laps were still running or not measured\n");
+                   "~           an estimate: from samples, or from laps that were open or left out\n");
     for (unsigned mark = STINTI_BOUND; mark <= STINTI_MARK_OVERHEAD; mark *= 2) {
         const char *line = stinti_legend_of(mark);
         if (report->marks & mark) stinti_put_bytes(report->out, line, strcspn(line, "\n") + 1);
