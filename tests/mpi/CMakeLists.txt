@@ -75,5 +75,5 @@ stint_add_test(mpi_launchers sh ${CMAKE_CURRENT_SOURCE_DIR}/launchers.sh ${PROJE
                ${STINT_mpiexec_mpich} ${STINT_mpiexec_openmpi})
 if(STINT_INSTALL)
   stint_add_test(mpi_building sh ${CMAKE_CURRENT_SOURCE_DIR}/building.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
-                 ${CMAKE_COMMAND} ${STINT_mpicc_openmpi} ${STINT_mpiexec_openmpi})
+                 ${CMAKE_COMMAND} ${STINT_mpicc_openmpi} ${STINT_mpifort_openmpi} ${STINT_mpiexec_openmpi})
 endif()

@@ -1,6 +1,6 @@
 # <stint/mpi_calls.h> beside the other opt-in headers in C and C++, and its target in an installed package.
-# Usage: building.sh SOURCE_FOLDER BUILD_FOLDER CMAKE MPICC MPIEXEC, of an MPI that stint was not built with
-source=$1 build=$2 cmake=$3 mpicc=$4 mpiexec=$5
+# Usage: building.sh SOURCE_FOLDER BUILD_FOLDER CMAKE MPICC MPIFORT MPIEXEC, of an MPI that stint was not built with
+source=$1 build=$2 cmake=$3 mpicc=$4 mpifort=$5 mpiexec=$6
 . "$source/tests/support/check.sh"
 flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -I$source/include"
 
@@ -23,3 +23,11 @@ expect_status 0 "$cmake" -S . -B heat -DCMAKE_PREFIX_PATH="$PWD/prefix" -DMPI_C_
 expect_status 0 "$cmake" --build heat
 expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 2 heat/heat
 expect_text err '2 ranks are merged'
+
+# Fortran's calls are found from code that is not position-independent too.
+needs gfortran gfortran
+"$mpicc" -fno-pie -DSTINT_EXTERN -Iprefix/include -c "$source/tests/mpi/includes.c"
+"$mpifort" -no-pie -DBINDING=90 "$source/tests/mpi/bindings.F90" includes.o "$build/libstint_compiled.a" \
+    $("$mpicc" -show | grep -oE ' -L[^ ]+') -o fixed
+expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 2 ./fixed
+expect_text err MPI_Allreduce

@@ -36,7 +36,8 @@ static void stinti_fortran_init(void) __attribute__((weakref("pmpi_init_")));
 static void stinti_fortran_2008_init(void) __attribute__((weakref("mpi_init_f08_")));
 
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_see_fortran_calls(void) {
-    const stinti_os_function bindings[] = {stinti_fortran_init, stinti_fortran_2008_init};
+    /* In writable data: elsewhere, code that is not position-independent would get the addresses of stubs. */
+    static volatile stinti_os_function bindings[] = {stinti_fortran_init, stinti_fortran_2008_init};
     int saved = errno;
     for (size_t i = 0; i < STINTI_COUNT_OF(bindings); i++) {
         if (!bindings[i]) continue;
