@@ -14,7 +14,7 @@ grep -q '^  caught ' err || fail "a scope outlived its block: $(cat err)"
 expect_no_text err 'stint: ignored'
 expect_status 0 compile -DSTINT_EXTERN -c "$everything"
 
-printf '#include <stint/%s>\n' calls.h heap.h openmp.h compat/gptl.h >together.c
+printf '#include <stint/%s>\n' calls.h heap.h stacks.h openmp.h compat/gptl.h >together.c
 expect_status 0 compile -DSTINT_EXTERN -c together.c
 expect_status 0 compile -fPIC -c together.c
 expect_status 0 compile -fPIC -DSTINT_POSIX -D_DEFAULT_SOURCE -fsyntax-only together.c
