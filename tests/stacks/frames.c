@@ -195,7 +195,7 @@ static void *churn(void *plugins) {
     const char **paths = plugins;
     for (int i = 0; !STINTI_LOAD(is_done); i++) {
         void *plugin = paths ? dlopen(paths[i % 2], RTLD_NOW) : NULL, *volatile block =
-                                                                          malloc((size_t)i % 300000);
+                                                                          malloc((size_t)i % 300000 + 1);
         if (plugin) dlclose(plugin);
         free(block);
         CHECK_EQUAL(throw_and_catch(i), 'a');

@@ -48,8 +48,8 @@ STINTI_LOCAL uint32_t stinti_find_item(stinti_arena *arena, stinti_index *index,
     return *stinti_slot_of_item(index, items, item_size, key_of, item) - 1;
 }
 
-#define STINTI_FIND(arena, index, list, key_of, item)                                                 \
-    stinti_find_item(arena, &(index), (const char *)(list).items, (list).count, sizeof *(list).items, \
-                     key_of, item)
+#define STINTI_FIND(arena, index, list, key_of, item)                           \
+    stinti_find_item(arena, &(index), (const char *)(list).items, (list).count, \
+                     sizeof(__typeof__(*(list).items)), key_of, item)
 
 #endif

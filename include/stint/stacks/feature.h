@@ -91,6 +91,7 @@ STINTI_LOCAL void stinti_stacks_thread_entered(stinti_thread *thread STINTI_UNUS
 STINTI_LOCAL void stinti_stacks_after_fork(stinti_thread *thread STINTI_UNUSED) {
     stinti_stacks_state.is_forked = true;
     stinti_stack_sampling.has_samples = false;
+    stinti_stack_sampling.overhead = 0;
     stinti_stack_table_after_fork();
     memset(&stinti_sampled.faulting, 0, sizeof stinti_sampled.faulting);
     if (stinti_resident.is_known) stinti_begin_resident();
@@ -144,6 +145,8 @@ STINTI_LOCAL void stinti_collect_stacks(const stinti_collection *collection) {
     stinti_stacks *stacks = stinti_add_stacks(profile);
     if (!stacks) return;
     if (STINTI_LOAD(stinti_stack_sampling.unwinder)) stinti_name_stacks();
+    profile->run.overhead =
+        stinti_add_figures(profile->run.overhead, STINTI_LOAD(stinti_stack_sampling.overhead));
     stacks->has_cpu = true;
     stacks->has_resident = stinti_resident.is_known;
     stacks->interval = interval;

@@ -8,6 +8,7 @@
 static struct {
     stinti_unwinder *unwinder;
     stinti_pooled *workspaces;
+    int64_t overhead; /* the handler's CPU time, without the kernel's for the signal */
     bool has_samples;
     /* For `stint record`, in the handler; or NULL. Gives whether it took time, which no sample is to get. */
     bool (*after_sample)(const stinti_os_usage *usage);
@@ -57,6 +58,7 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
     record->due = stinti_min(stinti_max(record->due + interval, now), now + interval);
     stinti_search_threads_if_due();
     stinti_await_sample(record, record->due - now);
+    STINTI_ADD(stinti_stack_sampling.overhead, stinti_os_thread_cpu_time() - now);
 }
 
 /* It runs with every signal blocked. A SIGURG that is not a timer's is ignored, as it would have been. */
