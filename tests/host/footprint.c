@@ -94,12 +94,13 @@ static void a_region_on_the_sampler_does_not_keep_the_process_alive(void) {
 /* The flags that the program has raised stay raised, and no other joins them. */
 static void watches_its_flags(void) {
     int raised = *scenario_argument(0) ? FE_DIVBYZERO : 0;
+    int laps = raised ? 20000 : 2000000; /* growth alerts read the resident size at each start */
     CHECK(!feclearexcept(FE_ALL_EXCEPT) && !feraiseexcept(raised));
-    for (int lap = 0; lap < 2000000; lap++) {
+    for (int lap = 0; lap < laps; lap++) {
         STINT_SCOPE(timer, "plain");
     }
     CHECK_FLAGS(raised);
-    for (int lap = 0; lap < 200000; lap++) {
+    for (int lap = 0; lap < laps / 10; lap++) {
         STINT_SCOPE_EVERY(timer, "some", 7);
     }
     CHECK_FLAGS(raised);
