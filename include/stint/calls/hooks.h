@@ -97,7 +97,8 @@ STINTI_ALWAYS_INLINE void stinti_begin_call(stinti_thread *thread, stinti_calls 
     }
 }
 
-STINTI_LOCAL void stinti_probe_costs(void);
+/* Set by probe.h, which runs copies of the hooks below. */
+static void (*stinti_find_call_costs)(void) STINTI_UNUSED;
 
 /* While it is hidden from the fast path, the calls that stint itself causes are not counted. Signals wait, so
  * that a handler's calls are, and so that no handler jumps out of this. */
@@ -109,7 +110,7 @@ STINTI_NEVER_INLINE stinti_route *stinti_learn_unseen(stinti_thread *thread, con
     stinti_hook_thread.is_learning = true;
     stinti_set_heap_aside(1);
     stinti_calls *calls = stinti_own_calls ? stinti_own_calls : stinti_new_calls(thread);
-    if (!STINTI_LOAD(stinti_call_costs.timed)) stinti_probe_costs();
+    if (!STINTI_LOAD(stinti_call_costs.timed) && stinti_find_call_costs) stinti_find_call_costs();
     stinti_own_calls = NULL;
     stinti_route *route = calls && call ? stinti_learn_route(thread, calls, call) : NULL;
     stinti_own_calls = calls;

@@ -66,4 +66,9 @@ STINTI_LOCAL void stinti_probe_costs(void) {
     stinti_os_unmap(probe, sizeof *probe);
 }
 
+/* It runs at the first call, since it has the clock chosen. */
+__attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_probe(void) {
+    stinti_find_call_costs = stinti_probe_costs;
+}
+
 #endif

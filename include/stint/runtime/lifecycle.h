@@ -31,13 +31,17 @@ STINTI_LOCAL stinti_feature *stinti_serve_feature(const char *name, const stinti
     return feature;
 }
 
-STINTI_NEVER_INLINE void stinti_begin_measuring(void) {
-    if (STINTI_TEST_AND_SET(stinti_lifecycle.is_awake)) return;
-    stinti_mute_warnings(!stinti_option_value(STINTI_OPTION_ENABLED) || stinti_process.is_only_recorded);
+STINTI_LOCAL void stinti_read_environment(void *unused STINTI_UNUSED) {
     for (int option = 0; option < STINTI_OPTIONS; option++)
         stinti_take_from_environment((stinti_option)option);
     if (stinti_option_value(STINTI_OPTION_ENABLED) || !stinti_is_from_environment(STINTI_OPTION_ENABLED))
-        stinti_os_call_on_own_stack(stinti_learn_process, NULL);
+        stinti_learn_process();
+}
+
+STINTI_NEVER_INLINE void stinti_begin_measuring(void) {
+    if (STINTI_TEST_AND_SET(stinti_lifecycle.is_awake)) return;
+    stinti_mute_warnings(!stinti_option_value(STINTI_OPTION_ENABLED) || stinti_process.is_only_recorded);
+    stinti_do_aside(stinti_read_environment, NULL);
     if (!stinti_can_have_threads())
         stinti_warn_of("cannot measure: pthread_key_create failed", NULL, "", EAGAIN);
     stinti_apply_options(STINTI_OPTIONS);

@@ -5,6 +5,7 @@
 #include "../../components/wall_clock.h"
 #include "../../core/options.h"
 #include "../../format/views.h"
+#include "aside.h"
 #include "patterns.h"
 #include "tags.h"
 #include "warnings.h"

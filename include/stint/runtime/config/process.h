@@ -65,7 +65,7 @@ STINTI_LOCAL stinti_times stinti_times_so_far(void) {
 }
 
 /* Early, before the program can change its title or its environment. */
-STINTI_LOCAL void stinti_learn_process(void *unused STINTI_UNUSED) {
+STINTI_LOCAL void stinti_learn_process(void) {
     char bytes[4096];
     stinti_buffer command = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     if (stinti_process.placement.rank == STINT_UNAVAILABLE) stinti_process.placement = stinti_ask_launcher();

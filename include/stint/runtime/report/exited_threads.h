@@ -71,7 +71,7 @@ STINTI_NEVER_INLINE void stinti_retire_threads(void *unused STINTI_UNUSED) {
 /* If a snapshot has the lock, the next to take it retires this thread too. */
 STINTI_LOCAL void stinti_retire_if_free(void) {
     if (!stinti_lock_take(&stinti_threads.lock, STINTI_NO_WAITING)) return;
-    stinti_os_call_on_own_stack(stinti_retire_threads, NULL);
+    stinti_do_aside(stinti_retire_threads, NULL);
     stinti_unlock_threads();
 }
 

@@ -2,18 +2,10 @@
 #ifndef STINTI_RUNTIME_REPORT_SNAPSHOT_H
 #define STINTI_RUNTIME_REPORT_SNAPSHOT_H
 
-#include "../../base/float_state.h"
 #include "../measure/gauges.h"
 #include "exited_threads.h"
 #include "leaders.h"
 #include "overview.h"
-
-/* Big work leaves the program's stack, which may be small, and its floating-point flags alone. */
-STINTI_NEVER_INLINE void stinti_do_aside(void (*work)(void *), void *context) {
-    stinti_float_state saved = stinti_save_float_state();
-    stinti_os_call_on_own_stack(work, context);
-    stinti_restore_float_state(saved);
-}
 
 /* Where laps of a per-process component ran at once, the row gets what the process did meanwhile. */
 STINTI_LOCAL void stinti_apply_shares(stinti_rows *rows, stint_place path) {
