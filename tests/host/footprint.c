@@ -64,14 +64,14 @@ static void a_stack_of_16_kib_is_enough(void) {
 static atomic_int sampled_readings;
 static pthread_t main_thread;
 
-static int64_t read_backlog(void) {
+static int64_t read_waiting_jobs(void) {
     one_lap("in the gauge");
     if (!pthread_equal(pthread_self(), main_thread)) sampled_readings++;
     return 3;
 }
 
-STINT_COMPONENT(backlog, STINT_GAUGE, STINT_PROCESS, STINT_EVENTS, read_backlog, "Jobs waiting");
-STINT_BUNDLE(server, wall_clock, backlog);
+STINT_COMPONENT(waiting_jobs, STINT_GAUGE, STINT_PROCESS, STINT_EVENTS, read_waiting_jobs, "Jobs waiting");
+STINT_BUNDLE(server, wall_clock, waiting_jobs);
 
 static void leaves_the_sampler_alone(void) {
     main_thread = pthread_self();
@@ -86,7 +86,7 @@ static void a_region_on_the_sampler_does_not_keep_the_process_alive(void) {
     const stinti_profile *profile =
         quiet_profile(RUN(TO_FILE, "STINT_SAMPLE=1ms", SCENARIO(leaves_the_sampler_alone)));
     CHECK_ROW(profile, "serve", 1, 0, 0);
-    CHECK_EQUAL(metric_at(profile, "serve", "backlog")->peak, 3);
+    CHECK_EQUAL(metric_at(profile, "serve", "waiting_jobs")->peak, 3);
 }
 
 #define CHECK_FLAGS(expected) CHECK_EQUAL(fetestexcept(FE_ALL_EXCEPT), expected)
