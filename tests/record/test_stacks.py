@@ -68,6 +68,16 @@ class Stacks(ExportTest):
                     if "solve" in line]
             self.assertRegex(rows[0], rf"{growth}\.00 MiB.*solve > main > grid::step")
 
+    def test_a_gate_allows_for_the_error(self):
+        for name, samples in (("old.json", 60), ("noise.json", 80), ("slow.json", 120)):
+            source = sampled()
+            source["stacks"]["nodes"][2] = node(1, 1, samples=samples)
+            with open(name, "w", encoding="utf-8") as file:
+                json.dump(source, file)
+        gate = (STINT, "diff", "--stacks", "cpu", "--fail-above", "5", "old.json")
+        self.assertIn("within error", run(*gate, "noise.json").stdout)
+        self.assertRegex(run(*gate, "slow.json", status=1).stdout, r"REGRESSION.*mesh::refine|mesh::refine.*REGRESSION")
+
     def test_what_is_missing_is_explained(self):
         for source, weight, advice in ((solver(), "cpu", "<stint/stacks.h>"), (solver(), "peak", "<stint/heap.h>"),
                                        (sampled(), "resident", "stint record"), (sampled(), "wall", "cpu, resident")):

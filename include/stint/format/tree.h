@@ -196,9 +196,10 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
         stinti_sum_cells(view, table, 0, report->wall, run->outside, run->outside_is_bound ? STINTI_BOUND : 0,
                          false);
     }
+    const stinti_region *first = report->profile->regions.items;
     stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
-    stinti_sum_cells(view, table, 0, report->lead, view->whole > 0 ? view->whole : STINT_UNAVAILABLE, 0,
-                     true);
+    stinti_sum_cells(view, table, 0, report->lead, view->whole > 0 ? view->whole : STINT_UNAVAILABLE,
+                     stinti_is_uncounted(first) ? first->metrics->flags : 0, true);
 }
 
 /* Puts the tree if it is wanted, and then a table by thread and one by rank if they have anything to say.

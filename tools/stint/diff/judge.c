@@ -57,7 +57,30 @@ static summary summarise(const observation *first, const observation *last, int6
     return result;
 }
 
+/* A run in which no sample had a stack gave it nothing, which is a figure like any other. */
+static void add_absent_stacks(comparison *diff, side *runs) {
+    stinti_arena *arena = &diff->set.tree.arena;
+    uint32_t *present = STINTI_NEW(arena, uint32_t, diff->set.tree.regions.count);
+    if (!present) return;
+    for (size_t i = 0; i < runs->observations.count; i++) present[runs->observations.items[i].region]++;
+    uint32_t marks = runs->observations.items[0].marks;
+    for (uint32_t region = 0; region < diff->set.tree.regions.count; region++)
+        for (observation *added;
+             present[region]++ < runs->runs && (added = STINTI_APPEND(arena, runs->observations));)
+            *added = (observation){.region = region, .marks = marks};
+}
+
+/* Where there are several runs, their spread has the sampling's error in it. */
+static void combine_errors(change *row) {
+    summary *before = &row->sides[OLD], *after = &row->sides[NEW];
+    double squares =
+        (double)before->unseen * (double)before->unseen + (double)after->unseen * (double)after->unseen;
+    before->unseen = after->unseen =
+        before->runs.count > 1 && after->runs.count > 1 ? 0 : stinti_round(square_root(squares));
+}
+
 static void summarise_side(comparison *diff, int which) {
+    if (diff->set.stacks) add_absent_stacks(diff, &diff->sides[which]);
     observation *seen = diff->sides[which].observations.items;
     size_t count = diff->sides[which].observations.count;
     int64_t *values = STINTI_NEW(&diff->set.tree.arena, int64_t, count);
@@ -156,7 +179,8 @@ static verdict judge(const comparison *diff, change *row, rank_test *test) {
     if (!row->delta) return UNCHANGED;
     if (!shown) return WITHIN_SPREAD;
     if (llabs(row->delta) < diff->min_delta) return BELOW_MIN_DELTA;
-    return llabs(row->delta) <= (row->delta > 0 ? before : after)->unseen ? WITHIN_POLL : CHANGED;
+    if (llabs(row->delta) > (row->delta > 0 ? before : after)->unseen) return CHANGED;
+    return diff->set.stacks ? WITHIN_ERROR : WITHIN_POLL;
 }
 
 /* The cost of an added region or a namesake shows in a compared region around it. If it has none, or only
@@ -206,6 +230,7 @@ bool judge_changes(comparison *diff) {
     for (uint32_t i = 0; i < count; i++) {
         change *row = &diff->changes[i];
         row->region = i;
+        if (diff->set.stacks) combine_errors(row);
         row->delta = distance(row->sides[OLD].median, row->sides[NEW].median);
         row->verdict = judge(diff, row, &test);
         diff->tally[row->verdict]++;

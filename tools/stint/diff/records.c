@@ -8,17 +8,13 @@
 
 #include <stdio.h>
 
-static const char *const verdict_names[VERDICTS] = {[UNCHANGED] = "unchanged",
-                                                    [CHANGED] = "changed",
-                                                    [BELOW_MIN_DELTA] = "small",
-                                                    [WITHIN_SPREAD] = "within_spread",
-                                                    [WITHIN_POLL] = "within_poll",
-                                                    [NAMESAKE] = "namesake",
-                                                    [INCONCLUSIVE] = "inconclusive",
-                                                    [REGRESSION] = "regression",
-                                                    [ADDED] = "added",
-                                                    [REMOVED] = "removed",
-                                                    [HALF_MEASURED] = "one_side"};
+static const char *const verdict_names[VERDICTS] = {
+    [UNCHANGED] = "unchanged",     [CHANGED] = "changed",
+    [BELOW_MIN_DELTA] = "small",   [WITHIN_SPREAD] = "within_spread",
+    [WITHIN_POLL] = "within_poll", [WITHIN_ERROR] = "within_error",
+    [NAMESAKE] = "namesake",       [INCONCLUSIVE] = "inconclusive",
+    [REGRESSION] = "regression",   [ADDED] = "added",
+    [REMOVED] = "removed",         [HALF_MEASURED] = "one_side"};
 
 /* A row's columns after its path. A field has a word, or else a figure, which may be unavailable. */
 typedef struct {

@@ -12,8 +12,9 @@ const char *const side_names[SIDES] = {"old", "new"};
 
 const char *note_of(verdict kind) {
     static const char *const notes[VERDICTS] = {
-        [BELOW_MIN_DELTA] = "small", [WITHIN_SPREAD] = "within spread", [WITHIN_POLL] = "within a poll",
-        [NAMESAKE] = "namesake",     [INCONCLUSIVE] = "inconclusive",   [REGRESSION] = "REGRESSION"};
+        [BELOW_MIN_DELTA] = "small",     [WITHIN_SPREAD] = "within spread", [WITHIN_POLL] = "within a poll",
+        [WITHIN_ERROR] = "within error", [NAMESAKE] = "namesake",           [INCONCLUSIVE] = "inconclusive",
+        [REGRESSION] = "REGRESSION"};
     return notes[kind] ? notes[kind] : "";
 }
 

@@ -3,6 +3,7 @@
 
 #include "../common/message.h"
 #include "../common/pages.h"
+#include "../common/paths.h"
 #include "../common/queries.h"
 #include "../run/processes.h"
 #include "read.h"
@@ -45,10 +46,13 @@ void open_run_set(run_set *set, const char *metric) {
     stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : "(all regions)");
 }
 
-/* `stint run` names its one top-level region after the command. Two commands, such as ./old and ./new, are
- * there to be compared with each other, so the first one's name stands for both. */
+/* `stint run` and `record` name their one top-level region after the command. Two commands, such as ./old and
+ * ./new, are there to be compared with each other, so the first one's name stands for both. */
 static void align_command(run_set *set, const char *path, stinti_profile *run) {
-    if (!processes_in(run) || !run->regions.count) return;
+    if (!run->regions.count) return;
+    bool is_recorded = set->stacks && run->run.command.count &&
+                       !strcmp(run->regions.items[0].label, base_name(run->run.command.items[0]));
+    if (!processes_in(run) && !is_recorded) return;
     for (size_t i = 1; i < run->regions.count; i++)
         if (run->regions.items[i].parent == STINTI_NO_REGION) return;
     const char **label = &run->regions.items[0].label;
@@ -138,6 +142,7 @@ static bool observe_regions(run_set *set, const measure *what, stinti_profile *r
         uint32_t region; /* in the set's tree */
         bool in_whole;   /* the whole run has its figure already, through itself or an ancestor */
     } *places = STINTI_NEW(&run->arena, struct place, run->regions.count);
+    const stack_row *stacks = stack_rows_of(run);
     observation whole = {.region = WHOLE_RUN, .value = STINT_UNAVAILABLE, .calls = 1};
     for (size_t i = 0; places && i < run->regions.count; i++) {
         const stinti_region *region = &run->regions.items[i];
@@ -150,7 +155,9 @@ static bool observe_regions(run_set *set, const measure *what, stinti_profile *r
                             .value = figure.amount,
                             .calls = region->count,
                             .workers = region->threads,
-                            .unseen = unseen_in(run, metric, what->stat)};
+                            .unseen = !stacks                   ? unseen_in(run, metric, what->stat)
+                                      : what->stat == STAT_SELF ? stacks[i].self_error
+                                                                : stacks[i].error};
         if (seen.region == STINTI_NO_REGION) break;
         bool measured = seen.value != STINT_UNAVAILABLE;
         if (measured || region->count) keep(arena, into, seen);

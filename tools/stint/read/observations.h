@@ -36,7 +36,7 @@ typedef struct {
     int64_t value; /* STINT_UNAVAILABLE if the metric did not measure it */
     uint64_t calls;
     uint64_t workers; /* the threads, of all ranks, that ran it */
-    int64_t unseen;   /* how much of a process's time polling can have missed */
+    int64_t unseen;   /* how much of a process's time polling can have missed, or a stack's error */
 } observation;
 
 typedef STINTI_LIST(observation) observations;

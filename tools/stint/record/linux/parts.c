@@ -125,6 +125,14 @@ static void add_released_regions(stinti_profile *part, const char *path) {
     stinti_profile_release(&released);
 }
 
+/* What following the heap costs is in the samples too, and is told from the program's own work. */
+static void name_own_frames(stinti_profile *part) {
+    stinti_stacks *stacks = stinti_find_stacks(part);
+    for (size_t i = 0; stacks && i < stacks->frames.count; i++)
+        if (!strncmp(stacks->frames.items[i].symbol, "stinti_", strlen("stinti_")))
+            stacks->frames.items[i].name = "[stint]";
+}
+
 /* Gives whether it was only a checkpoint. */
 static bool add_part(stinti_profile *all, const char *path) {
     char bytes[512];
@@ -132,6 +140,7 @@ static bool add_part(stinti_profile *all, const char *path) {
     stinti_profile part;
     if (!read_profile(path, &part)) return false;
     add_released_regions(&part, path);
+    name_own_frames(&part);
     add_program_row(&part);
     bool is_checkpoint = part.run.ended == STINTI_ENDED_RUNNING;
     if (!all->regions.count) {

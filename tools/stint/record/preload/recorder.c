@@ -1,5 +1,6 @@
 /* The library that `stint record` preloads. It samples as any program with these headers does, and leaves the
  * process's profile in the command's folder. A program that has this version of stint shares its runtime. */
+#define STINT_IMPLEMENTATION
 #define STINT_QUIET
 #include <stint/stacks.h>
 
