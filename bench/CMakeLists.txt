@@ -29,7 +29,8 @@ add_custom_target(
   bench ${commands}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/instructions.sh $<TARGET_FILE:bench_regions>
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py $<TARGET_FILE:stint_command>
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/accuracy.py $<TARGET_FILE:stint_command>
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stacks/stacks.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/openmp/openmp.sh ${PROJECT_SOURCE_DIR}/include

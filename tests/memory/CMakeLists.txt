@@ -20,6 +20,9 @@ target_compile_definitions(memory_parts PUBLIC STINT_EXTERN _GNU_SOURCE)
 target_compile_options(memory_parts PUBLIC -fno-sanitize=all -gdwarf-4) # older valgrinds misread DWARF 5
 target_link_libraries(memory_parts PUBLIC stint::stint ${CMAKE_DL_LIBS} -fno-sanitize=all)
 
+add_library(memory_with_stacks STATIC ${PROJECT_BINARY_DIR}/heap.c ${PROJECT_BINARY_DIR}/stacks.c)
+target_link_libraries(memory_with_stacks PRIVATE memory_parts)
+
 add_executable(memory_subject heap/counter.c)
 target_link_libraries(memory_subject PRIVATE memory_parts)
 
@@ -27,8 +30,9 @@ add_executable(memory_owners heap/owners.c)
 target_compile_options(memory_owners PRIVATE -O2)
 target_link_libraries(memory_owners PRIVATE memory_parts m)
 
-foreach(way libc owners linking system_calls checking bypass jemalloc tcmalloc mimalloc musl operators sanitizers valgrind)
+foreach(way libc owners linking system_calls checking bypass jemalloc tcmalloc mimalloc musl operators sanitizers valgrind
+            turmoil dhat)
   stint_add_test(heap_${way} sh ${CMAKE_CURRENT_SOURCE_DIR}/heap.sh ${way} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER}
                  $<TARGET_FILE:memory_parts> $<TARGET_FILE:memory_subject> $<TARGET_FILE:stint_command>
-                 $<TARGET_FILE:memory_owners>)
+                 $<TARGET_FILE:memory_owners> $<TARGET_FILE:memory_with_stacks>)
 endforeach()

@@ -134,6 +134,9 @@ static void all_is_exact_after_a_signal_and_in_a_merge(void) {
     check_verdicts(report, "not freed yet");
     CHECK_LACKS(table_of(report, "not freed yet"), "~");
     CHECK_EQUAL(RUN(STINT_COMMAND, "report", "-o", "both.json", "p.json", "checkpoint.json").status, 0);
+    const char *change = RUN(STINT_COMMAND, "diff", "--stacks", "retained", "checkpoint.json", "p.json").out;
+    CHECK_CONTAINS(line_at(strstr(change, " +")), "audit > text_of");
+    CHECK_LACKS(change, "fill_cache");
     const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
     CHECK_EQUAL(value_in(profile, "audit", STINTI_STACK_RETAINED, false), ROUNDS * 20 * 500);
     CHECK_EQUAL(value_in(profile, "audit", STINTI_STACK_PEAK, false), (ROUNDS / 2 + 1) * 20 * 500);

@@ -1,8 +1,9 @@
 #!/bin/sh
 # Builds the programs of heap/ in many ways, and runs them.
-# usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT OWNERS
+# usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT OWNERS HEAP_AND_STACKS
 # The archive holds the runtime and subject.c, and the subject is those with <stint/heap.h>.
 way=$1 root=$2 cc=$3 archive=$4 subject=$5 stint=$6 owners=$7
+with_stacks="-Wl,-u,stinti_heap_library,-u,stinti_has_stacks $8 $archive"
 here=$root/tests/memory/heap
 . "$root/tests/support/check.sh"
 export STINT_VIEW=tree,summary STINT_OUTPUT=stderr,p.json
@@ -58,6 +59,24 @@ link_subject() { compile "$@" "$archive" -o program; }
 # check_owners COMMAND...: of the program that owners.c makes
 check_owners() {
     for scenario in exact unbiased periodic threads forks_and_signals; do expect_status 0 "$@" $scenario; done
+}
+
+# check_turmoil COMMAND...: of the program that turmoil.c makes
+check_turmoil() {
+    for mean in all 32KiB; do
+        expect_status 0 env STINT_HEAP_SAMPLE=$mean STINT_VIEW=tree timeout 60 "$@" ./first_plugin.so ./second_plugin.so
+        expect_status 0 "$stint" report --view heap --top 1000 --wide p.json
+        sed '/^TOTAL/q' out >kept
+        for row in "first_plugin.* 64.0 MiB  *64" "second_plugin.* 64.0 MiB  *64" ".*, in audit  *256 MiB  *256"; do
+            grep -q "^$row " kept || fail "no row $row: $(cat kept)"
+        done
+        ! grep -E "in (parse|wait) " kept || fail "a false leak"
+    done
+}
+
+# build_plugins COMPILER
+build_plugins() {
+    for name in first_plugin second_plugin; do compile "$1" -shared -fPIC -DNAME=$name "$here/leaky_plugin.c" -o $name.so; done
 }
 
 # find_library FILE PACKAGE: sets $library
@@ -200,6 +219,32 @@ musl)
     done
     compile musl-gcc owners.o counter.o -o program
     check_owners ./program
+    echo '#include <stint/stacks.h>' >stacks.c
+    compile musl-gcc "$here/turmoil.c" stacks.c counter.o -o program
+    build_plugins musl-gcc
+    check_turmoil ./program
+    ;;
+turmoil)
+    needs c++ g++
+    compile c++ -x c++ "$here/turmoil.c" -x none $with_stacks -ldl -o program
+    build_plugins "$cc"
+    check_turmoil ./program
+    for name in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
+        find_library $name $name
+        check_turmoil env LD_PRELOAD="$library" ./program
+    done
+    ;;
+dhat)
+    needs c++ g++
+    needs valgrind valgrind
+    needs python3 python3
+    compile c++ -std=c++17 -c "$here/mixture.cpp"
+    compile c++ mixture.o -o bare
+    echo '#include <stint/stint.h>' >loud.cpp
+    compile c++ mixture.o loud.cpp $with_stacks -ldl -o program
+    expect_status 0 valgrind --tool=dhat --num-callers=40 --dhat-out-file=dhat.json ./bare
+    expect_status 0 env STINT_HEAP_SAMPLE=all ./program
+    expect_status 0 python3 "$here/compare.py" p.json dhat.json
     ;;
 operators)
     needs c++ g++

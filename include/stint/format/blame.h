@@ -24,6 +24,12 @@ typedef struct {
     stinti_flow flow;
 } stinti_call_edge;
 
+/* "" for a root, and for no node. */
+STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32_t node) {
+    uint32_t frame = node == STINTI_NO_INDEX ? node : stacks->nodes.items[node].frame;
+    return frame == STINTI_NO_INDEX ? "" : stinti_name_of_frame(&stacks->frames.items[frame]);
+}
+
 STINTI_INLINE bool stinti_is_lower_case(char letter) { return letter >= 'a' && letter <= 'z'; }
 
 /* Finds a lower-case word in any case, and gives what follows it, or NULL. */
@@ -59,10 +65,13 @@ STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_st
     return (rest = stinti_after_word(name, "alloc")) && !*rest && rest - name <= 8;
 }
 
-/* Such a name makes a helper only of a function that has several callers, or that calls a helper like it. */
+/* A function with such a word in its name is a helper if it calls one with the same word or the same prefix,
+ * as a library's layers do. With one of the first words it is also a helper if it has several callers. */
+enum { STINTI_SURER_WORDS = 0xff };
 STINTI_LOCAL uint32_t stinti_helper_words(const char *name) {
     uint32_t words = 0, bit = 1;
-    STINTI_EACH_ITEM (word, "alloc\0new\0dup\0grow\0resize\0reserve\0expand\0makeroom\0") {
+    STINTI_EACH_ITEM (word,
+                      "alloc\0new\0dup\0grow\0resize\0reserve\0expand\0makeroom\0create\0push\0append\0") {
         if (stinti_after_word(name, word)) words |= bit;
         bit *= 2;
     }
@@ -129,21 +138,41 @@ STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const st
     return sites;
 }
 
+/* Whether this function or a near caller is named like a helper, with the prefix of one that was passed over.
+ */
+STINTI_LOCAL bool stinti_is_within_library(const stinti_stacks *stacks, const stinti_call_site *sites,
+                                           uint32_t node, uint32_t helper) {
+    enum { PREFIX = 3, NEAR = 4 };
+    const char *prefix = stinti_name_of_node(stacks, helper);
+    for (int i = 0; *prefix && i < NEAR && stacks->nodes.items[node].frame != STINTI_NO_INDEX;
+         i++, node = stacks->nodes.items[node].parent)
+        if (sites[stacks->nodes.items[node].frame].words &&
+            !strncmp(stinti_name_of_node(stacks, node), prefix, PREFIX))
+            return true;
+    return false;
+}
+
 /* Gives the node of the function to blame for the stack that ends in `leaf`, and in `callee` the helper that
  * it called, or STINTI_NO_INDEX. Where nothing but helpers is known, that is the leaf. */
 STINTI_LOCAL uint32_t stinti_blamed_node(const stinti_stacks *stacks, const stinti_call_site *sites,
                                          uint32_t leaf, uint32_t *callee) {
     enum { MOST_HELPERS = 64 };
-    uint32_t last = STINTI_NO_INDEX, words = 0, own = leaf, own_callee = STINTI_NO_INDEX;
+    uint32_t last = STINTI_NO_INDEX, helper = last, words = 0, own = leaf, own_callee = STINTI_NO_INDEX;
     for (uint32_t at = leaf, steps = 0; steps < MOST_HELPERS;
          last = at, at = stacks->nodes.items[at].parent, steps++) {
         uint32_t frame = stacks->nodes.items[at].frame;
         if (frame == STINTI_NO_INDEX || stacks->frames.items[frame].kind == STINTI_FRAME_CUT) break;
         const stinti_call_site *site = &sites[frame];
-        if (site->is_wrapper) continue;
+        if (site->is_wrapper) {
+            helper = at;
+            continue;
+        }
         if (!strcmp(stacks->frames.items[frame].symbol, "_start")) break;
         own = at, own_callee = last;
-        if (!site->depends_on_caller && !(site->words & (site->callers > 1 ? ~0u : words))) break;
+        uint32_t telling = words | (site->callers > 1 ? (uint32_t)STINTI_SURER_WORDS : 0);
+        bool is_within = stinti_is_within_library(stacks, sites, at, helper);
+        if (!is_within && !site->depends_on_caller && !(site->words & telling)) break;
+        if (!is_within && site->words) helper = at;
         words = site->words;
     }
     *callee = own_callee;

@@ -35,6 +35,7 @@ typedef struct {
     STINTI_LIST(stinti_owner_row) rows;
     stinti_ranked *ranked; /* those to show, lightest first */
     size_t shown, others;
+    bool names_regions; /* not if there is one and all is in it, as in the record of one process */
     int64_t total[STINTI_STACK_VALUES], rest[STINTI_STACK_VALUES];
 } stinti_owners_view;
 
@@ -42,12 +43,6 @@ STINTI_LOCAL stinti_key stinti_key_of_owner_row(const void *item) {
     const stinti_owner_row *row = (const stinti_owner_row *)item;
     stinti_key key = {row->region, row->module, row->name};
     return key;
-}
-
-/* "" for a root, and for no node. */
-STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32_t node) {
-    uint32_t frame = node == STINTI_NO_INDEX ? node : stacks->nodes.items[node].frame;
-    return frame == STINTI_NO_INDEX ? "" : stinti_name_of_frame(&stacks->frames.items[frame]);
 }
 
 STINTI_LOCAL void stinti_add_values(int64_t *sums, const int64_t *values) {
@@ -83,6 +78,7 @@ STINTI_LOCAL bool stinti_list_owners(stinti_owners_view *view, stinti_arena *are
             fresh.node = stinti_blamed_node(stacks, sites, i, &fresh.callee);
             uint32_t frame = stacks->nodes.items[fresh.node].frame;
             fresh.region = regions[i];
+            view->names_regions |= regions[i] != 0 || view->report->profile->regions.count > 1;
             fresh.module = frame == STINTI_NO_INDEX ? frame : stacks->frames.items[frame].module;
             fresh.name = stinti_name_of_node(stacks, fresh.node);
             uint32_t found = STINTI_FIND(arena, index, view->rows, stinti_key_of_owner_row, &fresh);
@@ -159,7 +155,8 @@ STINTI_LOCAL void stinti_put_owner_label(const stinti_owners_view *view, stinti_
             stinti_put(out, stacks->frames.count ? "(no stack)" : "(outside)");
         return;
     }
-    size_t region_room = room / 3, region = stinti_put_region_tail(NULL, profile, row->region, region_room);
+    uint32_t place = view->names_regions ? row->region : STINTI_NO_REGION;
+    size_t region_room = room / 3, region = stinti_put_region_tail(NULL, profile, place, region_room);
     double most = 0.75 * (double)row->values[view->weight];
     room -= region ? region + 5 : 0;
     room -= stinti_put_name_within(out, row->name, room);
@@ -171,7 +168,7 @@ STINTI_LOCAL void stinti_put_owner_label(const stinti_owners_view *view, stinti_
         if (!stinti_put_if_room(out, &room, " < ", stinti_name_of_node(stacks, at), "")) break;
     }
     stinti_put(out, region ? ", in " : "");
-    stinti_put_region_tail(out, profile, row->region, region_room);
+    stinti_put_region_tail(out, profile, place, region_room);
 }
 
 /* Twice the standard error, in whole percent and rounded up. */

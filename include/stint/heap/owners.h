@@ -33,6 +33,8 @@ typedef struct stinti_owner {
     stinti_levels levels;
 } stinti_owner;
 
+enum { STINTI_LATEST_OWNERS = 509 };
+
 static struct {
     /* The live size at the latest peak. Being apart, its changes do not slow the search for an owner. */
     __attribute__((aligned(STINTI_CACHE_SPAN))) int64_t peak;
@@ -41,7 +43,8 @@ static struct {
     uint32_t count;
     uint32_t period; /* of the latest followed block */
     stinti_arena arena;
-} stinti_owners = {0, {0}, NULL, NULL, 0, 0, {&stinti_os_pages, NULL, NULL, false}};
+    stinti_owner *latest[STINTI_LATEST_OWNERS]; /* a cache before the trie */
+} stinti_owners = {0, {0}, NULL, NULL, 0, 0, {&stinti_os_pages, NULL, NULL, false}, {NULL}};
 
 /* NULL without memory. */
 STINTI_INLINE stinti_owner *stinti_owner_of(stint_place place, const stinti_stack *stack) {
@@ -71,7 +74,14 @@ STINTI_ALWAYS_INLINE stint_place stinti_allocating_place(void) {
 
 /* The owner of what the calling thread allocates now, in the call that returns to `caller`. */
 STINTI_INLINE stinti_owner *stinti_current_owner(const void *caller) {
-    return stinti_owner_of(stinti_allocating_place(), stinti_stack_of_caller(caller));
+    stint_place place = stinti_allocating_place();
+    const stinti_stack *stack = stinti_stack_of_caller(caller);
+    stinti_owner **slot =
+                     &stinti_owners.latest[((uintptr_t)stack ^ (uintptr_t)place) / 32 % STINTI_LATEST_OWNERS],
+                 *owner = STINTI_LOAD(*slot);
+    if (!owner || owner->stack != stack || owner->place != place)
+        STINTI_STORE(*slot, owner = stinti_owner_of(place, stack));
+    return owner;
 }
 
 /* A block of weight w adds w (w - 1) times the square of its own amount (Horvitz and Thompson, 1952). */

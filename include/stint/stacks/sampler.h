@@ -2,7 +2,7 @@
 #ifndef STINTI_STACKS_SAMPLER_H
 #define STINTI_STACKS_SAMPLER_H
 
-#include "table.h"
+#include "recent.h"
 #include "threads.h"
 
 static struct {
@@ -88,6 +88,7 @@ typedef struct stinti_stack_request {
     void (*use)(struct stinti_stack_request *request, const stinti_stack_frame *frames,
                 stinti_backtrace trace);
     const void *return_address;
+    stinti_recent_set *recent; /* or NULL */
     stinti_stack *stack;
     bool is_outside_handlers;
 } stinti_stack_request;
@@ -95,6 +96,7 @@ typedef struct stinti_stack_request {
 typedef struct {
     stinti_pooled pooled;
     char *stack;
+    stinti_recent_stacks recent;
 } stinti_workspace;
 
 STINTI_LOCAL void stinti_answer_stack_request(void *context) {
@@ -112,7 +114,12 @@ STINTI_HOT void stinti_request_stack(stinti_stack_request *request) {
     if (!room) return;
     request->registers.known = stinti_capture_registers(&request->registers.values);
     request->registers.is_interrupted = true;
-    if (stinti_provide_stack(&room->stack))
+    uintptr_t start = request->registers.values[STINTI_REGISTER_SP];
+    request->recent =
+        request->return_address ? stinti_recent_set_for(&room->recent, start, request->return_address) : NULL;
+    if (request->recent)
+        request->stack = stinti_recall_stack(request->recent, start, stinti_runtime()->here());
+    if (!(request->recent && request->stack) && stinti_provide_stack(&room->stack))
         stinti_os_call_on_stack(stinti_answer_stack_request, request, room->stack, STINTI_OS_STACK_SIZE);
     stinti_hand_back(&room->pooled);
 }
@@ -122,8 +129,13 @@ STINTI_LOCAL void stinti_intern_callers(stinti_stack_request *request, const sti
     size_t own = 0;
     while (own < trace.count && frames[own].pc + 1 != (uintptr_t)request->return_address) own++;
     if (own == trace.count) own = 0;
-    trace.count -= own;
-    request->stack = stinti_intern_stack(stinti_runtime()->here(), frames + own, trace);
+    stint_place place = stinti_runtime()->here();
+    stinti_backtrace callers = trace;
+    callers.count -= own;
+    request->stack = stinti_intern_stack(place, frames + own, callers);
+    if (request->recent)
+        stinti_remember_stack(request->recent, request->registers.values[STINTI_REGISTER_SP], place,
+                              request->stack, frames, trace);
 }
 
 STINTI_LOCAL const stinti_stack *stinti_serve_stack_of_caller(const void *return_address) {
@@ -143,6 +155,7 @@ STINTI_LOCAL void stinti_use_as_opening(stinti_stack_request *request, const sti
 STINTI_LOCAL void stinti_note_opening(stint_place path) {
     stinti_stack_request request;
     request.use = stinti_use_as_opening;
+    request.return_address = NULL;
     request.stack = stinti_stack_sampling.unwinder ? stinti_stack_root(path) : NULL;
     if (request.stack && !STINTI_LOAD(request.stack->opening)) stinti_request_stack(&request);
 }

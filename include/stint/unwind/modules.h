@@ -102,6 +102,16 @@ STINTI_NEVER_INLINE uint64_t stinti_take_stamp(stinti_memory_reader *memory,
     return stinti_hash_text(name, bytes, module->stamped.size) | 1;
 }
 
+/* Whether it is still loaded, without a system call, for an address that the calling thread will return to:
+ * what is loaded there cannot go meanwhile, so its first page can be read. False where that does not tell. */
+STINTI_HOT bool stinti_is_running_module(const stinti_code_module *module, uintptr_t address) {
+    uintptr_t object[16]; /* a dl_find_object, whose second word is the start of the mapping */
+    return module->build_id_size && stinti_linked_find_object &&
+           !stinti_linked_find_object((void *)address, object) && object[1] == module->first_mapping.start &&
+           module->stamped.start + module->stamped.size - object[1] <= STINTI_SMALLEST_PAGE &&
+           !memcmp((const void *)module->stamped.start, module->build_id, module->build_id_size);
+}
+
 STINTI_LOCAL bool stinti_is_still_loaded(stinti_memory_reader *memory, stinti_code_module *module) {
     if (module->is_permanent) return true;
     bool is_gone = stinti_take_stamp(memory, module) != module->stamp;
