@@ -10,6 +10,9 @@ enable_language(CXX)
 
 add_library(stacks_subject OBJECT subject.c)
 target_compile_definitions(stacks_subject PUBLIC _GNU_SOURCE)
+if(CMAKE_C_FLAGS MATCHES "sanitize=[a-z,]*address")
+  target_compile_definitions(stacks_subject PUBLIC IS_SANITIZED)
+endif()
 target_include_directories(stacks_subject PRIVATE ${PROJECT_SOURCE_DIR}/tools/stint)
 target_link_libraries(stacks_subject PUBLIC stint_test_support)
 

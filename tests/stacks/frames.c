@@ -176,7 +176,7 @@ static void too_many_stacks(void) {
 static void past_the_limit_a_stack_keeps_its_function(void) {
     outcome run = RUN_WELL(SCENARIO(too_many_stacks));
     CHECK_CONTAINS(run.err, "reached their limit of 250000 frames");
-#ifndef __SANITIZE_ADDRESS__
+#ifndef IS_SANITIZED
     CHECK(run.peak_rss < 64 << 20);
 #endif
     load_stacks("p.json");

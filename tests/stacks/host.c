@@ -211,19 +211,18 @@ static void the_child_of_a_vfork_leaves_the_timers_alone(void) {
     CHECK_TIME("*;seen*", 100);
 }
 
+/* musl has no such flag, and AddressSanitizer refuses it. */
+#if defined(RTLD_DEEPBIND) && !defined(IS_SANITIZED)
+#define BINDS_DEEPLY
+
 static void past_our_functions(void) {
-#ifdef RTLD_DEEPBIND
     void *plugin = dlopen(format_text("%s/libstacks_first.so", getenv("PLUGINS")), RTLD_NOW | RTLD_DEEPBIND);
     CHECK(plugin);
     ((void (*)(void))(uintptr_t)dlsym(plugin, scenario_argument(0)))();
     seen();
-#endif
 }
 
 static void what_goes_past_our_functions_is_found_or_not_sampled(void) {
-#if !defined(RTLD_DEEPBIND) || defined(__SANITIZE_ADDRESS__)
-    skip_test("RTLD_DEEPBIND");
-#endif
     RUN_WELL(SCENARIO(past_our_functions), "start_worker");
     load_stacks("p.json");
     CHECK(time_in(":*;work_in_plugin*") > 20);
@@ -234,6 +233,8 @@ static void what_goes_past_our_functions_is_found_or_not_sampled(void) {
     CHECK_CONTAINS(RUN_WELL(SCENARIO(past_our_functions), "take_the_signal").err,
                    "its own handler for SIGURG");
 }
+
+#endif
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(exec_from_a_busy_loop_does_not_kill),
@@ -246,7 +247,9 @@ int main(int argc, char **argv) {
                                            NAMED(brief_threads_are_counted_and_leave_no_timers),
                                            NAMED(a_refused_timer_is_explained),
                                            NAMED(the_child_of_a_vfork_leaves_the_timers_alone),
+#ifdef BINDS_DEEPLY
                                            NAMED(what_goes_past_our_functions_is_found_or_not_sampled),
+#endif
                                            NO_MORE};
     static const named_function scenarios[] = {NAMED(executing),
                                                NAMED(resetting),
@@ -258,7 +261,9 @@ int main(int argc, char **argv) {
                                                NAMED(brief_threads),
                                                NAMED(without_timers),
                                                NAMED(sharing_memory_with_a_child),
+#ifdef BINDS_DEEPLY
                                                NAMED(past_our_functions),
+#endif
                                                NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -73,8 +73,14 @@ STINTI_LOCAL void *stinti_change_handler(stinti_handler_setter *next, int signal
 }
 
 /* Weak, so that several files may have them, and the program's own come first. */
-#define STINTI_INTERPOSE(type, name, parameters)                                                          \
-    __attribute__((weak, visibility("default"))) type stinti_interposed_##name parameters __asm__(#name); \
+#ifdef STINTI_PRECEDES_SANITIZER
+#define STINTI_INTERPOSED __attribute__((visibility("default")))
+#else
+#define STINTI_INTERPOSED __attribute__((weak, visibility("default")))
+#endif
+
+#define STINTI_INTERPOSE(type, name, parameters)                               \
+    STINTI_INTERPOSED type stinti_interposed_##name parameters __asm__(#name); \
     __attribute__((used, noinline, no_instrument_function)) type stinti_interposed_##name parameters
 
 #ifdef __cplusplus

@@ -34,6 +34,13 @@ STINTI_BRING(mq_notify);
 STINTI_BRING(thrd_create);
 #endif
 
+/* clang links AddressSanitizer's weak functions first. Ours are strong then, and hand on to those. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) && defined(__clang__)
+#define STINTI_PRECEDES_SANITIZER
+#endif
+#endif
+
 typedef enum {
     STINTI_NEXT_PTHREAD_CREATE,
     STINTI_NEXT_PTHREAD_SIGMASK,
@@ -55,9 +62,15 @@ STINTI_LOCAL void stinti_find_next_functions(void) {
     if (STINTI_LOAD(stinti_next_functions.are_found)) return;
     int saved = errno;
     stinti_set_heap_aside(1);
-    for (size_t i = 0; stinti_linked_dlsym && i < STINTI_NEXT_FUNCTIONS; i++)
-        STINTI_POKE(stinti_next_functions.addresses[i],
-                    (uintptr_t)stinti_linked_dlsym((void *)-1 /* RTLD_NEXT */, names[i]));
+    for (size_t i = 0; stinti_linked_dlsym && i < STINTI_NEXT_FUNCTIONS; i++) {
+        void *next = NULL;
+#ifdef STINTI_PRECEDES_SANITIZER
+        char name[40] = "__interceptor_";
+        next = stinti_linked_dlsym(NULL, strncat(name, names[i], 20));
+#endif
+        if (!next) next = stinti_linked_dlsym((void *)-1 /* RTLD_NEXT */, names[i]);
+        STINTI_POKE(stinti_next_functions.addresses[i], (uintptr_t)next);
+    }
     stinti_set_heap_aside(-1);
     STINTI_STORE(stinti_next_functions.are_found, true);
     errno = saved;
