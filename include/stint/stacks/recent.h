@@ -40,7 +40,7 @@ typedef struct {
 /* NULL while there are none, and where a call does not leave its return address at the top of the frame. */
 STINTI_INLINE stinti_recent_set *stinti_recent_set_for(stinti_recent_stacks *recent, uintptr_t start,
                                                        const void *caller) {
-    if (STINTI_CALL_PUSHES && !recent->sets && ++recent->requests == STINTI_REQUESTS_UNTIL_RECENT)
+    if (STINTI_CALL_PUSHES != 0 && !recent->sets && ++recent->requests == STINTI_REQUESTS_UNTIL_RECENT)
         recent->sets = (stinti_recent_set *)stinti_os_map(STINTI_RECENT_SETS * sizeof(stinti_recent_set));
     return recent->sets
                ? &recent->sets[(stinti_hash_word(stinti_hash_word(start, 0), (uintptr_t)caller) >> 32) %
