@@ -41,6 +41,8 @@ static const char help[] =
     "                           rates      the tree, with bytes and events per second\n"
     "                           windows    time steps, slowdowns and leaks\n"
     "                           summary    heap, resident memory and time in all\n"
+    "                           stacks     the hottest functions\n"
+    "                           heap       who leaks, who held the peak\n"
     "      --sort COMPONENT     as --metric, and put the heaviest siblings first.\n"
     "                           A gauge weighs its peak, or with :change its change\n"
     "      --depth N            show N levels of the tree\n"

@@ -209,7 +209,7 @@ STINTI_LOCAL bool stinti_has_something_to_report(void) {
     if (stinti_has_begun() || STINTI_LOAD(stinti_threads.omitted[STINTI_NO_MEMORY])) return true;
     if (stinti_has_findings()) return true;
     return !stinti_process.is_forked &&
-           (stinti_has_output_file() || stinti_chosen_views() & STINTI_VIEW_SUMMARY);
+           (stinti_has_output_file() || stinti_chosen_views() & (STINTI_VIEW_SUMMARY | STINTI_VIEW_HEAP));
 }
 
 /* For stint_write. With a profile, that is written in place of a snapshot. */
