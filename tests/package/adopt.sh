@@ -15,6 +15,8 @@ expect_one_tree() {
 build_with_cmake() {
     expect_status 0 cmake -S consumer -B built -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
     expect_status 0 cmake --build built
+    expect_one_tree built/with_stacks
+    expect_text err "Stacks"
     for target in stint compiled openmp calls; do expect_one_tree "built/with_$target"; done
     expect_text err ' helper '
     expect_status 0 env STINT_VIEW=summary built/with_heap
