@@ -189,7 +189,7 @@ static void add_rows(builder *from, const stack_weight *weight) {
 
 /* It is the same run, without what refers to its regions' laps. */
 static void describe_run(stinti_profile *tree, const stinti_profile *profile) {
-    stinti_merger merger = {.into = tree, .from = tree, .rank = STINT_UNAVAILABLE};
+    stinti_merger merger = {.into = tree, .from = tree, .regions = &(uint32_t){0}, .rank = STINT_UNAVAILABLE};
     stinti_copy_fields(&merger, &tree->run, &profile->run, stinti_run_fields);
     tree->run.outside = tree->run.overhead = STINT_UNAVAILABLE;
     tree->memory = profile->memory;
@@ -204,8 +204,9 @@ uint32_t stacks_as_regions(const stinti_profile *profile, const stack_weight *we
     builder from = {
         profile, stinti_find_stacks(profile), {weight}, 1, tree, .scratch = stinti_arena_on(&system_pages)};
     if (for_pprof) from.weight_count = list_pprof_weights(weight, from.weights);
-    size_t regions = profile->regions.count, nodes = from.stacks->nodes.count;
     stinti_profile_init(tree, &system_pages);
+    if (!require_weight(profile, weight, NULL) || !from.stacks) return STINTI_NO_COMPONENT;
+    size_t regions = profile->regions.count, nodes = from.stacks->nodes.count;
     describe_run(tree, profile);
     bool *is_kept = STINTI_NEW(&from.scratch, bool, nodes + regions);
     from.row_of_node = STINTI_NEW(&from.scratch, uint32_t, nodes + regions);

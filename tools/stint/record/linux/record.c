@@ -50,7 +50,7 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
     if (profile->regions.count > 1 || !stacks) stinti_put_row_views(&report, STINTI_VIEW_TREE);
     report.options = (stinti_text_options){.page_width = report.options.page_width};
     bool has_heap = stacks && (stacks->has_heap || stacks->heap_remark);
-    if (stacks) stinti_put_sections(&report, STINTI_VIEW_STACKS | (has_heap ? STINTI_VIEW_HEAP : 0));
+    stinti_put_sections(&report, STINTI_VIEW_DEFAULT | (has_heap ? STINTI_VIEW_HEAP : 0));
     stinti_put_remarks(&report);
     stinti_arena_release(&report.scratch);
 }
@@ -74,8 +74,8 @@ static void account_for_cpu(const recording *run, stinti_profile *profile) {
         add_program_row(profile);
         if (!profile->run.notes.count)
             add_note(profile,
-                     "There are no stacks: the program was killed at once, could not reach the temporary "
-                     "folder, or had STINT_ENABLED=0.",
+                     "There are no stacks: the program was killed at once, left by a raw system call as Go "
+                     "does, could not reach the temporary folder, or had STINT_ENABLED=0.",
                      0);
         return;
     }
@@ -114,7 +114,7 @@ static bool write_checkpoint(const recording *run) {
     gather_parts(run->folder, &profile);
     describe_launch(&run->child, &profile);
     profile.run.ended = STINTI_ENDED_RUNNING;
-    profile.run.status = STINT_UNAVAILABLE;
+    profile.run.signal = profile.run.status = STINT_UNAVAILABLE;
     for (size_t i = 0; i < run->outputs.count && profile.regions.count && !profile.arena.exhausted; i++)
         if (is_file(run->outputs.patterns[i])) written &= write_output(run->outputs.patterns[i], &profile);
     stinti_profile_release(&profile);

@@ -3,6 +3,8 @@ add_library(stint_preload_shared OBJECT environment.c exits.c signals.c workers.
 add_library(stint_record MODULE recorder.c $<TARGET_OBJECTS:stint_preload_shared>)
 add_library(stint_record_no_heap MODULE recorder.c $<TARGET_OBJECTS:stint_preload_shared>)
 target_compile_definitions(stint_record PRIVATE RECORDS_HEAP)
+# Otherwise clang-tidy would go through the same source twice.
+set_target_properties(stint_record_no_heap PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 foreach(target stint_preload_shared stint_record stint_record_no_heap)
   string(REPLACE _ - name ${target})

@@ -8,7 +8,7 @@
 #define PRELOAD "LD_PRELOAD="
 
 static char folder_entry[sizeof FOLDER_VARIABLE + FOLDER_ROOM];
-static const char *library; /* as LD_PRELOAD names it */
+static const char *library = ""; /* as LD_PRELOAD names it */
 
 /* Not by getenv and unsetenv, which a shell replaces with its own. `name` ends in '='. */
 static char *const *find_entry(char *const *environment, const char *name) {
