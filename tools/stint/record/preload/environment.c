@@ -59,16 +59,17 @@ const char *adopt_environment(void) {
 /* The copy is on the stack, because this may be a child of vfork. */
 int start_with_environment(starter start, const void *context, char *const *environment, bool preloads) {
     char *const *old = find_entry(environment, PRELOAD);
-    bool has_library = old && find_library(*old + strlen(PRELOAD));
+    char *list = old && *old ? *old + strlen(PRELOAD) : NULL;
+    bool has_library = list && find_library(list);
     bool has_folder = find_entry(environment, FOLDER_VARIABLE "=");
     if (preloads ? has_library && has_folder : !has_library) return start(context, environment);
 
     size_t count = 0;
     while (environment && environment[count]) count++;
-    char *copy[count + 4], preload[sizeof PRELOAD + strlen(library) + (old ? strlen(*old) : 0)];
+    char *copy[count + 4], preload[sizeof PRELOAD + strlen(library) + (list ? 1 + strlen(list) : 0)];
     char *end = stpcpy(preload, PRELOAD);
-    if (!has_library) end = stpcpy(stpcpy(end, library), old ? ":" : "");
-    if (old) stpcpy(end, *old + strlen(PRELOAD));
+    if (!has_library) end = stpcpy(stpcpy(end, library), list ? ":" : "");
+    if (list) stpcpy(end, list);
 
     char **next = copy;
     for (size_t i = 0; i < count; i++)
