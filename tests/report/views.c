@@ -250,7 +250,7 @@ static void bad_usage_is_explained(void) {
     }
     CHECK_EQUAL(RUN(STINT).status, 2);
     CHECK_EQUAL(RUN(STINT, "report").status, 2);
-    CHECK_CONTAINS(RUN(STINT, "show").err, "run, report, diff");
+    CHECK_CONTAINS(RUN(STINT, "show").err, "run, record, report, diff");
     CHECK_CONTAINS(RUN(STINT, "help", "report").out, "Examples:");
     CHECK_TEXT(RUN(STINT, "--version").out, "stint " STINT_COMMAND_VERSION "\n");
 }
