@@ -27,7 +27,7 @@ typedef struct {
 
 enum { STINTI_FIRST_CHUNK = 16 << 10, STINTI_LAST_CHUNK = 1 << 20, STINTI_LARGE_PIECE = 12 << 10 };
 
-STINTI_INLINE stinti_arena stinti_arena_on(const stinti_pages *pages) {
+STINTI_LOCAL stinti_arena stinti_arena_on(const stinti_pages *pages) {
     stinti_arena arena = {pages, NULL, NULL, false};
     return arena;
 }

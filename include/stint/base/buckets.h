@@ -17,12 +17,12 @@ STINTI_INLINE uint32_t stinti_bucket_shift(uint32_t bucket) {
     return bucket < STINTI_OCTAVE ? 0 : bucket / STINTI_OCTAVE - 1;
 }
 
-STINTI_INLINE int64_t stinti_bucket_floor(uint32_t bucket) {
+STINTI_LOCAL int64_t stinti_bucket_floor(uint32_t bucket) {
     uint32_t shift = stinti_bucket_shift(bucket);
     return (int64_t)(bucket - shift * STINTI_OCTAVE) << shift;
 }
 
-STINTI_INLINE int64_t stinti_bucket_middle(uint32_t bucket) {
+STINTI_LOCAL int64_t stinti_bucket_middle(uint32_t bucket) {
     return stinti_bucket_floor(bucket) + ((INT64_C(1) << stinti_bucket_shift(bucket)) >> 1);
 }
 

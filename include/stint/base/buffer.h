@@ -17,7 +17,7 @@ typedef struct {
     int error; /* the sink's first; nothing more is sent after it */
 } stinti_buffer;
 
-STINTI_INLINE stinti_buffer stinti_buffer_on(char *bytes, size_t capacity, stinti_sink sink, void *context) {
+STINTI_LOCAL stinti_buffer stinti_buffer_on(char *bytes, size_t capacity, stinti_sink sink, void *context) {
     /* One byte is kept for the terminator that stinti_buffer_text adds. */
     stinti_buffer buffer = {bytes, 0, capacity - 1, sink, context, 0};
     return buffer;
@@ -61,7 +61,7 @@ STINTI_NEVER_INLINE void stinti_put_integer(stinti_buffer *out, int64_t value) {
 }
 
 /* What the buffer holds, as a string. */
-STINTI_INLINE const char *stinti_buffer_text(stinti_buffer *out) {
+STINTI_LOCAL const char *stinti_buffer_text(stinti_buffer *out) {
     out->bytes[out->size] = '\0';
     return out->bytes;
 }

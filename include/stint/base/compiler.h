@@ -14,7 +14,8 @@
 #ifdef __clang__
 #define STINTI_LEAST_EFFORT(inlining) __attribute__((optnone))
 #else
-#define STINTI_LEAST_EFFORT(inlining) inline __attribute__((optimize("O0"))) /* inline: dropped if unused */
+/* An inline function is dropped if it is unused. The two options save space and cost no time. */
+#define STINTI_LEAST_EFFORT(inlining) inline __attribute__((optimize("O0,tree-ter,align-functions=1")))
 #endif
 
 /* No function of stint is ever instrumented by -finstrument-functions. */

@@ -23,13 +23,13 @@ STINTI_INLINE int64_t stinti_saturating_add(int64_t a, int64_t b) {
     return sum;
 }
 
-STINTI_INLINE int64_t stinti_saturating_multiply(int64_t a, int64_t b) {
+STINTI_LOCAL int64_t stinti_saturating_multiply(int64_t a, int64_t b) {
     int64_t product;
     if (!__builtin_mul_overflow(a, b, &product) && product != INT64_MIN) return product;
     return (a < 0) != (b < 0) ? -INT64_MAX : INT64_MAX;
 }
 
-STINTI_INLINE int64_t stinti_round(double value) {
+STINTI_LOCAL int64_t stinti_round(double value) {
     if (!(value > -9.2e18 && value < 9.2e18)) return value < 0 ? -INT64_MAX : INT64_MAX;
     return (int64_t)(value < 0 ? value - 0.5 : value + 0.5);
 }

@@ -15,12 +15,12 @@ static struct {
 } stinti_peak STINTI_UNUSED;
 
 /* The kernel counts resident pages in batches, so two readings of one peak can differ by this much. */
-STINTI_INLINE int64_t stinti_peak_slack(void) {
+STINTI_LOCAL int64_t stinti_peak_slack(void) {
     return stinti_max(STINTI_MIB / 2, 2 * stinti_os_resident_step());
 }
 
 /* A region that adds a few pages to another's peak is not where the peak came from. */
-STINTI_INLINE bool stinti_is_well_above(int64_t peak, int64_t earlier) {
+STINTI_LOCAL bool stinti_is_well_above(int64_t peak, int64_t earlier) {
     return peak > earlier + earlier / 200 && peak > earlier + stinti_peak_slack();
 }
 

@@ -66,8 +66,8 @@ STINTI_LOCAL void stinti_watch_resident(stint_meter *meter, stinti_action action
 #define stinti_read_region_peak_rss stinti_read_page_rss
 
 /* The mark when it had last risen by much, and the region in which it did. */
-STINTI_INLINE int64_t stinti_record_peak(void) { return STINTI_LOAD(stinti_region_peak.record); }
-STINTI_INLINE stint_place stinti_place_of_record_peak(void) {
+STINTI_LOCAL int64_t stinti_record_peak(void) { return STINTI_LOAD(stinti_region_peak.record); }
+STINTI_LOCAL stint_place stinti_place_of_record_peak(void) {
     return STINTI_LOAD(stinti_region_peak.record_place);
 }
 

@@ -23,8 +23,8 @@ static struct {
     double tick_length;
 } stinti_clock STINTI_UNUSED;
 
-STINTI_INLINE void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.wanted, choice); }
-STINTI_INLINE bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_clock.chosen); }
+STINTI_LOCAL void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.wanted, choice); }
+STINTI_LOCAL bool stinti_is_clock_chosen(void) { return STINTI_LOAD(stinti_clock.chosen); }
 
 STINTI_INLINE bool stinti_is_counter_chosen(void) {
     return STINTI_LOAD(stinti_clock.chosen) == STINTI_CLOCK_COUNTER;
@@ -77,13 +77,13 @@ STINTI_NEVER_INLINE int64_t stinti_serve_ticks(stinti_module *module) {
     return stinti_read_clock_of(choice);
 }
 
-STINTI_INLINE bool stinti_slept_between(stinti_instant from, stinti_instant to) {
+STINTI_LOCAL bool stinti_slept_between(stinti_instant from, stinti_instant to) {
     return to.asleep - from.asleep > STINTI_SHORTEST_SLEEP;
 }
 
 /* Measured again only for more ticks than it was last measured over. That keeps the error of a conversion
  * within that of one clock reading, and converts the same ticks alike twice running. */
-STINTI_HOT double stinti_tick_length(int64_t ticks) {
+STINTI_LOCAL double stinti_tick_length(int64_t ticks) {
     double length = 1;
     if (STINTI_LOAD(stinti_clock.chosen) != STINTI_CLOCK_COUNTER) return length;
     if ((uint64_t)ticks < (uint64_t)STINTI_LOAD(stinti_clock.calibrated_ticks)) {

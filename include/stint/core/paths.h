@@ -15,9 +15,9 @@ static struct {
     uint32_t first_index; /* those below it were the parent's, before a fork */
 } stinti_paths STINTI_UNUSED;
 
-STINTI_INLINE uint32_t stinti_depth_of(stint_place path) { return path ? path->depth : 0; }
+STINTI_LOCAL uint32_t stinti_depth_of(stint_place path) { return path ? path->depth : 0; }
 
-STINTI_INLINE uint32_t stinti_path_count(void) {
+STINTI_LOCAL uint32_t stinti_path_count(void) {
     return STINTI_LOAD(stinti_paths.next_index) - stinti_paths.first_index;
 }
 

@@ -49,7 +49,7 @@ STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_
     return totals;
 }
 
-STINTI_INLINE size_t stinti_first_of_group(size_t shift) { return shift ? STINTI_OCTAVE : 0; }
+STINTI_LOCAL size_t stinti_first_of_group(size_t shift) { return shift ? STINTI_OCTAVE : 0; }
 
 STINTI_NEVER_INLINE uintptr_t stinti_add_group(stinti_arena *arena, uintptr_t *groups, size_t shift) {
     uint64_t *buckets = STINTI_NEW(arena, uint64_t, 2 * (size_t)STINTI_OCTAVE - stinti_first_of_group(shift));

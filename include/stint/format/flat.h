@@ -99,7 +99,7 @@ STINTI_NEVER_INLINE bool stinti_sum_labels(stinti_flat_view *view) {
 }
 
 /* Whether threads and async laps add up to more wall time than the run took. */
-STINTI_INLINE bool stinti_overlaps(const stinti_report *report, int64_t sum) {
+STINTI_LOCAL bool stinti_overlaps(const stinti_report *report, int64_t sum) {
     return report->profile->run.total.wall > 0 && sum - sum / 20 > report->profile->run.total.wall;
 }
 

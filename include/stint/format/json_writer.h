@@ -96,7 +96,7 @@ STINTI_NEVER_INLINE void stinti_json_object(stinti_json *json, const char *key, 
     stinti_json_close(json, '}');
 }
 
-STINTI_INLINE bool stinti_is_blank(const void *record, const stinti_field *field) {
+STINTI_LOCAL bool stinti_is_blank(const void *record, const stinti_field *field) {
     if (field->type > STINTI_FIELD_OBJECT) return !STINTI_CONST_MEMBER(stinti_any_list, record, field)->count;
     if (field->type == STINTI_FIELD_TEXT) return !*STINTI_CONST_MEMBER(const char *, record, field);
     if (field->type > STINTI_FIELD_TEXT) return false;

@@ -71,7 +71,7 @@ STINTI_NEVER_INLINE void stinti_put_label(stinti_buffer *out, const char *text) 
 }
 
 /* The columns that stinti_put_label takes. */
-STINTI_INLINE size_t stinti_label_width(const char *text) {
+STINTI_LOCAL size_t stinti_label_width(const char *text) {
     return stinti_put_label_part(NULL, text, 0, SIZE_MAX);
 }
 

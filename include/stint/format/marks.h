@@ -33,11 +33,11 @@ typedef struct {
 typedef enum { STINTI_PLAIN_FIGURE, STINTI_ABOUT, STINTI_AT_MOST, STINTI_AT_LEAST } stinti_qualifier;
 
 /* A row that the command has made of sampled stacks has sums, but nobody counted its calls. */
-STINTI_INLINE bool stinti_is_uncounted(const stinti_region *region) {
+STINTI_LOCAL bool stinti_is_uncounted(const stinti_region *region) {
     return !region->count && region->metrics && region->metrics->statistics.laps;
 }
 
-STINTI_INLINE unsigned stinti_overhead_mark(int64_t overhead, int64_t wall) {
+STINTI_LOCAL unsigned stinti_overhead_mark(int64_t overhead, int64_t wall) {
     return overhead > 0 && overhead > wall / 10 ? (unsigned)STINTI_MARK_OVERHEAD : 0;
 }
 

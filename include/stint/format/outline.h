@@ -10,7 +10,7 @@ typedef struct {
 } stinti_ranked;
 
 /* Among equals the earlier wins, so a parent never comes after a child that weighs as much. */
-STINTI_INLINE bool stinti_outranks(const stinti_ranked *a, const stinti_ranked *b) {
+STINTI_LOCAL bool stinti_outranks(const stinti_ranked *a, const stinti_ranked *b) {
     return a->weight != b->weight ? a->weight > b->weight : a->index < b->index;
 }
 
@@ -92,7 +92,7 @@ STINTI_NEVER_INLINE stinti_branch *stinti_new_branches(stinti_report *report) {
     return branches ? branches + 1 : NULL;
 }
 
-STINTI_INLINE stinti_branch *stinti_branch_of(stinti_branch *branches, uint32_t region) {
+STINTI_LOCAL stinti_branch *stinti_branch_of(stinti_branch *branches, uint32_t region) {
     return region == STINTI_NO_REGION ? branches - 1 : branches + region;
 }
 
@@ -104,7 +104,7 @@ STINTI_NEVER_INLINE void stinti_link_branch(const stinti_profile *profile, stint
     parent->child = region;
 }
 
-STINTI_INLINE bool stinti_is_shared(const stinti_region *region) {
+STINTI_LOCAL bool stinti_is_shared(const stinti_region *region) {
     return region->threads > (region->ranks ? region->ranks : 1);
 }
 

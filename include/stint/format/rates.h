@@ -5,7 +5,7 @@
 #include "marks.h"
 #include "number.h"
 
-STINTI_INLINE bool stinti_has_rate(const stinti_column *column) {
+STINTI_LOCAL bool stinti_has_rate(const stinti_column *column) {
     return column->kind == STINT_COUNTER && column->unit != STINT_NANOSECONDS;
 }
 

@@ -60,7 +60,7 @@ STINTI_NEVER_INLINE void stinti_accumulate(int64_t *sum, int64_t part) {
         *sum = *sum == STINT_UNAVAILABLE ? part : stinti_saturating_add(*sum, part);
 }
 
-STINTI_INLINE bool stinti_is_gauge(const stinti_profile *profile, uint32_t component) {
+STINTI_LOCAL bool stinti_is_gauge(const stinti_profile *profile, uint32_t component) {
     return component != STINTI_NO_COMPONENT && profile->components.items[component].kind == STINT_GAUGE;
 }
 

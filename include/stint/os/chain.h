@@ -30,7 +30,7 @@ static const stinti_signal_handler stinti_handlers[STINTI_CHAIN_LINKS] STINTI_UN
     stinti_first_handler, stinti_second_handler};
 
 /* As opposed to a crash. */
-STINTI_INLINE bool stinti_is_request(int signal) {
+STINTI_LOCAL bool stinti_is_request(int signal) {
     return signal != SIGILL && signal != SIGABRT && signal != SIGFPE && signal != SIGSEGV &&
            signal != STINTI_SIGBUS && signal != STINTI_SIGTRAP;
 }

@@ -95,7 +95,7 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 /* Keeps the module that holds `anchor` loaded, and the anchor findable, for the rest of the process. */
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
 /* Visits the name of each file in a folder. */
-STINTI_INLINE void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
 /* Sends on what is left in stdout's and stderr's buffers, unless another thread is using them. */
 STINTI_LOCAL void stinti_os_flush_streams(void);
 

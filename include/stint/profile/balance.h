@@ -4,7 +4,7 @@
 
 #include "profile.h"
 
-STINTI_INLINE bool stinti_is_wall_clock(const stinti_column *column) {
+STINTI_LOCAL bool stinti_is_wall_clock(const stinti_column *column) {
     return column->kind == STINT_COUNTER && column->unit == STINT_NANOSECONDS &&
            !strcmp(column->label, "wall_clock");
 }

@@ -93,12 +93,12 @@ typedef struct __attribute__((may_alias)) {
     ((type const *)(const void *)((const char *)(record) + (field)->offset))
 
 /* These three are for the types before STINTI_FIELD_TEXT. */
-STINTI_INLINE int64_t stinti_blank_number(const stinti_field *field) {
+STINTI_LOCAL int64_t stinti_blank_number(const stinti_field *field) {
     if (field->type < STINTI_FIELD_TALLY) return STINT_UNAVAILABLE;
     return field->type >= STINTI_FIELD_INDEX && field->type <= STINTI_FIELD_COMPONENT ? UINT32_MAX : 0;
 }
 
-STINTI_INLINE int64_t stinti_get_number(const void *record, const stinti_field *field) {
+STINTI_LOCAL int64_t stinti_get_number(const void *record, const stinti_field *field) {
     if (field->type <= STINTI_FIELD_TALLY) return *STINTI_CONST_MEMBER(int64_t, record, field);
     if (field->type == STINTI_FIELD_FLAG) return *STINTI_CONST_MEMBER(bool, record, field);
     uint32_t number = *STINTI_CONST_MEMBER(uint32_t, record, field);

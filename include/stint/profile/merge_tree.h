@@ -70,7 +70,7 @@ STINTI_NEVER_INLINE void stinti_merge_metric(const stinti_merger *merger, stinti
     stinti_statistics_merge(&into->statistics, &from->statistics);
 }
 
-STINTI_INLINE int64_t stinti_column_total(const stinti_column *column) {
+STINTI_LOCAL int64_t stinti_column_total(const stinti_column *column) {
     return column->available && column->scope == STINT_PROCESS ? column->total : STINT_UNAVAILABLE;
 }
 
@@ -91,7 +91,7 @@ STINTI_NEVER_INLINE void stinti_merge_column(const stinti_merger *merger, stinti
     into->partial = into->available && (we_lack || they_lack);
 }
 
-STINTI_INLINE bool stinti_columns_agree(const stinti_column *a, const stinti_column *b) {
+STINTI_LOCAL bool stinti_columns_agree(const stinti_column *a, const stinti_column *b) {
     return a->unit == b->unit && a->kind == b->kind;
 }
 

@@ -13,7 +13,7 @@ STINTI_LOCAL void stinti_profile_init(stinti_profile *profile, const stinti_page
     stinti_blank_fields(profile, stinti_profile_fields);
 }
 
-STINTI_INLINE void stinti_profile_release(stinti_profile *profile) { stinti_arena_release(&profile->arena); }
+STINTI_LOCAL void stinti_profile_release(stinti_profile *profile) { stinti_arena_release(&profile->arena); }
 
 /* A copy that lives as long as the profile. NULL stays NULL. */
 STINTI_LOCAL const char *stinti_profile_text(stinti_profile *profile, const char *text) {

@@ -46,7 +46,7 @@ STINTI_INLINE stinti_statistics stinti_statistics_of(int64_t lap) {
 }
 
 /* The sum of the laps' squared distances from their mean. */
-STINTI_INLINE stinti_wide stinti_scatter(const stinti_statistics *statistics) {
+STINTI_LOCAL stinti_wide stinti_scatter(const stinti_statistics *statistics) {
     stinti_wide centre = statistics->laps ? stinti_square(statistics->sum) / statistics->laps : 0;
     return statistics->squares > centre ? statistics->squares - centre : 0;
 }
@@ -90,12 +90,12 @@ STINTI_LOCAL int64_t stinti_standard_deviation(const stinti_statistics *statisti
     return stinti_square_root(stinti_scatter(statistics) / statistics->laps);
 }
 
-STINTI_INLINE int64_t stinti_spread_mean(const stinti_spread *spread) {
+STINTI_LOCAL int64_t stinti_spread_mean(const stinti_spread *spread) {
     return stinti_round((double)spread->total / (double)(spread->members ? spread->members : 1));
 }
 
 /* How far the highest member is above the mean, as a fraction of the mean; negative if that means nothing. */
-STINTI_INLINE double stinti_imbalance(const stinti_spread *spread) {
+STINTI_LOCAL double stinti_imbalance(const stinti_spread *spread) {
     if (spread->total <= 0 || spread->total == INT64_MAX || spread->lowest < 0) return -1;
     double excess = (double)spread->highest * (double)spread->members / (double)spread->total - 1;
     return excess > 0 ? excess : 0;

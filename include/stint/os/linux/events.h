@@ -34,7 +34,7 @@ STINTI_LOCAL uint64_t stinti_event_identity(int descriptor) {
     return identity;
 }
 
-STINTI_INLINE int stinti_open_perf_event(stinti_os_event_kind kind, stinti_os_event *event) {
+STINTI_LOCAL int stinti_open_perf_event(stinti_os_event_kind kind, stinti_os_event *event) {
     stinti_perf_attributes attributes = STINTI_ZERO;
     attributes.type = kind == STINTI_OS_TASK_CLOCK ? STINTI_PERF_TYPE_SOFTWARE : STINTI_PERF_TYPE_HARDWARE;
     attributes.size = sizeof attributes;

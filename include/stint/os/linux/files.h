@@ -149,7 +149,7 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     return error || path[0] == '/' ? error : ENOENT;
 }
 
-STINTI_INLINE void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
     stinti_folder_entry entries[4];
     long descriptor = stinti_open_path(folder, STINTI_O_NONBLOCK), size;
     if (descriptor < 0) return;

@@ -105,9 +105,9 @@ STINTI_HOT long stinti_syscall(long number, long a, long b, long c, long d, long
 
 STINTI_INLINE int stinti_error_of(long result) { return result < 0 ? (int)-result : 0; }
 
-STINTI_INLINE uint64_t stinti_signal_bit(int signal) { return UINT64_C(1) << (signal - 1); }
+STINTI_LOCAL uint64_t stinti_signal_bit(int signal) { return UINT64_C(1) << (signal - 1); }
 
-STINTI_INLINE stinti_timespec stinti_timespec_of(int64_t nanoseconds) {
+STINTI_LOCAL stinti_timespec stinti_timespec_of(int64_t nanoseconds) {
     stinti_timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
     return time;
 }

@@ -92,7 +92,7 @@ STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency) {
 /* Since Linux 6.2 each processor holds back up to max(32, 2 * processors) pages of each of three kinds
  * (lib/percpu_counter.c). Before, each thread held back 66 faults, of up to 16 pages each (mm/memory.c), and
  * this reckons with a thread for each processor. */
-STINTI_INLINE int64_t stinti_batch_pages(const char *release, const char *online, int64_t *tolerance) {
+STINTI_LOCAL int64_t stinti_batch_pages(const char *release, const char *online, int64_t *tolerance) {
     int64_t version = stinti_next_number(&release) * 1000, processors = 0;
     if (*release++) version += stinti_next_number(&release);
     /* A list such as 0-3,8-11, whose last number will do. */
@@ -103,7 +103,7 @@ STINTI_INLINE int64_t stinti_batch_pages(const char *release, const char *online
     return batch;
 }
 
-STINTI_HOT void stinti_learn_batches(void) {
+STINTI_LOCAL void stinti_learn_batches(void) {
     stinti_utsname names;
     char online[256];
     int64_t page_size = (int64_t)stinti_libc_getauxval(STINTI_AT_PAGESZ), pages;

@@ -10,12 +10,12 @@ typedef uint64_t stinti_kept_file;
 
 STINTI_INLINE int stinti_kept_descriptor(stinti_kept_file file) { return (int)(uint32_t)file; }
 
-STINTI_INLINE stinti_kept_file stinti_identify(long descriptor) {
+STINTI_LOCAL stinti_kept_file stinti_identify(long descriptor) {
     uint64_t inode = stinti_identify_inode(descriptor);
     return inode ? inode << 32 | (uint32_t)descriptor : 0;
 }
 
-STINTI_INLINE bool stinti_is_still_kept(stinti_kept_file file) {
+STINTI_LOCAL bool stinti_is_still_kept(stinti_kept_file file) {
     return file && stinti_identify(stinti_kept_descriptor(file)) == file;
 }
 

@@ -55,29 +55,28 @@ STINTI_NEVER_INLINE void stinti_os_restore_signals(const stinti_os_signal_mask *
 /* SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGPIPE, SIGTERM and SIGXCPU */
 static const int stinti_fatal_signals[] STINTI_UNUSED = {1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 15, 24};
 
-STINTI_INLINE bool stinti_exchange_action(int signal, const stinti_sigaction *action,
-                                          stinti_sigaction *previous) {
+STINTI_LOCAL bool stinti_exchange_action(int signal, const stinti_sigaction *action,
+                                         stinti_sigaction *previous) {
     return stinti_libc_sigaction(signal, action, previous) == 0;
 }
 
-STINTI_INLINE bool stinti_is_process_one(void) { return STINTI_SYSCALL(SYS_getpid, 0) == 1; }
+STINTI_LOCAL bool stinti_is_process_one(void) { return STINTI_SYSCALL(SYS_getpid, 0) == 1; }
 
-STINTI_INLINE uintptr_t stinti_handler_of(const stinti_sigaction *action) {
+STINTI_LOCAL uintptr_t stinti_handler_of(const stinti_sigaction *action) {
     return (uintptr_t)action->handler;
 }
 
-STINTI_INLINE bool stinti_runs_once(const stinti_sigaction *action) {
+STINTI_LOCAL bool stinti_runs_once(const stinti_sigaction *action) {
     return action->flags & STINTI_SA_RESETHAND;
 }
 
-STINTI_INLINE void stinti_set_handler(stinti_sigaction *action, int signal, stinti_signal_handler handler) {
+STINTI_LOCAL void stinti_set_handler(stinti_sigaction *action, int signal, stinti_signal_handler handler) {
     action->handler = handler;
     action->flags = (action->flags & ~STINTI_SA_RESETHAND) | STINTI_SA_SIGINFO;
     if (signal == STINTI_SIGSEGV || signal == STINTI_SIGBUS) action->flags |= STINTI_SA_ONSTACK;
 }
 
-STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signal, void *info,
-                                       void *context) {
+STINTI_LOCAL void stinti_call_handler(const stinti_sigaction *action, int signal, void *info, void *context) {
     if (action->flags & STINTI_SA_SIGINFO)
         action->handler(signal, info, context);
     else
@@ -85,7 +84,7 @@ STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signa
 }
 
 /* With its first cause, which a core dump then shows. */
-STINTI_INLINE void stinti_raise_again(int signal, void *info) {
+STINTI_LOCAL void stinti_raise_again(int signal, void *info) {
     long pid = STINTI_SYSCALL(SYS_getpid, 0), thread = STINTI_SYSCALL(SYS_gettid, 0);
     /* qemu-user takes a queued fault for its own, and aborts. It gives itself away by hiding seccomp. */
     if (!info || STINTI_SYSCALL(SYS_prctl, STINTI_PR_GET_SECCOMP) < 0 ||

@@ -119,7 +119,7 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     return stinti_call_end(call, getcwd(path, size) ? 0 : -1);
 }
 
-STINTI_INLINE void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
+STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
     stinti_call call = stinti_call_begin();
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) visit(entry->d_name, context);

@@ -35,36 +35,35 @@ static const int stinti_fatal_signals[] STINTI_UNUSED = {SIGHUP,         SIGINT,
                                                          STINTI_SIGTRAP, SIGABRT, SIGBUS,  SIGFPE,
                                                          SIGSEGV,        SIGPIPE, SIGTERM, STINTI_SIGXCPU};
 
-STINTI_INLINE bool stinti_exchange_action(int signal, const stinti_sigaction *action,
-                                          stinti_sigaction *previous) {
+STINTI_LOCAL bool stinti_exchange_action(int signal, const stinti_sigaction *action,
+                                         stinti_sigaction *previous) {
     return sigaction(signal, action, previous) == 0;
 }
 
-STINTI_INLINE bool stinti_is_process_one(void) { return getpid() == 1; }
+STINTI_LOCAL bool stinti_is_process_one(void) { return getpid() == 1; }
 
-STINTI_INLINE uintptr_t stinti_handler_of(const stinti_sigaction *action) {
+STINTI_LOCAL uintptr_t stinti_handler_of(const stinti_sigaction *action) {
     return (uintptr_t)action->sa_handler;
 }
 
-STINTI_INLINE bool stinti_runs_once(const stinti_sigaction *action) {
+STINTI_LOCAL bool stinti_runs_once(const stinti_sigaction *action) {
     return (unsigned)action->sa_flags & (unsigned)STINTI_SA_RESETHAND;
 }
 
-STINTI_INLINE void stinti_set_handler(stinti_sigaction *action, int signal, stinti_signal_handler handler) {
+STINTI_LOCAL void stinti_set_handler(stinti_sigaction *action, int signal, stinti_signal_handler handler) {
     action->STINTI_SA_SIGACTION = (void (*)(int, siginfo_t *, void *))(void (*)(void))handler;
     action->sa_flags = (int)((unsigned)action->sa_flags & ~(unsigned)STINTI_SA_RESETHAND) | STINTI_SA_SIGINFO;
     if (signal == SIGSEGV || signal == SIGBUS) action->sa_flags |= STINTI_SA_ONSTACK;
 }
 
-STINTI_INLINE void stinti_call_handler(const stinti_sigaction *action, int signal, void *info,
-                                       void *context) {
+STINTI_LOCAL void stinti_call_handler(const stinti_sigaction *action, int signal, void *info, void *context) {
     if (action->sa_flags & STINTI_SA_SIGINFO)
         action->STINTI_SA_SIGACTION(signal, (siginfo_t *)info, context);
     else
         action->sa_handler(signal);
 }
 
-STINTI_INLINE void stinti_raise_again(int signal, void *info STINTI_UNUSED) { raise(signal); }
+STINTI_LOCAL void stinti_raise_again(int signal, void *info STINTI_UNUSED) { raise(signal); }
 
 STINTI_LOCAL void stinti_os_offer_signal_stack(void *stack, size_t size) {
     stinti_call call = stinti_call_begin();

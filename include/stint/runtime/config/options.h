@@ -86,7 +86,7 @@ STINTI_NEVER_INLINE int64_t stinti_read_option(stinti_option option, stinti_word
 }
 
 /* What goes before item `index` of `count` in a sentence. */
-STINTI_INLINE const char *stinti_joint(size_t index, size_t count) {
+STINTI_LOCAL const char *stinti_joint(size_t index, size_t count) {
     return !index ? "" : index + 1 < count ? ", " : " and ";
 }
 
@@ -159,14 +159,14 @@ STINTI_NEVER_INLINE bool stinti_store_option(stinti_option option, stinti_word v
     return true;
 }
 
-STINTI_INLINE bool stinti_is_from_environment(stinti_option option) {
+STINTI_LOCAL bool stinti_is_from_environment(stinti_option option) {
     return stinti_options.is_from_environment[option];
 }
 
 STINTI_INLINE uint16_t stinti_filter_generation(void) {
     return (uint16_t)STINTI_LOAD(stinti_options.filter_generation);
 }
-STINTI_INLINE const char *stinti_output_folder(void) { return STINTI_LOAD(stinti_options.output_folder); }
+STINTI_LOCAL const char *stinti_output_folder(void) { return STINTI_LOAD(stinti_options.output_folder); }
 
 /* Whoever starts a set-uid program must not choose the files that it writes. */
 STINTI_NEVER_INLINE const char *stinti_environment(const char *variable) {
@@ -198,6 +198,6 @@ STINTI_NEVER_INLINE bool stinti_are_filtered_out(const char *label, const char *
            stinti_matches_any(stinti_option_list(STINTI_OPTION_EXCLUDE), label, name);
 }
 
-STINTI_INLINE bool stinti_is_filtered_out(const char *label) { return stinti_are_filtered_out(label, label); }
+STINTI_LOCAL bool stinti_is_filtered_out(const char *label) { return stinti_are_filtered_out(label, label); }
 
 #endif

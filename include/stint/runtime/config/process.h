@@ -43,9 +43,9 @@ STINTI_LOCAL void stinti_process_after_fork(void) {
 }
 
 /* False in a child of vfork, which shares its parent's variables. */
-STINTI_INLINE bool stinti_is_own_process(void) { return stinti_process.pid == stinti_os_pid(); }
+STINTI_LOCAL bool stinti_is_own_process(void) { return stinti_process.pid == stinti_os_pid(); }
 
-STINTI_INLINE int64_t stinti_time_since_loading(int64_t tick, double tick_length) {
+STINTI_LOCAL int64_t stinti_time_since_loading(int64_t tick, double tick_length) {
     return stinti_max(stinti_time_of_tick(tick, tick_length) - stinti_process.loaded, 0);
 }
 

@@ -82,8 +82,8 @@ STINTI_LOCAL void stinti_note_closed_streams(void) {
         stinti_warnings.was_closed[stream] = !stinti_os_identify(stream);
 }
 
-STINTI_INLINE void stinti_mute_warnings(bool is_muted) { STINTI_POKE(stinti_warnings.is_muted, is_muted); }
-STINTI_INLINE void stinti_hurry_streams(bool is_hurried) {
+STINTI_LOCAL void stinti_mute_warnings(bool is_muted) { STINTI_POKE(stinti_warnings.is_muted, is_muted); }
+STINTI_LOCAL void stinti_hurry_streams(bool is_hurried) {
     STINTI_POKE(stinti_warnings.is_hurried, is_hurried);
 }
 

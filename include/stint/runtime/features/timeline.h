@@ -18,11 +18,11 @@ static struct {
     stinti_ring *exited; /* which threads that have exited share; written with the threads' lock held */
 } stinti_timeline STINTI_UNUSED;
 
-STINTI_INLINE stinti_ring **stinti_ring_of(stinti_thread *thread) {
+STINTI_LOCAL stinti_ring **stinti_ring_of(stinti_thread *thread) {
     return (stinti_ring **)(void *)&thread->features[stinti_timeline.slot];
 }
 
-STINTI_INLINE stinti_ended_lap *stinti_lap_at(stinti_ring *ring, uint64_t at) {
+STINTI_LOCAL stinti_ended_lap *stinti_lap_at(stinti_ring *ring, uint64_t at) {
     return (stinti_ended_lap *)(ring + 1) + at % ring->slots;
 }
 
@@ -51,7 +51,7 @@ STINTI_NEVER_INLINE void stinti_keep_lap_in(stinti_arena *arena, stinti_ring **k
     STINTI_STORE(ring->written, ring->written + 1);
 }
 
-STINTI_INLINE uint64_t stinti_oldest_lap(const stinti_ring *ring) {
+STINTI_LOCAL uint64_t stinti_oldest_lap(const stinti_ring *ring) {
     uint64_t written = STINTI_LOAD(ring->written);
     return written < ring->slots ? 0 : written - ring->slots + 1;
 }

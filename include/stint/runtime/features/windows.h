@@ -81,7 +81,7 @@ STINTI_LOCAL void stinti_follow_new_metrics(const stinti_collection *collection)
     }
 }
 
-STINTI_INLINE stinti_border stinti_border_of(const stinti_profile *profile, uint64_t steps) {
+STINTI_LOCAL stinti_border stinti_border_of(const stinti_profile *profile, uint64_t steps) {
     stinti_border border = {steps,
                             profile->run.total.wall,
                             profile->memory.resident,

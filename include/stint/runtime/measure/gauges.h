@@ -63,7 +63,7 @@ STINTI_NEVER_INLINE int64_t stinti_read_gauge(uint32_t entry, uint64_t epoch) {
     return meter.peak;
 }
 
-STINTI_INLINE bool stinti_is_bundled_gauge(uint32_t entry) {
+STINTI_LOCAL bool stinti_is_bundled_gauge(uint32_t entry) {
     return STINTI_LOAD(stinti_registry.entries[entry].is_bundled) &&
            stinti_registry.entries[entry].kind == STINT_GAUGE;
 }

@@ -167,7 +167,7 @@ STINTI_ALWAYS_INLINE bool stinti_stop_meter(const stinti_edge *edge, uint32_t sl
     return reading.level != STINT_UNAVAILABLE;
 }
 
-STINTI_INLINE bool stinti_is_other_than_wall(uint32_t entry) {
+STINTI_LOCAL bool stinti_is_other_than_wall(uint32_t entry) {
     return entry != STINTI_ENTRY_wall_clock && entry != STINTI_NO_SLOT;
 }
 

@@ -170,7 +170,7 @@ STINTI_LOCAL void stinti_start_threads(void) {
     stinti_threads.has_key = !pthread_key_create(&stinti_threads.key, stinti_exit_thread);
 }
 
-STINTI_INLINE bool stinti_can_have_threads(void) { return stinti_threads.has_key; }
+STINTI_LOCAL bool stinti_can_have_threads(void) { return stinti_threads.has_key; }
 
 /* The thread keeps its state, because each module points at it. Its open laps stay the parent's. */
 STINTI_LOCAL stinti_thread *stinti_threads_after_fork(void) {

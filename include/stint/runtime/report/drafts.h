@@ -13,13 +13,13 @@ enum { STINTI_DRAFT_PATH_SIZE = STINTI_OS_PATH_SIZE + 320 };
 
 static uint32_t stinti_drafts STINTI_UNUSED;
 
-STINTI_INLINE size_t stinti_folder_length(const char *path) {
+STINTI_LOCAL size_t stinti_folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
 /* A pid means something on its own host only. */
-STINTI_HOT void stinti_put_draft_prefix(stinti_buffer *out) {
+STINTI_LOCAL void stinti_put_draft_prefix(stinti_buffer *out) {
     size_t start = out->size;
     stinti_os_put_host(out);
     uint64_t host = stinti_hash_text(0, out->bytes + start, out->size - start);
@@ -29,7 +29,7 @@ STINTI_HOT void stinti_put_draft_prefix(stinti_buffer *out) {
     stinti_put_char(out, '-');
 }
 
-STINTI_INLINE void stinti_put_draft_name(stinti_buffer *out) {
+STINTI_LOCAL void stinti_put_draft_name(stinti_buffer *out) {
     stinti_put_draft_prefix(out);
     stinti_put_integer(out, stinti_os_pid());
     stinti_put_phrase(out, "-$n-$n.tmp", stinti_os_now() % 1000000000, STINTI_ADD(stinti_drafts, 1));
@@ -40,7 +40,7 @@ typedef struct {
     size_t folder_length;
 } stinti_draft_search;
 
-STINTI_INLINE void stinti_remove_if_abandoned(const char *name, void *context) {
+STINTI_LOCAL void stinti_remove_if_abandoned(const char *name, void *context) {
     stinti_draft_search *search = (stinti_draft_search *)context;
     size_t size = search->path.size, prefix_length = size - search->folder_length;
     if (strncmp(name, search->path.bytes + search->folder_length, prefix_length) != 0) return;
@@ -55,7 +55,7 @@ STINTI_INLINE void stinti_remove_if_abandoned(const char *name, void *context) {
 }
 
 /* From the folder of the file at `path`, which is overwritten. Not for a signal handler. */
-STINTI_HOT void stinti_remove_abandoned_drafts(char *path) {
+STINTI_LOCAL void stinti_remove_abandoned_drafts(char *path) {
     char bytes[STINTI_DRAFT_PATH_SIZE];
     stinti_draft_search search = {stinti_buffer_on(bytes, sizeof bytes, NULL, NULL),
                                   stinti_folder_length(path)};

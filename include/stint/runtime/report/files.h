@@ -49,7 +49,7 @@ STINTI_NEVER_INLINE int stinti_open_output(stinti_output_file *file, const char 
     return error || (file->identity = stinti_os_identify(file->descriptor)) ? error : EBADF;
 }
 
-STINTI_INLINE bool stinti_is_still_ours(const stinti_output_file *file) {
+STINTI_LOCAL bool stinti_is_still_ours(const stinti_output_file *file) {
     return !file->identity || stinti_os_identify(file->descriptor) == file->identity;
 }
 
@@ -113,7 +113,7 @@ STINTI_LOCAL void stinti_end_checkpoints(void) {
     if (stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) stinti_lock_release(&stinti_files.lock);
 }
 
-STINTI_INLINE bool stinti_have_checkpoints_ended(void) { return STINTI_LOAD(stinti_files.is_closed); }
+STINTI_LOCAL bool stinti_have_checkpoints_ended(void) { return STINTI_LOAD(stinti_files.is_closed); }
 
 STINTI_LOCAL void stinti_files_after_fork(void) {
     stinti_files.lock.owner = 0;

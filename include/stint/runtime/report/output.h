@@ -70,7 +70,7 @@ STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool
     }
 }
 
-STINTI_INLINE unsigned stinti_chosen_views(void) {
+STINTI_LOCAL unsigned stinti_chosen_views(void) {
     unsigned views = (unsigned)stinti_option_value(STINTI_OPTION_VIEW);
     return views ? views : (unsigned)STINTI_DEFAULT_VIEWS;
 }

@@ -24,7 +24,7 @@ STINTI_NEVER_INLINE void stinti_end_rows(stinti_rows *rows) {
     stinti_arena_release(&rows->scratch);
 }
 
-STINTI_INLINE uint32_t stinti_known_row(const stinti_rows *rows, stint_place path) {
+STINTI_LOCAL uint32_t stinti_known_row(const stinti_rows *rows, stint_place path) {
     return path && path->index < rows->count ? rows->known[path->index] - 1 : STINTI_NO_REGION;
 }
 

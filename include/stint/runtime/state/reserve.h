@@ -13,7 +13,7 @@ static struct {
     size_t used;
 } stinti_reserve STINTI_UNUSED;
 
-STINTI_INLINE size_t stinti_size_of_reserve(const char *reserve) {
+STINTI_LOCAL size_t stinti_size_of_reserve(const char *reserve) {
     return *(const size_t *)(const void *)reserve;
 }
 

@@ -106,17 +106,17 @@ STINTI_NEVER_INLINE stinti_lap stinti_omit(stinti_omission why) {
     return stinti_ignored_lap();
 }
 
-STINTI_INLINE void stinti_note_shortage(const stinti_arena *arena) {
+STINTI_LOCAL void stinti_note_shortage(const stinti_arena *arena) {
     if (STINTI_PEEK(arena->exhausted)) STINTI_POKE(stinti_threads.has_run_short, true);
 }
 
 STINTI_INLINE bool stinti_is_on(void) { return !(STINTI_LOAD(stinti_threads.detours) & STINTI_OFF); }
 STINTI_INLINE bool stinti_has_begun(void) { return STINTI_LOAD(stinti_threads.has_begun); }
-STINTI_INLINE uint32_t stinti_running_threads(void) {
+STINTI_LOCAL uint32_t stinti_running_threads(void) {
     return __atomic_load_n(&stinti_threads.running, __ATOMIC_SEQ_CST);
 }
 
-STINTI_INLINE bool stinti_is_background(void) {
+STINTI_LOCAL bool stinti_is_background(void) {
     return STINTI_LOAD(stinti_threads.background) == (uintptr_t)pthread_self();
 }
 
