@@ -171,9 +171,11 @@ tcmalloc | mimalloc)
     ;;
 owners)
     check_owners "$owners"
-    for scenario in arithmetic thinned footprint stranded ages history floating_point; do
+    for scenario in arithmetic footprint stranded ages history floating_point; do
         expect_status 0 "$owners" $scenario
     done
+    expect_status 0 env STINT_VIEW=heap "$owners" thinned
+    expect_text err "so live blocks were thinned"
     ;;
 system_calls)
     needs strace strace

@@ -36,7 +36,7 @@ STINTI_LOCAL stinti_heap_growth stinti_judge_growth(const int64_t *values, int64
     int rises = 0;
     for (int i = 2; i <= STINTI_EIGHTHS; i++) {
         double level = stinti_held_after(values, i);
-        mean += stinti_held_after(values, i - 1) / STINTI_EIGHTHS;
+        mean += stinti_held_after(values, i - 1) / (double)STINTI_EIGHTHS;
         rises += level - highest > growth.gain / 32;
         if (highest - level > fall) fall = highest - level;
         if (level > highest) highest = level;

@@ -41,7 +41,7 @@ STINTI_LOCAL void stinti_sdallocx(void *block, size_t size STINTI_UNUSED, int fl
 
 /* NULL if the allocator has no such function, or we have no stand-in. */
 STINTI_LOCAL stinti_any_function stinti_stand_in_for(const char *name) {
-    stinti_any_function same;
+    static stinti_any_function same;
     const struct {
         const char *name, *needed;
         void *own;

@@ -35,7 +35,7 @@ static void *fail_often(void *unused) {
 static void *load_plugins(void *unused) {
     for (int i = 0; i < ROUNDS; i++) {
         void *plugin = dlopen(plugins[i % 2], RTLD_NOW);
-        EXPECT(plugin);
+        if (!plugin) abort();
         ((void (*)(void))(uintptr_t)dlsym(plugin, i % 2 ? "second_plugin" : "first_plugin"))();
         EXPECT(!dlclose(plugin));
     }
