@@ -164,9 +164,12 @@ STINTI_NEVER_INLINE void stinti_put_lacking_views(const stinti_report *report, u
     if (lacking & STINTI_VIEW_STACKS)
         stinti_put(report->out,
                    "\nThe profile has no stacks: include <stint/stacks.h>, or use stint record.\n");
-    if (lacking & STINTI_VIEW_HEAP)
-        stinti_put(report->out,
-                   "\nThe profile has no owners of the heap: include <stint/heap.h>, or use stint record.\n");
+    if (!(lacking & STINTI_VIEW_HEAP)) return;
+    static const char opening[] = "\nThe profile has no owners of the heap: ";
+    const char *reason = report->profile->heap.reason;
+    stinti_put(report->out, opening);
+    stinti_put_wrapped(report, sizeof opening,
+                       reason ? reason : "include <stint/heap.h>, or use stint record.");
 }
 
 /* Lets each section put its part of the views, and names those that none has. */

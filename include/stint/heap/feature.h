@@ -23,7 +23,6 @@ STINTI_LOCAL void stinti_withdraw_heap(stinti_profile *profile, const char *reas
     profile->heap.counted = false;
     profile->heap.reason = reason;
     profile->heap.sample = 0;
-    stinti_explain_missing_owners(profile, reason);
     for (size_t which = 0; which < STINTI_COUNT_OF(labels); which++) {
         uint32_t component = stinti_find_component(profile, labels[which]);
         if (component == STINTI_NO_COMPONENT) continue;
@@ -86,18 +85,12 @@ STINTI_LOCAL void stinti_heap_after_fork(stinti_thread *thread STINTI_UNUSED) {
     stinti_ledgers_after_fork();
 }
 
-STINTI_LOCAL void stinti_collect_uncounted_heap(const stinti_collection *collection) {
-    stinti_explain_missing_owners(collection->profile, collection->profile->heap.reason);
-}
-
 STINTI_LOCAL void stinti_add_heap(void) {
     static stinti_definition allocated, allocations, live;
     const char *obstacle = stinti_heap_obstacle();
     stinti_hooks hooks = STINTI_ZERO;
     if (obstacle) {
         stinti_explain_uncounted_heap(obstacle);
-        hooks.collect = stinti_collect_uncounted_heap;
-        stinti_runtime()->add_feature("uncounted heap", &hooks);
         return;
     }
     allocated.record = stinti_thread_allocated;

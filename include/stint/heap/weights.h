@@ -76,19 +76,14 @@ STINTI_LOCAL const char *stinti_remark_on_sample(stinti_profile *profile, const 
     return remark.size ? stinti_profile_text(profile, stinti_buffer_text(&remark)) : NULL;
 }
 
-STINTI_LOCAL void stinti_explain_missing_owners(stinti_profile *profile, const char *reason) {
-    stinti_stacks *stacks = stinti_add_stacks(profile);
-    if (stacks) stacks->heap_remark = reason;
-}
-
 STINTI_LOCAL void stinti_collect_owners(const stinti_collection *collection) {
     stinti_profile *profile = collection->profile;
     stinti_sample_state sample = stinti_describe_sample();
-    if (sample.mean == STINTI_FOLLOW_NONE) {
-        stinti_explain_missing_owners(profile, "the option heap_sample is off");
+    stinti_stacks *stacks = stinti_add_stacks(profile);
+    if (stacks && sample.mean == STINTI_FOLLOW_NONE) {
+        stacks->heap_remark = "the option heap_sample is off";
         return;
     }
-    stinti_stacks *stacks = stinti_add_stacks(profile);
     const stinti_owner *owner = STINTI_LOAD(stinti_owners.newest);
     stinti_ages ages = {NULL, STINTI_LOAD(stinti_owners.count), sample.start, stinti_os_now()};
     if (!stacks || !(ages.of_owners = STINTI_NEW(&profile->arena, double, ages.count))) return;

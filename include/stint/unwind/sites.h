@@ -15,7 +15,6 @@ typedef struct {
     stinti_unwinder *unwinder;
     stinti_range stack; /* read directly */
     stinti_range no_module;
-    bool is_guessing;                     /* from here on, an address may be a stale one */
     unsigned checked_callers;             /* by searches of the stack */
     const stinti_code_module *checked[4]; /* found to be still loaded, the latest first */
     stinti_memory_reader memory;
@@ -26,14 +25,11 @@ STINTI_INLINE stinti_memory_reader *stinti_memory_for(stinti_stack_walk *walk,
     return module->is_permanent ? NULL : &walk->memory;
 }
 
-STINTI_INLINE bool stinti_check_module(stinti_stack_walk *walk, stinti_code_module *module,
-                                       uintptr_t address) {
+STINTI_INLINE bool stinti_check_module(stinti_stack_walk *walk, stinti_code_module *module) {
     if (module->is_permanent) return true;
     size_t place = 0;
     while (place < STINTI_COUNT_OF(walk->checked) - 1 && walk->checked[place] != module) place++;
-    if (walk->checked[place] != module && (walk->is_guessing || !stinti_is_running_module(module, address)) &&
-        !stinti_is_still_loaded(&walk->memory, module))
-        return false;
+    if (walk->checked[place] != module && !stinti_is_still_loaded(&walk->memory, module)) return false;
     for (; place; place--) walk->checked[place] = walk->checked[place - 1];
     walk->checked[0] = module;
     return true;
@@ -82,7 +78,7 @@ STINTI_NEVER_INLINE void stinti_learn_site(stinti_stack_walk *walk, uintptr_t ad
 
 STINTI_INLINE void stinti_find_site(stinti_stack_walk *walk, uintptr_t address, stinti_code_site *site) {
     if (!stinti_recall_site(&walk->unwinder->cache, address, site) ||
-        !stinti_check_module(walk, site->module, address))
+        !stinti_check_module(walk, site->module))
         stinti_learn_site(walk, address, site);
 }
 

@@ -140,7 +140,6 @@ STINTI_INLINE stinti_step_result stinti_step_to_caller(stinti_stack_walk *walk, 
         rule.cfa_offset = STINTI_CALL_PUSHES;
         rule.return_offset = -STINTI_CALL_PUSHES;
     } else if (rule.kind >= STINTI_RULE_STUB) {
-        walk->is_guessing = true;
         stinti_step_result result = stinti_guess_caller(walk, site, registers->is_interrupted, &position);
         if (result == STINTI_STEP_TAKEN) stinti_return_to(position, registers);
         return result;
@@ -198,7 +197,6 @@ STINTI_HOT stinti_backtrace stinti_unwind_registers(stinti_unwinder *unwinder, s
     stinti_backtrace trace;
     walk.unwinder = unwinder;
     walk.checked_callers = 0;
-    walk.is_guessing = false;
     walk.no_module.start = walk.no_module.size = 0;
     memset((void *)walk.checked, 0, sizeof walk.checked);
     stinti_memory_open(&walk.memory);

@@ -49,7 +49,7 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
     stinti_put_heading(&report);
     if (profile->regions.count > 1 || !stacks) stinti_put_row_views(&report, STINTI_VIEW_TREE);
     report.options = (stinti_text_options){.page_width = report.options.page_width};
-    bool has_heap = stacks && (stacks->has_heap || stacks->heap_remark);
+    bool has_heap = profile->heap.reason || (stacks && (stacks->has_heap || stacks->heap_remark));
     stinti_put_sections(&report, STINTI_VIEW_DEFAULT | (has_heap ? STINTI_VIEW_HEAP : 0));
     stinti_put_remarks(&report);
     stinti_arena_release(&report.scratch);
