@@ -35,6 +35,18 @@ echo 'int shadows(int size) { return size; }' >>crowded.c
 expect_status 1 compile -fsyntax-only -DSTINT_EXTERN crowded.c
 expect_text err shadow
 
+cat >callback.c <<'END'
+#include <stint/stint.h>
+static void call(void (*function)(const char *), const char *label) { function(label); }
+int main(void) {
+    void (*end)(const char *) = stint_end;
+    call(stint_begin, "solve");
+    end("solve");
+    return 0;
+}
+END
+for level in -Og -O1; do expect_status 0 compile $level -DSTINT_EXTERN -c callback.c; done
+
 # expect_error MESSAGE DECLARATION
 expect_error() {
     printf '#define STINT_EXTERN\n#include <stint/stint.h>\n%s\n' "$2" >bad.c

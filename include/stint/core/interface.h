@@ -66,15 +66,21 @@ STINTI_HOT void stinti_end_by_runtime(const char *label, int64_t now) {
         stinti_runtime()->end(thread, label, now);
 }
 
-/* A region without a handle, which measures the `components` option. */
-STINTI_AT_CALL_SITE void stint_begin(const char *label) {
+STINTI_AT_CALL_SITE void stinti_begin_here(const char *label) {
     if (!stinti_begin_inline(label)) stinti_begin_by_runtime(label);
 }
 
-STINTI_AT_CALL_SITE void stint_end(const char *label) {
+STINTI_AT_CALL_SITE void stinti_end_here(const char *label) {
     int64_t now = STINT_UNAVAILABLE;
     if (!stinti_end_inline(label, &now)) stinti_end_by_runtime(label, now);
 }
+
+/* A region without a handle, which measures the `components` option. The functions are for their addresses:
+ * below -O2, gcc refuses to call one that is always inlined through a pointer that it can see through. */
+STINTI_INLINE void stint_begin(const char *label) { stinti_begin_here(label); }
+STINTI_INLINE void stint_end(const char *label) { stinti_end_here(label); }
+#define stint_begin(...) stinti_begin_here(__VA_ARGS__)
+#define stint_end(...) stinti_end_here(__VA_ARGS__)
 
 /* Ends a window, such as a time step. */
 STINTI_INLINE void stint_mark(void) { stinti_runtime()->mark(); }
