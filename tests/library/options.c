@@ -1,6 +1,7 @@
 /* Options, from the environment and from stint_set. */
 #include "scripted.h"
 
+#include <locale.h>
 #include <stdio.h>
 
 static void nest(const char *const *labels) {
@@ -194,9 +195,24 @@ static void a_bad_tag_is_named_and_changes_nothing(void) {
     CHECK_TEXT(tags_of(load_profile("p.json")), "<a|1>");
 }
 
+static void sets_options_in_turkish(void) {
+    CHECK(setlocale(LC_ALL, "tr"));
+    CHECK(!stint_set("VIEW", "TREE") && !stint_set("INCLUDE", "solve") &&
+          !stint_set("components", "MINOR_FAULTS"));
+}
+
+static void letter_case_does_not_follow_the_locale(void) {
+    if (!have_command("localedef") || RUN("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", "./tr").status)
+        skip_test("localedef and its sources (locales)");
+    outcome run = RUN("LOCPATH=.", SCENARIO(sets_options_in_turkish));
+    CHECK_TEXT(run.err, "");
+    CHECK_EQUAL(run.status, 0);
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(enabled_takes_the_usual_words),
                                            NAMED(a_bad_value_is_named_once_and_the_default_stays),
+                                           NAMED(letter_case_does_not_follow_the_locale),
                                            NAMED(the_environment_wins),
                                            NAMED(output_and_view_are_lists),
                                            NAMED(filters_leave_the_cost_with_the_enclosing_region),
@@ -207,7 +223,8 @@ int main(int argc, char **argv) {
                                            NAMED(tags_are_taken_as_people_type_them),
                                            NAMED(a_bad_tag_is_named_and_changes_nothing),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(small_tree), NAMED(changing_options), NAMED(deep_begins),
-                                               NAMED(sets_tags), NO_MORE};
+    static const named_function scenarios[] = {
+        NAMED(small_tree), NAMED(changing_options),        NAMED(deep_begins),
+        NAMED(sets_tags),  NAMED(sets_options_in_turkish), NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -9,6 +9,10 @@
 
 enum { STINTI_SUFFIX_SIZE = 12 };
 
+STINTI_LOCAL char stinti_lower(char letter) {
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
+}
+
 /* Reads a decimal number that is not negative, and copies the word after it in lower case, between spaces. */
 STINTI_NEVER_INLINE bool stinti_split_amount(const char *at, size_t length, double *number,
                                              char suffix[STINTI_SUFFIX_SIZE]) {
@@ -40,7 +44,7 @@ STINTI_NEVER_INLINE bool stinti_split_amount(const char *at, size_t length, doub
     if (end - at > STINTI_SUFFIX_SIZE - 3) return false;
     for (suffix[size++] = ' '; at < end; at++) {
         if ((unsigned char)*at <= ' ') return false;
-        suffix[size++] = (char)(*at >= 'A' && *at <= 'Z' ? *at | 0x20 : *at);
+        suffix[size++] = stinti_lower(*at);
     }
     memcpy(suffix + size, " ", 2);
     *number = value / divisor;

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 typedef struct {
     const char *text;
@@ -30,12 +29,16 @@ STINTI_NEVER_INLINE stinti_word stinti_trim(const char *text, size_t length) {
     return word;
 }
 
+/* In any letter case. strncasecmp would not do: in a Turkish locale, I is not the capital of i. */
 STINTI_NEVER_INLINE bool stinti_word_is(stinti_word word, const char *text) {
-    return strlen(text) == word.length && !strncasecmp(word.text, text, word.length);
+    size_t at = 0;
+    while (at < word.length && text[at] && stinti_lower(word.text[at]) == stinti_lower(text[at])) at++;
+    return at == word.length && !text[at];
 }
 
 STINTI_NEVER_INLINE bool stinti_text_is(const char *text, const char *other) {
-    return !strcasecmp(text, other);
+    stinti_word word = {text, strlen(text)};
+    return stinti_word_is(word, other);
 }
 
 STINTI_NEVER_INLINE int64_t stinti_meaning_of(stinti_word word, const stinti_meaning *table) {
