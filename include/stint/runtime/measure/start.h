@@ -86,7 +86,7 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_open_node(stinti_thread_state *state, con
         !strcmp(current->label, label)) {
         stinti_lap nested = {current, current->serial, current->path,
                              current->serial ? STINTI_NESTED : STINTI_IGNORED, thread};
-        STINTI_STORE(current->count, current->count + 1);
+        STINTI_COUNT_UP(current->count);
         return nested;
     }
     if (!(node = stinti_guess(thread, plan)) || !stinti_is_named(node, &name)) {

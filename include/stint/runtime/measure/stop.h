@@ -56,7 +56,7 @@ STINTI_HOT bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap,
     stinti_free_async_lap(async);
     if (!(edge->node = stinti_find_node(&state->nodes, &name)))
         edge->node = stinti_add_node(state, &name, lap->path);
-    if (edge->node) STINTI_STORE(edge->node->count, edge->node->count + 1);
+    if (edge->node) STINTI_COUNT_UP(edge->node->count);
     edge->plan = name.plan;
     edge->in_flight = lap->path;
     edge->has_moved = !stinti_started_here(state, lap);

@@ -1,0 +1,74 @@
+/* A signal handler that starts and stops regions, after each instruction of a start and stop in turn. */
+#include "host.h"
+
+#include <ucontext.h>
+
+enum { WAYS = 6, MOST_STEPS = 250 };
+
+static volatile int steps_left, handlers_way, laps;
+
+__attribute__((noinline)) static void take_laps(int way) {
+    if (way == 0) {
+        STINT_SCOPE(timer, "lap");
+    } else if (way == 1) {
+        STINT_SCOPE(perf, "lap");
+    } else if (way == 2) {
+        STINT_SCOPE_EVERY(timer, "lap", 3);
+    } else if (way == 3) {
+        timer lap = timer_start_async("lap");
+        timer_stop(&lap);
+    } else {
+        stint_begin("lap");
+        if (way == 5) stint_begin("lap");
+        if (way == 5) stint_end("lap");
+        stint_end("lap");
+    }
+    __atomic_fetch_add(&laps, way == 5 ? 2 : 1, __ATOMIC_RELAXED);
+}
+
+#ifdef __x86_64__
+enum { CAN_STEP = true, TRAP_FLAG = 0x100 };
+#define FLAGS_IN(context) ((ucontext_t *)(context))->uc_mcontext.gregs[REG_EFL]
+#else
+enum { CAN_STEP = false, TRAP_FLAG };
+#define FLAGS_IN(context) (*(int *)(context))
+#endif
+
+static void step(int signal STINTI_UNUSED, siginfo_t *info STINTI_UNUSED, void *context) {
+    FLAGS_IN(context) |= TRAP_FLAG;
+    if (--steps_left <= 0) FLAGS_IN(context) &= ~TRAP_FLAG;
+    if (!steps_left) take_laps(handlers_way);
+}
+
+static void is_interrupted_everywhere(void) {
+    struct sigaction action = {.sa_sigaction = step, .sa_flags = SA_SIGINFO};
+    int way = *scenario_argument(0) - '0';
+    CHECK(!sigaction(SIGTRAP, &action, NULL));
+    for (int steps = 1; steps < MOST_STEPS; steps++) {
+        for (int i = 0; i < 3; i++) take_laps(way);
+        handlers_way = way;
+        steps_left = steps;
+        raise(SIGTRAP);
+        take_laps(way);
+        steps_left = 0;
+    }
+    printf("%d", laps);
+}
+
+static void every_lap_is_counted_once(void) {
+    if (!CAN_STEP || !runs_natively()) skip_test("an x86-64 processor, and no sanitizer");
+    for (int way = 0; way < WAYS; way++) {
+        outcome run = RUN(TO_FILE, SCENARIO(is_interrupted_everywhere), format_text("%d", way));
+        const stinti_profile *profile = quiet_profile(run);
+        uint64_t count = 0;
+        for (size_t i = 0; i < profile->regions.count; i++) {
+            count += profile->regions.items[i].count;
+            CHECK(!profile->regions.items[i].open && !profile->regions.items[i].unfinished);
+        }
+        CHECK_EQUAL(count, strtol(run.out, NULL, 10));
+    }
+}
+
+static const named_function tests[] = {NAMED(every_lap_is_counted_once), NO_MORE};
+static const named_function scenarios[] = {NAMED(is_interrupted_everywhere), NO_MORE};
+const suite stepping_suite = {"stepping", tests, scenarios};
