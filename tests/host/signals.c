@@ -168,6 +168,23 @@ static void the_report_does_not_overflow_the_programs_signal_stack(void) {
     check_report(RUN(WITH_SIGNALS, SCENARIO(has_a_small_signal_stack)), 43, SIGSEGV);
 }
 
+static void linger_and_die(int number) {
+    sleep_for(100);
+    signal(number, SIG_DFL);
+}
+
+static void has_a_slow_crash_handler(void) {
+    signal(SIGSEGV, linger_and_die);
+    STINT_SCOPE(perf, "main");
+    wait_for_file("p.json");
+    touch_forbidden_page();
+}
+
+static void no_checkpoint_replaces_the_report_of_a_crash(void) {
+    check_report(RUN(WITH_SIGNALS, "STINT_CHECKPOINT=1ms", SCENARIO(has_a_slow_crash_handler)), 128 + SIGSEGV,
+                 SIGSEGV);
+}
+
 /* Leaves stdout a full pipe that nobody reads. */
 static void clog_stdout(void) {
     int ends[2];
@@ -217,12 +234,17 @@ static const named_function tests[] = {NAMED(a_signal_from_outside_is_reported_a
                                        NAMED(a_crash_inside_the_allocator_is_reported),
                                        NAMED(the_programs_own_handling_is_kept),
                                        NAMED(the_report_does_not_overflow_the_programs_signal_stack),
+                                       NAMED(no_checkpoint_replaces_the_report_of_a_crash),
                                        NAMED(a_clogged_stream_does_not_save_a_dying_program),
                                        NAMED(a_signal_in_the_middle_of_a_report_is_reported),
                                        NO_MORE};
-static const named_function scenarios[] = {
-    NAMED(waits_to_be_killed),       NAMED(crashes),
-    NAMED(corrupts_the_heap),        NAMED(has_its_own_handler),
-    NAMED(has_a_small_signal_stack), NAMED(exits_while_another_thread_dies),
-    NAMED(busy_reporting),           NO_MORE};
+static const named_function scenarios[] = {NAMED(waits_to_be_killed),
+                                           NAMED(crashes),
+                                           NAMED(corrupts_the_heap),
+                                           NAMED(has_its_own_handler),
+                                           NAMED(has_a_small_signal_stack),
+                                           NAMED(exits_while_another_thread_dies),
+                                           NAMED(has_a_slow_crash_handler),
+                                           NAMED(busy_reporting),
+                                           NO_MORE};
 const suite signals_suite = {"signals", tests, scenarios};

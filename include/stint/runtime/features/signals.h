@@ -30,7 +30,11 @@ STINTI_LOCAL void stinti_report_signal(int signal, bool is_fatal) {
         !stinti_lock_take(&stinti_signals.lock, STINTI_PATIENTLY))
         return;
     if (!stinti_signals.has_reported_death) {
-        if (is_fatal) stinti_end_checkpoints();
+        /* A program's handler of a crash mostly ends the process, and this report should then be the last. */
+        if (is_fatal)
+            stinti_end_checkpoints();
+        else if (!stinti_is_request(signal))
+            stinti_pause_checkpoints(INT64_C(10000000000));
         stinti_signals.has_reported_death = is_fatal;
         if (stinti_signals.stack)
             stinti_os_call_on_stack(stinti_report_in_a_hurry, &signal, stinti_signals.stack,

@@ -20,6 +20,7 @@ typedef int (*stinti_writer)(stinti_output_file *file, const void *context);
 static struct {
     stinti_lock lock; /* held by a checkpoint, which must not replace the last report or be cut off by exit */
     bool is_closed;
+    int64_t paused_until; /* by stinti_os_now */
     uint64_t checkpoints; /* files, of which one checkpoint may write a few */
 } stinti_files STINTI_UNUSED;
 
@@ -101,24 +102,28 @@ STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stin
 
 STINTI_LOCAL int stinti_replace_checkpoint(char *path, stinti_writer writer, const void *context) {
     if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return 0;
-    int error = STINTI_LOAD(stinti_files.is_closed) ? 0 : stinti_replace_file(path, true, writer, context);
+    bool is_wanted = !STINTI_LOAD(stinti_files.is_closed) && stinti_os_now() >= stinti_files.paused_until;
+    int error = is_wanted ? stinti_replace_file(path, true, writer, context) : 0;
     if (!error && stinti_files.checkpoints++ < 4) stinti_remove_abandoned_drafts(path);
     stinti_lock_release(&stinti_files.lock);
     return error == ECANCELED ? 0 : error;
 }
 
-/* No checkpoint replaces a file after this. */
+/* No checkpoint replaces a file for that long. */
+STINTI_LOCAL void stinti_pause_checkpoints(int64_t nanoseconds) {
+    if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return;
+    stinti_files.paused_until = stinti_os_now() + nanoseconds;
+    stinti_lock_release(&stinti_files.lock);
+}
+
+/* Or ever again. */
 STINTI_LOCAL void stinti_end_checkpoints(void) {
     STINTI_STORE(stinti_files.is_closed, true);
-    if (stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) stinti_lock_release(&stinti_files.lock);
+    stinti_pause_checkpoints(0);
 }
 
 STINTI_LOCAL bool stinti_have_checkpoints_ended(void) { return STINTI_LOAD(stinti_files.is_closed); }
 
-STINTI_LOCAL void stinti_files_after_fork(void) {
-    stinti_files.lock.owner = 0;
-    stinti_files.is_closed = false;
-    stinti_files.checkpoints = 0;
-}
+STINTI_LOCAL void stinti_files_after_fork(void) { memset(&stinti_files, 0, sizeof stinti_files); }
 
 #endif
