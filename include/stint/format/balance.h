@@ -24,9 +24,16 @@ STINTI_NEVER_INLINE void stinti_put_member(stinti_buffer *out, const stinti_run 
     if (thread >= 0) stinti_put_phrase(out, has_rank ? " thread $n" : "thread $n", thread, 0);
 }
 
-/* `rank` is that of a spread among threads. */
+/* Those who wait longest are the fast ones. */
+STINTI_INLINE bool stinti_is_wait(const char *label) {
+    return !strncmp(label, "MPI_", 4) || strstr(label, "wait") || strstr(label, "Wait") ||
+           strstr(label, "barrier") || strstr(label, "Barrier");
+}
+
+/* `rank` is that of a spread among threads. A wait has no slowest member. */
 STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_balance_view *view, stinti_table *table,
-                                             const stinti_spread *spread, int64_t rank, unsigned marks) {
+                                             const stinti_spread *spread, int64_t rank, unsigned marks,
+                                             bool is_wait) {
     static const char titles[][8] = {"lowest", "mean", "highest"};
     stinti_report *report = view->report;
     const stinti_run *run = &report->profile->run;
@@ -41,9 +48,9 @@ STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_balance_view *view, st
     }
     stinti_buffer *cell =
         stinti_table_cell(table, NULL, column->kind == STINT_GAUGE ? "largest" : "slowest", STINTI_ESSENTIAL);
-    if (view->by_rank && spread->members)
+    if (view->by_rank && spread->members && !is_wait)
         stinti_put_member(cell, run, spread->slowest, -1);
-    else if (several)
+    else if (several && !is_wait)
         stinti_put_member(cell, run, rank, spread->slowest);
     cell = stinti_table_cell(table, NULL, "imbalance", STINTI_ESSENTIAL);
     if (several) stinti_put_imbalance(cell, spread);
@@ -74,12 +81,13 @@ STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) 
             spread = stinti_spread_of(profile, NULL, false);
         stinti_region_row(report, table, walk.level - 1, region, STINTI_PLAIN);
         stinti_spread_cells(view, table, spread, metric ? metric->team_rank : -1,
-                            stinti_marks_of_parts(profile, metric));
+                            stinti_marks_of_parts(profile, metric),
+                            report->weight == report->wall && stinti_is_wait(region->label));
     }
     if (!view->by_rank || !profile->run.ranks.members || report->weight != report->wall) return;
     stinti_table_rule(table);
     stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
-    stinti_spread_cells(view, table, &profile->run.ranks, -1, 0);
+    stinti_spread_cells(view, table, &profile->run.ranks, -1, 0, false);
 }
 
 #endif

@@ -11,6 +11,11 @@ typedef enum {
     STINTI_GROWING
 } stinti_growth_kind;
 
+STINTI_LOCAL const char *stinti_name_of_growth(stinti_growth_kind kind) {
+    static const char names[][9] = {"once", "steady", "levelled", "growing"};
+    return names[kind];
+}
+
 typedef struct {
     stinti_growth_kind kind;
     double gain; /* since the first eighth of the run */

@@ -136,6 +136,10 @@ STINTI_LOCAL size_t stinti_put_region_tail(stinti_buffer *out, const stinti_prof
     return used + (own < room ? own : room);
 }
 
+STINTI_INLINE bool stinti_has_too_few_samples(const stinti_hot_function *row) {
+    return row->samples && row->samples < STINTI_ENOUGH_IN_ROW;
+}
+
 /* Cells hold only ASCII, so the region shares the label's column. */
 STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
     const stinti_hottest *view = (const stinti_hottest *)context;
@@ -147,7 +151,7 @@ STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
         size_t used = stinti_put_label_within(&label, stinti_name_of_frame(row->frame), view->function_width);
         if (row->region != STINTI_NO_REGION) stinti_pad(&label, used, view->function_width + 2);
         stinti_put_region_tail(&label, report->profile, row->region, STINTI_REGION_COLUMN);
-        bool is_rare = row->samples && row->samples < STINTI_ENOUGH_IN_ROW;
+        bool is_rare = stinti_has_too_few_samples(row);
         stinti_table_row(table, 0, stinti_buffer_text(&label), "", is_rare ? STINTI_FAINT : STINTI_PLAIN);
         for (int is_total = 0; is_total < 2; is_total++) {
             stinti_buffer *cell =
@@ -182,31 +186,43 @@ STINTI_LOCAL void stinti_put_hot_table(stinti_hottest *view) {
     stinti_put_folding(report, view->shown, view->wanted, view->wanted);
 }
 
-STINTI_LOCAL void stinti_put_hottest(stinti_report *report, const stinti_stacks *stacks) {
-    stinti_buffer *out = report->out;
-    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0};
-    stinti_hot_node *nodes = STINTI_NEW(&report->scratch, stinti_hot_node, stacks->nodes.count);
-    if (!nodes || !stinti_list_hot_functions(&view, stacks, nodes)) return;
+/* Fills in a view that has only its report, or gives false without memory. */
+STINTI_LOCAL bool stinti_find_hottest(stinti_hottest *view, const stinti_stacks *stacks) {
+    stinti_hot_node *nodes = STINTI_NEW(&view->report->scratch, stinti_hot_node, stacks->nodes.count);
+    if (!nodes || !stinti_list_hot_functions(view, stacks, nodes)) return false;
     for (uint32_t i = 0; i < stacks->nodes.count; i++)
         if (stacks->nodes.items[i].parent == STINTI_NO_INDEX)
-            stinti_total_hot_functions(&view, stacks, nodes, i);
-    stinti_rank_hot_functions(&view);
-    if (view.shown && view.samples)
-        stinti_put_hot_table(&view);
-    else
-        stinti_put_char(out, '\n');
+            stinti_total_hot_functions(view, stacks, nodes, i);
+    stinti_rank_hot_functions(view);
+    return true;
+}
+
+/* How far the samples can be trusted. */
+STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const stinti_stacks *stacks) {
+    const stinti_report *report = view->report;
+    stinti_buffer *out = report->out;
     if (stacks->has_cpu) {
-        stinti_put_phrase(out, "Stacks: $n sample$s", view.samples, 0);
-        stinti_put_phrase(out, " of $t of CPU time", view.cpu, 0);
-        stinti_put(out, view.samples < STINTI_ENOUGH_SAMPLES ? ", too few to rank functions by.\n" : ".\n");
+        stinti_put_phrase(out, "Stacks: $n sample$s", view->samples, 0);
+        stinti_put_phrase(out, " of $t of CPU time", view->cpu, 0);
+        stinti_put(out, view->samples < STINTI_ENOUGH_SAMPLES ? ", too few to rank functions by.\n" : ".\n");
     }
-    if (view.cut_samples)
+    if (view->cut_samples)
         stinti_put_phrase(out, "The stack was cut in $n sample$s, which the outer functions' totals lack.\n",
-                          view.cut_samples, 0);
+                          view->cut_samples, 0);
     if (!stacks->cpu_remark) return;
     const char *opening = stacks->has_cpu ? "Not all is sampled: " : "Stacks are unavailable: ";
     stinti_put(out, opening);
     stinti_put_wrapped(report, strlen(opening), stacks->cpu_remark);
+}
+
+STINTI_LOCAL void stinti_put_hottest(stinti_report *report, const stinti_stacks *stacks) {
+    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0};
+    if (!stinti_find_hottest(&view, stacks)) return;
+    if (view.shown && view.samples)
+        stinti_put_hot_table(&view);
+    else
+        stinti_put_char(report->out, '\n');
+    stinti_put_sample_remarks(&view, stacks);
 }
 
 #endif

@@ -180,11 +180,19 @@ STINTI_LOCAL void stinti_put_error_share(stinti_buffer *cell, int64_t amount, in
     stinti_put_phrase(cell, variance == INT64_MAX ? ">$n%" : "$n%", percent, 0);
 }
 
+STINTI_INLINE int64_t stinti_variance_of_owner(const stinti_owners_view *view, const int64_t *values) {
+    return view->weight == STINTI_STACK_RESIDENT ? 0 : values[view->weight + 1];
+}
+
+STINTI_INLINE unsigned stinti_marks_of_owner(const stinti_owners_view *view, const int64_t *values) {
+    return view->weight == STINTI_STACK_RESIDENT || stinti_variance_of_owner(view, values) ? STINTI_ESTIMATE
+                                                                                           : 0;
+}
+
 STINTI_LOCAL void stinti_put_owner_cells(const stinti_owners_view *view, stinti_table *table,
                                          const int64_t *values) {
-    bool is_resident = view->weight == STINTI_STACK_RESIDENT;
-    int64_t amount = values[view->weight], variance = is_resident ? 0 : values[view->weight + 1];
-    const char *sign = stinti_mark_sign(is_resident || variance ? STINTI_ESTIMATE : 0);
+    int64_t amount = values[view->weight], variance = stinti_variance_of_owner(view, values);
+    const char *sign = stinti_mark_sign(stinti_marks_of_owner(view, values));
     stinti_buffer *cell = stinti_table_cell(table, NULL, "bytes", STINTI_ESSENTIAL);
     stinti_put(cell, sign);
     stinti_put_amount(cell, amount, STINT_BYTES);
@@ -200,7 +208,6 @@ STINTI_LOCAL void stinti_put_owner_cells(const stinti_owners_view *view, stinti_
 }
 
 STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
-    static const char verdicts[][9] = {"once", "steady", "levelled", "growing"};
     const stinti_owners_view *view = (const stinti_owners_view *)context;
     char bytes[8 * STINTI_OWNER_WIDTH];
     for (size_t i = view->shown; i-- > 0;) {
@@ -211,7 +218,8 @@ STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
                          row->growth.kind == STINTI_GROWING ? STINTI_RED : STINTI_PLAIN);
         stinti_put_owner_cells(view, table, row->values);
         if (view->weight == STINTI_STACK_RETAINED)
-            stinti_put(stinti_table_cell(table, NULL, "trend", STINTI_ESSENTIAL), verdicts[row->growth.kind]);
+            stinti_put(stinti_table_cell(table, NULL, "trend", STINTI_ESSENTIAL),
+                       stinti_name_of_growth(row->growth.kind));
     }
     if (view->others) {
         stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
@@ -223,22 +231,42 @@ STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
     stinti_put_owner_cells(view, table, view->total);
 }
 
+/* Fills in a view that is all zeroes, or gives false without memory. */
+STINTI_LOCAL bool stinti_find_owners(stinti_owners_view *view, stinti_report *report,
+                                     const stinti_stacks *stacks, stinti_stack_value weight,
+                                     stinti_arena *arena) {
+    view->report = report;
+    view->stacks = stacks;
+    view->weight = weight;
+    view->sample = stinti_max(stinti_max(stacks->heap_sample, report->profile->heap.sample), 1);
+    return stinti_list_owners(view, arena) && stinti_rank_owners(view, arena);
+}
+
+STINTI_LOCAL const char *stinti_title_of_owners(const stinti_profile *profile, stinti_stack_value weight) {
+    if (weight == STINTI_STACK_RETAINED)
+        return profile->run.ended == STINTI_ENDED_EXIT ? "never freed" : "not freed yet";
+    if (weight == STINTI_STACK_PEAK) return "held at the heap's peak";
+    return weight == STINTI_STACK_ALLOCATED ? "allocated in all" : "made resident";
+}
+
+STINTI_INLINE const char *stinti_word_for_no_owner(const stinti_owners_view *view) {
+    return view->sample > 1 ? ": nothing in the sample" : ": nothing";
+}
+
 STINTI_LOCAL void stinti_put_owner_table(stinti_report *report, const stinti_stacks *stacks,
-                                         stinti_stack_value weight, const char *title) {
+                                         stinti_stack_value weight) {
+    const char *title = stinti_title_of_owners(report->profile, weight);
     stinti_arena arena = stinti_arena_on(report->scratch.pages);
     stinti_owners_view view = STINTI_ZERO;
-    view.report = report;
-    view.stacks = stacks;
-    view.weight = weight;
-    view.sample = stinti_max(stinti_max(stacks->heap_sample, report->profile->heap.sample), 1);
-    if (!stinti_list_owners(&view, &arena) || !stinti_rank_owners(&view, &arena)) {
+    if (!stinti_find_owners(&view, report, stacks, weight, &arena)) {
         report->scratch.exhausted = true;
     } else if (view.total[weight] > 0) {
         stinti_report_table(report, title, stinti_put_owner_rows, &view);
     } else {
         stinti_put_char(report->out, '\n');
         stinti_put(report->out, title);
-        stinti_put(report->out, view.sample > 1 ? ": nothing in the sample\n" : ": nothing\n");
+        stinti_put(report->out, stinti_word_for_no_owner(&view));
+        stinti_put_char(report->out, '\n');
     }
     stinti_arena_release(&arena);
 }
@@ -266,13 +294,11 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
 
 STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *stacks) {
     if (stacks->has_heap) {
-        bool has_ended = report->profile->run.ended == STINTI_ENDED_EXIT;
-        stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED,
-                               has_ended ? "never freed" : "not freed yet");
-        stinti_put_owner_table(report, stacks, STINTI_STACK_PEAK, "held at the heap's peak");
-        stinti_put_owner_table(report, stacks, STINTI_STACK_ALLOCATED, "allocated in all");
+        stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED);
+        stinti_put_owner_table(report, stacks, STINTI_STACK_PEAK);
+        stinti_put_owner_table(report, stacks, STINTI_STACK_ALLOCATED);
     }
-    if (stacks->has_resident) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT, "made resident");
+    if (stacks->has_resident) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
     stinti_put_owners_legend(report, stacks);
     const char *remark = stacks->heap_remark;
     const char *opening = stacks->has_heap ? "Of the heap's owners: " : "The heap's owners are unavailable: ";

@@ -5,12 +5,6 @@
 
 #include "balance.h"
 
-/* Those who wait longest are the fast ones. */
-STINTI_INLINE bool stinti_is_wait(const char *label) {
-    return !strncmp(label, "MPI_", 4) || strstr(label, "wait") || strstr(label, "Wait") ||
-           strstr(label, "barrier") || strstr(label, "Barrier");
-}
-
 /* The row in which one member is farthest behind the others, or NULL if none is by enough to matter. A row is
  * passed over for a descendant that has most of its delay. */
 STINTI_NEVER_INLINE const stinti_region *stinti_find_delay(stinti_report *report, bool by_rank,
