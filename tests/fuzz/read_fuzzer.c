@@ -85,7 +85,7 @@ static void put_every_way(const stinti_profile *profile) {
     stinti_flush(&text);
 
     stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    write_page(&out, profile);
+    write_page(&out, profile, NULL);
     write_csv(&out, profile, STINTI_NO_COMPONENT);
     write_folded(&out, profile, STINTI_NO_COMPONENT);
     write_pprof(&out, profile, STINTI_NO_COMPONENT);

@@ -292,6 +292,14 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
         stinti_put(out, "Each run's heap is taken at its own peak, and the runs are added.\n");
 }
 
+STINTI_LOCAL void stinti_put_owners_remark(const stinti_report *report, const stinti_stacks *stacks) {
+    const char *remark = stacks->heap_remark;
+    const char *opening = stacks->has_heap ? "Of the heap's owners: " : "The heap's owners are unavailable: ";
+    if (!remark) return;
+    stinti_put(report->out, opening);
+    stinti_put_wrapped(report, strlen(opening), remark);
+}
+
 STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *stacks) {
     if (stacks->has_heap) {
         stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED);
@@ -300,11 +308,7 @@ STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *
     }
     if (stacks->has_resident) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
     stinti_put_owners_legend(report, stacks);
-    const char *remark = stacks->heap_remark;
-    const char *opening = stacks->has_heap ? "Of the heap's owners: " : "The heap's owners are unavailable: ";
-    if (!remark) return;
-    stinti_put(report->out, opening);
-    stinti_put_wrapped(report, strlen(opening), remark);
+    stinti_put_owners_remark(report, stacks);
 }
 
 #endif

@@ -4,9 +4,8 @@
 #include "../run/processes.h"
 #include "writer.h"
 
-#include <stint/format/text.h>
-
-enum { CULPRITS = 5 };
+#include <stint/format/slowest.h>
+#include <stint/format/stacks.h>
 
 /* A label, a process, or the time outside every region. */
 typedef struct {
@@ -33,6 +32,7 @@ static bool write_culprits(lineup *all, const char *title, const char *component
     for (size_t i = 0; i < all->room; i++)
         if (all->items[i].figure.amount > 0) offer_to_ranking(&top, i, all->items[i].figure.amount);
     if (top.count) {
+        stinti_json_open(&page->json, NULL, '{');
         stinti_put(open_string(page, "title"), title);
         stinti_put_label(&page->text, component);
         if (whole && page->report.profile->run.processes > 1) stinti_put(&page->text, ", added over runs");
@@ -48,7 +48,10 @@ static bool write_culprits(lineup *all, const char *title, const char *component
         if (one->key) stinti_json_figure(&page->json, one->key, one->index);
         stinti_json_close(&page->json, '}');
     }
-    if (top.count) stinti_json_close(&page->json, ']');
+    if (top.count) {
+        stinti_json_close(&page->json, ']');
+        stinti_json_close(&page->json, '}');
+    }
     memset(all->items, 0, all->room * sizeof *all->items);
     return top.count > 0;
 }
@@ -239,16 +242,25 @@ static void write_origin(page_writer *page) {
 static void write_notices(page_writer *page) {
     stinti_profile profile = *page->report.profile;
     stinti_report report = page->report;
+    const stinti_stacks *stacks = stinti_find_stacks(&profile);
     profile.run.overhead = STINT_UNAVAILABLE;
     report.profile = &profile;
     report.marks = 0;
     open_string(page, "heading");
-    stinti_put_heading(&report);
+    stinti_put_heading(&page->report);
+    close_string(page);
+    open_string(page, "findings");
+    if (!report.options.of_processes && !do_stacks_lead(&profile)) stinti_put_slowest(&page->report);
+    stinti_put_sections(&page->report, STINTI_VIEW_TREE);
     close_string(page);
     open_string(page, "remarks");
     stinti_put_remarks(&report);
     if (profile.heap.reason) stinti_put(&page->text, "The heap was not counted: ");
     if (profile.heap.reason) stinti_put_label(&page->text, profile.heap.reason);
+    if (stacks && stacks->heap_remark) {
+        stinti_put_char(&page->text, '\n');
+        stinti_put_owners_remark(&report, stacks);
+    }
     close_string(page);
 }
 
@@ -265,11 +277,15 @@ void write_overview(page_writer *page) {
 
     stinti_json_open(&page->json, "time", '{');
     write_time_headline(page);
+    stinti_json_open(&page->json, "rankings", '[');
     if (process_count)
         rank_processes(&all, processes, true);
-    else if (lead != STINTI_NO_COMPONENT &&
+    else if (!do_stacks_lead(page->report.profile) && lead != STINTI_NO_COMPONENT &&
              page->report.profile->components.items[lead].unit == STINT_NANOSECONDS)
         rank_by_self(&all, "Self ", lead);
+    rank_by_time_in_mpi(page);
+    rank_hottest(page);
+    stinti_json_close(&page->json, ']');
     stinti_json_close(&page->json, '}');
 
     stinti_json_open(&page->json, "peak", '{');
@@ -277,9 +293,12 @@ void write_overview(page_writer *page) {
         write_build_headline(page, processes);
     else
         write_memory_headline(page);
+    stinti_json_open(&page->json, "rankings", '[');
     if (process_count)
         rank_processes(&all, processes, false);
-    else
+    else if (!do_stacks_lead(page->report.profile))
         rank_memory(&all);
+    rank_owners(page);
+    stinti_json_close(&page->json, ']');
     stinti_json_close(&page->json, '}');
 }

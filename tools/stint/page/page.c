@@ -27,18 +27,18 @@ static int escape(void *context, const char *bytes, size_t size) {
     return to->out->error;
 }
 
-static bool put_summary(stinti_buffer *out, const stinti_profile *profile) {
+static bool put_summary(stinti_buffer *out, const stinti_profile *profile,
+                        const stack_weight *first STINTI_UNUSED) {
     return put_views(out, profile, &(view_options){.views = STINTI_VIEW_SUMMARY});
 }
 
-static bool put_data(stinti_buffer *out, const stinti_profile *profile) {
+static bool put_data(stinti_buffer *out, const stinti_profile *profile, const stack_weight *first) {
     page_writer page;
     begin_page_writer(&page, out, profile);
     stinti_json_open(&page.json, NULL, '{');
+    write_tree(&page);
+    write_stack_trees(&page, first);
     write_overview(&page);
-    stinti_json_open(&page.json, "trees", '[');
-    write_tree(&page, NULL);
-    stinti_json_close(&page.json, ']');
     write_memory(&page);
     write_processes(&page);
     write_windows(&page);
@@ -49,10 +49,10 @@ static bool put_data(stinti_buffer *out, const stinti_profile *profile) {
     return whole;
 }
 
-bool write_page(stinti_buffer *out, const stinti_profile *profile) {
+bool write_page(stinti_buffer *out, const stinti_profile *profile, const stack_weight *first) {
     struct {
         const char *marker;
-        bool (*put)(stinti_buffer *, const stinti_profile *);
+        bool (*put)(stinti_buffer *, const stinti_profile *, const stack_weight *);
         escaper escapes;
     } parts[] = {{"@SUMMARY@", put_summary, {out, "&lt;", "&amp;"}},
                  {"@REPORT@", put_data, {out, "\\u003c", "&"}}};
@@ -62,7 +62,7 @@ bool write_page(stinti_buffer *out, const stinti_profile *profile) {
         char bytes[4096];
         stinti_buffer escaped = stinti_buffer_on(bytes, sizeof bytes, escape, &parts[i].escapes);
         stinti_put_bytes(out, rest, (size_t)(marker - rest));
-        if (!parts[i].put(&escaped, profile)) return false;
+        if (!parts[i].put(&escaped, profile, first)) return false;
         stinti_flush(&escaped);
         rest = marker + strlen(parts[i].marker);
     }

@@ -43,7 +43,7 @@ static void write_region_remarks(page_writer *page, const stinti_region *region)
     if (wall && stinti_marks_of(report, region, wall) & STINTI_MARK_OVERHEAD)
         write_remark(&list, "overhead", "About $t of its time is stint's own.",
                      stinti_min(region->overhead, wall->sum), true);
-    if (!region->count)
+    if (!region->count && !stinti_is_uncounted(region))
         write_remark(&list, "not run", "It only holds the place of the regions under it.", 0, false);
     if (region->async && !report->options.of_processes)
         write_remark(&list, "async", "Some laps ran beside its parent instead of inside it.", 0, false);
@@ -70,37 +70,58 @@ static void write_mark_remarks(page_writer *page, unsigned marks) {
     close_list(&list);
 }
 
-/* `title` is a phrase of the number of members and of the slowest. */
-static void write_spread(lazy_list *list, const char *title, const stinti_spread *spread, stint_unit unit,
-                         unsigned marks) {
-    if (spread->members < 2) return;
+static void write_spread(lazy_list *list, const stinti_region *region, const stinti_metric *metric,
+                         bool by_rank) {
     page_writer *page = list->page;
+    const stinti_profile *profile = page->report.profile;
+    const stinti_spread *spread = stinti_spread_of(profile, metric, by_rank);
+    if (spread->members < 2) return;
+    const stint_unit unit = profile->components.items[metric->component].unit;
+    const unsigned marks = stinti_marks_of_parts(profile, metric);
+    const bool is_wait = metric->component == page->report.wall && stinti_is_wait(region->label);
+    const char *members = !by_rank ? "threads" : profile->run.by_pid ? "runs" : "ranks";
     open_item(list);
-    write_phrase(page, "title", title, (int64_t)spread->members, spread->slowest);
+    stinti_json_text(&page->json, "among", members);
+    stinti_put_phrase(open_string(page, "title"), "Over $n ", (int64_t)spread->members, 0);
+    stinti_put(&page->text, members);
+    if (spread->slowest >= 0) {
+        stinti_put(&page->text, is_wait ? "; longest wait on " : "; highest on ");
+        stinti_put_member(&page->text, &profile->run, by_rank ? spread->slowest : metric->team_rank,
+                          by_rank ? -1 : spread->slowest);
+    }
+    close_string(page);
     write_figure(page, "lowest", (stinti_figure){spread->lowest, marks}, unit, false);
     write_figure(page, "mean", (stinti_figure){stinti_spread_mean(spread), marks}, unit, false);
     write_figure(page, "highest", (stinti_figure){spread->highest, marks}, unit, false);
-    stinti_put_imbalance(open_string(page, "imbalance"), spread);
-    close_string(page);
+    if (stinti_imbalance(spread) >= 0) {
+        stinti_json_open(&page->json, "imbalance", '[');
+        stinti_json_figure(&page->json, NULL, stinti_round(1000 * stinti_imbalance(spread)));
+        stinti_put_imbalance(open_string(page, NULL), spread);
+        close_string(page);
+        stinti_json_close(&page->json, ']');
+    }
     stinti_json_close(&page->json, '}');
 }
 
-static void write_spreads(page_writer *page, const stinti_metric *metric, stint_unit unit, unsigned marks) {
-    const stinti_profile *profile = page->report.profile;
-    const stinti_spread *ranks = stinti_spread_of(profile, metric, true);
+static void write_spreads(page_writer *page, const stinti_region *region, const stinti_metric *metric) {
     lazy_list list = {page, "spreads", false};
-    char bytes[100];
-    stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    const stinti_spread *threads = stinti_spread_of(profile, metric, false);
-    stinti_put(&title, "Over $n threads; highest on ");
-    stinti_put_member(&title, &profile->run, metric->team_rank, threads->slowest);
-    write_spread(&list, stinti_buffer_text(&title), threads, unit, marks);
-    write_spread(&list,
-                 ranks->slowest < 0    ? "Over $n runs"
-                 : profile->run.by_pid ? "Over $n runs; highest on pid $n"
-                                       : "Over $n ranks; highest on rank $n",
-                 ranks, unit, marks);
+    write_spread(&list, region, metric, false);
+    write_spread(&list, region, metric, true);
     close_list(&list);
+}
+
+static void write_rate(page_writer *page, const stinti_region *region, const stinti_metric *metric) {
+    const stinti_profile *profile = page->report.profile;
+    const stinti_column *column = &profile->components.items[metric->component];
+    if (!stinti_has_rate(column)) return;
+    unsigned marks;
+    const double rate =
+        stinti_rate_of(profile, region, metric, stinti_measured(region, page->report.wall), &marks);
+    if (rate < 0) return;
+    open_string(page, "rate");
+    add_phrase(page, stinti_mark_sign(marks), 0, 0);
+    stinti_put_rate(&page->text, rate, column->unit);
+    close_string(page);
 }
 
 static void write_histogram(page_writer *page, const stinti_histogram *histogram) {
@@ -134,9 +155,11 @@ static void write_metric(page_writer *page, const stinti_region *region, const s
         marks |= figure.marks;
     }
     write_share(page, "share", stinti_main_figure(metric, gauge), whole);
-    if (laps->laps != region->count) write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
+    if (laps->laps != region->count && !stinti_is_uncounted(region))
+        write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
+    write_rate(page, region, metric);
     if (laps->min != laps->max) write_histogram(page, &metric->histogram);
-    write_spreads(page, metric, unit, stinti_marks_of_parts(profile, metric));
+    write_spreads(page, region, metric);
     write_mark_remarks(page, marks);
     stinti_json_close(&page->json, '}');
 }
@@ -148,7 +171,7 @@ static void write_region(page_writer *page, const stinti_region *region, const i
     stinti_json_open(json, NULL, '{');
     if (region->parent != STINTI_NO_REGION) stinti_json_figure(json, "parent", region->parent);
     if (write_name(page, "name", region->label)) write_label(page, "fullName", region->label);
-    stinti_json_figure(json, "calls", (int64_t)region->count);
+    if (!stinti_is_uncounted(region)) stinti_json_figure(json, "calls", (int64_t)region->count);
     if (region->overhead > 0) write_phrase(page, "overhead", "overhead ~$t", region->overhead, 0);
     write_region_remarks(page, region);
     stinti_json_open(json, "metrics", '[');
@@ -182,12 +205,11 @@ static void write_component(page_writer *page, uint32_t index, int64_t whole) {
     stinti_json_close(json, '}');
 }
 
-void write_tree(page_writer *page, const char *title) {
+void write_tree(page_writer *page) {
     const stinti_profile *profile = page->report.profile;
     stinti_json *json = &page->json;
     int64_t wholes[STINTI_MAX_COMPONENTS] = {0};
-    stinti_json_open(json, NULL, '{');
-    write_label(page, "title", title);
+    stinti_json_open(json, "tree", '{');
     stinti_json_open(json, "components", '[');
     for (uint32_t i = 0; i < profile->components.count; i++)
         if (profile->components.items[i].available)

@@ -4,6 +4,7 @@
 #define STINT_PAGE_WRITER_H
 
 #include "../run/processes.h"
+#include "stack_rows.h"
 
 #include <stint/format/json_writer.h>
 #include <stint/format/report.h>
@@ -13,6 +14,7 @@ typedef struct {
     stinti_report report; /* its `out` is `text` */
     stinti_buffer text;   /* into the open string */
     char text_bytes[256];
+    row_set top_down, inverted; /* of the stacks, once they are written */
 } page_writer;
 
 /* The caller releases `report.scratch`. */
@@ -41,13 +43,22 @@ bool write_name(page_writer *page, const char *key, const char *label);
 /* Whether the peak that matters is the sum over several processes. They may be NULL. */
 bool has_concurrent_peak(const struct stinti_processes *processes);
 
+/* Whether the regions say little beside the stacks: there is at most one, or one for each recorded program.
+ */
+bool do_stacks_lead(const stinti_profile *profile);
+
 /* The members of the page's data. */
-void write_overview(page_writer *page);
+void write_tree(page_writer *page);
+void write_stack_trees(page_writer *page, const stack_weight *first);
+void write_overview(page_writer *page); /* after the stacks, to whose rows it leads */
 void write_memory(page_writer *page);
 void write_processes(page_writer *page);
 void write_windows(page_writer *page);
 
-/* An item of "trees", from the report's profile. `title` tells it from other trees, and may be NULL. */
-void write_tree(page_writer *page, const char *title);
+/* Each adds to the overview's "rankings" those that the profile has figures for. */
+enum { CULPRITS = 5 };
+void rank_hottest(page_writer *page);
+void rank_owners(page_writer *page);
+void rank_by_time_in_mpi(page_writer *page);
 
 #endif

@@ -3,6 +3,7 @@
 #include "../common/output.h"
 #include "../common/queries.h"
 #include "../export/export.h"
+#include "../page/page.h"
 #include "request.h"
 
 #include <unistd.h>
@@ -46,6 +47,8 @@ static bool write_output(const report_request *request, size_t index, const stin
         complain_of_usage("report", "pprof is binary, and not for a terminal: give -o FILE.pprof");
     else if (format == FORMAT_TEXT)
         whole = put_text(&file, profile, request->view);
+    else if (format == FORMAT_HTML)
+        whole = write_page(&file.buffer, profile, request->stacks);
     else
         whole = put_in_format(&file.buffer, format, profile, component);
     if (whole) return close_output(&file);
@@ -112,8 +115,10 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
         return false;
     }
     if (!request->stacks) check_patterns(&request->view.text, profile);
+    /* A page holds every weight, and only opens on the chosen one. */
     for (size_t i = 0; i < request->outputs; i++)
-        written &= request->stacks ? write_stacks(request, i, profile)
-                                   : write_output(request, i, profile, component);
+        written &= request->stacks && request->formats[i] != FORMAT_HTML
+                       ? write_stacks(request, i, profile)
+                       : write_output(request, i, profile, component);
     return written;
 }

@@ -18,6 +18,9 @@ typedef struct {
 const stack_weight *parse_weight(const char *command, const char *name);
 const stack_weight *cpu_weight(void);
 
+/* Goes through the weights that were measured. It begins, and ends, with NULL. */
+const stack_weight *next_weight(const stinti_stacks *stacks, const stack_weight *previous);
+
 /* Whether the profile has it. If not, it says how to get it. `path` may be NULL. */
 bool require_weight(const stinti_profile *profile, const stack_weight *weight, const char *path);
 

@@ -46,12 +46,24 @@ size_t list_pprof_weights(const stack_weight *weight, const stack_weight *list[M
     return count;
 }
 
+static bool has_weight(const stinti_stacks *stacks, const stack_weight *weight) {
+    return is_of_heap(weight)        ? stacks->has_heap
+           : weight == &weights[CPU] ? stacks->has_cpu
+                                     : stacks->has_resident;
+}
+
+const stack_weight *next_weight(const stinti_stacks *stacks, const stack_weight *previous) {
+    for (const stack_weight *at = previous ? previous + 1 : weights; at < weights + STINTI_COUNT_OF(weights);
+         at++)
+        if (at->description && has_weight(stacks, at)) return at;
+    return NULL;
+}
+
 bool require_weight(const stinti_profile *profile, const stack_weight *weight, const char *path) {
     static const stinti_stacks none;
     const stinti_stacks *stacks = stinti_find_stacks(profile) ? stinti_find_stacks(profile) : &none;
     bool of_heap = is_of_heap(weight);
-    if (of_heap ? stacks->has_heap : weight == &weights[CPU] ? stacks->has_cpu : stacks->has_resident)
-        return true;
+    if (has_weight(stacks, weight)) return true;
     const char *why = of_heap ? stacks->heap_remark : stacks->cpu_remark;
     if (!why && of_heap) why = profile->heap.reason;
     for (size_t i = 0; !why && i < profile->run.notes.count; i++)

@@ -32,6 +32,9 @@ class Surface {
     /** @param {string} label */
     colourOf(label) { return `hsl(${hueOf(label)} ${this.themed("block")})`; }
 
+    /** @param {string} name */
+    colourOfFunction(name) { return `hsl(${hueOfFunction(name)} ${this.themed("function")})`; }
+
     /**
      * @param {string} text
      * @param {number} x
@@ -66,9 +69,10 @@ class Surface {
     /**
      * One block of a flame graph or timeline, with as much of its text as fits.
      * @param {{left: number, right: number, y: number, colour: string, label: string, figure?: string,
-     *          isCurrent?: boolean, solid?: number}} block of which the fraction `solid` is in full colour
+     *          isCurrent?: boolean, isBold?: boolean, solid?: number}} block of which the fraction `solid` is
+     * in full colour
      */
-    block({left, right, y, colour, label, figure = "", isCurrent, solid = 1}) {
+    block({left, right, y, colour, label, figure = "", isCurrent, isBold, solid = 1}) {
         const {pen} = this, width = Math.max(1, right - left - 1), middle = y + BLOCK_HEIGHT / 2;
         pen.fillStyle = colour;
         for (const [part, alpha] of solid < 1 ? [[1, 0.3], [solid, 1]] : [[1, 1]]) {
@@ -86,6 +90,7 @@ class Surface {
         }
         const room = width - 10;
         if (room < 18) return;
+        pen.font = `${isBold ? 700 : 400} 12px ${this.themed("sans")}`;
         const needed = pen.measureText(label).width;
         this.write(needed > room ? this.shortened(label, room, needed) : label, left + 5, middle, "ink");
         if (needed + 8 + pen.measureText(figure).width > room) return;

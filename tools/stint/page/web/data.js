@@ -2,15 +2,19 @@
 // as the text that is shown; numbers come along only to sort and to draw by.
 "use strict";
 
-/** @typedef {[value: number, text: string]} Figure */
-/** @typedef {"sum"|"self"|"peak"|"min"|"max"|"mean"|"stddev"|"p50"|"p99"|"p999"} Field */
+/** @typedef {[value: number, text: string, share?: string]} Figure */
+/** @typedef {"sum"|"self"|"peak"|"min"|"max"|"mean"|"stddev"|"p50"|"p99"|"p999"|"error"} Field */
 /** @typedef {{name: string, meaning: string, isWarning?: boolean}} Remark */
-/** @typedef {{title: string, lowest: Figure, mean: Figure, highest: Figure, imbalance: string}} Spread */
+/**
+ * @typedef {{title: string, among: string, lowest: Figure, mean: Figure, highest: Figure, imbalance?:
+ * Figure}} Spread
+ */
 
 /**
  * @typedef {object} MetricParts
  * @property {string} [share] of a counter's sum, or of a gauge's peak
  * @property {string} [laps] if not every call was measured
+ * @property {string} [rate]
  * @property {[number, number][]} [histogram]
  * @property {Spread[]} [spreads]
  * @property {Remark[]} [remarks]
@@ -22,10 +26,11 @@
  * @property {number} [parent] an earlier region
  * @property {string} name
  * @property {string} [fullName] if `name` is shortened
- * @property {number} calls
+ * @property {boolean} [isFunction] of a stack
+ * @property {number} [calls] which samples do not tell
  * @property {string} [overhead]
  * @property {Remark[]} [remarks]
- * @property {(Metric | null)[]} metrics one for each component of the tree
+ * @property {(Metric | null)[]} [metrics] one for each component of the tree
  */
 
 /**
@@ -39,9 +44,27 @@
  * @property {("sum" | "peak")[]} fields that regions can be sized by
  */
 
-/** @typedef {{title?: string, components: Component[], regions: Region[]}} TreeData */
+/** @typedef {{components: Component[], regions: Region[]}} TreeData */
 
-/** @typedef {{name: string, figure: Figure, share?: string, region?: number, process?: number}} Culprit */
+/**
+ * @typedef {object} Culprit it leads to a region, to a process, or to a row of the stacks by one weight
+ * @property {string} name
+ * @property {string} [context] follows the name
+ * @property {boolean} [isFunction]
+ * @property {Figure} figure
+ * @property {number} [whole] that fills its bar, if not the largest figure
+ * @property {string} [error]
+ * @property {string} [share]
+ * @property {string} [verdict]
+ * @property {boolean} [isWarning]
+ * @property {number} [region]
+ * @property {number} [process]
+ * @property {number} [row]
+ * @property {string} [weight]
+ * @property {boolean} [isInverted]
+ */
+
+/** @typedef {{title: string, culprits: Culprit[], note?: string}} Ranking */
 
 /**
  * @typedef {object} Card
@@ -49,8 +72,7 @@
  * @property {string} meaning
  * @property {string} [place]
  * @property {string[]} asides
- * @property {string} [title] of the culprits
- * @property {Culprit[]} [culprits]
+ * @property {Ranking[]} rankings
  */
 
 /**
@@ -103,10 +125,12 @@
  * @property {string} command
  * @property {string[]} origin
  * @property {string} heading the text report's
+ * @property {string} findings the text report's
  * @property {string} remarks the text report's
  * @property {Card} time
  * @property {Card} peak
- * @property {TreeData[]} trees the first has the regions that all else refers to
+ * @property {TreeData} tree
+ * @property {StacksData} [stacks]
  * @property {Memory} memory
  * @property {Process[]} processes
  * @property {{steps: {first: number, count: number}[], tracks: Track[], reason?: string}} windows
@@ -118,8 +142,9 @@ const processes = report.processes;
 
 class RegionTree {
     /** @param {TreeData} data */
-    constructor({title, components, regions}) {
-        this.title = title;
+    constructor({components, regions}) {
+        this.isOfStacks = false;
+        this.isInverted = false;
         this.components = components;
         this.regions = regions;
         /** Stands for the whole run: the parent of the top-level regions, at depth 0. */
@@ -161,15 +186,21 @@ class RegionTree {
      */
     pathText(id, most = 4) {
         const path = this.pathTo(id), names = path.slice(-most).map(step => this.nameOf(step));
-        return (path.length > most ? ["…", ...names] : names).join(" › ");
+        return (path.length > most ? ["…", ...names] : names).join(this.isInverted ? " ‹ " : " › ");
     }
 
     /**
      * @param {number} id
      * @param {Component} component
      */
-    metricOf(id, component) { return this.regions[id]?.metrics[this.components.indexOf(component)]; }
+    metricOf(id, component) { return this.regions[id]?.metrics?.[this.components.indexOf(component)]; }
+
+    /**
+     * Whether it has a row while this component is chosen.
+     * @param {number} id
+     * @param {Component} component
+     */
+    lists(id, component) { return true; }
 }
 
-const trees = report.trees.map(data => new RegionTree(data));
-const mainTree = trees[0];
+const mainTree = new RegionTree(report.tree);

@@ -47,16 +47,15 @@ function drawLaps(surface, metric, {isBytes}) {
 }
 
 /** @type {(spread: Spread) => HTMLElement[]} */
-const makeSpread =
-    ({title,
-      lowest,
-      mean,
-      highest,
-      imbalance}) => [make("h3", title),
-                      makeFigures([
-                          ["lowest", textOf(lowest)], ["mean", textOf(mean)], ["highest", textOf(highest)],
-                          ["imbalance", imbalance || NOT_MEASURED]
-                      ]),
+const makeSpread = ({title,
+                     lowest,
+                     mean,
+                     highest,
+                     imbalance}) => [make("h3", title),
+                                     makeFigures([
+                                         ["lowest", textOf(lowest)], ["mean", textOf(mean)],
+                                         ["highest", textOf(highest)], ["imbalance", textOf(imbalance)]
+                                     ]),
 ];
 
 /** @type {Remark} */
@@ -66,8 +65,14 @@ const EXCEEDED = {
         "Its children add up to more than it has: they ran on other threads, overlapped, or are estimates."
 };
 
+/** @type {Remark} */
+const SAMPLING_ERROR = {
+    name: "±",
+    meaning: "How far the sampling may be off, 19 times in 20."
+};
+
 /** @type {Field[]} */
-const FIELDS = ["sum", "self", "peak", "mean", "stddev", "min", "p50", "p99", "p999", "max"];
+const FIELDS = ["sum", "self", "error", "peak", "mean", "stddev", "min", "p50", "p99", "p999", "max"];
 
 /**
  * @param {number} id
@@ -79,9 +84,12 @@ function makeOtherComponents(id) {
         if (!metric || other === state.measure.component) return [];
         return make("tr", withAttributes(make("th", other.name), {scope: "row"}),
                     make("td.number", other.fields.includes("sum") && textOf(metric.sum)),
-                    make("td.number.quiet", `${second} ${textOf(metric[second])}`));
+                    make("td.number.quiet", !tree.isInverted && `${second} ${textOf(metric[second])}`,
+                         metric.rate && ` · ${metric.rate}`));
     });
-    return rows.length ? [make("h3", "Other components"), make("table", ...rows)] : [];
+    return rows.length
+               ? [make("h3", tree.isOfStacks ? "Other weights" : "Other components"), make("table", ...rows)]
+               : [];
 }
 
 /**
@@ -93,7 +101,8 @@ function makeNames(id) {
     const parent = tree.parentOf(id), path = tree.pathText(parent, 3), {name, fullName} = tree.regions[id];
     const names = [make("p.path", make("bdi", path)), make("h2", name)];
     if (!fullName && name.length + path.length < 48 && tree.depths[id] < 5) return names;
-    const above = tree.pathTo(parent).reverse().map(step => make("li.quiet", `in ${tree.nameOf(step)}`));
+    const above = tree.pathTo(parent).reverse().map(
+        step => make("li.quiet", `${tree.isInverted ? "calls" : "in"} ${tree.nameOf(step)}`));
     return [
         ...names, make("details", make("summary", "Full name and path"), make("code", tree.fullNameOf(id)),
                        make("ul", ...above))
@@ -110,15 +119,16 @@ function startDetail() {
     new ResizeObserver(redraw).observe(chart);
     watch(["selected", "measure", "isDark"], () => {
         const {selected: id, measure: {component}} = state, metric = tree.metricOf(id, component);
-        const {calls, overhead} = tree.regions[id];
+        const {calls, overhead, isFunction} = tree.regions[id];
         const remarks = [
             ...tree.regions[id].remarks ?? [], ...metric?.remarks ?? [],
-            ...state.measure.isExceeded(id) ? [EXCEEDED] : []
+            ...metric?.error ? [SAMPLING_ERROR] : [], ...state.measure.isExceeded(id) ? [EXCEEDED] : []
         ];
         fill(byId("detail"), ...makeNames(id),
-             make("h3",
-                  joined(counted(calls, "call"), component.name + (metric ? "" : " was not measured here"),
-                         metric?.laps, overhead)),
+             make("h3", joined(calls !== undefined ? counted(calls, "call")
+                                                   : tree.isOfStacks && (isFunction ? "function" : "region"),
+                               component.name + (metric ? "" : " was not measured here"), metric?.laps,
+                               metric?.rate, overhead)),
              !!metric?.histogram && chart,
              makeFigures(FIELDS.flatMap(
                  field => metric?.[field] ? [[fieldTitle(component, field), textOf(metric[field])]] : [])),

@@ -41,8 +41,10 @@ const clamp = (value, lowest, highest) => Math.max(lowest, Math.min(value, highe
 const makeBar = fraction =>
     make("span.bar", withAttributes(make("span"), {style: `width:${clamp(fraction || 0, 0, 1) * 100}%`}));
 
-/** @type {(label: string) => HTMLElement} */
-const makeDot = label => withAttributes(make("span.dot"), {style: `--hue:${hueOf(label)}`});
+/** @type {(label: string, isFunction?: boolean) => HTMLElement} */
+const makeDot = (label, isFunction) =>
+    isFunction ? withAttributes(make("span.dot.function"), {title: "function"})
+               : withAttributes(make("span.dot"), {style: `--hue:${hueOf(label)}`});
 
 /**
  * @param {HTMLElement} element

@@ -14,7 +14,7 @@ const NARROWEST_BLOCK = 3, WIDEST_GROUP = 150;
 const STEADY_ROWS = 9;
 
 /** @type {(part: Part) => string} */
-const nameOfPart = ({from, to}) => counted(to - from, "small region");
+const nameOfPart = ({from, to}) => counted(to - from, tree.isOfStacks ? "small row" : "small region");
 
 /**
  * @param {number} id
@@ -24,12 +24,14 @@ const nameOfPart = ({from, to}) => counted(to - from, "small region");
 function describeRegion(id, measure = state.measure) {
     const {tree, component} = measure, share = measure.shareOf(id);
     if (id === tree.root) return {title: tree.nameOf(id), text: measure.name};
-    const {name, calls, remarks = []} = tree.regions[id];
+    const {name, calls, isFunction, remarks = []} = tree.regions[id], metric = tree.metricOf(id, component);
     return {
         title: name,
-        text: joined(`${measure.name} ${textOf(measure.figureOf(id))}`, share && `${share} of all`,
-                     !component.isGauge && `self ${textOf(tree.metricOf(id, component)?.self)}`,
-                     counted(calls, "call"), ...remarks.map(({name}) => name)),
+        text: joined(tree.isOfStacks && !isFunction && "region",
+                     `${measure.name} ${textOf(measure.figureOf(id))}`, metric?.error?.[1],
+                     share && `${share} of all`,
+                     !component.isGauge && !tree.isInverted && `self ${textOf(metric?.self)}`,
+                     calls !== undefined && counted(calls, "call"), ...remarks.map(({name}) => name)),
     };
 }
 
@@ -49,6 +51,9 @@ class Flame {
         watch(["measure"], () => this.sortedChildren.clear());
         watch(["measure", "zoomed"], () => this.part = undefined);
         watch(["measure", "zoomed", "selected"], () => this.show());
+        // The frames that all stacks share say little.
+        watch(["measure"],
+              () => tree.isOfStacks && this.scroller.lead(tree.depths[state.selected] - this.firstDepth));
         watch(["query", "isDark"], () => this.draw());
     }
 
@@ -182,7 +187,8 @@ class Flame {
         surface.clear();
         if (surface.width !== this.laidOutWidth) this.layOut();
         if (!measure.weight(tree.root))
-            surface.write(`No region has any ${measure.name}.`, 5, BLOCK_HEIGHT * 1.5);
+            surface.write(`No ${tree.isOfStacks ? "stack" : "region"} has any ${measure.name}.`, 5,
+                          BLOCK_HEIGHT * 1.5);
         let isAnyExceeded = false;
         for (const row of this.scroller.visibleRows()) {
             const y = Math.round((row - top) * BLOCK_HEIGHT);
@@ -208,18 +214,21 @@ class Flame {
             this.childrenOf(id).slice(part.from, part.to).some(child => query.leadsToMatch[child]);
         const isAbove = tree.depths[id] < tree.depths[state.zoomed];
         const isToScale = isRegion && !isAbove && measure.component.isGauge;
+        const isFunction = tree.regions[id]?.isFunction;
         surface.block({
             left,
             right,
             y,
             colour: isRegion && !isAbove && (!query || isMatch(id))
-                        ? surface.colourOf(tree.nameOf(id))
+                        ? isFunction ? surface.colourOfFunction(tree.nameOf(id))
+                                     : surface.colourOf(tree.nameOf(id))
                         : surface.themed(hidesMatch ? "found" : "well"),
             solid: isToScale ? Math.max(0, measure.figureOf(id)?.[0] ?? 0) / measure.weight(id) : 1,
             label: part                  ? nameOfPart(part)
                    : isRegion && isAbove ? tree.pathText(id, 3)
                                          : tree.nameOf(id),
             figure: isRegion ? textOf(measure.figureOf(id)) : "",
+            isBold: isRegion && tree.isOfStacks && !isFunction,
             isCurrent: isRegion && id === selected,
         });
     }

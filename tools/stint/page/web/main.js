@@ -12,20 +12,49 @@ function startTheme() {
     });
 }
 
+/** What the list of components has. Inverting is a choice of its own. */
+const choices = measures.filter(({tree}) => !tree.isInverted);
+
+const currentChoice = () =>
+    choices.indexOf(tree.isInverted && stacksMeasure(state.measure.name, false) || state.measure);
+
+/** @param {number} place */
+function choose(place) {
+    const choice = choices[place];
+    if (choice)
+        chooseMeasure(choice.tree.isOfStacks && stacksMeasure(choice.name, tree.isInverted) || choice);
+}
+
 function startRegions() {
     const chooser = /** @type {HTMLSelectElement} */ (byId("measure"));
     const box = /** @type {HTMLInputElement} */ (byId("search"));
-    fill(chooser, ...measures.map(({name}) => make("option", name)));
-    chooser.disabled = !measures.length;
-    chooser.addEventListener("change", () => chooseMeasure(measures[chooser.selectedIndex]));
+    /** @type {(label: string, group: Measure[]) => Content} */
+    const makeGroup = (label, group) =>
+        group.length > 0 &&
+        withAttributes(
+            make("optgroup",
+                 ...group.map(({tree, name}) => make("option", tree.isOfStacks ? `stacks: ${name}` : name))),
+            {label});
+    fill(chooser, makeGroup("Regions", regionMeasures),
+         makeGroup("Regions and functions", choices.slice(regionMeasures.length)));
+    chooser.disabled = !choices.length;
+    chooser.addEventListener("change", () => choose(chooser.selectedIndex));
+    byId("invert").addEventListener("click", invert);
     box.addEventListener("input", () => search(box.value));
     watch(["measure"], () => {
         const {component: {description, isGauge}} = state.measure;
-        chooser.selectedIndex = measures.indexOf(state.measure);
+        chooser.selectedIndex = currentChoice();
+        byId("invert").hidden = byId("flame-kinds").hidden = !tree.isOfStacks;
+        withAttributes(byId("invert"), {"aria-pressed": tree.isInverted});
+        byId("regions").classList.toggle("stacks", tree.isOfStacks);
+        byId("regions").style.setProperty("--regions", String(tree.root));
         fill(byId("measure-description"),
-             joined(description, isGauge && "the solid part of a block is to scale"));
+             joined(description, isGauge && "the solid part of a block is to scale",
+                    tree.isInverted && "each function's own, and under it its callers"));
     });
-    byId("regions").style.setProperty("--regions", String(tree.root));
+    if (stackTrees.length)
+        for (const title of document.querySelectorAll("#regions-title, [href='#regions']"))
+            fill(title, "Regions and stacks");
     state.selected = firstSelection(state.measure);
     new Flame(byId("flame"));
     new Tree(byId("tree"));
@@ -49,14 +78,15 @@ function startKeys() {
         3: goTo("curve"),
         4: goTo("steps"),
         5: goTo("summary-text"),
-        c: () =>
-            chooseMeasure(measures[(measures.indexOf(state.measure) + 1) % measures.length] ?? state.measure),
+        c: () => choose((currentChoice() + 1) % choices.length),
+        i: invert,
         t: () => byId("theme").click(),
     });
 }
 
 startTheme();
 startOverview();
+startSummary();
 if (showSection("regions", tree.root > 0)) startRegions();
 if (showSection("memory", series.length + processes.length > 0, report.memory.reason)) {
     state.span = wholeSpan;

@@ -2,7 +2,10 @@
 "use strict";
 
 /** @type {(component: Component, field: Field) => string} */
-const fieldTitle = ({isGauge}, field) => field !== "sum" ? field : isGauge ? "change" : "total";
+const fieldTitle = ({isGauge}, field) => field !== "sum"   ? field
+                                         : isGauge         ? "change"
+                                         : tree.isInverted ? "self"
+                                                           : "total";
 
 /** A counter's sum, or a gauge's growth or peak, in one tree. */
 class Measure {
@@ -17,13 +20,16 @@ class Measure {
         this.field = field;
         this.isGrowth = !!component.isGauge && field === "sum";
         const suffix = this.isGrowth ? " growth" : field === "peak" ? " peak" : "";
-        this.name = joined(tree.title, component.name + suffix);
+        this.name = component.name + suffix;
         /** @type {{own: Float64Array, below: Float64Array} | undefined} */
         this.weighed = undefined;
     }
 
     /** @param {number} id */
     figureOf(id) { return this.tree.metricOf(id, this.component)?.[this.field]; }
+
+    /** @param {number} id */
+    lists(id) { return this.tree.lists(id, this.component); }
 
     /** @param {number} id */
     shareOf(id) { return this.isGrowth ? undefined : this.tree.metricOf(id, this.component)?.share; }
@@ -58,12 +64,18 @@ class Measure {
      * Whether the children must be drawn narrower to fit, by more than rounding can explain.
      * @param {number} id
      */
-    isExceeded(id) { return this.childrenWeight(id) > this.weight(id) * 1.01; }
+    isExceeded(id) { return !this.tree.isOfStacks && this.childrenWeight(id) > this.weight(id) * 1.01; }
 }
 
 const measures =
-    trees.flatMap(tree => tree.components.flatMap(
-                      component => component.fields.map(field => new Measure(tree, component, field))));
+    [mainTree, ...stackTrees]
+        .filter(tree => tree.root)
+        .flatMap(tree => tree.components.flatMap(
+                     component => component.fields.map(field => new Measure(tree, component, field))));
+
+/** @type {(weight: string | undefined, isInverted: boolean) => Measure | undefined} */
+const stacksMeasure = (weight, isInverted) =>
+    measures.find(({tree, name}) => tree.isOfStacks && tree.isInverted === isInverted && name === weight);
 
 /** @type {(remark: Remark) => HTMLElement} */
 const makeBadge = ({name, meaning, isWarning}) =>

@@ -100,7 +100,7 @@ class MemoryChart {
         const {surface} = this, {canvas} = surface;
         surface.showTips(point => {
             const stretch = this.stretchAt(point);
-            if (stretch) return describeRegion(stretch.id, tree === mainTree ? state.measure : firstMeasure);
+            if (stretch) return describeRegion(stretch.id, tree === mainTree ? state.measure : mainMeasure);
             return series.length ? this.describe(this.pointAt(timeAxis.timeAt(point.x))) : undefined;
         });
         canvas.addEventListener("pointerdown", event => {

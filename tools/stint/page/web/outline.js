@@ -4,7 +4,7 @@
 class Outline {
     /** @param {(id: number) => boolean} startsExpanded */
     constructor(startsExpanded) {
-        this.tree = tree;
+        this.measure = state.measure;
         this.expanded = Uint8Array.from(tree.regions, (_, id) => Number(startsExpanded(id)));
         /** What was expanded before a search, which gets it back. */
         this.browsed = this.expanded;
@@ -43,11 +43,15 @@ class Outline {
         let children = this.sortedChildren.get(id);
         if (children) return children;
         const {kept} = this;
-        children = tree.childrenOf(id).filter(child => !kept || kept[child]);
-        if (!children.length && id !== tree.root) children = tree.childrenOf(id).slice();
+        const listed = tree.childrenOf(id).filter(child => this.measure.lists(child));
+        children = listed.filter(child => !kept || kept[child]);
+        if (!children.length && id !== tree.root) children = listed;
         this.sortedChildren.set(id, children.sort(this.compare));
         return children;
     }
+
+    /** @param {number} id */
+    hasChildren(id) { return tree.childrenOf(id).some(child => this.measure.lists(child)); }
 
     /** @param {number} id */
     expandAll(id) {

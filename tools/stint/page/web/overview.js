@@ -8,43 +8,80 @@ function showOrigin() {
     fill(byId("origin"), joined(...report.origin));
 }
 
-/** The heading's first line names the run, as the masthead does. */
-function showNotices() {
-    const notices = [...report.heading.split("\n").slice(1), ...report.remarks.split("\n")].filter(Boolean);
-    fill(byId("notices"), ...notices.map(notice => make("li", notice)));
-    byId("notices").hidden = !notices.length;
+/**
+ * @param {string} id
+ * @param {string} text in which an indented line goes on from the one before
+ */
+function showLines(id, text) {
+    const lines = text.replace(/\n +/g, ": ").split("\n").filter(Boolean);
+    fill(byId(id), ...lines.map(line => make("li", line)));
+    byId(id).hidden = !lines.length;
+}
+
+/**
+ * @param {Culprit} culprit
+ * @returns {(() => void) | undefined}
+ */
+function actionOf({region, process, row, weight, isInverted}) {
+    if (region !== undefined) return () => showInTree(region);
+    if (process !== undefined) return () => showProcess(process);
+    return row === undefined ? undefined : () => showInTree(row, stacksMeasure(weight, !!isInverted));
 }
 
 /**
  * @param {Culprit} culprit
  * @param {number} largest
  */
-function makeCulprit({name, figure, share, region, process}, largest) {
-    const row = make((region ?? process) === undefined ? "div" : "button", makeDot(name),
-                     withAttributes(make("span.label", name), {title: name}), makeBar(figure[0] / largest),
-                     make("span.number", textOf(figure)), make("span.number.quiet", share));
-    if (region !== undefined) row.addEventListener("click", () => showInTree(region));
-    if (process !== undefined) row.addEventListener("click", () => showProcess(process));
+function makeCulprit(culprit, largest) {
+    const {name, context = "", isFunction, figure, whole, error, share, verdict, isWarning} = culprit;
+    const action = actionOf(culprit);
+    const row =
+        make(action  ? "button"
+             : whole ? "div.measured"
+                     : "div",
+             makeDot(name, isFunction),
+             withAttributes(make("span.label", name, make("span.quiet", context)), {title: name + context}),
+             makeBar(figure[0] / (whole ?? largest)), make("span.number", textOf(figure)),
+             make("small.error.quiet", error), make("span.number.quiet", share),
+             make(isWarning ? "span.badge.warning" : "span.badge", verdict));
+    if (action) row.addEventListener("click", action);
     return make("li", row);
 }
 
 /**
+ * @param {Ranking} ranking
+ * @returns {Content[]}
+ */
+function makeRanking({title, culprits, note}) {
+    const largest = Math.max(...culprits.map(({figure}) => figure[0]));
+    return [
+        make("h3", title), make("ol.ranking", ...culprits.map(culprit => makeCulprit(culprit, largest))),
+        note && make("p.note.quiet", note)
+    ];
+}
+
+/**
+ * The first ranking stands under the headline, and each of the others has a card of its own.
  * @param {string} id
  * @param {Card} card
- * @param {Content[]} hint for when it has no culprits
+ * @param {Content[]} hint for when it has no ranking
  */
-function showCard(id, {figure, meaning, place, asides, title, culprits = []}, ...hint) {
+function showCard(id, {figure, meaning, place, asides, rankings: [first, ...others]}, ...hint) {
     const headline = make("div.headline", make("strong", textOf(figure)),
                           make("h2", meaning, place && " ", place && make("b.label", place)),
                           make("span.quiet", joined(...asides)));
-    if (!culprits.length) return fill(byId(id), headline, make("p.hint", ...hint));
-    fill(byId(id), headline, make("h3", title),
-         make("ol.ranking", ...culprits.map(culprit => makeCulprit(culprit, culprits[0].figure[0]))));
+    fill(byId(id), headline, ...first ? makeRanking(first) : [make("p.hint", ...hint)]);
+    for (const ranking of others)
+        byId("overview")
+            .append(withAttributes(make("section", ...makeRanking(ranking)),
+                                   {class: `${byId(id).className} further`, "aria-label": ranking.title}));
 }
 
 function startOverview() {
     showOrigin();
-    showNotices();
+    // The heading's first line names the run, as the masthead does.
+    showLines("notices", report.heading.replace(/.*/, "") + report.remarks);
+    showLines("findings", report.findings);
     showCard("time-overview", report.time, "Put ", make("code", "wall_clock"),
              " in a bundle to see where the time went.");
     showCard("memory-overview", report.peak, "Put ", make("code", "peak_rss"),

@@ -58,6 +58,12 @@ class Scroller {
         if (row >= 0) this.view.scrollTop = clamp(this.top, row + 1 - this.room, row) * this.pixelsPerRow;
         this.redraw();
     }
+
+    /** @param {number} row to bring near the top, so that what follows it is in view */
+    lead(row) {
+        this.view.scrollTop = (row - 2) * this.pixelsPerRow;
+        this.redraw();
+    }
 }
 
 /** A grid with a fixed head and one current row, which the usual keys move. */

@@ -11,8 +11,10 @@ const NO_COMPONENT = {
     whole: 0,
     fields: []
 };
-const firstMeasure = measures.find(({component}) => component.leads) ?? measures[0] ??
-                     new Measure(mainTree, NO_COMPONENT, "sum");
+const regionMeasures = measures.filter(({tree}) => tree === mainTree);
+const mainMeasure = regionMeasures.find(({component}) => component.leads) ?? regionMeasures[0] ??
+                    new Measure(mainTree, NO_COMPONENT, "sum");
+const firstMeasure = measures.find(({tree, component}) => tree.isOfStacks && component.leads) ?? mainMeasure;
 
 /** The tree of the current measure, in which `state` counts regions. */
 let tree = firstMeasure.tree;
@@ -72,6 +74,7 @@ function search(text) {
     const pattern = new RegExp(literal, "i"), matches = new Set(),
           leadsToMatch = new Uint8Array(tree.root + 1);
     for (let id = tree.root - 1; id >= 0; id--) {
+        if (!state.measure.lists(id)) continue;
         const found = pattern.test(tree.fullNameOf(id)) || pattern.test(tree.nameOf(id));
         if (found) matches.add(id);
         if (found || leadsToMatch[id]) leadsToMatch[id] = leadsToMatch[tree.parentOf(id)] = 1;
@@ -80,35 +83,53 @@ function search(text) {
 }
 
 /**
- * Follows the heaviest children while they matter, and no deeper than the flame graph shows at first.
+ * Follows the heaviest children while they matter, and no deeper than the flame graph shows at first. Stacks
+ * begin with frames that all of them share, and it goes to the last of those.
  * @param {Measure} measure
  * @returns {number}
  */
 function firstSelection(measure) {
     /** @type {(id: number) => number} */
-    const heaviestUnder = id => tree.childrenOf(id).reduce(
-        (best, child) => measure.weight(child) > measure.weight(best) ? child : best);
+    const heaviestUnder = id =>
+        tree.childrenOf(id)
+            .filter(child => measure.lists(child))
+            .reduce((best, child) => measure.weight(child) > measure.weight(best) ? child : best);
     let id = heaviestUnder(tree.root);
-    while (tree.childLists[id] && tree.depths[id] < 6 &&
-           measure.weight(heaviestUnder(id)) > measure.weight(id) / 4)
-        id = heaviestUnder(id);
+    while (!tree.isInverted && measure.childrenWeight(id) > 0) {
+        const child = heaviestUnder(id), weight = measure.weight(child);
+        const matters = tree.isOfStacks ? weight > 0.9 * measure.weight(tree.root)
+                                        : tree.depths[id] < 6 && weight > measure.weight(id) / 4;
+        if (!matters) break;
+        id = child;
+    }
     return id;
 }
 
 /** @param {Measure} measure */
 function chooseMeasure(measure) {
-    if (measure.tree === tree) return update({measure});
+    if (measure.tree === tree && !tree.isOfStacks) return update({measure});
     tree = measure.tree;
     update({measure, selected: firstSelection(measure), zoomed: tree.root, query: undefined});
     search(/** @type {HTMLInputElement} */ (byId("search")).value);
 }
 
+/** Turns the stacks over, and stays on the selected function if it is at the top of the inverted ones. */
+function invert() {
+    const other = tree.isOfStacks && stacksMeasure(state.measure.name, !tree.isInverted);
+    if (!other) return;
+    const name = tree.fullNameOf(state.selected);
+    chooseMeasure(other);
+    const same = tree.childrenOf(tree.root).find(id => other.lists(id) && tree.fullNameOf(id) === name);
+    if (tree.isInverted && same !== undefined) select(same);
+}
+
 /**
- * Takes the reader from another part of the page to a region's row.
- * @param {number} id in the main tree
+ * Takes the reader from another part of the page to a row.
+ * @param {number} id
+ * @param {Measure} measure of the row's tree
  */
-function showInTree(id) {
-    if (tree !== mainTree) chooseMeasure(firstMeasure);
+function showInTree(id, measure = tree === mainTree ? state.measure : mainMeasure) {
+    if (measure !== state.measure) chooseMeasure(measure);
     byId("tree").focus({preventScroll: true});
     byId("regions").scrollIntoView({block: "nearest"});
     select(id);

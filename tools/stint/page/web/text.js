@@ -17,6 +17,13 @@ const HUES = [222, 28, 168, 268, 46, 342, 198, 140, 8, 246, 96, 306];
 const huesGiven = new Map();
 
 /**
+ * Functions are shades of one colour, so that regions stand out among them.
+ * @param {string} name
+ */
+const hueOfFunction = name =>
+    18 + [...name].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 29, 0);
+
+/**
  * A label has one colour all over the page. The first to be shown, which are the largest, all differ.
  * @param {string} label
  * @returns {number}

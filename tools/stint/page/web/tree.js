@@ -31,10 +31,33 @@ function figureColumn(component, field) {
         figureOf: id => tree.metricOf(id, component)?.[field]?.[0],
         cell: id => {
             const metric = tree.metricOf(id, component);
-            // One lap has no mean to speak of.
-            return [!(field === "mean" && metric?.sum && !metric.mean) && textOf(metric?.[field])];
+            // One lap has no mean to speak of, an exact figure no error, and a stack may have none of a
+            // weight.
+            const isBlank = !metric?.[field] && (tree.isOfStacks || field === "mean" && metric?.sum);
+            return [!isBlank && textOf(metric?.[field])];
         },
     };
+}
+
+/**
+ * @param {Component} component
+ * @returns {Column[]} for threads and for ranks, if any row has several
+ */
+function imbalanceColumns(component) {
+    /** @type {(id: number) => Spread[]} */
+    const spreadsOf = id => tree.metricOf(id, component)?.spreads ?? [];
+    const kinds = new Set(tree.regions.flatMap((_, id) => spreadsOf(id).map(({among}) => among)));
+    return [...kinds].map(kind => {
+        /** @type {(id: number) => Figure | undefined} */
+        const imbalanceOf = id => spreadsOf(id).find(({among}) => among === kind)?.imbalance;
+        return {
+            title: "imbalance",
+            subtitle: `of ${kind}`,
+            width: 84,
+            figureOf: id => imbalanceOf(id)?.[0],
+            cell: id => [imbalanceOf(id)?.[1]]
+        };
+    });
 }
 
 /**
@@ -45,9 +68,11 @@ function labelCell(id) {
     const label = tree.nameOf(id), found = state.query?.pattern.exec(label);
     const start = found?.index ?? 0, end = start + (found?.[0].length ?? 0);
     const parts = [label.slice(0, start), !!found && make("mark", found[0]), label.slice(end)];
-    const name = withAttributes(make("span.label", ...parts), {title: tree.fullNameOf(id)});
+    const {isFunction} = tree.regions[id];
+    const name = withAttributes(make(tree.isOfStacks && !isFunction ? "b.label" : "span.label", ...parts),
+                                {title: tree.fullNameOf(id)});
     return [
-        make("span.twist"), makeDot(tree.nameOf(id)), name,
+        make("span.twist"), makeDot(tree.nameOf(id), isFunction), name,
         make("span.badges", ...(tree.regions[id].remarks ?? []).map(makeBadge))
     ];
 }
@@ -60,6 +85,8 @@ function columnsFor(measure) {
     const {component, field} = measure;
     /** @type {Field[]} */
     const fields = component.isGauge ? [field, ...component.fields.filter(other => other !== field)]
+                   : tree.isInverted ? ["sum", "error"]
+                   : tree.isOfStacks ? ["sum", "self", "error"]
                                      : ["sum", "self", "mean"];
     /** @type {Column} */
     const share = {
@@ -68,18 +95,27 @@ function columnsFor(measure) {
         figureOf: id => measure.figureOf(id)?.[0] ?? (measure.weight(id) || undefined),
         cell: id => [makeBar(measure.fractionOf(id)), make("span.share", measure.shareOf(id))],
     };
-    const mostCalls = tree.regions.reduce((most, {calls}) => Math.max(most, calls), 0);
+    const mostCalls = tree.regions.reduce((most, {calls = 0}) => Math.max(most, calls), 0);
     /** @type {Column} */
     const calls = {
         title: "calls",
         width: Math.max(60, widthOf("0".repeat(String(mostCalls).length)) + 16),
         figureOf: id => tree.regions[id].calls,
-        cell: id => [String(tree.regions[id].calls)]
+        cell: id => [String(tree.regions[id].calls ?? "")]
     };
     const others = tree.components.filter(other => other !== component)
                        .flatMap(other => other.fields.map(name => figureColumn(other, name)));
     const own = fields.map(name => figureColumn(component, name));
-    return [{title: "region", width: 0, cell: labelCell}, share, ...own, calls, ...others];
+    return [
+        {
+            title: tree.isInverted   ? "function, then its callers"
+                   : tree.isOfStacks ? "region or function"
+                                     : "region",
+            width: 0,
+            cell: labelCell
+        },
+        share, ...own, ...tree.isOfStacks ? [] : [calls, ...imbalanceColumns(component)], ...others
+    ];
 }
 
 class Tree {
@@ -95,16 +131,19 @@ class Tree {
         this.order = {column: SHARE_COLUMN, isReversed: false};
         this.listen();
         watch(["measure"], () => {
-            if (this.outline.tree !== tree) this.outline = this.makeOutline();
+            // Each weight has rows of its own.
+            if (this.outline.measure.tree !== tree || tree.isOfStacks) this.outline = this.makeOutline();
             this.columns = columnsFor(state.measure);
             this.sort(SHARE_COLUMN, false);
         });
         watch(["query"], () => this.filter());
         watch(["selected"], () => this.reveal());
+        watch(["measure"], () => tree.isOfStacks && this.table.scroller.lead(this.table.current));
     }
 
     makeOutline() {
         const {measure} = state;
+        if (tree.isInverted) return new Outline(() => false);
         return new Outline(id => tree.root <= 100 || measure.weight(id) >= measure.weight(tree.root) / 50);
     }
 
@@ -116,7 +155,7 @@ class Tree {
             this.relist();
         };
         /** @type {(id: number) => boolean} */
-        const isOpen = id => !!(tree.childLists[id] && this.outline.expanded[id]);
+        const isOpen = id => this.outline.hasChildren(id) && !!this.outline.expanded[id];
         onKeys(this.view, {
             ArrowLeft: () => {
                 if (isOpen(state.selected))
@@ -256,7 +295,7 @@ class Tree {
                 "aria-level": depth,
                 "aria-posinset": outline.places[id],
                 "aria-setsize": outline.childrenOf(tree.parentOf(id)).length,
-                "aria-expanded": tree.childLists[id] && !!outline.expanded[id],
+                "aria-expanded": outline.hasChildren(id) ? !!outline.expanded[id] : undefined,
             });
         });
     }
