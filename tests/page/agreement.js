@@ -4,15 +4,18 @@
 const assert = require("node:assert/strict");
 const path = require("node:path");
 const profiles = require("./profiles.js");
-const {test, testEverywhere, pageOf, textReport, recorded, watched, programs} = require("./session.js");
+const {test, testEverywhere, pageOf, textReport, recorded, watched, sampled, programs} =
+    require("./session.js");
 
 /** Without the page's typesetting, and without the spaces that a narrow table leaves out. */
 const plain = text =>
-    text.replace("≤", "<=").replace("≥", ">=").replace("µ", "u").replace("–", "-").replace(/\s/g, "");
+    text.replace("≤", "<=").replace("≥", ">=").replace("µ", "u").replace("–", "-").replace("±", "+-").replace(
+        /\s/g, "");
 
 /** The figures of a line, each with its marks and its unit. */
 const figuresIn = line =>
-    (line.match(/(?<=^|\s)(~|<=|>=|<)?[+-]?\d[\d.]*( ?(ns|us|ms|s|B|[KMGT]iB|[kMGT])\b|%)?\*?(?=\s|$)/g) ??
+    (line.match(
+         /(?<=^|\s)(~|<=|>=|<|\+-)?[+-]?\d[\d.]*( ?(ns|us|ms|s|B|[KMGT]iB|[kMGT])\b|%)?\*?(?=\s|$)/g) ??
      []).map(plain);
 
 /** The rows of the text's table that has this heading, up to its end or its totals. */
@@ -44,7 +47,84 @@ async function readRows(page, table, visit) {
     }
 }
 
+async function compareSpreads(page, label, rows) {
+    const panel = await page.text("#detail");
+    const pattern =
+        /Over \d+ \w+(?:; (highest|longest wait) on (.*?))? lowest (.*?) mean (.*?) highest (.*?) imbalance (\S+)/g;
+    for (const [, kind, member, ...figures] of panel.matchAll(pattern)) {
+        const row = takeRow(rows, label, figures);
+        assert.equal(row.match(/(rank|pid|thread) \d+( thread \d+)?/)?.[0],
+                     kind === "highest" ? member : undefined, row);
+    }
+    assert.ok(!rows.some(row => row.startsWith(`${label}  `) && /%$/.test(row)) ||
+                  panel.includes("imbalance"),
+              label);
+}
+
+/** The sentences under the text's first line, and those on MPI. */
+async function compareTop(page) {
+    const text = textReport(), words = sentence => sentence.replace(/[\s:]/g, "");
+    const said = [
+        ...text.split("\n\n")[0].split("\n").slice(1), ...text.match(/^(MPI calls|The others wait).*/gm) ?? []
+    ];
+    const shown = words(await page.text("#notices li, #findings li, #summary-text"));
+    const top = words(await page.text("#notices li, #findings li"));
+    for (const line of said.filter(line => line !== "No region was measured."))
+        assert.ok((await page.text("#lanes-readout") ? shown : top).includes(words(line)), line);
+    for (const finding of await page.texts("#findings li"))
+        assert.ok(words(text).includes(words(finding)), finding);
+}
+
+/** Each list of functions in the overview is the top of a table of the text. */
+async function compareFunctions(page) {
+    const text = textReport("--view", "stacks,heap", "--wide");
+    const tables = text.match(/^(function|never freed|held at the heap's peak|made resident)(?=  )/gm) ?? [];
+    const lists = await page.call(
+        () => [...document.querySelectorAll(".ranking")].map(
+            list => [list.previousSibling.textContent.toLowerCase(),
+                     [...list.children].map(
+                         item => [...item.querySelectorAll(".label, .number, .error, .badge")].map(
+                             part => part.textContent)),
+    ]));
+    for (const table of tables) {
+        const rows = rowsUnder(text, new RegExp(`^${table}  `))
+                         .filter(row => !/^(TOTAL|Folded|Stacks:|\(\d+ more)/.test(row));
+        const [title, items] =
+            lists.find(([title]) => title.startsWith(table === "function" ? "hottest" : table));
+        assert.equal(items.length, Math.min(rows.length, 5), title);
+        items.forEach(([label, figure, error, share, verdict], place) => {
+            const isHot = table === "function", row = rows[place].replace(/ +/g, " ");
+            takeRow([row], isHot ? label.split(" in ")[0] : label,
+                    [!isHot && figure, error.slice(1), share].filter(Boolean));
+            assert.equal(row.match(/(too few|once|steady|levelled|growing)$/)?.[0] ?? "", verdict);
+        });
+    }
+}
+
+/** The tree of each weight is that of --stacks, and the top of the inverted one is its flat view. */
+async function compareStacks(page) {
+    for (const option of await page.call(
+             () => [...document.querySelectorAll("option")].map(({text}) => text))) {
+        if (!option.startsWith("stacks: ")) continue;
+        const view = name =>
+            textReport("--stacks", option.slice(8), "--view", name, "--wide", "--top", "9999");
+        const rows = rowsUnder(view("tree"), /^region /).map(row => row.replace(/^\d+> */, "")),
+              flat = view("flat").split("\n");
+        await page.choose("#measure", option);
+        await page.press("2", "Home", "*");
+        await readRows(page, "#tree",
+                       (label, cells) => takeRow(rows, label, cells.slice(0, 4).filter(Boolean)));
+        assert.deepEqual(rows, []);
+        await page.press("i");
+        await readRows(page, "#tree",
+                       (label, [share, self]) => takeRow(flat, label, [share, self].filter(Boolean)));
+        await page.press("i");
+    }
+}
+
 async function compareTree(page) {
+    if (textReport().includes("No region was measured")) return;
+    if (await page.text("#invert")) await page.choose("#measure", "wall_clock");
     const text = textReport(), rows = rowsUnder(text, /^region /),
           headings = await page.texts("#tree .head > *");
     const inText = field => new RegExp(`^region .* ${field}( |$)`, "m").test(text);
@@ -52,8 +132,12 @@ async function compareTree(page) {
     // The text drops columns that do not fit, and most of those of a command.
     const isShown = heading => inText(heading.split(" ").at(-1)) &&
                                (!ofCommand || /^(share|calls|wall_clock|cpu_clock|peak_rss)/.test(heading));
+    const spreads = ["thread", "(rank|run)"]
+                        .map(member => new RegExp(`^per ${member}  `, "m"))
+                        .flatMap(heading => heading.test(text) ? rowsUnder(text, heading) : []);
     await page.press("2");
     await readRows(page, "#tree", async (label, cells) => {
+        if (!ofCommand) await compareSpreads(page, label, spreads);
         const ofLaps =
             (await page.texts("#detail h3 + .figures div, #detail .laps + .figures div"))
                 .flatMap(pair =>
@@ -62,7 +146,7 @@ async function compareTree(page) {
                 [...cells.filter((cell, i) => /\d/.test(cell) && isShown(headings[i + 1])), ...ofLaps]);
     });
     assert.deepEqual(rows, []);
-    if (ofCommand) return;
+    if (!(await page.text("#time-overview h3")).startsWith("Self")) return;
     const flat = textReport("--view", "flat").replace("(outside)", "outside any region").split("\n");
     for (const [label, ...figures] of await page.call(
              () => [...document.querySelectorAll("#time-overview li")].map(
@@ -89,6 +173,12 @@ const FIXTURES = {
     leaking: () => [profiles.leaking()],
     "long names": () => [profiles.longNames()],
     ranks: () => [0, 1, 2].map(profiles.ofRank),
+    MPI: () => [0, 1, 2].map(profiles.ofMpiRank),
+    OpenMP: () => [profiles.team()],
+    "stint's own overhead": () => [profiles.distorted()],
+    stacks: () => [profiles.stacked()],
+    "stacks without regions": () => [profiles.regionless()],
+    "a recorded command": () => [sampled("dd", "if=/dev/zero", "of=/dev/null", "bs=8M", "count=50")],
     "a real program": () => [recorded(programs.heat)],
     "a real command": () => [watched("sh", "-c", "sleep 0.1 & sleep 0.2; wait")],
     "a released profile": () => [path.join(__dirname, "../report/version1.json")],
@@ -96,11 +186,15 @@ const FIXTURES = {
 };
 
 for (const [name, make] of Object.entries(FIXTURES))
-    (name === "ordinary" ? testEverywhere : test)(`the page says what the text says: ${name}`, async page => {
-        await page.open(pageOf(...make()));
-        await compareTree(page);
-        await compareWindows(page);
-    });
+    (name === "ordinary" || name === "stacks without regions" ? testEverywhere : test)(
+        `the page says what the text says: ${name}`, async page => {
+            await page.open(pageOf(...make()));
+            await compareTop(page);
+            await compareFunctions(page);
+            await compareTree(page);
+            await compareWindows(page);
+            await compareStacks(page);
+        });
 
 test("shares are of the run's time", async page => {
     await page.open(pageOf(profiles.lopsided()));

@@ -73,6 +73,15 @@ class Page {
         await this.mouse("release", point);
     }
 
+    /** Picks the option of a list that has this text. */
+    choose(selector, text) {
+        return this.call((wanted, option) => {
+            const list = document.querySelector(wanted);
+            list.value = option;
+            list.dispatchEvent(new Event("change"));
+        }, selector, text);
+    }
+
     async drag(selector, from, to) {
         await this.mouse("press", await this.pointOf(selector, from));
         const end = await this.pointOf(selector, to);

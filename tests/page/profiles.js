@@ -104,6 +104,125 @@ function marked() {
 const ofRank = rank =>
     profileOf([WALL], [[null, "exchange", {wall_clock: timed(1, 100 * (rank + 1))}]], {run: {rank}});
 
+/** One rank of three. Rank 1 works for longest, and the others wait for it in MPI. */
+function ofMpiRank(rank) {
+    const waited = rank === 1 ? 50 : 600 + rank;
+    const rows = [
+        [null, "step", {wall_clock: timed(1, 1000, 0)}],
+        [0, "relax", {wall_clock: timed(1, 1000 - waited)}],
+        [0, "MPI_Allreduce", {wall_clock: timed(1, waited)}],
+    ];
+    const mpi = {ranks: [{rank, wall: 1000 * MS, communication: waited * MS, files: 0, calls: 1}]};
+    return profileOf([WALL], rows, {run: {rank, rank_count: 3}, mpi});
+}
+
+/** An OpenMP team, in which thread 3 works for longest and thread 0 waits for longest. */
+function team() {
+    const spread = (lowest, highest, slowest) =>
+        ({threads: {members: 4, lowest: lowest * MS, highest: highest * MS, slowest}});
+    return profileOf([WALL], [
+        [null, "solve", {wall_clock: timed(1, 900, 10)}],
+        [0, "solve [parallel 1]", {wall_clock: timed(4, 1800, 1800, spread(200, 880, 3))}, {threads: 4}],
+        [0, "solve [parallel 1] wait", {wall_clock: timed(4, 1760, 1760, spread(10, 690, 0))}, {threads: 4}],
+    ]);
+}
+
+/** Half of the run is stint's own. */
+const distorted = () => profileOf(
+    [WALL], [[null, "tiny", {wall_clock: timed(1000, 900)}, {overhead: 650 * MS, self_overhead: 650 * MS}]],
+    {run: {overhead: 650 * MS}});
+
+const STACK_VALUES = [
+    "cpu", "samples", "resident", "allocated", "allocated_variance", "allocations", "allocations_variance",
+    "peak", "peak_variance", "retained", "retained_variance", "retained_blocks", "retained_age",
+    ...[1, 2, 3, 4, 5, 6, 7].map(eighth => `held_${eighth}`)
+];
+
+/** Each stack is a region, its functions from the outermost in, and its values. */
+function stacksOf(stacks, more) {
+    const frames = new Map(), places = new Map(), nodes = [];
+    const placeOf = (...node) => {
+        if (!places.has(`${node}`)) places.set(`${node}`, nodes.push(node) - 1);
+        return places.get(`${node}`);
+    };
+    for (const [region, names, values] of stacks) {
+        let place = placeOf(null, null, region);
+        for (const name of names) {
+            if (!frames.has(name)) frames.set(name, frames.size);
+            place = placeOf(place, frames.get(name), null);
+        }
+        nodes[place].push(...STACK_VALUES.map(key => Math.round(values[key] ?? 0)));
+    }
+    return {
+        has_cpu: true,
+        has_resident: true,
+        has_heap: true,
+        interval: 4 * MS,
+        heap_sample: 32768,
+        modules: [{path: "/app"}],
+        frames: [...frames].map(([name, index]) => [name, 0, index + 1, index + 1, "function"]),
+        nodes,
+        ...more
+    };
+}
+
+const spent = time => ({cpu: time * MS, samples: time / 4});
+const held = size =>
+    ({resident: size * MIB, allocated: 2 * size * MIB, allocations: 100 * size, peak: size * MIB});
+
+/**
+ * Stacks under the regions of `ordinary`: `dot` is hot and has two callers, `read_mesh` holds the peak,
+ * `audit` leaks.
+ */
+function stacked() {
+    const leak = {
+        ...held(8),
+        retained: 8 * MIB,
+        retained_variance: MIB * MIB / 16,
+        retained_blocks: 800,
+        retained_age: 4 * MIB,
+        ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7].map(eighth => [`held_${eighth}`, eighth * MIB]))
+    };
+    const table = {
+        ...held(20),
+        retained: 20 * MIB,
+        retained_blocks: 1,
+        retained_age: 19 * MIB,
+        ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7].map(eighth => [`held_${eighth}`, 20 * MIB]))
+    };
+    const stacks = stacksOf([
+        [5, ["cg", "dot"], spent(400)],
+        [5, ["cg", "norm", "dot"], spent(120)],
+        [5, ["cg"], spent(80)],
+        [4, ["walk", "walk", "walk"], spent(160)],
+        [3, ["solve"], spent(8)],
+        [3, ["audit"], leak],
+        [2, ["read_mesh"], {...spent(100), ...held(140), peak_variance: MIB * MIB}],
+        [1, ["<b>table</b>"], table],
+    ]);
+    return {...ordinary(), stacks};
+}
+
+const regionless = () => profileOf(
+    [], [], {stacks: stacksOf([[null, ["main", "spin"], spent(900)], [null, ["main"], spent(40)]])});
+
+/** About this many nodes, in stacks of 2,000 functions that all have other values. */
+function manyStacks(count, more) {
+    let seed = 1;
+    const random = limit => (seed = seed * 48271 % 2147483647) % limit;
+    const stacks = Array.from(
+        {length: count / 5},
+        (_,
+         i) => [0,
+                [
+                    "start", `task_${i % 100}`, `job_${Math.floor(i / 100)}`,
+                    ...[1, 2, 3, 4].map(() => `function_${random(2000)}`)
+                ],
+                Object.fromEntries(STACK_VALUES.map(key => [key, 1 + random(key === "samples" ? 9 : 1e7)])),
+    ]);
+    return profileOf([WALL], [[null, "app", {wall_clock: timed(1, 1000)}]], {stacks: stacksOf(stacks, more)});
+}
+
 /** One region leaks 1 MiB a step, among 16 that replace a small buffer. */
 function leaking() {
     const live = {...PEAK, label: "heap_live"}, steps = 20;
@@ -172,6 +291,12 @@ module.exports = {
     ordinary,
     marked,
     ofRank,
+    ofMpiRank,
+    team,
+    distorted,
+    stacked,
+    regionless,
+    manyStacks,
     leaking,
     lopsided,
     longNames,

@@ -2,7 +2,6 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const fs = require("node:fs");
 const {ordinary, empty, deep} = require("./profiles.js");
 const {test, testEverywhere, pageOf, treeLabels, selectedLabel} = require("./session.js");
 
@@ -95,20 +94,6 @@ testEverywhere("the flame graph is drawn to scale, zooms, and follows the compon
     await page.press("c");
     assert.deepEqual([await labelAt(0.7, 2), await labelAt(0.9, 2)], ["parse", "assemble"]);
     assert.match(await page.text("#flame-readout"), /peak_rss growth \+40.0 MiB/);
-});
-
-test("each tree of the page can be chosen", async page => {
-    const dataOf = file => fs.readFileSync(file, "utf8").match(/id="report">(.*?)<\/script>/s)[1];
-    const [other] = JSON.parse(dataOf(pageOf(deep(3)))).trees, file = pageOf(ordinary());
-    const data = JSON.parse(dataOf(file));
-    data.trees.push({...other, title: "levels"});
-    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(dataOf(file), () => JSON.stringify(data)));
-    await page.open(file);
-    await page.press("2", "End", ..."ccc");
-    assert.deepEqual(await treeLabels(page), ["level 1", "level 2", "level 3"]);
-    assert.match(await page.text("#flame-readout"), /^level 3 levels · wall_clock/);
-    await page.click("#time-overview button");
-    assert.deepEqual([await treeLabels(page), await selectedLabel(page)], [ALL, "solve"]);
 });
 
 test("a region's laps are drawn where they lie", async page => {

@@ -60,12 +60,16 @@ function recorded(program, ...words) {
     return file;
 }
 
-/** The same for any command, under `stint run`. */
-function watched(...command) {
-    const file = path.join(folder, "watched.json");
-    execFileSync(stint, ["run", "-o", file, "--", ...command], {stdio: "ignore"});
+/** Runs any command under one of stint's, and gives the path of the file that it wrote. */
+function runUnder(subcommand, name, command) {
+    const file = path.join(folder, name);
+    execFileSync(stint, [subcommand, "-o", file, "--", ...command], {stdio: "ignore"});
     return file;
 }
+
+const watched = (...command) => runUnder("run", "watched.json", command);
+const sampled = (...command) => runUnder("record", "sampled.json", command);
+const pageOfSampled = (...command) => runUnder("record", path.basename(pagePath), command);
 
 const treeLabels = page => page.texts("#tree [role=rowgroup] .label");
 const selectedLabel = page => page.text("#tree [aria-selected=true] .label");
@@ -77,6 +81,8 @@ module.exports = {
     pageOf,
     recorded,
     watched,
+    sampled,
+    pageOfSampled,
     treeLabels,
     selectedLabel,
     programs : {heat, labels, workers}

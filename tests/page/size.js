@@ -2,7 +2,8 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const {wide, deep} = require("./profiles.js");
+const fs = require("node:fs");
+const {wide, deep, manyStacks} = require("./profiles.js");
 const {test, pageOf, treeLabels, selectedLabel} = require("./session.js");
 
 test("100,000 regions can be walked, scrolled, sorted and searched", async page => {
@@ -26,6 +27,19 @@ test("100,000 regions can be walked, scrolled, sorted and searched", async page 
     for (let clicks = 0; clicks < 3; clicks++) await page.click("#flame canvas", 0.5, 32);
     await page.hover("#flame canvas", 0.5, 32);
     assert.match(await page.text("#tip b"), /^item \d+$/, "a group of small regions opens");
+});
+
+test("100,000 nodes of stacks open, and their weights share most of the page", async page => {
+    const ofOneWeight = fs.statSync(pageOf(manyStacks(100000, {has_heap: false, has_resident: false}))).size;
+    const ofSix = pageOf(manyStacks(100000));
+    assert.ok(fs.statSync(ofSix).size < 4 * ofOneWeight);
+    await page.open(ofSix);
+    await page.press("2", "Home", "*", "End");
+    assert.match(await selectedLabel(page), /^function_\d+$/);
+    assert.ok(await page.call(() => document.getElementById("tree").ariaRowCount) > 100000);
+    assert.ok(await page.call(() => document.querySelectorAll("*").length) < 1500);
+    await page.press("i", "Home", "ArrowRight", "ArrowRight");
+    assert.equal(await selectedLabel(page), "(other callers)");
 });
 
 test("the deepest of 1024 levels can be read in the tree and in the flame graph", async page => {

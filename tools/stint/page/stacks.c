@@ -42,6 +42,11 @@ static int64_t pool_figure(figure_pool *pool, const char *sign, stinti_figure fi
     return (int64_t)pool->figures.count;
 }
 
+/* Most rows only pass their weight on to one callee, and repeat their caller's figures. */
+static bool are_alike(const row_weight *a, const row_weight *b) {
+    return a->is_present == b->is_present && a->sum == b->sum && a->self == b->self && a->error == b->error;
+}
+
 static void write_cells(figure_pool *pool, const char *key, const stinti_profile *tree, row_weights weights) {
     const stinti_column *column = &tree->components.items[0];
     const stinti_region *top = tree->regions.items; /* all rows have the same marks */
@@ -52,8 +57,8 @@ static void write_cells(figure_pool *pool, const char *key, const stinti_profile
     for (size_t i = 0; i < weights.count; i++) {
         const row_weight *row = &weights.items[i];
         stinti_put(json->out, i ? "," : "");
-        if (!row->is_present) {
-            stinti_put_char(json->out, '0');
+        if (!row->is_present || (i && are_alike(row, row - 1))) {
+            stinti_put_char(json->out, row->is_present ? '1' : '0');
             continue;
         }
         const int64_t sum = pool_figure(pool, "", (stinti_figure){row->sum, marks}, column->unit,

@@ -1,9 +1,8 @@
 // The stacks as two trees, top down and inverted, whose components are the weights.
 "use strict";
 
-/**
- * @typedef {0 | [sum: number, self: number, error?: number]} Cell places in `figures` from 1, or 0 for none
- */
+/** @typedef {[sum: number, self: number, error?: number]} Places in `figures` from 1, or 0 for none */
+/** @typedef {Places | 0 | 1} Cell 0 for a row without the weight, and 1 for the same as the row before */
 /** @typedef {"topDown" | "inverted"} Direction */
 
 /**
@@ -35,7 +34,11 @@ class StackTree extends RegionTree {
         this.isOfStacks = true;
         this.isInverted = direction === "inverted";
         this.figures = data.figures;
-        this.cells = data.weights.map(weight => weight[direction]);
+        this.cells = data.weights.map(weight => {
+            /** @type {Places | 0} */
+            let last = 0;
+            return weight[direction].map(cell => last = cell === 1 ? last : cell);
+        });
     }
 
     /** @param {number} id */
