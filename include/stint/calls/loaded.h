@@ -14,7 +14,7 @@
 #endif
 
 typedef struct {
-    stinti_os_module image; /* its path and segments are copies */
+    stinti_elf_module image; /* its path and segments are copies */
     uintptr_t start, end;
     uint64_t fingerprint; /* the same as its file's */
 } stinti_loaded_module;
@@ -104,16 +104,13 @@ STINTI_LOCAL stinti_bytes stinti_sample_loaded(const void *source, const stinti_
 /* `image` is readable, whatever has become of the module. */
 STINTI_LOCAL int stinti_list_module(void *image, size_t size STINTI_UNUSED, void *context) {
     stinti_module_lister *lister = (stinti_module_lister *)context;
-    stinti_loaded_module module = {*(const stinti_os_module *)image, 0, 0, 0}, *added;
+    const stinti_range extent = stinti_extent_of_module((const stinti_elf_module *)image);
+    stinti_loaded_module module = {*(const stinti_elf_module *)image, extent.start,
+                                   extent.start + extent.size, 0},
+                         *added;
     stinti_bytes segments =
         stinti_bytes_at(module.image.segments, module.image.segment_count * sizeof(stinti_elf_segment));
-    for (size_t i = 0; i < module.image.segment_count; i++) {
-        const stinti_elf_segment *segment = &module.image.segments[i];
-        if (segment->type != STINTI_PT_LOAD) continue;
-        if (!module.end) module.start = module.image.base + segment->address;
-        module.end = module.image.base + segment->address + segment->memory_size;
-    }
-    if (!module.end || !module.image.path) return 0;
+    if (!extent.size || !module.image.path) return 0;
     stinti_loaded_sample sample;
     sample.lister = lister;
     sample.base = module.image.base;
@@ -127,10 +124,10 @@ STINTI_LOCAL int stinti_list_module(void *image, size_t size STINTI_UNUSED, void
     return !added;
 }
 
-static stinti_os_module stinti_program_image STINTI_UNUSED = {0, "", NULL, 0};
+static stinti_elf_module stinti_program_image STINTI_UNUSED = {0, "", NULL, 0};
 
 STINTI_LOCAL int stinti_note_program(void *image, size_t size STINTI_UNUSED, void *context STINTI_UNUSED) {
-    const stinti_os_module *program = (const stinti_os_module *)image;
+    const stinti_elf_module *program = (const stinti_elf_module *)image;
     STINTI_POKE(stinti_program_image.base, program->base);
     STINTI_POKE(stinti_program_image.segment_count, program->segment_count);
     STINTI_STORE(stinti_program_image.segments, program->segments);
@@ -138,8 +135,8 @@ STINTI_LOCAL int stinti_note_program(void *image, size_t size STINTI_UNUSED, voi
 }
 
 /* It takes the lock once: in our constructor, or in an earlier one that is instrumented. */
-STINTI_LOCAL stinti_os_module *stinti_find_program(void) {
-    if (!STINTI_LOAD(stinti_program_image.segments)) stinti_os_each_module(stinti_note_program, NULL);
+STINTI_LOCAL stinti_elf_module *stinti_find_program(void) {
+    if (!STINTI_LOAD(stinti_program_image.segments)) stinti_libc_dl_iterate_phdr(stinti_note_program, NULL);
     return &stinti_program_image;
 }
 
@@ -150,16 +147,9 @@ typedef struct {
     uintptr_t base, path, dynamic, next;
 } stinti_link_map;
 
-/* Its address as loaded, or 0. */
-STINTI_LOCAL uintptr_t stinti_find_loaded_segment(const stinti_os_module *image, uint32_t type) {
-    for (size_t i = 0; i < image->segment_count; i++)
-        if (image->segments[i].type == type) return image->base + image->segments[i].address;
-    return 0;
-}
-
 /* The program's own entry, through DT_DEBUG and struct r_debug; or NULL. */
-STINTI_LOCAL const stinti_link_map *stinti_first_link(const stinti_os_module *program) {
-    const uintptr_t *entry = (const uintptr_t *)stinti_find_loaded_segment(program, STINTI_PT_DYNAMIC);
+STINTI_LOCAL const stinti_link_map *stinti_first_link(const stinti_elf_module *program) {
+    const uintptr_t *entry = (const uintptr_t *)stinti_address_of_segment(program, STINTI_PT_DYNAMIC);
     for (; entry && entry[0]; entry += 2)
         if (entry[0] == STINTI_DT_DEBUG && entry[1]) return ((const stinti_link_map *const *)entry[1])[1];
     return NULL;
@@ -185,8 +175,8 @@ STINTI_LOCAL bool stinti_list_link_at(stinti_module_lister *lister, const stinti
         !stinti_copy_loaded(lister, address + header.segments_offset, segments,
                             header.segment_count * sizeof *segments))
         return false;
-    stinti_os_module image = {link->base, path, segments, header.segment_count};
-    if (stinti_find_loaded_segment(&image, STINTI_PT_DYNAMIC) != link->dynamic) return false;
+    stinti_elf_module image = {link->base, path, segments, header.segment_count};
+    if (stinti_address_of_segment(&image, STINTI_PT_DYNAMIC) != link->dynamic) return false;
     stinti_list_module(&image, sizeof image, lister);
     return true;
 }
@@ -207,9 +197,9 @@ STINTI_LOCAL void stinti_list_link(stinti_module_lister *lister, const stinti_li
 /* False if there is no list to follow. */
 STINTI_LOCAL bool stinti_list_links(stinti_module_lister *lister, uintptr_t wanted) {
     enum { attempts = 8, most_links = 1 << 16 };
-    stinti_os_module *program = stinti_find_program();
+    stinti_elf_module *program = stinti_find_program();
     const stinti_link_map *first = stinti_first_link(program);
-    if (!first && stinti_find_loaded_segment(program, STINTI_PT_INTERP)) return false;
+    if (!first && stinti_address_of_segment(program, STINTI_PT_INTERP)) return false;
     stinti_list_module(program, sizeof *program, lister);
     if (!first || !lister->modules.count) return true;
     stinti_memory_reader memory;
@@ -243,7 +233,7 @@ STINTI_LOCAL bool stinti_list_links(stinti_module_lister *lister STINTI_UNUSED,
 /* The program is first. `wanted` is code that is running, so that its module at least stays. */
 STINTI_LOCAL stinti_loaded_modules stinti_list_modules(stinti_arena *arena, uintptr_t wanted) {
     stinti_module_lister lister = {arena, {NULL, 0, 0}, NULL};
-    if (!stinti_list_links(&lister, wanted)) stinti_os_each_module(stinti_list_module, &lister);
+    if (!stinti_list_links(&lister, wanted)) stinti_libc_dl_iterate_phdr(stinti_list_module, &lister);
     return lister.modules;
 }
 

@@ -19,6 +19,14 @@ typedef struct {
     uint64_t offset, address, physical_address, file_size, memory_size, alignment;
 } stinti_elf_segment;
 
+/* A file as it is loaded: the start of dl_phdr_info. */
+typedef struct {
+    uintptr_t base;
+    const char *path; /* the program's may be empty */
+    const stinti_elf_segment *segments;
+    uint16_t segment_count;
+} stinti_elf_module;
+
 typedef struct {
     uint32_t name, type;
     uint64_t flags, address, offset, size;

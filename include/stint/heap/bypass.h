@@ -21,17 +21,17 @@ static struct {
 } stinti_bypass;
 
 typedef struct {
-    stinti_module_extent allocator, libc;
+    stinti_range allocator, libc;
     size_t skipped, visited;
     bool redirects;
-    const stinti_os_module *module;
+    const stinti_elf_module *module;
 } stinti_import_search;
 
 STINTI_LOCAL int stinti_locate_allocator(void *module, size_t size STINTI_UNUSED, void *context) {
     stinti_import_search *search = (stinti_import_search *)context;
-    stinti_module_extent extent = stinti_extent_of_module((const stinti_os_module *)module);
-    if (stinti_extent_holds(extent, (uintptr_t)stinti_allocation.base)) search->allocator = extent;
-    if (stinti_extent_holds(extent, (uintptr_t)stinti_allocation.libc_base)) search->libc = extent;
+    stinti_range extent = stinti_extent_of_module((const stinti_elf_module *)module);
+    if (stinti_range_has(extent, (uintptr_t)stinti_allocation.base)) search->allocator = extent;
+    if (stinti_range_has(extent, (uintptr_t)stinti_allocation.libc_base)) search->libc = extent;
     search->visited++;
     return 0;
 }
@@ -64,16 +64,16 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
 STINTI_LOCAL bool stinti_bypasses_heap(const stinti_os_import *import, void *context) {
     const stinti_import_search *search = (const stinti_import_search *)context;
     stinti_os_function stand_in = search->redirects ? stinti_stand_in_for(import->name) : NULL;
-    if (stand_in && (stinti_extent_holds(search->allocator, import->target) ||
-                     stinti_extent_holds(stinti_extent_of_module(search->module), import->target)))
+    if (stand_in && (stinti_range_has(search->allocator, import->target) ||
+                     stinti_range_has(stinti_extent_of_module(search->module), import->target)))
         stinti_set_import(search->module, import->slot, stand_in);
     uintptr_t target = STINTI_PEEK(*(uintptr_t *)import->slot);
-    return (stinti_extent_holds(search->allocator, target) || stinti_extent_holds(search->libc, target)) &&
+    return (stinti_range_has(search->allocator, target) || stinti_range_has(search->libc, target)) &&
            stinti_moves_blocks(import->name, import->is_weak);
 }
 
 STINTI_LOCAL int stinti_search_imports(void *info, size_t size STINTI_UNUSED, void *context) {
-    const stinti_os_module *module = (const stinti_os_module *)info;
+    const stinti_elf_module *module = (const stinti_elf_module *)info;
     stinti_import_search *search = (stinti_import_search *)context;
     uintptr_t start = stinti_extent_of_module(module).start;
     if (search->visited++ < search->skipped || start == search->allocator.start) return 0;
@@ -113,10 +113,10 @@ STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
                                    !stinti_bypass.lasting_modules && !stinti_allocator_is_libc(),
                                    NULL};
     if (stinti_allocation.base && !stinti_bypass.is_blind && !STINTI_LOAD(stinti_bypass.reason)) {
-        stinti_os_each_module(stinti_locate_allocator, &search);
+        stinti_libc_dl_iterate_phdr(stinti_locate_allocator, &search);
         if (!stinti_bypass.lasting_modules) stinti_bypass.lasting_modules = search.visited;
         search.visited = 0;
-        stinti_os_each_module(stinti_search_imports, &search);
+        stinti_libc_dl_iterate_phdr(stinti_search_imports, &search);
         stinti_look_for_namespaces();
     }
     return STINTI_LOAD(stinti_bypass.reason);

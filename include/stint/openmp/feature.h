@@ -29,7 +29,7 @@ typedef struct {
 } stinti_fork_import;
 
 typedef struct {
-    stinti_module_extent importer;
+    stinti_range importer;
     stinti_fork_import found[16];
     size_t count;
     uintptr_t target;
@@ -38,12 +38,12 @@ typedef struct {
 STINTI_LOCAL bool stinti_starts_teams(const stinti_os_import *import, void *context) {
     stinti_fork_search *search = (stinti_fork_search *)context;
     search->target = import->target;
-    return import->target && !stinti_extent_holds(search->importer, import->target) &&
+    return import->target && !stinti_range_has(search->importer, import->target) &&
            (!strncmp(import->name, "GOMP_parallel", 13) || !strcmp(import->name, "__kmpc_fork_call"));
 }
 
 STINTI_LOCAL int stinti_find_fork_import(void *info, size_t size STINTI_UNUSED, void *context) {
-    const stinti_os_module *module = (const stinti_os_module *)info;
+    const stinti_elf_module *module = (const stinti_elf_module *)info;
     stinti_fork_search *search = (stinti_fork_search *)context;
     search->importer = stinti_extent_of_module(module);
     if (!stinti_os_find_import(module, stinti_starts_teams, search)) return 0;
@@ -64,7 +64,7 @@ STINTI_LOCAL void stinti_warn_of_unseen_sections(void) {
         stinti_runtime()->warn("<stint/openmp.h> sees no parallel sections: libgomp is linked statically",
                                NULL, "");
     else
-        stinti_os_each_module(stinti_find_fork_import, &search);
+        stinti_libc_dl_iterate_phdr(stinti_find_fork_import, &search);
     if (STINTI_LOAD(stinti_omp_shared->needs_ompt) && !STINTI_LOAD(stinti_omp_shared->ompt_base))
         stinti_runtime()->warn("<stint/openmp.h> sees no parallel sections of clang's: libomp has another "
                                "tool, or OMP_TOOL is disabled",

@@ -4,35 +4,13 @@
 
 #include "loader.h"
 
-typedef struct {
-    uintptr_t start, end;
-} stinti_module_extent;
-
-STINTI_INLINE bool stinti_extent_holds(stinti_module_extent extent, uintptr_t address) {
-    return address - extent.start < extent.end - extent.start;
-}
-
-STINTI_LOCAL stinti_module_extent stinti_extent_of_module(const stinti_os_module *module) {
-    stinti_module_extent extent = {0, 0};
-    for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != STINTI_PT_LOAD) continue;
-        if (!extent.end) extent.start = module->base + module->segments[i].address;
-        extent.end = module->base + module->segments[i].address + module->segments[i].memory_size;
-    }
-    return extent;
-}
-
 /* glibc turns the addresses in a writable dynamic section into real ones, and musl does not. */
-STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_os_module *module, int64_t tag, bool is_address) {
-    for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].type != STINTI_PT_DYNAMIC) continue;
-        for (const stinti_elf_dynamic *entry =
-                 (const stinti_elf_dynamic *)(module->base + module->segments[i].address);
-             entry->tag != STINTI_DT_NULL; entry++) {
-            uintptr_t value = entry->value;
-            if (entry->tag == tag) return is_address && value < module->base ? module->base + value : value;
-        }
-    }
+STINTI_LOCAL uintptr_t stinti_dynamic_entry(const stinti_elf_module *module, int64_t tag, bool is_address) {
+    const stinti_elf_dynamic *entry =
+        (const stinti_elf_dynamic *)stinti_address_of_segment(module, STINTI_PT_DYNAMIC);
+    for (; entry && entry->tag != STINTI_DT_NULL; entry++)
+        if (entry->tag == tag)
+            return is_address && entry->value < module->base ? module->base + entry->value : entry->value;
     return 0;
 }
 
@@ -44,7 +22,7 @@ typedef struct {
 } stinti_os_import;
 
 /* The name of the first import that `is_wanted` says yes to, or NULL. */
-STINTI_LOCAL const char *stinti_os_find_import(const stinti_os_module *module,
+STINTI_LOCAL const char *stinti_os_find_import(const stinti_elf_module *module,
                                                bool (*is_wanted)(const stinti_os_import *, void *),
                                                void *context) {
     const stinti_elf_symbol *symbols =

@@ -16,6 +16,10 @@ STINTI_LIBC int stinti_libc_dladdr(const void *address,
                                    stinti_address_info *info) __asm__(STINTI_SYMBOL("dladdr"));
 
 #ifdef __ELF__
+/* `visit` gets a stinti_elf_module, the program's first. It takes a lock of the dynamic linker's. */
+STINTI_LIBC int stinti_libc_dl_iterate_phdr(int (*visit)(void *, size_t, void *),
+                                            void *context) __asm__("dl_iterate_phdr");
+
 /* Weak, so that no program needs -ldl: one that can unload a module has it already. */
 static void *stinti_linked_dlsym(void *module, const char *name) __attribute__((weakref("dlsym"), unused));
 #endif

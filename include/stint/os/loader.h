@@ -1,30 +1,12 @@
-/* What <stint/calls.h> needs beyond the contract: the dynamic linker, and the files behind its modules.
+/* What the opt-in headers need beyond the contract: the dynamic linker, and the files behind its modules.
  * These may change errno. */
 #ifndef STINTI_OS_LOADER_H
 #define STINTI_OS_LOADER_H
 
 #include "../base/hash.h"
+#include "../elf/module.h"
 #include "linker.h"
 #include "mapping.h"
-
-/* The start of dl_phdr_info. */
-typedef struct {
-    uintptr_t base;
-    const char *path; /* the program's may be empty */
-    const stinti_elf_segment *segments;
-    uint16_t segment_count;
-} stinti_os_module;
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-#pragma GCC visibility push(default)
-/* `visit` gets a stinti_os_module, the program's first. It takes a lock of the dynamic linker's. */
-int stinti_os_each_module(int (*visit)(void *, size_t, void *), void *context) __asm__("dl_iterate_phdr");
-#pragma GCC visibility pop
-#ifdef __cplusplus
-}
-#endif
 
 /* Writes the calling thread's folder, such as "/proc/4242/". The links in /proc/self are gone once the main
  * thread has left, and /proc/thread-self has no map_files. */
@@ -50,15 +32,11 @@ STINTI_LOCAL const char *stinti_os_program_link(bool is_main_thread_there, char 
 
 /* Where a module's file is now. The kernel knows that after a change of folder too, and adds " (deleted)"
  * once the file is removed or replaced. `room` holds STINTI_OS_PATH_SIZE bytes. */
-STINTI_LOCAL const char *stinti_os_path_of(const stinti_os_module *module, char *room) {
-    const stinti_elf_segment *first = module->segments, *end = first + module->segment_count;
-    while (first < end - 1 && first->type != STINTI_PT_LOAD) first++;
-    uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = module->base + first->address;
+STINTI_LOCAL const char *stinti_os_path_of(const stinti_elf_module *module, char *room) {
     char text[STINTI_OS_LINK_SIZE];
     stinti_buffer link = stinti_buffer_on(text, sizeof text, NULL, NULL);
     stinti_os_put_thread_folder(&link);
-    stinti_put_address(&link, "map_files/", start & -page);
-    stinti_put_address(&link, "-", (start + first->file_size + page - 1) & -page);
+    stinti_put_mapping_link(&link, stinti_first_mapping_of(module, (uintptr_t)sysconf(_SC_PAGESIZE)));
     bool is_descriptor = !strncmp(module->path, "/proc/", 6) || !strncmp(module->path, "/dev/fd/", 8);
     return is_descriptor || stinti_os_read_link(stinti_buffer_text(&link), room, STINTI_OS_PATH_SIZE)
                ? module->path

@@ -11,21 +11,14 @@ typedef void (*stinti_os_function)(void);
 typedef struct {
     uintptr_t inside; /* any address in the library */
     stinti_os_function (*replacement_of)(const char *name);
-    const stinti_os_module *module;
+    const stinti_elf_module *module;
     bool has_failed;
 } stinti_redirection;
 
-STINTI_LOCAL const stinti_elf_segment *stinti_segment_of_type(const stinti_os_module *module, uint32_t type,
-                                                              uintptr_t address) {
-    for (const stinti_elf_segment *at = module->segments; at < module->segments + module->segment_count; at++)
-        if (at->type == type && address - module->base - at->address < at->memory_size) return at;
-    return NULL;
-}
-
 /* The dynamic linker has made the whole pages of the RELRO segment read-only. */
-STINTI_LOCAL bool stinti_set_import(const stinti_os_module *module, uintptr_t slot, stinti_os_function to) {
-    const stinti_elf_segment *loaded = stinti_segment_of_type(module, STINTI_PT_LOAD, slot),
-                             *sealed = stinti_segment_of_type(module, STINTI_PT_GNU_RELRO, slot);
+STINTI_LOCAL bool stinti_set_import(const stinti_elf_module *module, uintptr_t slot, stinti_os_function to) {
+    const stinti_elf_segment *loaded = stinti_segment_holding(module, STINTI_PT_LOAD, slot),
+                             *sealed = stinti_segment_holding(module, STINTI_PT_GNU_RELRO, slot);
     uintptr_t size = (uintptr_t)sysconf(_SC_PAGESIZE), page = slot & -size;
     bool is_sealed = sealed && page + size <= module->base + sealed->address + sealed->memory_size;
     if (!loaded || !(loaded->flags & STINTI_PF_W)) return true;
@@ -43,11 +36,11 @@ STINTI_LOCAL bool stinti_redirect_import(const stinti_os_import *import, void *c
 
 STINTI_LOCAL int stinti_redirect_in_module(void *module, size_t size STINTI_UNUSED, void *context) {
     stinti_redirection *redirection = (stinti_redirection *)context;
-    redirection->module = (const stinti_os_module *)module;
-    stinti_module_extent extent = stinti_extent_of_module(redirection->module);
-    if (!stinti_extent_holds(extent, redirection->inside)) return 0;
+    redirection->module = (const stinti_elf_module *)module;
+    stinti_range extent = stinti_extent_of_module(redirection->module);
+    if (!stinti_range_has(extent, redirection->inside)) return 0;
     /* The replacements' own calls must stay as they are. */
-    if (!stinti_extent_holds(extent, (uintptr_t)redirection->replacement_of))
+    if (!stinti_range_has(extent, (uintptr_t)redirection->replacement_of))
         redirection->has_failed = stinti_os_find_import(redirection->module, stinti_redirect_import, context);
     return 1;
 }
@@ -57,7 +50,7 @@ STINTI_LOCAL int stinti_redirect_in_module(void *module, size_t size STINTI_UNUS
 STINTI_LOCAL bool stinti_os_redirect_imports(stinti_os_function inside,
                                              stinti_os_function (*replacement_of)(const char *name)) {
     stinti_redirection redirection = {(uintptr_t)inside, replacement_of, NULL, false};
-    stinti_os_each_module(stinti_redirect_in_module, &redirection);
+    stinti_libc_dl_iterate_phdr(stinti_redirect_in_module, &redirection);
     return !redirection.has_failed;
 }
 

@@ -2,6 +2,7 @@
 #ifndef STINTI_UNWIND_MAPPINGS_H
 #define STINTI_UNWIND_MAPPINGS_H
 
+#include "../os/mapping.h"
 #include "memory.h"
 
 typedef struct {
@@ -97,13 +98,11 @@ STINTI_NEVER_INLINE int stinti_find_mapping(uintptr_t address, stinti_mapping *m
 /* Gives the length of the name of the file that is mapped at exactly this range, or 0. A long name is cut.
  * Far quicker than a search. */
 STINTI_LOCAL size_t stinti_read_mapped_name(stinti_range range, char *name, size_t size) {
-    char link[64] = "/proc/self/map_files/", *at = link + strlen(link);
-    uintptr_t ends[] = {range.start, range.start + range.size};
-    for (int i = 0; i < 2; i++) {
-        for (int shift = (63 - __builtin_clzl(ends[i] | 1)) & ~3; shift >= 0; shift -= 4)
-            *at++ = "0123456789abcdef"[ends[i] >> shift & 15];
-        *at++ = i ? '\0' : '-';
-    }
+    char text[64];
+    stinti_buffer path = stinti_buffer_on(text, sizeof text, NULL, NULL);
+    stinti_put(&path, "/proc/self/");
+    stinti_put_mapping_link(&path, range);
+    const char *link = stinti_buffer_text(&path);
     long length =
         stinti_note_filled(name, STINTI_SYSCALL(SYS_readlinkat, STINTI_AT_FDCWD, link, name, size - 1));
     if (length < 0) length = 0;

@@ -3,11 +3,8 @@
 #ifndef STINTI_UNWIND_MEMORY_H
 #define STINTI_UNWIND_MEMORY_H
 
+#include "../base/range.h"
 #include "../os/os.h"
-
-typedef struct {
-    uintptr_t start, size;
-} stinti_range;
 
 /* The window divides a page, so it is readable either whole or not at all. */
 enum { STINTI_WINDOW_SIZE = 256, STINTI_SMALLEST_PAGE = 4096 };
@@ -20,10 +17,6 @@ typedef struct {
     uintptr_t window_start;
     unsigned char window[STINTI_WINDOW_SIZE];
 } stinti_memory_reader;
-
-STINTI_ALWAYS_INLINE bool stinti_range_has(stinti_range range, uintptr_t address) {
-    return address - range.start < range.size;
-}
 
 STINTI_ALWAYS_INLINE void stinti_memory_open(stinti_memory_reader *memory) {
     memory->thread = 0;

@@ -3,6 +3,7 @@
 #ifndef STINTI_UNWIND_PERMANENT_H
 #define STINTI_UNWIND_PERMANENT_H
 
+#include "../elf/module.h"
 #include "modules.h"
 
 enum { STINTI_AT_PHDR = 3, STINTI_AT_BASE = 7 };
@@ -28,14 +29,6 @@ STINTI_LOCAL bool stinti_is_permanent(stinti_permanent_search *search, const sti
 #endif
 }
 
-STINTI_LOCAL stinti_range stinti_first_mapping_of(const stinti_elf_module *listed) {
-    const stinti_elf_segment *first = listed->segments, *last = first + listed->segment_count - 1;
-    while (first < last && first->type != STINTI_PT_LOAD) first++;
-    uintptr_t page = stinti_libc_getauxval(STINTI_AT_PAGESZ), start = listed->base + first->address;
-    stinti_range range = {start & -page, (start % page + first->file_size + page - 1) & -page};
-    return range;
-}
-
 STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSED, void *context) {
     const stinti_elf_module *listed = (const stinti_elf_module *)info;
     stinti_permanent_search *search = (stinti_permanent_search *)context;
@@ -50,7 +43,7 @@ STINTI_LOCAL int stinti_record_if_permanent(void *info, size_t size STINTI_UNUSE
     memset(&module, 0, sizeof module);
     module.is_permanent = true;
     module.bias = listed->base;
-    module.first_mapping = stinti_first_mapping_of(listed);
+    module.first_mapping = stinti_first_mapping_of(listed, stinti_libc_getauxval(STINTI_AT_PAGESZ));
     stinti_memory_open(&memory);
     stinti_describe_module(&memory, segments, &module);
     bool has_name = stinti_read_mapped_name(module.first_mapping, path, sizeof path) ||

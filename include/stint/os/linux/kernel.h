@@ -114,8 +114,6 @@ STINTI_LOCAL stinti_timespec stinti_timespec_of(int64_t nanoseconds) {
 
 STINTI_LIBC int stinti_libc_clock_gettime(int clock, void *time) __asm__("clock_gettime");
 STINTI_LIBC int stinti_libc_sigaction(int signal, const void *action, void *previous) __asm__("sigaction");
-STINTI_LIBC int stinti_libc_dl_iterate_phdr(int (*visit)(void *, size_t, void *),
-                                            void *) __asm__("dl_iterate_phdr");
 STINTI_LIBC int stinti_libc_ftrylockfile(void *stream) __asm__("ftrylockfile");
 STINTI_LIBC void stinti_libc_funlockfile(void *stream) __asm__("funlockfile");
 STINTI_LIBC unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");

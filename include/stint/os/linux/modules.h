@@ -8,14 +8,6 @@
 
 enum { STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
 
-/* The start of dl_phdr_info. */
-typedef struct {
-    uintptr_t base;
-    const char *path;
-    const stinti_elf_segment *segments;
-    uint16_t segment_count;
-} stinti_elf_module;
-
 typedef struct {
     uint32_t name_size, description_size, type;
     char name[8];
