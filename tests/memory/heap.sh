@@ -14,6 +14,8 @@ compile() { "$@" -I"$root/include" -D_GNU_SOURCE -DSTINT_EXTERN -pthread || fail
 # figure KEY [FILE]: a figure of the profile's heap
 figure() { tr -d '\n ' <"${2:-p.json}" | sed -n 's/.*"heap":{\([^}]*\)}.*/,\1/p' | sed -n "s/.*,\"$1\":\([0-9]*\).*/\1/p"; }
 
+first_figure() { grep -o "\"$1\": *[0-9]*" p.json | sed 's/.*: *//; q'; }
+
 expect_counted() {
     expect_status 0 "$@"
     expect_text err "all that was ever requested"
@@ -90,6 +92,14 @@ libc)
     check_allocator "$subject"
     expect_mib err "kept by allocator" 88 92
     grep -q "kept by allocator.*exact" err || fail "the allocator was not asked: $(cat err)"
+
+    # Following every block is nearly all of this run, and the report says so.
+    expect_status 0 env STINT_HEAP_SAMPLE=all "$subject" only_allocates
+    cpu=$(($(first_figure user) + $(first_figure system)))
+    for key in overhead self_overhead; do
+        [ "$(first_figure $key)" -gt $((cpu / 3)) ] && [ "$(first_figure $key)" -lt $((cpu * 2)) ] ||
+            fail "$key is $(first_figure $key) in a run of $cpu ns"
+    done
 
     # stint's own thread is not in the counts, and both early blocks are.
     expect_counted "$subject" plain

@@ -39,6 +39,7 @@ STINTI_LOCAL void stinti_put_distortion(stinti_buffer *out, const stinti_profile
     stinti_put_share(out, stinti_min(profile->run.overhead, whole), whole);
     stinti_put(out, " of this run is stint's own, in the times marked *.\n"
                     "Measure fewer regions, or sample with <stint/stacks.h> or stint record.\n");
+    if (profile->heap.counted) stinti_put(out, "Counting the heap is part of it.\n");
 }
 
 /* Which run this is, and how it ended. */

@@ -5,6 +5,7 @@
 #include "../os/unloading.h"
 #include "../profile/totals.h"
 #include "live.h"
+#include "overhead.h"
 #include "source.h"
 #include "weights.h"
 
@@ -59,6 +60,7 @@ STINTI_LOCAL void stinti_collect_heap(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     heap->peak_region = stinti_runtime()->row_of(collection->rows, stinti_place_of_heap_peak);
     heap->peak_live = stinti_set_total(collection->profile, "heap_live", heap->peak_live);
+    stinti_add_heap_overhead(collection);
     const char *bypass = STINTI_LOAD(stinti_bypass.reason);
     if (bypass)
         stinti_withdraw_heap(collection->profile, bypass);

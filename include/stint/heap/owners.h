@@ -31,6 +31,7 @@ typedef struct stinti_owner {
     int64_t saved_peak;
     stinti_block_sums saved;
     stinti_levels levels;
+    int64_t own_time; /* that following its blocks has taken, by estimate */
 } stinti_owner;
 
 enum { STINTI_LATEST_OWNERS = 509 };

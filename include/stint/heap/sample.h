@@ -9,6 +9,8 @@ typedef struct {
     int64_t distance; /* to the next point of the sample, in bytes */
     uint64_t random;
     uint32_t mean; /* that the distance was drawn with; STINTI_FOLLOW_NONE if none has been */
+    uint32_t followed;
+    int64_t last_cost; /* of the latest block that was timed */
 } stinti_sampler;
 
 static struct {
@@ -21,6 +23,9 @@ static struct {
 
 /* How often a thread asks whether sampling is still off. */
 enum { STINTI_BYTES_WHILE_OFF = 1 << 20 };
+
+/* Odd, so that it does not keep step with a loop of two or four allocations. */
+enum { STINTI_TIME_ONE_BLOCK_IN = 31 };
 
 STINTI_INLINE uint32_t stinti_wanted_mean(void) {
     int64_t (*wanted)(void) = STINTI_LOAD(stinti_sampling.wanted_mean);
@@ -55,6 +60,7 @@ STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address
         stinti_begin_sampler(sampler);
         if (sampler->mean == STINTI_FOLLOW_NONE || (sampler->distance -= stinti_span_of(size)) >= 0) return;
     }
+    int64_t began = ++sampler->followed % STINTI_TIME_ONE_BLOCK_IN ? 0 : stinti_os_now();
     stinti_followed_block block = {NULL, (uintptr_t)address, stinti_current_owner(caller),
                                    size, sampler->mean,      stinti_birth_now()};
     stinti_draw_next_point(sampler);
@@ -64,6 +70,11 @@ STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address
     }
     stinti_add_block(&block.owner->allocated, size, stinti_weigh_block(size, block.mean), 1);
     stinti_put_followed(block, &sampler->random);
+    if (!began) return;
+    /* The lesser of two, since the thread may have lost its processor. Its free takes a quarter as long. */
+    int64_t cost = (stinti_os_now() - began) * 5 / 4;
+    STINTI_ADD(block.owner->own_time, stinti_min(cost, sampler->last_cost) * STINTI_TIME_ONE_BLOCK_IN);
+    sampler->last_cost = cost;
 }
 
 /* For each new block, before the live size rises, so that it is part of the peak that it makes. */

@@ -5,6 +5,7 @@
 #include "bypass.h"
 #include "family.h"
 #include "holdings.h"
+#include "overhead.h"
 
 /* The totals of the parent of a fork. */
 static stinti_ledger stinti_inherited_totals;
@@ -47,6 +48,7 @@ STINTI_LOCAL const char *stinti_heap_obstacle(void) {
     if (calls_arrive) {
         stinti_find_allocator_controls();
         stinti_find_shortcuts();
+        stinti_probe_counting();
         stinti_recount_early_blocks();
         STINTI_STORE(stinti_sampling.wanted_mean, &stinti_heap_sample_option);
         stinti_begin_sampler(&stinti_user.sampler);

@@ -410,10 +410,19 @@ static void overflow(void) {
 
 /* NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI) */
 
+static void only_allocates(void) {
+    STINT_SCOPE(heap, "churn");
+    for (int i = 0; i < 300000; i++) {
+        void *volatile block = malloc(32);
+        free(block);
+    }
+}
+
 int main(int argc, char **argv) {
     EXPECT_EQUAL(argc, 2);
     WAY(family);
     WAY(plain);
+    WAY(only_allocates);
     WAY(peaks);
     WAY(peaks_beside_busy);
     WAY(threads);

@@ -1,0 +1,70 @@
+/* Adds what counting and following blocks cost to stint's stated overhead. */
+#ifndef STINTI_HEAP_OVERHEAD_H
+#define STINTI_HEAP_OVERHEAD_H
+
+#include "family.h"
+
+enum { STINTI_PROBED_BLOCKS = 256, STINTI_HEAP_PROBE_ROUNDS = 4 };
+
+static int64_t stinti_counting_cost; /* of that many blocks, from malloc to free */
+
+STINTI_HOT void stinti_probe_allocator(void) { __asm__ volatile("" : : : "memory"); }
+
+/* What malloc and free do around the allocator, on a ledger that nobody reads. */
+STINTI_HOT void stinti_probe_block(stinti_ledger *ledger, void *block, bool is_freed) {
+    void (*volatile allocator)(void) = stinti_probe_allocator;
+    if (stinti_is_spare(block)) return;
+    if (is_freed) stinti_lower_live(ledger, stinti_usable_size(block, 0));
+    allocator();
+    if (!is_freed) stinti_enter_block(ledger, 1, stinti_usable_size(block, 1), 0);
+}
+
+/* The quickest round. Without a ledger, it is the calls that the program would have made anyway. */
+STINTI_HOT int64_t stinti_time_blocks(stinti_ledger *ledger, void *block) {
+    void (*volatile allocator)(void) = stinti_probe_allocator;
+    int64_t least = INT64_MAX;
+    for (int round = 0; round < STINTI_HEAP_PROBE_ROUNDS; round++) {
+        int64_t before = stinti_os_now();
+        for (int i = 0; ledger && i < STINTI_PROBED_BLOCKS; i++) {
+            stinti_probe_block(ledger, block, false);
+            stinti_probe_block(ledger, block, true);
+        }
+        for (int i = 0; !ledger && i < 2 * STINTI_PROBED_BLOCKS; i++) allocator();
+        least = stinti_min(least, stinti_os_now() - before);
+    }
+    return least;
+}
+
+/* Inside the allocator. It takes some ten microseconds. */
+STINTI_LOCAL void stinti_probe_counting(void) {
+    stinti_ledger ledger = STINTI_ZERO;
+    void *block = stinti_allocation.next.allocate(1);
+    if (!block) return;
+    ledger.is_active = true;
+    ledger.mark = INT64_MAX;
+    stinti_counting_cost = stinti_max(stinti_time_blocks(&ledger, block) - stinti_time_blocks(NULL, NULL), 0);
+    stinti_allocation.next.release(block);
+}
+
+STINTI_INLINE int64_t stinti_cost_of_counting(int64_t blocks) {
+    return stinti_round((double)blocks * (double)stinti_counting_cost / STINTI_PROBED_BLOCKS);
+}
+
+/* The owners say which regions bear it. */
+STINTI_LOCAL void stinti_add_heap_overhead(const stinti_collection *collection) {
+    stinti_profile *profile = collection->profile;
+    profile->run.overhead += stinti_cost_of_counting(profile->heap.allocations);
+    for (const stinti_owner *owner = STINTI_LOAD(stinti_owners.newest); owner; owner = owner->older) {
+        int64_t time = STINTI_PEEK(owner->own_time);
+        profile->run.overhead += time;
+        if (!time) continue; /* too few blocks to go by */
+        time += stinti_cost_of_counting(stinti_whole_blocks(STINTI_PEEK(owner->allocated.blocks)));
+        uint32_t row = stinti_runtime()->row_of(collection->rows, owner->place);
+        if (row != STINTI_NO_REGION) profile->regions.items[row].self_overhead += time;
+        for (; row != STINTI_NO_REGION && profile->regions.items[row].count;
+             row = profile->regions.items[row].parent)
+            profile->regions.items[row].overhead += time;
+    }
+}
+
+#endif
