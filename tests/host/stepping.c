@@ -3,7 +3,7 @@
 
 #include <ucontext.h>
 
-enum { WAYS = 6, MOST_STEPS = 250 };
+enum { WAYS = 6, CHANGE_COMPONENTS = WAYS, CHANGES = 12, LAPS_AFTER_CHANGE = 100, MOST_STEPS = 250 };
 
 static volatile int steps_left, handlers_way, laps;
 
@@ -37,22 +37,43 @@ enum { CAN_STEP = false, TRAP_FLAG };
 static void step(int signal STINTI_UNUSED, siginfo_t *info STINTI_UNUSED, void *context) {
     FLAGS_IN(context) |= TRAP_FLAG;
     if (--steps_left <= 0) FLAGS_IN(context) &= ~TRAP_FLAG;
-    if (!steps_left) take_laps(handlers_way);
+    if (!steps_left && handlers_way == CHANGE_COMPONENTS) stint_set("components", "cpu_clock");
+    if (!steps_left && handlers_way != CHANGE_COMPONENTS) take_laps(handlers_way);
+}
+
+/* Takes laps, and has the handler act after that many instructions. */
+static void interrupt(int way, int steps) {
+    struct sigaction action = {.sa_sigaction = step, .sa_flags = SA_SIGINFO};
+    CHECK(!sigaction(SIGTRAP, &action, NULL));
+    steps_left = steps;
+    raise(SIGTRAP);
+    take_laps(way);
+    steps_left = 0;
 }
 
 static void is_interrupted_everywhere(void) {
-    struct sigaction action = {.sa_sigaction = step, .sa_flags = SA_SIGINFO};
-    int way = *scenario_argument(0) - '0';
-    CHECK(!sigaction(SIGTRAP, &action, NULL));
+    int way = handlers_way = *scenario_argument(0) - '0';
     for (int steps = 1; steps < MOST_STEPS; steps++) {
         for (int i = 0; i < 3; i++) take_laps(way);
-        handlers_way = way;
-        steps_left = steps;
-        raise(SIGTRAP);
-        take_laps(way);
-        steps_left = 0;
+        interrupt(way, steps);
     }
     printf("%d", laps);
+}
+
+/* The handler stands for another thread, and comes while the begin is making the bundle that it replaces. */
+static void changes_components_during_a_begin(void) {
+    handlers_way = CHANGE_COMPONENTS;
+    for (int change = 1; change <= CHANGES; change++) {
+        stint_set("components", "wall_clock");
+        interrupt(4, 30 * change);
+        for (int i = 0; i < LAPS_AFTER_CHANGE; i++) take_laps(4);
+    }
+}
+
+static void a_change_of_components_is_never_missed(void) {
+    if (!CAN_STEP || !runs_natively()) skip_test("an x86-64 processor, and no sanitizer");
+    const stinti_profile *profile = quiet_profile(RUN(TO_FILE, SCENARIO(changes_components_during_a_begin)));
+    CHECK(metric_at(profile, "lap", "cpu_clock")->statistics.laps >= (uint64_t)CHANGES * LAPS_AFTER_CHANGE);
 }
 
 static void every_lap_is_counted_once(void) {
@@ -69,6 +90,8 @@ static void every_lap_is_counted_once(void) {
     }
 }
 
-static const named_function tests[] = {NAMED(every_lap_is_counted_once), NO_MORE};
-static const named_function scenarios[] = {NAMED(is_interrupted_everywhere), NO_MORE};
+static const named_function tests[] = {NAMED(every_lap_is_counted_once),
+                                       NAMED(a_change_of_components_is_never_missed), NO_MORE};
+static const named_function scenarios[] = {NAMED(is_interrupted_everywhere),
+                                           NAMED(changes_components_during_a_begin), NO_MORE};
 const suite stepping_suite = {"stepping", tests, scenarios};

@@ -68,7 +68,10 @@ STINTI_NEVER_INLINE stinti_bundle *stinti_make_default_bundle(const char *option
     latest->option = option;
     stinti_retire_default_bundle();
     STINTI_POKE(bundle.plan->is_default_timer, bundle.plan->is_timer);
-    STINTI_STORE(stinti_latest_default, latest);
+    __atomic_store_n(&stinti_latest_default, latest, __ATOMIC_SEQ_CST);
+    /* Another thread may have changed the option meanwhile, and found nothing to retire. */
+    if (option != stinti_option_list(STINTI_OPTION_COMPONENTS))
+        STINTI_POKE(bundle.plan->is_default_timer, false);
     return &latest->bundle;
 }
 
