@@ -47,6 +47,12 @@ int main(void) {
 END
 for level in -Og -O1; do expect_status 0 compile $level -DSTINT_EXTERN -c callback.c; done
 
+# A recursive function with a scope must not overflow its stack in a debug build.
+printf '%s\n' '#include <stint/stint.h>' 'STINT_BUNDLE(timer, wall_clock);' \
+    'void descend(void) { STINT_SCOPE(timer, "a"); STINT_SCOPE_EVERY(timer, "b", 8); }' >frame.c
+expect_status 0 compile -DSTINT_EXTERN -fstack-usage -c frame.c
+[ "$(awk -F '\t' '/descend/ { print $2 }' frame.su)" -lt 600 ] || fail "two scopes take $(grep descend frame.su)"
+
 # expect_error MESSAGE DECLARATION
 expect_error() {
     printf '#define STINT_EXTERN\n#include <stint/stint.h>\n%s\n' "$2" >bad.c

@@ -113,8 +113,8 @@ STINTI_ALWAYS_INLINE void stinti_bundle_sample(stinti_bundle *bundle, bool is_ti
 
 /* Nobody can see a scope's meters, so a scope is made in place and sets no more of them than it needs. */
 
-STINTI_ALWAYS_INLINE void stinti_open_scope(stinti_bundle *bundle, bool is_timer, const char *label,
-                                            stinti_lap *lap, stint_meter *meters) {
+STINTI_AT_CALL_SITE void stinti_open_scope(stinti_bundle *bundle, bool is_timer, const char *label,
+                                           stinti_lap *lap, stint_meter *meters) {
     if (is_timer)
         meters->value = stinti_begin_timer(bundle, label, lap);
     else if (stinti_is_off(stinti_this_thread))
@@ -123,14 +123,13 @@ STINTI_ALWAYS_INLINE void stinti_open_scope(stinti_bundle *bundle, bool is_timer
         stinti_request_start(bundle, label, STINTI_HERE, NULL, 0, lap, meters);
 }
 
-STINTI_ALWAYS_INLINE void stinti_close_scope(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
-                                             stint_meter *meters) {
+STINTI_AT_CALL_SITE void stinti_close_scope(stinti_bundle *bundle, bool is_timer, stinti_lap *lap,
+                                            stint_meter *meters) {
     if (is_timer && STINTI_LIKELY(lap->state == STINTI_MEASURED)) {
         stinti_end_timer(lap, meters->value);
     } else if (is_timer && lap->state != STINTI_IGNORED) {
         stinti_lap copy = *lap;
-        stint_meter unmeasured;
-        stinti_request_stop(bundle, &copy, &unmeasured);
+        stinti_request_stop(bundle, &copy, NULL);
     } else if (lap->state != STINTI_IGNORED) {
         stinti_request_stop(bundle, lap, meters);
     }
@@ -144,9 +143,9 @@ typedef struct {
     stint_meter *meters;
 } stinti_hot_scope;
 
-STINTI_ALWAYS_INLINE stinti_hot_scope stinti_open_hot_scope(stinti_bundle *bundle, const char *label,
-                                                            int64_t every, stinti_lap *lap,
-                                                            stint_meter *meters) {
+STINTI_AT_CALL_SITE stinti_hot_scope stinti_open_hot_scope(stinti_bundle *bundle, const char *label,
+                                                           int64_t every, stinti_lap *lap,
+                                                           stint_meter *meters) {
     stinti_thread *thread = stinti_this_thread;
     stinti_node *node = stinti_expected(thread, bundle, label);
     stinti_hot_scope scope = {stinti_ignored_lap(), bundle, lap, meters};
@@ -159,7 +158,7 @@ STINTI_ALWAYS_INLINE stinti_hot_scope stinti_open_hot_scope(stinti_bundle *bundl
     return scope;
 }
 
-STINTI_ALWAYS_INLINE void stinti_close_hot_scope(stinti_hot_scope *scope) {
+STINTI_AT_CALL_SITE void stinti_close_hot_scope(stinti_hot_scope *scope) {
     if (STINTI_LIKELY(scope->skipped.state == STINTI_SKIPPED)) {
         if (STINTI_LIKELY(stinti_stop_unmeasured(stinti_this_thread, &scope->skipped))) return;
         *scope->lap = scope->skipped;

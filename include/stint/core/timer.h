@@ -18,6 +18,7 @@ STINTI_ALWAYS_INLINE bool stinti_is_off(const stinti_thread *thread) {
     return thread && STINTI_PEEK(thread->detours) & STINTI_OFF;
 }
 
+/* Without optimisation, what is inlined would keep all its variables on the program's stack. */
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && defined(STINTI_OS_LINUX)
 #define STINTI_HAS_INLINE_PATH
 #define STINTI_AT_CALL_SITE STINTI_ALWAYS_INLINE
