@@ -47,6 +47,20 @@ int main(void) {
 END
 for level in -Og -O1; do expect_status 0 compile $level -DSTINT_EXTERN -c callback.c; done
 
+cat >jumping.c <<'END'
+#include <setjmp.h>
+#include <stint/stint.h>
+STINT_BUNDLE(timer, wall_clock);
+void decode(jmp_buf on_error);
+void guard(jmp_buf on_error) {
+    STINT_SCOPE(timer, "guard");
+    timer lap = timer_start("decode");
+    if (!setjmp(on_error)) decode(on_error);
+    timer_stop(&lap);
+}
+END
+for flags in -O1 -O2 '-O3 -fPIC'; do expect_status 0 compile $flags -DSTINT_EXTERN -c jumping.c; done
+
 # A recursive function with a scope must not overflow its stack in a debug build.
 printf '%s\n' '#include <stint/stint.h>' 'STINT_BUNDLE(timer, wall_clock);' \
     'void descend(void) { STINT_SCOPE(timer, "a"); STINT_SCOPE_EVERY(timer, "b", 8); }' >frame.c

@@ -50,21 +50,21 @@ STINTI_HOT int64_t stinti_close_timer(void *node, uint64_t serial, stint_place p
 
 /* Gives the tick at which it started, if the lap is measured. */
 STINTI_ALWAYS_INLINE int64_t stinti_begin_timer(stinti_bundle *bundle, const char *label, stinti_lap *lap) {
-    stinti_thread *thread = stinti_is_literal(label) ? stinti_inline_thread() : NULL;
-    stinti_node *node = thread ? stinti_guess(thread, STINTI_PEEK(bundle->plan)) : NULL;
-    if (node && stinti_has_label(node, label)) return stinti_start_inline(thread, node, lap);
+    stinti_thread *own[] = {stinti_is_literal(label) ? stinti_inline_thread() : NULL};
+    stinti_node *node[] = {*own ? stinti_guess(*own, STINTI_PEEK(bundle->plan)) : NULL};
+    if (*node && stinti_has_label(*node, label)) return stinti_start_inline(*own, *node, lap);
     stinti_lap opened;
-    if (stinti_is_off(thread = stinti_this_thread)) {
+    if (stinti_is_off(*own = stinti_this_thread)) {
         *lap = stinti_ignored_lap();
         return STINT_UNAVAILABLE;
     }
-    int64_t now = stinti_open_timer(thread, bundle, label, &opened);
+    int64_t now[] = {stinti_open_timer(*own, bundle, label, &opened)};
     lap->owner = STINTI_PEEK(opened.owner);
     lap->serial = STINTI_PEEK(opened.serial);
     lap->path = STINTI_PEEK(opened.path);
     lap->state = opened.state;
     lap->thread = STINTI_PEEK(opened.thread);
-    return now;
+    return *now;
 }
 
 /* As stinti_close_timer. */

@@ -2,7 +2,10 @@
  *
  * It has two levels. With a literal label and the cycle counter, an optimised build has the whole start and
  * stop inline. Everything else goes through one copy for each file, which in turn leaves the rest to the
- * runtime. */
+ * runtime.
+ *
+ * What an inline start hands to its stop is held in arrays of one. In a function that also calls setjmp,
+ * gcc's -Wclobbered would warn of a plain variable, and no pragma here reaches that warning. */
 #ifndef STINTI_CORE_TIMER_H
 #define STINTI_CORE_TIMER_H
 
@@ -130,8 +133,9 @@ STINTI_HOT stinti_thread *stinti_learn_thread(size_t at) {
 STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
     uintptr_t pointer = stinti_os_thread_pointer();
     size_t at = (uint32_t)pointer * UINT32_C(0x9e3779b1) >> (32 - STINTI_KNOWN_THREAD_BITS);
-    stinti_thread *thread = STINTI_LOAD(stinti_known_threads[at]);
-    if (STINTI_LIKELY(thread) && STINTI_LIKELY(STINTI_PEEK(thread->inline_owner) == pointer)) return thread;
+    stinti_thread *thread[] = {STINTI_LOAD(stinti_known_threads[at])};
+    if (STINTI_LIKELY(*thread) && STINTI_LIKELY(STINTI_PEEK((*thread)->inline_owner) == pointer))
+        return *thread;
     return stinti_learn_thread(at);
 }
 
@@ -140,8 +144,8 @@ STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
 /* The calling thread, if it may take the inline path. */
 STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
 #ifdef STINTI_HAS_INLINE_PATH
-    stinti_thread *thread = stinti_this_thread;
-    if (STINTI_LIKELY(thread && STINTI_PEEK(thread->inline_owner))) return thread;
+    stinti_thread *thread[] = {stinti_this_thread};
+    if (STINTI_LIKELY(*thread && STINTI_PEEK((*thread)->inline_owner))) return *thread;
 #endif
     return NULL;
 }
@@ -150,9 +154,9 @@ STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
 
 STINTI_ALWAYS_INLINE int64_t stinti_start_inline(stinti_thread *thread, stinti_node *node, stinti_lap *lap) {
     *lap = stinti_enter(thread, node, STINTI_MEASURED);
-    int64_t now = stinti_os_counter();
-    stinti_stamp(lap, now);
-    return now;
+    int64_t now[] = {stinti_os_counter()};
+    stinti_stamp(lap, *now);
+    return *now;
 }
 
 /* Whether this is the calling thread, and may take the inline path. */
@@ -166,11 +170,10 @@ STINTI_ALWAYS_INLINE bool stinti_is_inline_owner(const stinti_thread *thread STI
 
 /* For a lap that is STINTI_MEASURED. It leaves the time in `now` if it has read that. */
 STINTI_ALWAYS_INLINE bool stinti_stop_inline(const stinti_lap *lap, int64_t started, int64_t *now) {
-    stinti_thread *thread = lap->thread;
-    if (!stinti_is_inline_owner(thread)) return false;
+    if (!stinti_is_inline_owner(lap->thread)) return false;
     *now = stinti_os_counter();
-    return stinti_is_innermost(thread, lap) &&
-           stinti_end_timed_lap(thread, thread->current, *now - started, *now);
+    return stinti_is_innermost(lap->thread, lap) &&
+           stinti_end_timed_lap(lap->thread, lap->thread->current, *now - started, *now);
 }
 
 /* Counts a lap of any bundle without measuring it. */

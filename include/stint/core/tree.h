@@ -125,9 +125,9 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
 
 /* The node that the last start or stop predicted, if it is a child of the current one with this plan. */
 STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_plan *plan) {
-    stinti_node *node = *thread->guess;
+    stinti_node *node[] = {*thread->guess};
     /* The parent differs only where a signal handler ran in the middle of a start or stop. */
-    return STINTI_LIKELY(node->parent == thread->current && node->plan == plan) ? node : NULL;
+    return STINTI_LIKELY((*node)->parent == thread->current && (*node)->plan == plan) ? *node : NULL;
 }
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node *node,
