@@ -47,7 +47,7 @@ STINTI_LOCAL void stinti_probe_counting(void) {
 }
 
 STINTI_INLINE int64_t stinti_cost_of_counting(int64_t blocks) {
-    return stinti_round((double)blocks * (double)stinti_counting_cost / STINTI_PROBED_BLOCKS);
+    return stinti_round((double)blocks * (double)stinti_counting_cost / (double)STINTI_PROBED_BLOCKS);
 }
 
 /* The owners say which regions bear it. */
