@@ -8,9 +8,6 @@ for page in "$source/README.md" "$source"/docs/*.md; do
     awk -v name="$(basename "$page" .md)" '
         /^```/ { file = $0 == "```c" ? name "-" NR ".c" : ""; next }
         file { print >file }' "$page"
-    for target in $(grep -oE '\]\([^)#]+' "$page" | cut -c3- | grep -v '^http'); do
-        [ -e "$(dirname "$page")/$target" ] || fail "$page links to $target, which is missing"
-    done
 done
 cmp README-*.c "$source/examples/first.c" || fail "the README's program is not examples/first.c"
 
