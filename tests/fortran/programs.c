@@ -51,7 +51,7 @@ static void a_gptl_program_prints_only_what_it_asks_for(void) {
     CHECK_EQUAL(run.status, 0);
     CHECK_LACKS(run.err, "TOTAL");
     CHECK_CONTAINS(run.out, "GPTLprint_memusage: solve rss=");
-    CHECK_CONTAINS(read_file("timing.000000"), " Recurse     Wall      max      min %_of_tota\n");
+    CHECK_CONTAINS(read_file("timing.000000"), " Recurse     Wall      max      min %_of_tota Wallclock\n");
     CHECK_EQUAL(region_at(load_profile("p.json"), "total/solve")->count, 6);
     CHECK_EQUAL(region_at(load_profile("p.json"), "total/fixed form")->count, 1);
     CHECK_EQUAL(region_at(load_profile("p.json"), "total/loop_thdovr")->count, 1);

@@ -58,6 +58,7 @@ static void each_thread_has_its_own_figures(void) {
     CHECK_BETWEEN(strtod(cell(text, 0, "solve", "max"), NULL), 1.49, 1.51);
     CHECK_BETWEEN(strtod(cell(text, 0, "solve", "min"), NULL), 0.49, 0.51);
     CHECK_TEXT(cell(text, 1, "solve", "Wall"), "0.250");
+    CHECK_TEXT(cell(text, 1, "solve", "Wallclock"), "0.250");
     CHECK_CONTAINS(text, "\n001 solve        1     -       0.250");
     CHECK_CONTAINS(text, "\nSUM solve        3     -       2.250");
     /* stint's own table follows, and has this row. */
@@ -76,8 +77,8 @@ static void options_choose_the_columns(void) {
     for (int i = 0; i < 3; i++) OK(GPTLstop("again"));
     OK(GPTLstart("running"));
     const char *text = printed();
-    CHECK_CONTAINS(text,
-                   " Called  Recurse     usr       sys  usr+sys     Wall      max      min %_of_tota\n");
+    CHECK_CONTAINS(
+        text, " Called  Recurse     usr       sys  usr+sys     Wall      max      min %_of_tota Wallclock\n");
     CHECK_TEXT(cell(text, 0, "part\\x1b", "%_of_tota"), "25.00");
     CHECK_TEXT(cell(text, 0, "total", "usr"), "-");
     CHECK_TEXT(cell(text, 0, "again", "Called"), "3");

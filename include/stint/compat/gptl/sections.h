@@ -31,6 +31,8 @@ STINTI_LOCAL void stinti_gptl_put_headings(const stinti_gptl_printer *printer, s
         stinti_put_label_part(&page->text, printer->whole->name, 0, 4);
     }
     if (printer->shows_overhead) stinti_gptl_print(page, "%9s%9s", "selfOH", "parentOH");
+    /* Wall once more, under its name in earlier GPTLs, which parsegptlout.pl still looks for by default. */
+    if (!printer->state->lacks_wall) stinti_put(&page->text, " Wallclock");
     stinti_put_char(&page->text, '\n');
 }
 
@@ -65,6 +67,10 @@ STINTI_NEVER_INLINE void stinti_gptl_put_figures(const stinti_gptl_printer *prin
     else if (printer->whole)
         stinti_gptl_put_time(page, -1);
     if (printer->shows_overhead) stinti_gptl_print(page, " %8.3f %8.3f", overhead, overhead);
+    if (!printer->state->lacks_wall) {
+        stinti_put_char(&page->text, ' ');
+        stinti_gptl_put_time(page, clocks[0]);
+    }
     stinti_put_char(&page->text, '\n');
 }
 
