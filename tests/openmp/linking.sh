@@ -68,4 +68,14 @@ expect_status 0 env STINT_OUTPUT=stdout STINT_MIN_PERCENT=0 ./calls
 grep -Eq '^    solve \[parallel 1\] +2 ' out && grep -Eq '^      term +10 ' out || fail "$(cat out)"
 
 gfortran -O1 -fopenmp "$sources/plain.f90" openmp.o "$runtime" -o fortran
-sees '"mesh::smooth [parallel 2] wait"' ./fortran
+sees '"smooth [parallel 2] wait"' ./fortran
+expect_text p.json '"mesh::clear [parallel 1]"'
+
+# A worker's samples stand under the section.
+echo '#include <stint/stacks.h>' | gcc -xc -DSTINT_EXTERN -I"$sources/../../include" -c - -o stacks.o
+for cc in gcc clang; do
+    $cc -O1 -fopenmp "$sources/busy_worker.c" openmp.o stacks.o "$runtime" -o busy
+    expect_status 0 env STINT_OUTPUT=stdout ./busy
+    grep -Eq '^spin +solve \[parallel 1\] ' out && [ "$(grep -c '^spin ' out)" = 1 ] || fail "$(cat out)"
+    expect_text out 'Slowest: thread 1 in solve [parallel 1]'
+done

@@ -14,6 +14,7 @@ typedef struct {
     bool is_part;   /* of a function, whose label it shares */
     bool is_shared; /* a weak function or an import: its namesake in another module is the same function */
     bool has_namesake;
+    bool is_in_fortran_module;
     uint32_t namesakes; /* so far, while they are being numbered */
 } stinti_symbol;
 
@@ -82,6 +83,7 @@ STINTI_LOCAL bool stinti_label_function(stinti_arena *arena, stinti_arena *scrat
     if (spelling.label[spelling.name_length])
         symbol->name = stinti_copy_text(arena, spelling.label, spelling.name_length);
     symbol->source = stinti_base_name(function->source);
+    symbol->is_in_fortran_module = stinti_fortran_module_length(text);
     symbol->is_part = function->symbol[stinti_length_before_part(function->symbol)];
     symbol->is_shared = function->binding == STINTI_STB_WEAK || function->is_import;
     return symbol->name;

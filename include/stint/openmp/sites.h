@@ -73,6 +73,21 @@ STINTI_LOCAL int64_t stinti_rank_of_body(const stinti_symbols *symbols, const st
     return rank;
 }
 
+STINTI_INLINE const char *stinti_name_without_module(const stinti_symbol *symbol) {
+    return symbol->is_in_fortran_module ? strrchr(symbol->name, ':') + 1 : symbol->name;
+}
+
+/* Fortran knows a procedure by its own name, which its module's often repeats. So that is left out, unless
+ * a namesake has sections too. */
+STINTI_LOCAL const char *stinti_name_of_body(const stinti_symbols *symbols, const stinti_symbol *body) {
+    const char *name = stinti_name_without_module(body);
+    for (const stinti_symbol *other = symbols->items; other < symbols->items + symbols->count; other++)
+        if (!strcmp(stinti_name_without_module(other), name) && strcmp(other->name, body->name) != 0 &&
+            stinti_outline_number(other) >= 0)
+            return body->name;
+    return name;
+}
+
 enum { STINTI_DIRECT_CALL_SIZE = 5 };
 
 /* Where the direct call that returns to this address leads; 0 if the bytes before it are no such call. */
@@ -149,7 +164,7 @@ STINTI_LOCAL const char *stinti_describe_body(stinti_buffer *out, const stinti_b
     if (body && stinti_outline_number(body) >= 0) {
         stinti_put_char(out, ' ');
         stinti_put_integer(out, stinti_rank_of_body(&binary->symbols, body));
-        return body->name;
+        return stinti_name_of_body(&binary->symbols, body);
     }
     const char *source = STINTI_LOAD(site->source);
     if (!source) return body ? body->label : NULL;

@@ -79,6 +79,13 @@ STINTI_LOCAL stinti_spelling stinti_spell_mangled(stinti_arena *arena, const cha
     return spelling;
 }
 
+/* gfortran writes "__mesh_MOD_refine", and the names themselves in lower case. Gives the length of "mesh", or
+ * 0 for any other symbol. */
+STINTI_LOCAL size_t stinti_fortran_module_length(const char *symbol) {
+    const char *mark = strncmp(symbol, "__", 2) ? NULL : strstr(symbol + 2, "_MOD_");
+    return mark && symbol[2] >= 'a' && symbol[2] <= 'z' && mark[5] ? (size_t)(mark - symbol - 2) : 0;
+}
+
 /* Text that is no symbol of C++, Rust or a Fortran module stays as it is, so spelling twice does no harm.
  * With a `demangle` of NULL, C++ stays too, and malloc is not called. */
 STINTI_LOCAL stinti_spelling stinti_spell(stinti_arena *arena, const char *symbol,
@@ -87,13 +94,12 @@ STINTI_LOCAL stinti_spelling stinti_spell(stinti_arena *arena, const char *symbo
         stinti_spelling spelling = stinti_spell_mangled(arena, symbol, demangle);
         if (spelling.label) return spelling;
     }
-    /* gfortran writes "__mesh_MOD_refine", and the names themselves in lower case. */
-    const char *mark = strncmp(symbol, "__", 2) ? NULL : strstr(symbol + 2, "_MOD_");
+    size_t module = stinti_fortran_module_length(symbol);
     stinti_bytes parts[] = {stinti_bytes_of(""), stinti_bytes_of(""), stinti_bytes_of(symbol)};
-    if (mark && symbol[2] >= 'a' && symbol[2] <= 'z' && mark[5]) {
-        parts[0] = stinti_bytes_at(symbol + 2, (size_t)(mark - symbol - 2));
+    if (module) {
+        parts[0] = stinti_bytes_at(symbol + 2, module);
         parts[1] = stinti_bytes_of("::");
-        parts[2] = stinti_bytes_of(mark + 5);
+        parts[2] = stinti_bytes_of(symbol + 2 + module + strlen("_MOD_"));
     }
     return stinti_join_spelling(arena, parts, STINTI_COUNT_OF(parts),
                                 parts[0].size + parts[1].size + strcspn(parts[2].data, ".@"));
