@@ -25,7 +25,7 @@ typedef struct {
 /* One run in twenty is three times as slow: all of it, or each region by itself. */
 static trial run_trial(uint32_t runs, double slowdown, bool whole_runs) {
     comparison diff = {.gated = true, .fail_above = 10, .min_delta = 1000000};
-    open_run_set(&diff.set, "wall_clock");
+    open_run_set(&diff.set, "wall_clock", "all");
     for (char label[] = "a"; *label < 'a' + REGIONS; ++*label)
         stinti_add_region(&diff.set.tree, WHOLE_RUN, label);
     for (int which = OLD; which < SIDES; which++) {

@@ -96,6 +96,19 @@ class Study(CommandTest):
         named = [line.split(' stops')[0] for line in self.study('--by threads r').splitlines() if 'scal' in line]
         self.assertEqual(named, ['locked', 'main > read'])
 
+    def test_an_unedited_job_has_its_whole_run_and_work_is_named_before_waits(self):
+        for ranks in 1, 4:
+            uneven, wait = 400 * MS, 1000 + 100 * MS * (ranks - 1)
+            write_profile(f'r/{ranks}.json',
+                          {('MPI_Waitall',): wait, ('MPI_Barrier',): wait / 2, ('good',): 4000 * MS / ranks, ('uneven',): uneven},
+                          rank_count=ranks, total={'wall': round(4000 * MS / ranks + uneven + 1.5 * wait + 100 * MS)})
+        text = self.study('--by ranks r')
+        self.assertEqual(self.column('(whole run)', 'speedup'), ['1.000', '2.308'])
+        self.assertEqual([line.split(':')[0] for line in text.splitlines()[-3:]],
+                         ['uneven stops scaling at ranks=1', 'Because of code outside the regions, the whole run scales badly',
+                          'MPI_Waitall gets slower'])
+        self.assertIn('from 1.00 us at ranks=1 to 300 ms at ranks=4.', text)
+
     def test_two_tags_each_have_their_fit(self):
         for size in 1, 10:
             self.write_scaling(size, tags={'size': str(size)})

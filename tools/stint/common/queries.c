@@ -28,6 +28,11 @@ void put_measured_components(stinti_buffer *out, const stinti_profile *profile) 
     }
 }
 
+int64_t time_of(const stinti_profile *profile) {
+    const stinti_run *run = &profile->run;
+    return stinti_max(run->ranks.members ? run->ranks.highest : run->total.wall, 0);
+}
+
 const char *describe_shortfall(const stinti_run *run, char *room, size_t size) {
     if (run->ended == STINTI_ENDED_RUNNING) return "was still running";
     if (run->ended == STINTI_ENDED_SIGNAL) return "was ended by a signal";

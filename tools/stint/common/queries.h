@@ -14,6 +14,9 @@ bool is_measured(const stinti_profile *profile, uint32_t component);
 /* Their labels, between commas. */
 void put_measured_components(stinti_buffer *out, const stinti_profile *profile);
 
+/* How long the program had run; of a job, its longest rank. 0 if that is not known. */
+int64_t time_of(const stinti_profile *profile);
+
 /* Words such as "was still running", which may be in `room`; NULL if the run is not known to have fallen
  * short of its work. */
 const char *describe_shortfall(const stinti_run *run, char *room, size_t size);

@@ -175,7 +175,7 @@ int diff_command(int argc, char **argv) {
     diff.sides[OLD].path = argv[optind];
     diff.sides[NEW].path = argv[optind + 1];
 
-    open_run_set(&diff.set, diff.measure.metric);
+    open_run_set(&diff.set, diff.measure.metric, "(all regions)");
     diff.set.stacks = stacks;
     diff.set.wants_lines = wants_lines;
     int status = compare(&diff, min_delta, &outputs);

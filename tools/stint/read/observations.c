@@ -29,7 +29,7 @@ static int64_t process_peak(const stinti_profile *run) { return run->memory.peak
 
 static const run_metric run_metrics[] = {
     {CONCURRENT_PEAK, "(all processes)", STINTI_SAMPLED_PEAK, concurrent_peak},
-    {PROCESS_PEAK, "(whole run)", 0, process_peak}};
+    {PROCESS_PEAK, WHOLE_RUN_LABEL, 0, process_peak}};
 
 static const run_metric *find_run_metric(const char *label) {
     for (size_t i = 0; i < STINTI_COUNT_OF(run_metrics); i++)
@@ -37,13 +37,13 @@ static const run_metric *find_run_metric(const char *label) {
     return NULL;
 }
 
-void open_run_set(run_set *set, const char *metric) {
+void open_run_set(run_set *set, const char *metric, const char *root) {
     const run_metric *whole = find_run_metric(metric);
     stinti_profile_init(&set->tree, &system_pages);
     set->command = NULL;
     set->stacks = NULL;
     set->wants_lines = false;
-    stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : "(all regions)");
+    stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : root);
 }
 
 /* `stint run` and `record` name their one top-level region after the command. Two commands, such as ./old and

@@ -13,6 +13,7 @@ enum { WHOLE_RUN = 0 };
 /* Metrics that belong to a run as a whole: all processes of `stint run` at once, and the largest process. */
 #define CONCURRENT_PEAK "concurrent_peak"
 #define PROCESS_PEAK "process_peak"
+#define WHOLE_RUN_LABEL "(whole run)"
 
 typedef struct {
     stinti_profile tree;        /* every path of every run; its arena is the user's too */
@@ -41,8 +42,8 @@ typedef struct {
 
 typedef STINTI_LIST(observation) observations;
 
-/* `metric` decides what the root is called. Release the tree afterwards. */
-void open_run_set(run_set *set, const char *metric);
+/* `root` labels the region WHOLE_RUN, unless the metric has a label for it. Release the tree afterwards. */
+void open_run_set(run_set *set, const char *metric, const char *root);
 
 /* The one place where such runs are read. Gives false after saying why; release the run either way. */
 bool load_run(run_set *set, const char *path, stinti_profile *run);

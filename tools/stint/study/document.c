@@ -67,7 +67,7 @@ static bool is_named(const table *in, uint32_t region) {
 static void put_card(markup_writer *page, const study *work, const table *in, const row *region,
                      point *points) {
     put_markup(page, is_named(in, region->cells->region) ? "<section class=named><h3>" : "<section><h3>");
-    put_region_name(&page->text, work, region->cells->region);
+    put_short_path(&page->text, &work->set, region->cells->region);
     put_markup(page, "</h3>\n");
     for (axis along = 0; along < AXES; along++)
         if (has_axis(work, along)) put_plot(page, work, in, region, 1, along, false, points);

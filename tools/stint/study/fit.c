@@ -113,7 +113,9 @@ static void look_inside(const study *work, const table *in, working *notes) {
         }
         if (!outer) continue;
         working *note = &notes[outer - in->cells.items];
-        note->own_loss -= notes[i].lost;
+        /* What the fewest workers never ran has no speed-up, and is still not outside the regions. */
+        bool is_new = outer->region == WHOLE_RUN && !inner->has_speedup;
+        note->own_loss -= is_new ? (double)inner->median : notes[i].lost;
         note->inherited |= grows(inner) && (double)inner->median >= nearly_all * (double)outer->median;
     }
 }
@@ -128,7 +130,7 @@ static void look_at_workers(const study *work, const table *in, working *notes, 
     }
     for (size_t i = 0; i < in->cells.count; i++) {
         const cell *at = &in->cells.items[i];
-        if (!at->on_workers && at->speedup > least_speedup)
+        if (!at->on_workers && at->region != WHOLE_RUN && at->speedup > least_speedup)
             notes[i].own_loss -= workers_loss[at->group - work->groups.items];
     }
 }
@@ -158,12 +160,18 @@ static finding weigh_growth(const cell *at, const working *note, double least) {
     return (finding){at, NULL, counts ? at->exponent + 0.05 * logarithm((double)at->median) : 0};
 }
 
+static bool is_wait(const study *work, const row *of) {
+    return stinti_is_wait(work->set.tree.regions.items[of->cells->region].label);
+}
+
+/* Waiting is mostly the effect of another region's loss, so only the worst wait is named, and last. */
 static void find_worst(const study *work, table *in, const working *notes, int64_t *largest) {
     memset(largest, 0, work->groups.count * sizeof *largest);
     for (const cell *at = in->cells.items; at < in->cells.items + in->cells.count; at++) {
         int64_t *of_group = &largest[at->group - work->groups.items];
         *of_group = stinti_max(*of_group, at->median);
     }
+    findings waits = {0}, *scaling = &in->findings[ALONG_WORKERS];
     for (const row *region = in->rows.items; region < in->rows.items + in->rows.count; region++) {
         finding worst[IN_ORDER] = {{0}};
         for (const cell *at = region->cells; at < region->cells + region->count; at++) {
@@ -174,9 +182,12 @@ static void find_worst(const study *work, table *in, const working *notes, int64
             for (axis along = 0; along < IN_ORDER; along++)
                 if (found[along].score > worst[along].score) worst[along] = found[along];
         }
-        for (axis along = 0; along < IN_ORDER; along++)
-            if (worst[along].last) offer(&in->findings[along], worst[along]);
+        if (worst[ALONG_WORKERS].last) offer(is_wait(work, region) ? &waits : scaling, worst[ALONG_WORKERS]);
+        if (worst[ALONG_SIZE].last) offer(&in->findings[ALONG_SIZE], worst[ALONG_SIZE]);
     }
+    if (!waits.count) return;
+    if (scaling->count < MOST_FINDINGS) scaling->count++;
+    scaling->items[scaling->count - 1] = waits.items[0];
 }
 
 void fit_regions(study *work) {

@@ -29,15 +29,24 @@ static void choose_tables(study *work, const stinti_profile *run, const tag_valu
     work->tables[PROCESS_TABLE].measure.metric = PROCESS_PEAK;
 }
 
+/* The regions' sum is no figure of the whole run. But beside the time of the slowest worker stands the run's
+ * own, since a program that was not edited has no region around everything. */
+static int64_t elapsed_in(const stinti_profile *run, const measure *what) {
+    bool is_elapsed = what->stat == STAT_HIGHEST && !strcmp(what->metric, "wall_clock") && time_of(run);
+    return is_elapsed ? time_of(run) : STINT_UNAVAILABLE;
+}
+
 static bool keep_figures(study *work, int which, const char *path, stinti_profile *run, run_record *record) {
     stinti_arena *arena = &work->set.tree.arena;
     observations seen = {0};
     if (!observe_run(&work->set, &work->tables[which].measure, path, run, &run->arena, &seen)) return false;
     size_t count = 0;
-    for (size_t i = 0; i < seen.count; i++)
-        if (seen.items[i].value != STINT_UNAVAILABLE &&
-            (seen.items[i].region != WHOLE_RUN || seen.count == 1))
-            seen.items[count++] = seen.items[i];
+    for (size_t i = 0; i < seen.count; i++) {
+        observation next = seen.items[i];
+        if (next.region == WHOLE_RUN && seen.count > 1)
+            next = (observation){.region = WHOLE_RUN, .value = elapsed_in(run, &work->tables[which].measure)};
+        if (next.value != STINT_UNAVAILABLE) seen.items[count++] = next;
+    }
 
     const run_figures *earlier =
         work->runs.count ? &work->runs.items[work->runs.count - 1].figures[which] : NULL;

@@ -204,7 +204,7 @@ static void draw_legend(const plot *chart, const row *rows, size_t count, const 
     draw(chart, "<figcaption>");
     for (size_t i = 0; count > 1 && i < count; i++) {
         draw(chart, "<span><i class=c%zu></i>", i % COLOURS);
-        put_region_name(text, work, rows[i].cells->region);
+        put_short_path(text, &work->set, rows[i].cells->region);
         draw(chart, "</span>");
     }
     bool has_lines = count == 1 && work->key_count > 1 && chart->along != IN_ORDER;

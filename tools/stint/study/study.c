@@ -126,7 +126,7 @@ int study_command(int argc, char **argv) {
     if (optind == argc) return complain_of_usage("study", "name the profiles, or folders of them");
     if (!settle_destinations(&outputs)) return STATUS_TROUBLE;
 
-    open_run_set(&work.set, what.metric);
+    open_run_set(&work.set, what.metric, WHOLE_RUN_LABEL);
     int status = read_keys(&work, lists, list_count);
     if (what.stat == STATISTICS) what.stat = default_statistic(&work, what.metric);
     work.tables[MAIN_TABLE].measure = what;

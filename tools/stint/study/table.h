@@ -7,6 +7,8 @@
 #include "../read/observations.h"
 #include "tags.h"
 
+#include <stint/format/slowest.h>
+
 enum { MOST_KEYS = 8, MOST_FINDINGS = 3 };
 
 /* What was asked for; and along a size, each region's memory and the process's. */

@@ -25,7 +25,7 @@ static void put_line(stinti_buffer *out, const study *work, const table *in, con
 static void put_rows(stinti_buffer *out, const study *work, const table *in, size_t *widths) {
     put_line(out, work, in, NULL, widths);
     for (const row *region = in->rows.items; region < in->rows.items + count_listed(work, in); region++) {
-        if (out) put_region_name(out, work, region->cells->region);
+        if (out) put_short_path(out, &work->set, region->cells->region);
         if (out) stinti_put_char(out, '\n');
         for (size_t i = 0; i < region->count; i++) put_line(out, work, in, &region->cells[i], widths);
     }

@@ -58,13 +58,6 @@ void put_column(stinti_buffer *out, const study *work, const table *in, const ce
         stinti_put_fixed(out, at->exponent, 2, 0);
 }
 
-void put_region_name(stinti_buffer *out, const study *work, uint32_t region) {
-    if (region == WHOLE_RUN && work->tables[PROCESS_TABLE].cells.count)
-        stinti_put(out, "(whole run)");
-    else
-        put_short_path(out, &work->set, region);
-}
-
 static void put_tag(stinti_buffer *out, const study *work, const group *of, int key) {
     stinti_put_label_within(out, work->keys[key], TAG_ROOM);
     stinti_put_char(out, '=');
@@ -99,9 +92,25 @@ void put_unlisted_rows(stinti_buffer *out, const study *work, const table *in, c
     stinti_put(out, end);
 }
 
+static void put_median_in_group(stinti_buffer *out, const study *work, const table *in, const cell *at) {
+    put_median(out, in, at);
+    stinti_put(out, " at ");
+    put_group(out, work, at->group, NO_KEY);
+}
+
 static void put_scaling(stinti_buffer *out, const study *work, const table *in, const finding *found) {
     const cell *last = found->last;
-    put_region_name(out, work, last->region);
+    if (last->region == WHOLE_RUN)
+        stinti_put(out, "Because of code outside the regions, the whole run");
+    else
+        put_short_path(out, &work->set, last->region);
+    if (found->stop && last->median > 2 * found->stop->median) {
+        stinti_put(out, " gets slower: from ");
+        put_median_in_group(out, work, in, found->stop);
+        stinti_put(out, " to ");
+        put_median_in_group(out, work, in, last);
+        return;
+    }
     if (found->stop) {
         stinti_put(out, " stops scaling at ");
         put_tag(out, work, found->stop->group, work->key_along[ALONG_WORKERS]);
@@ -123,16 +132,14 @@ static void put_growth(stinti_buffer *out, const study *work, const table *in, c
     stinti_put_label(out, in->measure.metric);
     if (last->region != WHOLE_RUN) {
         stinti_put(out, " grows most in ");
-        put_region_name(out, work, last->region);
+        put_short_path(out, &work->set, last->region);
     }
     stinti_put(out, last->region == WHOLE_RUN ? " grows as " : ": as ");
     stinti_put_label_within(out, work->keys[work->key_along[ALONG_SIZE]], TAG_ROOM);
     stinti_put_char(out, '^');
     stinti_put_fixed(out, last->exponent, 2, 0);
     stinti_put(out, ", to ");
-    put_median(out, in, last);
-    stinti_put(out, " at ");
-    put_group(out, work, last->group, NO_KEY);
+    put_median_in_group(out, work, in, last);
 }
 
 void put_findings(stinti_buffer *out, const study *work, const char *end) {

@@ -16,8 +16,6 @@ static inline size_t count_listed(const study *work, const table *in) {
     return in->rows.count < work->limit ? in->rows.count : work->limit;
 }
 
-void put_region_name(stinti_buffer *out, const study *work, uint32_t region);
-
 /* As "size=100, git=1a2b3c", without `ignored_key`, which may be NO_KEY. */
 void put_group(stinti_buffer *out, const study *work, const group *of, int ignored_key);
 

@@ -21,11 +21,6 @@ static int64_t as_figure(uint64_t tally) { return tally > INT64_MAX ? INT64_MAX 
 
 static int64_t less(int64_t now, int64_t before) { return stinti_saturating_add(now, -before); }
 
-int64_t time_of(const stinti_profile *profile) {
-    const stinti_run *run = &profile->run;
-    return stinti_max(run->ranks.members ? run->ranks.highest : run->total.wall, 0);
-}
-
 uint32_t *match_regions(const stinti_profile *before, stinti_profile *now) {
     uint32_t *matches = STINTI_NEW(&now->arena, uint32_t, now->regions.count + 1);
     for (size_t i = 0; matches && i < now->regions.count; i++) {

@@ -2,6 +2,7 @@
 #ifndef STINT_TOP_INTERVAL_H
 #define STINT_TOP_INTERVAL_H
 
+#include "../common/queries.h"
 #include <stint/format/marks.h>
 
 typedef enum {
@@ -26,9 +27,6 @@ typedef struct {
     int64_t whole;      /* what its shares are of */
     interval_row *rows; /* one for each region of the later profile */
 } interval;
-
-/* How long the program had run. */
-int64_t time_of(const stinti_profile *profile);
 
 /* For each region of `now`, the one in `before` with its path, or STINTI_NO_REGION. NULL without memory. */
 uint32_t *match_regions(const stinti_profile *before, stinti_profile *now);
