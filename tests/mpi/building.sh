@@ -4,8 +4,8 @@ source=$1 build=$2 cmake=$3 mpicc=$4 mpifort=$5 mpiexec=$6
 . "$source/tests/support/check.sh"
 flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -I$source/include"
 
-printf '#include <stint/%s.h>\n' mpi_calls heap stacks openmp calls mpi >first.c
-printf '#include <stint/%s.h>\n' mpi calls openmp stacks heap mpi_calls >last.cpp
+printf '#include <stint/%s.h>\n' mpi_calls heap stacks openmp calls mpi compat/gptl compat/gptlmpi >first.c
+printf '#include <stint/%s.h>\n' compat/gptlmpi compat/gptl mpi calls openmp stacks heap mpi_calls >last.cpp
 expect_status 0 "$mpicc" -std=c11 $flags first.c
 expect_status 0 "$mpicc" -std=c++11 $flags last.cpp
 expect_status 0 "$mpicc" -std=c11 $flags -DSTINT_DISABLE first.c
@@ -23,6 +23,20 @@ expect_status 0 "$cmake" -S . -B heat -DCMAKE_PREFIX_PATH="$PWD/prefix" -DMPI_C_
 expect_status 0 "$cmake" --build heat
 expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 2 heat/heat
 expect_text err '2 ranks are merged'
+
+# Only one rank has the header. Merging, it says why it waits; otherwise it reports by itself.
+"$mpicc" "$source/examples/mpi_unedited.c" -o bare
+sh "$source/tests/mpi/locally.sh" timeout 100 "$mpiexec" -n 1 ./bare : -n 1 heat/heat >stuck 2>&1 &
+stuck=$!
+"$mpicc" -DSTINT_EXTERN -DSTINT_MPI_NO_MERGE -Iprefix/include "$source/examples/mpi_unedited.c" \
+    "$source/tests/mpi/includes.c" "$build/libstint_compiled.a" -o alone
+expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 1 ./bare : -n 1 ./alone
+expect_text err ', rank 1 on'
+expect_text err 'MPI calls take'
+while kill -0 $stuck && ! grep -q STINT_MPI_NO_MERGE stuck; do sleep 0.2; done
+kill $stuck
+wait $stuck || true
+expect_text stuck 'MPI_Finalize is waiting for other ranks'
 
 # Fortran's calls are found from code that is not position-independent too.
 needs gfortran gfortran

@@ -127,7 +127,9 @@ STINTI_MPI_FUNCTION MPI_Init_thread(int *argc, char ***argv, int required, int *
 STINTI_MPI_FUNCTION MPI_Finalize(void) {
     if (!stinti_objection_to(MPI_COMM_WORLD)) {
         STINTI_STORE(stinti_mpi.ended, stinti_ticks());
-        stinti_end_job(MPI_COMM_WORLD, NULL, STINTI_UNLESS_REPORTED);
+#ifndef STINT_MPI_NO_MERGE
+        stinti_end_job(MPI_COMM_WORLD, NULL, STINTI_IN_FINALIZE);
+#endif
     }
     bool is_outermost = stinti_enter_mpi();
     int result = PMPI_Finalize();
