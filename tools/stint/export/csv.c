@@ -38,10 +38,10 @@ static const char *unit_of(const stinti_column *column) {
     return column->unit == STINT_NANOSECONDS ? "_ns" : column->unit == STINT_BYTES ? "_bytes" : "";
 }
 
-/* The components from `first` up to `end` are written. Their spreads and rates follow all their figures. */
+/* The components' spreads and rates follow all their figures. */
 typedef struct {
     const stinti_profile *profile;
-    uint32_t first, end, wall;
+    uint32_t wall;
     bool has_spread[2]; /* among threads, and among ranks */
 } sheet;
 
@@ -55,15 +55,16 @@ static void put_spread_titles(stinti_buffer *out, const stinti_column *column, b
 }
 
 static void put_header(stinti_buffer *out, const sheet *table) {
-    const stinti_column *columns = table->profile->components.items;
+    const stinti_column *columns = table->profile->components.items,
+                        *end = columns + table->profile->components.count;
     stinti_put(out, "id,parent,depth,label,path,count,threads,open,unfinished");
-    for (const stinti_column *column = columns + table->first; column < columns + table->end; column++) {
+    for (const stinti_column *column = columns; column < end; column++) {
         put_title(out, column, "laps", "");
         for (size_t figure = 0; figure < STINTI_COUNT_OF(figures); figure++)
             if (has_figure(column, figure)) put_title(out, column, figures[figure].name, unit_of(column));
         put_title(out, column, "note", "");
     }
-    for (const stinti_column *column = columns + table->first; column < columns + table->end; column++) {
+    for (const stinti_column *column = columns; column < end; column++) {
         for (int by_rank = 0; by_rank < 2; by_rank++)
             if (table->has_spread[by_rank]) put_spread_titles(out, column, by_rank);
         if (!stinti_has_rate(column) || table->wall == STINTI_NO_COMPONENT) continue;
@@ -138,8 +139,8 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
     for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++)
         put_csv_number(out, stinti_is_uncounted(region) ? STINT_UNAVAILABLE : (int64_t)counts[i]);
-    for (uint32_t i = table->first; i < table->end; i++) put_metric(out, profile, region, i);
-    for (uint32_t i = table->first; i < table->end; i++) {
+    for (uint32_t i = 0; i < profile->components.count; i++) put_metric(out, profile, region, i);
+    for (uint32_t i = 0; i < profile->components.count; i++) {
         const stinti_metric *metric = stinti_find_metric(region, i);
         for (int by_rank = 0; by_rank < 2; by_rank++)
             if (table->has_spread[by_rank]) put_spread(out, profile, metric, by_rank);
@@ -155,13 +156,9 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
     stinti_put_char(out, '\n');
 }
 
-bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
-    sheet table = {profile,
-                   0,
-                   (uint32_t)profile->components.count,
-                   stinti_find_component(profile, "wall_clock"),
-                   {false, profile->run.processes > 1}};
-    if (component != STINTI_NO_COMPONENT) table.first = component, table.end = component + 1;
+bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component STINTI_UNUSED) {
+    sheet table = {
+        profile, stinti_find_component(profile, "wall_clock"), {false, profile->run.processes > 1}};
     for (size_t i = 0; i < profile->regions.count; i++)
         for (const stinti_metric *metric = profile->regions.items[i].metrics; metric; metric = metric->next)
             table.has_spread[0] |= stinti_spread_of(profile, metric, false)->members > 1;

@@ -61,7 +61,8 @@ static const char *objection_to(const report_request *request, output_format for
                                 const stinti_profile *profile, uint32_t component) {
     const unsigned weighed = STINTI_VIEW_TREE | STINTI_VIEW_FLAT | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES |
                              STINTI_VIEW_CALLGRAPH | STINTI_VIEW_WINDOWS;
-    if (format == FORMAT_JSON || format == FORMAT_HTML) return "a profile and a page hold every component";
+    if (format == FORMAT_JSON || format == FORMAT_HTML || format == FORMAT_CSV)
+        return "that format holds every component";
     if (format == FORMAT_TRACE && !can_lay_out(profile, component))
         return "a trace takes only a time, and only where the profile has no timeline";
     if (format == FORMAT_TEXT && !(request->view.views & weighed))
