@@ -188,6 +188,30 @@ static void the_slow_one_is_named_first(void) {
     CHECK_CONTAINS(text, "\n loop 2 100 ms 100 ms 100 ms rank 0 0.0%");
 }
 
+static void *sleep_in_regions(void *milliseconds) {
+    for (int i = 0; i < 30; i++) {
+        STINT_SCOPE(timer, format_text("small %d", i));
+    }
+    STINT_SCOPE(timer, format_text("%-48s.", "loop"));
+    usleep((useconds_t)(intptr_t)milliseconds * 1000);
+    return NULL;
+}
+
+static void uneven_pool(void) {
+    sleep_in_regions((void *)1);
+    run_alone(sleep_in_regions, 300);
+}
+
+static void a_long_report_at_exit_leads_to_the_slow_thread(void) {
+    const char *text = RUN("COLUMNS=", SCENARIO(uneven_pool)).err, *balance = strstr(text, "\nper thread ");
+    CHECK_CONTAINS(text, "\nSlowest: thread 1 in loop ");
+    CHECK(balance);
+    CHECK_CONTAINS(strstr(balance, "\nloop "), " thread 1 ");
+    CHECK_LACKS(balance, "thread1");
+    CHECK_OCCURS(balance, "\nsmall ", 11);
+    CHECK_OCCURS(RUN("STINT_VIEW=threads", SCENARIO(uneven_pool)).err, "\nsmall ", 30);
+}
+
 static void many_threads(void) {
     for (int i = 0; i < 1000; i++) run_alone(worker, 1);
     do_work(7);
@@ -237,15 +261,14 @@ static void a_rate_is_that_of_the_whole(void) {
 
 static void a_metric_is_obeyed_or_refused(void) {
     RUN("STINT_OUTPUT=p.json", SCENARIO(team), "600", "100");
-    static const char *const obeying[] = {"--view=tree",    "--view=flat",      "--view=threads",
-                                          "--view=rates",   "--view=callgraph", "--format=csv",
-                                          "--format=folded"};
+    static const char *const obeying[] = {"--view=tree",  "--view=flat",      "--view=threads",
+                                          "--view=rates", "--view=callgraph", "--format=folded"};
     for (size_t i = 0; i < 2 * STINTI_COUNT_OF(obeying); i++) {
         const char *usual = REPORT(obeying[i / 2], "p.json");
         CHECK(strcmp(usual, REPORT(obeying[i / 2], i % 2 ? "--metric=load" : "--metric=work", "p.json")) !=
               0);
     }
-    static const char *const refusing[] = {"--view=summary", "--format=json", "--format=html",
+    static const char *const refusing[] = {"--view=summary", "--format=json", "--format=html", "--format=csv",
                                            "--format=trace"};
     for (size_t i = 0; i < STINTI_COUNT_OF(refusing); i++) {
         outcome run = RUN(STINT, "report", refusing[i], "--metric=work", "p.json");
@@ -255,6 +278,8 @@ static void a_metric_is_obeyed_or_refused(void) {
     outcome both = RUN(STINT, "report", "-o", "a.json", "-o", "a.folded", "--metric=work", "p.json");
     CHECK_EQUAL(both.status, 0);
     CHECK_CONTAINS(both.err, "does not apply to a.json");
+    CHECK_EQUAL(RUN(STINT, "report", "-o", "a.csv", "-o", "a.folded", "--metric=work", "p.json").status, 0);
+    CHECK_CONTAINS(read_file("a.csv"), "load_laps");
 }
 
 static void weeks(void) {
@@ -298,6 +323,7 @@ int main(int argc, char **argv) {
                                            NAMED(threads_and_ranks_are_compared_apart),
                                            NAMED(an_older_merge_is_not_misread),
                                            NAMED(the_slow_one_is_named_first),
+                                           NAMED(a_long_report_at_exit_leads_to_the_slow_thread),
                                            NAMED(the_list_of_threads_is_bounded),
                                            NAMED(a_rate_is_that_of_the_whole),
                                            NAMED(a_metric_is_obeyed_or_refused),
@@ -305,12 +331,8 @@ int main(int argc, char **argv) {
                                            NAMED(missing_laps_mark_the_total_and_bound_no_mean),
                                            NAMED(the_report_at_exit_obeys_columns),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(team),
-                                               NAMED(one_thread_twice),
-                                               NAMED(many_threads),
-                                               NAMED(waves),
-                                               NAMED(weeks),
-                                               NAMED(long_label),
-                                               NO_MORE};
+    static const named_function scenarios[] = {
+        NAMED(team),  NAMED(uneven_pool), NAMED(one_thread_twice), NAMED(many_threads),
+        NAMED(waves), NAMED(weeks),       NAMED(long_label),       NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -28,7 +28,7 @@ typedef struct {
     void (*put_last_cells)(struct stinti_report *report, stinti_table *table, uint32_t region, bool of_label);
 } stinti_text_options;
 
-enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100 };
+enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100, STINTI_BALANCED_ROWS = 12 };
 
 /* What a report marks besides figures. The legend explains those that were used. */
 enum {

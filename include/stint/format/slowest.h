@@ -1,5 +1,4 @@
-/* The lines that open a report by naming the slowest rank, thread and row. They are the command's, and a
- * header for parallel programs adds them to the program's own report through the profile's `put_findings`. */
+/* The lines that open a report by naming the slowest rank, thread and row. */
 #ifndef STINTI_FORMAT_SLOWEST_H
 #define STINTI_FORMAT_SLOWEST_H
 
@@ -30,10 +29,10 @@ STINTI_NEVER_INLINE const stinti_region *stinti_find_delay(stinti_report *report
 }
 
 /* A slow thread makes its rank slow too, so the thread is named unless it explains little. */
-STINTI_NEVER_INLINE void stinti_put_slowest(stinti_report *report) {
+STINTI_NEVER_INLINE void stinti_put_slowest(stinti_report *report, unsigned views) {
     stinti_buffer *out = report->out;
     double delay, rank_delay;
-    if (report->weight != report->wall) return;
+    if (report->weight != report->wall || !(views & STINTI_VIEWS_WITH_SPREADS)) return;
     const stinti_region *region = stinti_find_delay(report, false, &delay),
                         *of_rank = stinti_find_delay(report, true, &rank_delay);
     bool by_rank = of_rank && (!region || rank_delay > 4 * delay);

@@ -73,6 +73,8 @@ STINTI_NEVER_INLINE void stinti_table_end_cell(stinti_table *table) {
     const char *text = table->cell_bytes;
     for (size_t i = size; i-- > 0 && number == size;)
         if (text[i] == ' ') unit = size - (number = i) - 1;
+    if (unit && text[number + 1] >= '0' && text[number + 1] <= '9')
+        number = size, unit = 0; /* as in "rank 1" */
     if (!table->out) {
         if (number > heading->number) heading->number = (uint8_t)number;
         if (unit > heading->unit) heading->unit = (uint8_t)unit;

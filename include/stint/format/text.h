@@ -3,6 +3,7 @@
 #define STINTI_FORMAT_TEXT_H
 
 #include "flat.h"
+#include "slowest.h"
 #include "summary.h"
 #include "tree.h"
 
@@ -190,7 +191,7 @@ STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profil
     stinti_report report;
     stinti_begin_report(&report, out, profile, options);
     stinti_put_heading(&report);
-    if (profile->put_findings) profile->put_findings(&report);
+    stinti_put_slowest(&report, views);
     stinti_put_row_views(&report, views);
     stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);

@@ -220,11 +220,24 @@ STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, unsigned views) 
     size_t skipped = stinti_is_gauge(profile, report->weight) ? 0 : sizeof "peak";
     if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);
     if (tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
+    /* Beside a long tree, the balance of its small rows would bury that of the large ones. */
+    const bool is_brief = !(views & STINTI_VIEW_SPREADS) && !report->options.max_rows &&
+                          (by_thread || by_rank) && view.outline.branches &&
+                          view.outline.shown > (size_t)2 * STINTI_BALANCED_ROWS;
+    if (is_brief) {
+        report->options.max_rows = STINTI_BALANCED_ROWS;
+        view.outline = stinti_make_outline(report);
+        report->options.max_rows = 0;
+        by_thread = by_thread && view.outline.branches && view.outline.branches[-1].shared;
+    }
     if (by_thread) stinti_report_table(report, titles[0] + skipped, stinti_spread_rows, &balance);
     balance.by_rank = true;
     if (by_rank)
         stinti_report_table(report, titles[1 + profile->run.by_pid] + skipped, stinti_spread_rows, &balance);
     if (!tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
+    if (is_brief)
+        stinti_put_phrase(report->out, "Only the $n heaviest rows are compared; the view threads has all.\n",
+                          STINTI_BALANCED_ROWS, 0);
     if (by_thread || by_rank) report->marks |= STINTI_MARK_IMBALANCE;
     return true;
 }

@@ -15,6 +15,7 @@ enum {
     STINTI_VIEW_CALLGRAPH = 1 << 7, /* only the command has this and the next */
     STINTI_VIEW_WINDOWS = 1 << 8,
     STINTI_VIEW_DEFAULT = 1 << 9, /* set beside the tree when the user chose none, so a section may join in */
+    STINTI_VIEWS_WITH_SPREADS = STINTI_VIEW_TREE | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES,
     STINTI_LIBRARY_VIEWS = STINTI_VIEW_CALLGRAPH - 1,
     STINTI_DEFAULT_VIEWS = STINTI_VIEW_TREE | STINTI_VIEW_DEFAULT
 };

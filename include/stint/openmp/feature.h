@@ -2,7 +2,6 @@
 #ifndef STINTI_OPENMP_FEATURE_H
 #define STINTI_OPENMP_FEATURE_H
 
-#include "../format/slowest.h"
 #include "../os/imports.h"
 #include "team.h"
 
@@ -89,15 +88,10 @@ STINTI_LOCAL void stinti_omp_forked(stinti_thread *thread) {
     stinti_omp_after_fork(thread);
 }
 
-STINTI_LOCAL void stinti_name_slowest_thread(const stinti_collection *collection) {
-    collection->profile->put_findings = stinti_put_slowest;
-}
-
 STINTI_LOCAL void stinti_add_openmp(void) {
     if (STINTI_LOAD(stinti_omp_shared)) return;
     stinti_hooks hooks = STINTI_ZERO;
     hooks.thread_entered = stinti_number_as_other;
-    hooks.collect = stinti_name_slowest_thread;
     hooks.exiting = stinti_warn_of_unseen_sections;
     hooks.after_fork = stinti_omp_forked;
     stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);

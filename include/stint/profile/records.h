@@ -99,8 +99,7 @@ typedef struct stinti_profile {
     bool thread_figures_cut; /* the merged runs had too many, so none is kept */
     int64_t concurrent;      /* of a thread: the longest that it can have run beside those merged before it */
     STINTI_LIST(stinti_section) sections;
-    void (*put_findings)(struct stinti_report *); /* puts lines under a report's heading; or NULL */
-    uint32_t *slots;                              /* regions by parent and label: an index plus one, or 0 */
+    uint32_t *slots; /* regions by parent and label: an index plus one, or 0 */
     size_t slot_count;
     stinti_preface *preface; /* or NULL */
 } stinti_profile;

@@ -250,7 +250,8 @@ static void write_notices(page_writer *page) {
     stinti_put_heading(&page->report);
     close_string(page);
     open_string(page, "findings");
-    if (!report.options.of_processes && !do_stacks_lead(&profile)) stinti_put_slowest(&page->report);
+    if (!report.options.of_processes && !do_stacks_lead(&profile))
+        stinti_put_slowest(&page->report, STINTI_VIEW_TREE);
     stinti_put_sections(&page->report, STINTI_VIEW_TREE);
     close_string(page);
     open_string(page, "remarks");

@@ -5,8 +5,6 @@
 #include "../run/summary.h"
 #include "../stacks/stacks.h"
 
-#include <stint/format/slowest.h>
-
 bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options) {
     stinti_text_options text = options->text;
     stinti_report report;
@@ -20,8 +18,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     if (of_commands) put_command_totals(out, profile);
 
     unsigned views = options->views;
-    if (views & (STINTI_VIEW_TREE | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES) && !text.of_processes)
-        stinti_put_slowest(&report);
+    if (!text.of_processes) stinti_put_slowest(&report, views);
     stinti_put_row_views(&report, views);
     if (views & STINTI_VIEW_SPREADS) put_each_thread(&report, options->component);
     if (views & STINTI_VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
