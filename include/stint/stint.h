@@ -29,10 +29,8 @@
 
 #include "core/mode.h"
 
-#ifndef STINT_IMPLEMENTATION
 #undef STINTI_EFFORT
 #define STINTI_EFFORT STINTI_LEAST_EFFORT
-#endif
 
 #include "base/shield.h"
 
@@ -44,6 +42,15 @@
 #include "core/interface.h"
 
 #ifdef STINTI_HAS_RUNTIME
+/* The lower layers are the most often called, and shrink most with a little optimising. */
+#undef STINTI_EFFORT
+#define STINTI_EFFORT STINTI_SOME_EFFORT
+#include "format/json.h"
+#include "format/text.h"
+#include "profile/merge.h"
+#include "runtime/config/options.h"
+#undef STINTI_EFFORT
+#define STINTI_EFFORT STINTI_LEAST_EFFORT
 #include "runtime/runtime.h"
 #endif
 

@@ -13,7 +13,7 @@ STINTI_ALWAYS_INLINE uint32_t stinti_bucket_of(int64_t value) {
     return shift * STINTI_OCTAVE + (uint32_t)(magnitude >> shift);
 }
 
-STINTI_INLINE uint32_t stinti_bucket_shift(uint32_t bucket) {
+STINTI_LOCAL uint32_t stinti_bucket_shift(uint32_t bucket) {
     return bucket < STINTI_OCTAVE ? 0 : bucket / STINTI_OCTAVE - 1;
 }
 

@@ -2,21 +2,11 @@
 #ifndef STINTI_BASE_COMPILER_H
 #define STINTI_BASE_COMPILER_H
 
+#include "effort.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* Every file that includes stint.h compiles the whole runtime, and optimising all of it would take four times
- * as long. So stint.h makes this STINTI_LEAST_EFFORT for a while, and only what is INLINE or HOT is
- * optimised. */
-#define STINTI_EFFORT STINTI_FULL_EFFORT
-#define STINTI_FULL_EFFORT(inlining) __attribute__((inlining))
-#ifdef __clang__
-#define STINTI_LEAST_EFFORT(inlining) __attribute__((optnone))
-#else
-/* An inline function is dropped if it is unused. The two options save space and cost no time. */
-#define STINTI_LEAST_EFFORT(inlining) inline __attribute__((optimize("O0,tree-ter,align-functions=1")))
-#endif
 
 /* No function of stint is ever instrumented by -finstrument-functions. */
 #define STINTI_LOCAL static STINTI_EFFORT(unused) __attribute__((unused, no_instrument_function))
@@ -24,6 +14,7 @@
 #define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
 #define STINTI_ALWAYS_INLINE static inline __attribute__((always_inline, unused, no_instrument_function))
 #define STINTI_HOT static __attribute__((noinline, unused, no_instrument_function))
+#define STINTI_WARM STINTI_HOT STINTI_FOR_SIZE /* on a path whose cost is mostly system calls */
 #define STINTI_UNUSED __attribute__((unused))
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -18,8 +18,8 @@ STINTI_LOCAL int64_t stinti_event_is_unavailable(int error) {
 
 /* With more events than counters the kernel takes turns, and on a hybrid processor it counts on one kind of
  * core only. Each stretch is scaled up to its whole time, without touching the floating-point flags. */
-STINTI_INLINE int64_t stinti_add_event_reading(stinti_event_source *source,
-                                               const stinti_os_event_reading *now) {
+STINTI_LOCAL int64_t stinti_add_event_reading(stinti_event_source *source,
+                                              const stinti_os_event_reading *now) {
     uint64_t count = now->count - source->last.count, enabled = now->time_enabled - source->last.time_enabled,
              running = now->time_running - source->last.time_running;
     if (running < enabled) {

@@ -4,7 +4,7 @@
 
 #include "sources.h"
 
-STINTI_HOT void stinti_count_own_io(int64_t read, int64_t written) {
+STINTI_WARM void stinti_count_own_io(int64_t read, int64_t written) {
     stinti_sources *sources = stinti_sources_here();
     if (!sources) return;
     sources->own_read_chars += read;

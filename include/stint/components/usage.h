@@ -12,7 +12,7 @@ STINTI_ALWAYS_INLINE int stinti_renew_usage(stinti_sources *sources, stint_scope
     return error;
 }
 
-STINTI_HOT int stinti_fetch_usage(stinti_sources *sources, stint_scope scope) {
+STINTI_WARM int stinti_fetch_usage(stinti_sources *sources, stint_scope scope) {
     return stinti_renew_usage(sources, scope);
 }
 
@@ -23,7 +23,7 @@ STINTI_ALWAYS_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope s
 }
 
 /* One figure of the process's or the thread's account. */
-STINTI_HOT int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scope, size_t offset) {
+STINTI_WARM int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scope, size_t offset) {
 
     int error = stinti_usage_now(sources, scope);
 #ifdef STINTI_OS_CONFUSES_SWITCHES

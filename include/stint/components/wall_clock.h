@@ -31,7 +31,7 @@ STINTI_INLINE bool stinti_is_counter_chosen(void) {
 }
 
 /* The closest of a few tries, in case the thread was interrupted between the two clocks. */
-STINTI_HOT stinti_instant stinti_read_both_clocks(void) {
+STINTI_WARM stinti_instant stinti_read_both_clocks(void) {
     stinti_instant best = {0, 0, 0};
     for (int64_t narrowest = INT64_MAX, attempt = 0; attempt < 4; attempt++) {
         int64_t before = stinti_os_counter(), nanoseconds = stinti_os_now(),

@@ -216,7 +216,7 @@ typedef struct {
 
 /* The reading is tried again if the queue was emptied meanwhile. Not for ever: the thread may be stopped, or
  * be this one, interrupted by a signal. */
-STINTI_HOT void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
+STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
     enum { quick_tries = 20000, slow_tries = 100 };
     for (uint32_t attempt = 0; attempt < quick_tries + slow_tries; attempt++) {
         const stinti_totals *totals = copy->totals = STINTI_LOAD(track->totals);

@@ -42,7 +42,7 @@ STINTI_NEVER_INLINE void stinti_lap_cells(stinti_report *report, stinti_table *t
 STINTI_NEVER_INLINE void stinti_rate_cell(stinti_report *report, stinti_buffer *cell,
                                           const stinti_region *region, const stinti_metric *metric,
                                           stint_unit unit) {
-    unsigned marks;
+    unsigned marks = 0;
     double rate =
         stinti_rate_of(report->profile, region, metric, stinti_measured(region, report->wall), &marks);
     if (rate < 0) {

@@ -65,7 +65,7 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size);
 /* The process */
 
 STINTI_LOCAL int64_t stinti_os_pid(void);
-STINTI_INLINE bool stinti_os_has_ended(int64_t pid); /* another process */
+STINTI_LOCAL bool stinti_os_has_ended(int64_t pid); /* another process */
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out);
 STINTI_LOCAL void stinti_os_put_command(stinti_buffer *out); /* each argument ends in a NUL */
 STINTI_LOCAL bool stinti_os_is_privileged(void);             /* set-uid, set-gid or the like */

@@ -25,7 +25,7 @@ STINTI_NEVER_INLINE int64_t stinti_add_figures(int64_t a, int64_t b) {
     return a == STINT_UNAVAILABLE || b == STINT_UNAVAILABLE ? STINT_UNAVAILABLE : stinti_saturating_add(a, b);
 }
 
-STINTI_INLINE stinti_wide stinti_square(int64_t value) {
+STINTI_ALWAYS_INLINE stinti_wide stinti_square(int64_t value) {
     uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
     return (stinti_wide)magnitude * magnitude;
 }

@@ -95,7 +95,7 @@ STINTI_ALWAYS_INLINE long stinti_syscall_in_place(long number, long a, long b, l
 
 /* The kernel's defences make every return after a system call a mispredicted one, so the calls that regions
  * make are in place. The rest share this. */
-STINTI_HOT long stinti_syscall(long number, long a, long b, long c, long d, long e) {
+STINTI_WARM long stinti_syscall(long number, long a, long b, long c, long d, long e) {
     return stinti_syscall_in_place(number, a, b, c, d, e);
 }
 
@@ -103,7 +103,7 @@ STINTI_HOT long stinti_syscall(long number, long a, long b, long c, long d, long
 #define STINTI_SYSCALL_PADDED(number, a, b, c, d, e, ...) \
     stinti_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e))
 
-STINTI_INLINE int stinti_error_of(long result) { return result < 0 ? (int)-result : 0; }
+STINTI_ALWAYS_INLINE int stinti_error_of(long result) { return result < 0 ? (int)-result : 0; }
 
 STINTI_LOCAL uint64_t stinti_signal_bit(int signal) { return UINT64_C(1) << (signal - 1); }
 
@@ -119,7 +119,7 @@ STINTI_LIBC void stinti_libc_funlockfile(void *stream) __asm__("funlockfile");
 STINTI_LIBC unsigned long stinti_libc_getauxval(unsigned long type) __asm__("getauxval");
 
 /* MemorySanitizer does not see what a direct system call writes. Gives `length`, which may be an error. */
-STINTI_INLINE long stinti_note_filled(void *bytes STINTI_UNUSED, long length) {
+STINTI_ALWAYS_INLINE long stinti_note_filled(void *bytes STINTI_UNUSED, long length) {
 #ifdef STINTI_HAS_MEMORY_SANITIZER
     if (length > 0) __msan_unpoison(bytes, (size_t)length);
 #endif

@@ -38,7 +38,7 @@ STINTI_LOCAL void stinti_os_forbid(void *memory, size_t size) {
     STINTI_SYSCALL(SYS_mprotect, memory, size, PROT_NONE);
 }
 
-STINTI_HOT bool stinti_parse_statm(const char *text, void *result) {
+STINTI_WARM bool stinti_parse_statm(const char *text, void *result) {
     stinti_os_sizes *sizes = (stinti_os_sizes *)result;
     const char *at = text;
     int64_t mapped = stinti_take_number(&at), resident = stinti_take_number(&at);

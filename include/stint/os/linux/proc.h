@@ -8,7 +8,7 @@
 /* A descriptor in the low half and its file's identity in the high, so that threads swap both at once. */
 typedef uint64_t stinti_kept_file;
 
-STINTI_INLINE int stinti_kept_descriptor(stinti_kept_file file) { return (int)(uint32_t)file; }
+STINTI_ALWAYS_INLINE int stinti_kept_descriptor(stinti_kept_file file) { return (int)(uint32_t)file; }
 
 STINTI_LOCAL stinti_kept_file stinti_identify(long descriptor) {
     uint64_t inode = stinti_identify_inode(descriptor);
@@ -31,7 +31,7 @@ enum { STINTI_PROC_WINDOW = 1024, STINTI_PROC_OVERLAP = 256 };
 
 /* Gives how many windows it took, or an errno value negated. The kernel makes the text when its start is
  * read, so only a descriptor that no other thread has may go past the first. */
-STINTI_HOT long stinti_parse_file(long descriptor, bool is_shared, stinti_parser parse, void *result) {
+STINTI_WARM long stinti_parse_file(long descriptor, bool is_shared, stinti_parser parse, void *result) {
     char text[STINTI_PROC_WINDOW + 1];
     for (long windows = 1, offset = 0, carried = 0;; windows++, carried = STINTI_PROC_OVERLAP) {
         long length = stinti_read_at(descriptor, offset, text + carried, sizeof text - (size_t)carried);
@@ -75,7 +75,7 @@ STINTI_INLINE int64_t stinti_take_number(const char **cursor) {
 }
 
 /* The same, for where speed does not matter. */
-STINTI_HOT int64_t stinti_next_number(const char **cursor) { return stinti_take_number(cursor); }
+STINTI_WARM int64_t stinti_next_number(const char **cursor) { return stinti_take_number(cursor); }
 
 STINTI_NEVER_INLINE int64_t stinti_number_after(const char *text, const char *key, int64_t unit) {
     const char *at = strstr(text, key);

@@ -46,7 +46,7 @@ STINTI_LOCAL int stinti_os_ask_about_counter(bool *is_trusted) {
     return stinti_error_of(length);
 }
 
-STINTI_HOT int64_t stinti_read_time(int clock) {
+STINTI_WARM int64_t stinti_read_time(int clock) {
     stinti_timespec time = {0, 0};
     /* libc's way is faster, but reads the counter. */
     if (STINTI_PEEK(stinti_counter_was_readable))
@@ -98,7 +98,7 @@ STINTI_LOCAL int stinti_os_read_io(stinti_os_io *io) {
 
 STINTI_LOCAL int64_t stinti_os_pid(void) { return STINTI_SYSCALL(SYS_getpid, 0); }
 
-STINTI_INLINE bool stinti_os_has_ended(int64_t pid) { return STINTI_SYSCALL(SYS_kill, pid, 0) == -ESRCH; }
+STINTI_LOCAL bool stinti_os_has_ended(int64_t pid) { return STINTI_SYSCALL(SYS_kill, pid, 0) == -ESRCH; }
 
 STINTI_LOCAL void stinti_os_put_host(stinti_buffer *out) {
     stinti_utsname names = STINTI_ZERO;

@@ -90,7 +90,7 @@ STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event STINTI_UNUSED) {}
 
 STINTI_LOCAL int64_t stinti_os_pid(void) { return getpid(); }
 
-STINTI_INLINE bool stinti_os_has_ended(int64_t pid) {
+STINTI_LOCAL bool stinti_os_has_ended(int64_t pid) {
     stinti_call call = stinti_call_begin();
     return stinti_call_end(call, kill((pid_t)pid, 0)) == ESRCH;
 }

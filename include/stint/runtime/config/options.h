@@ -53,7 +53,7 @@ STINTI_LOCAL void stinti_reset_options(void) {
 
 STINTI_LOCAL int64_t stinti_read_number(const stinti_option_rule *rule, stinti_word value) {
     int64_t number = stinti_meaning_of(value, stinti_switches);
-    double bare;
+    double bare = 0;
     if (number != STINTI_NONE) return number ? rule->on : rule->off;
     if (!rule->off && stinti_word_is(value, "0")) return 0;
     if (rule->kind == STINTI_SIZE_VALUE && stinti_word_is(value, "all")) return 1;
@@ -163,7 +163,7 @@ STINTI_LOCAL bool stinti_is_from_environment(stinti_option option) {
     return stinti_options.is_from_environment[option];
 }
 
-STINTI_INLINE uint16_t stinti_filter_generation(void) {
+STINTI_ALWAYS_INLINE uint16_t stinti_filter_generation(void) {
     return (uint16_t)STINTI_LOAD(stinti_options.filter_generation);
 }
 STINTI_LOCAL const char *stinti_output_folder(void) { return STINTI_LOAD(stinti_options.output_folder); }

@@ -37,7 +37,7 @@ STINTI_LOCAL bool stinti_is_in_class(const char *name, uint32_t character) {
 /* Whether the pattern's next item, which it moves past, matches the character. */
 STINTI_LOCAL bool stinti_item_matches(const char **pattern, uint32_t character) {
     if (**pattern == '?') return ++*pattern;
-    const char *at = *pattern + 1, *class_end;
+    const char *at = *pattern + 1, *class_end = NULL;
     bool is_negated = **pattern == '[' && (*at == '!' || *at == '^'), is_member = false;
     for (const char *first = at += is_negated; **pattern == '[' && *at;) {
         if (*at == ']' && at != first) {

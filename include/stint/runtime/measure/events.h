@@ -5,7 +5,7 @@
 #include "../../base/float_state.h"
 #include "../state/threads.h"
 
-STINTI_INLINE bool stinti_is_watched(const stinti_thread_state *state) {
+STINTI_ALWAYS_INLINE bool stinti_is_watched(const stinti_thread_state *state) {
     return STINTI_UNLIKELY(STINTI_PEEK(state->thread.detours) & STINTI_WATCHING);
 }
 

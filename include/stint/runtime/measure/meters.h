@@ -201,7 +201,7 @@ STINTI_LOCAL void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) 
 }
 
 /* The wall clock starts last, so that the others' cost stays out of it. Gives its reading. */
-STINTI_HOT int64_t stinti_start_meters(const stinti_edge *edge) {
+STINTI_WARM int64_t stinti_start_meters(const stinti_edge *edge) {
     const stinti_plan *plan = edge->plan;
     bool is_timed = stinti_times_edge(edge);
     int64_t before = is_timed ? stinti_ticks() : 0;
@@ -223,7 +223,7 @@ STINTI_HOT int64_t stinti_start_meters(const stinti_edge *edge) {
     return now;
 }
 
-STINTI_HOT int64_t stinti_sample_meter(const stinti_edge *edge, uint32_t slot) {
+STINTI_WARM int64_t stinti_sample_meter(const stinti_edge *edge, uint32_t slot) {
     return stinti_act(edge, slot, STINTI_SAMPLE);
 }
 
@@ -249,7 +249,7 @@ STINTI_NEVER_INLINE void stinti_stand_for_skipped(stinti_totals *totals, int64_t
 
 /* `now` was read before anything else. The lap also stands for `skipped` others. Gives the resident size, if
  * that was read. */
-STINTI_HOT int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
+STINTI_WARM int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
     stinti_sources *sources = &edge->state->sources;
     const stinti_plan *plan = edge->plan;
     stinti_track *tracks = edge->node ? stinti_tracks_of(edge->node) : NULL;

@@ -57,7 +57,7 @@ STINTI_NEVER_INLINE stinti_node *stinti_first_visit(stinti_thread_state *state, 
 
 /* Laps are skipped in runs of random length, so that a cost with a period is not always met in the same
  * phase. The runs start short, so that a region with few laps is not judged by its first, cold one. */
-STINTI_HOT void stinti_plan_skips(stinti_thread_state *state, stinti_node *node, int64_t every) {
+STINTI_WARM void stinti_plan_skips(stinti_thread_state *state, stinti_node *node, int64_t every) {
     for (uint32_t slot = 0; slot < node->plan->count; slot++)
         if (!stinti_tracks_of(node)[slot].totals &&
             !stinti_totals_of(&state->nodes.arena, &stinti_tracks_of(node)[slot]))
@@ -167,7 +167,7 @@ STINTI_HOT stinti_lap stinti_open(stinti_bundle *bundle, const char *label) {
     return stinti_open_lap(stinti_state_for(bundle->module), &request);
 }
 
-STINTI_INLINE bool stinti_is_measured(const stinti_lap *lap) {
+STINTI_ALWAYS_INLINE bool stinti_is_measured(const stinti_lap *lap) {
     return lap->state == STINTI_MEASURED || lap->state == STINTI_MEASURED_FOR_MANY ||
            lap->state == STINTI_IN_FLIGHT;
 }

@@ -45,7 +45,7 @@ STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standi
 }
 
 /* Takes the record, and finds this thread's node for such laps. */
-STINTI_HOT bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
+STINTI_WARM bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap, int64_t *started) {
     stinti_async_lap *async = (stinti_async_lap *)lap->owner;
     stinti_thread_state *state = edge->state;
     uint64_t serial = lap->serial;
@@ -78,8 +78,8 @@ STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, const stinti_ended
 }
 
 /* Says whether the lap was there to be stopped. */
-STINTI_HOT bool stinti_finish(stinti_thread_state *state, const stinti_bundle *bundle, const stinti_lap *lap,
-                              stint_meter *meters, int64_t now) {
+STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *bundle, const stinti_lap *lap,
+                               stint_meter *meters, int64_t now) {
     bool is_usual = lap->state == STINTI_MEASURED && state && stinti_is_innermost(&state->thread, lap);
     stinti_standing standing = is_usual ? STINTI_IS_OPEN : stinti_standing_of(state, lap);
     if (standing == STINTI_IS_INHERITED || lap->state == STINTI_IGNORED ||

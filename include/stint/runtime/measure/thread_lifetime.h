@@ -160,7 +160,7 @@ STINTI_LOCAL void stinti_abandon(stinti_thread *thread, const stinti_node *node)
     stinti_unwind(stinti_state_of(thread), node->parent);
 }
 
-STINTI_HOT stinti_sources *stinti_serve_sources(bool create) {
+STINTI_WARM stinti_sources *stinti_serve_sources(bool create) {
     stinti_thread_state *state = create ? stinti_state_here() : stinti_own_state();
     return state ? &state->sources : NULL;
 }

@@ -20,7 +20,7 @@ enum { STINTI_GONE = 1 << 30 };
 static stinti_module_reference stinti_never_visited STINTI_UNUSED = {NULL, STINTI_GONE, STINTI_GONE};
 static stinti_module_reference *stinti_newest_reference STINTI_UNUSED;
 
-STINTI_INLINE void stinti_end_visit(stinti_module_reference *reference) {
+STINTI_ALWAYS_INLINE void stinti_end_visit(stinti_module_reference *reference) {
     if (reference) STINTI_ADD(reference->visitors, (uint32_t)-1);
 }
 

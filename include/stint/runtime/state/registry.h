@@ -36,7 +36,7 @@ static struct {
     stinti_plan *plans;
 } stinti_registry STINTI_UNUSED;
 
-STINTI_INLINE bool stinti_is_built_in(uint32_t entry) { return entry < STINTI_BUILT_INS; }
+STINTI_ALWAYS_INLINE bool stinti_is_built_in(uint32_t entry) { return entry < STINTI_BUILT_INS; }
 
 STINTI_LOCAL void stinti_add_entry(const stinti_definition *component, const char *label,
                                    const char *description) {
@@ -125,7 +125,7 @@ STINTI_LOCAL void stinti_supply(uint32_t index, const stinti_definition *definit
 }
 
 /* A thread without a state has no `sources`. */
-STINTI_HOT int64_t stinti_read_built_in(const stinti_entry *entry, stinti_sources *sources) {
+STINTI_WARM int64_t stinti_read_built_in(const stinti_entry *entry, stinti_sources *sources) {
     const stinti_definition *supplied = STINTI_LOAD(entry->supplied);
     if (supplied) return supplied->record();
     const char *obstacle = STINTI_LOAD(entry->obstacle);
@@ -141,8 +141,8 @@ STINTI_LOCAL int64_t stinti_serve_reading(uint32_t entry) {
 
 /* Starts, stops or samples a meter. `own` is the caller's copy of the component, if it has one; otherwise the
  * code comes from any module that is still loaded. */
-STINTI_HOT void stinti_act_on(uint32_t index, const stinti_definition *own, stinti_sources *sources,
-                              stint_meter *meter, stinti_action action) {
+STINTI_WARM void stinti_act_on(uint32_t index, const stinti_definition *own, stinti_sources *sources,
+                               stint_meter *meter, stinti_action action) {
     const stinti_entry *entry = &stinti_registry.entries[index];
     if (stinti_is_built_in(index)) {
         void (*act)(stint_meter *, stinti_action) = STINTI_LOAD(entry->act);

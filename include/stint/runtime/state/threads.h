@@ -110,8 +110,8 @@ STINTI_LOCAL void stinti_note_shortage(const stinti_arena *arena) {
     if (STINTI_PEEK(arena->exhausted)) STINTI_POKE(stinti_threads.has_run_short, true);
 }
 
-STINTI_INLINE bool stinti_is_on(void) { return !(STINTI_LOAD(stinti_threads.detours) & STINTI_OFF); }
-STINTI_INLINE bool stinti_has_begun(void) { return STINTI_LOAD(stinti_threads.has_begun); }
+STINTI_ALWAYS_INLINE bool stinti_is_on(void) { return !(STINTI_LOAD(stinti_threads.detours) & STINTI_OFF); }
+STINTI_ALWAYS_INLINE bool stinti_has_begun(void) { return STINTI_LOAD(stinti_threads.has_begun); }
 STINTI_LOCAL uint32_t stinti_running_threads(void) {
     return __atomic_load_n(&stinti_threads.running, __ATOMIC_SEQ_CST);
 }
