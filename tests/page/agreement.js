@@ -77,13 +77,13 @@ async function compareTop(page) {
 
 /** Each list of functions in the overview is the top of a table of the text. */
 async function compareFunctions(page) {
-    const text = textReport("--view", "stacks,heap", "--wide");
+    const text = textReport("--view", "stacks,heap");
     const tables = text.match(/^(function|never freed|held at the heap's peak|made resident)(?=  )/gm) ?? [];
     const lists = await page.call(
         () => [...document.querySelectorAll(".ranking")].map(
             list => [list.previousSibling.textContent.toLowerCase(),
                      [...list.children].map(
-                         item => [...item.querySelectorAll(".label, .number, .error, .badge")].map(
+                         item => [...item.querySelectorAll(".label, .number, .precision, .badge")].map(
                              part => part.textContent)),
     ]));
     for (const table of tables) {
@@ -95,7 +95,7 @@ async function compareFunctions(page) {
         items.forEach(([label, figure, error, share, verdict], place) => {
             const isHot = table === "function", row = rows[place].replace(/ +/g, " ");
             takeRow([row], isHot ? label.split(" in ")[0] : label,
-                    [!isHot && figure, error.slice(1), share].filter(Boolean));
+                    [!isHot && figure, error.replace(/^±| samples?$/, ""), share].filter(Boolean));
             assert.equal(row.match(/(too few|once|steady|levelled|growing)$/)?.[0] ?? "", verdict);
         });
     }
@@ -117,7 +117,8 @@ async function compareStacks(page) {
         assert.deepEqual(rows, []);
         await page.press("i");
         await readRows(page, "#tree",
-                       (label, [share, self]) => takeRow(flat, label, [share, self].filter(Boolean)));
+                       (label, [share, self, error]) =>
+                           takeRow(flat, label, [share, self, error].filter(Boolean)));
         await page.press("i");
     }
 }

@@ -44,7 +44,7 @@ test("regions and functions are told apart, even where they have one name", asyn
 test("the overview names who held the peak and who leaks, and leads to their stacks", async page => {
     await page.open(pageOf(stacked(), "--stacks=allocated"));
     assert.equal(await chosen(page), "stacks: allocated");
-    assert.match(await page.text("[aria-label^=Held] li"), /^read_mesh, in main > load > parse ~140 MiB/);
+    assert.match(await page.text("[aria-label^=Held] li"), /^read_mesh, in load > parse ~140 MiB/);
     assert.match(await page.text("[aria-label^=Never] li"), /^audit, .* growing <b>table<\/b>, .* once$/);
     assert.deepEqual(await page.texts(".ranking .warning"), ["growing"]);
     await page.click("[aria-label^=Never] button");
@@ -89,7 +89,12 @@ test("a phone shows the functions' names, and the summary in columns", async pag
                                   .map(label => label.textContent)),
         []);
     assert.ok(await page.call(() => document.documentElement.scrollWidth <= innerWidth));
-    assert.ok(await page.call(() => [...document.querySelectorAll("#summary-text .explained")].every(
-                                  line => line.lastChild.offsetTop > line.firstChild.offsetTop)));
-    assert.ok((await page.texts("#summary-text .explained")).length > 0);
+    const [heading, figure, explanation] =
+        await page.call(() => ["wall", "1.00 s", "the whole run"].map(
+                            text => [...document.querySelectorAll("#summary-text span")]
+                                        .findLast(span => span.textContent.endsWith(text))
+                                        .getBoundingClientRect()
+                                        .toJSON()));
+    assert.equal(figure.right, heading.right);
+    assert.ok(explanation.top >= figure.bottom);
 });

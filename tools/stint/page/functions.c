@@ -20,7 +20,7 @@ static void write_hot_function(page_writer *page, const stinti_hottest *view,
     stinti_json_open(&page->json, NULL, '{');
     write_name(page, "name", name);
     write_flag(page, "isFunction", true);
-    if (row->region != STINTI_NO_REGION) {
+    if (row->region != STINTI_NO_REGION && page->report.profile->regions.count > 1) {
         stinti_put(open_string(page, "context"), " in ");
         stinti_put_region_tail(&page->text, page->report.profile, row->region, CONTEXT_WIDTH);
         close_string(page);
@@ -29,7 +29,10 @@ static void write_hot_function(page_writer *page, const stinti_hottest *view,
     stinti_put(open_string(page, "share"), stinti_mark_sign(STINTI_ESTIMATE));
     stinti_put_share(&page->text, row->self, view->cpu);
     close_string(page);
-    if (stinti_has_too_few_samples(row)) write_label(page, "verdict", "too few");
+    if (stinti_has_too_few_samples(row)) {
+        write_phrase(page, "precision", "$n sample$s", row->samples, 0);
+        write_label(page, "verdict", "too few");
+    }
     write_target(page, cpu_weight()->name,
                  find_row(&page->inverted, (shared_row){STINTI_NO_INDEX, ROW_FUNCTION, name}), true);
     stinti_json_close(&page->json, '}');
@@ -75,7 +78,7 @@ static void write_owner(page_writer *page, const stinti_owners_view *view, const
     write_figure(page, "figure", (stinti_figure){amount, stinti_marks_of_owner(view, row->values)},
                  STINT_BYTES, false);
     if (variance > 0) {
-        stinti_put(open_string(page, "error"), "\u00b1");
+        stinti_put(open_string(page, "precision"), "\u00b1");
         stinti_put_error_share(&page->text, amount, variance);
         close_string(page);
     }
@@ -115,12 +118,14 @@ void rank_owners(page_writer *page) {
     const stinti_stack_value order[] = {is_heap_minor ? STINTI_STACK_RESIDENT : STINTI_STACK_PEAK,
                                         is_heap_minor ? STINTI_STACK_PEAK : STINTI_STACK_RESIDENT,
                                         STINTI_STACK_RETAINED};
+    stinti_report narrow = page->report; /* so that a label gives up its callers before its region */
+    narrow.options.page_width = STINTI_PAGE_WIDTH;
     for (size_t i = 0; stacks && i < STINTI_COUNT_OF(order); i++) {
         const stack_weight *weight = next_weight(stacks, NULL);
         while (weight && weight->value != order[i]) weight = next_weight(stacks, weight);
         stinti_arena arena = stinti_arena_on(page->report.scratch.pages);
         stinti_owners_view view = {0};
-        if (weight && stinti_find_owners(&view, &page->report, stacks, order[i], &arena))
+        if (weight && stinti_find_owners(&view, &narrow, stacks, order[i], &arena))
             write_owners(page, &view, weight);
         page->report.scratch.exhausted |= arena.exhausted;
         stinti_arena_release(&arena);

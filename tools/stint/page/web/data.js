@@ -53,7 +53,7 @@
  * @property {boolean} [isFunction]
  * @property {Figure} figure
  * @property {number} [whole] that fills its bar, if not the largest figure
- * @property {string} [error]
+ * @property {string} [precision] the figure's error, or how few samples it rests on
  * @property {string} [share]
  * @property {string} [verdict]
  * @property {boolean} [isWarning]

@@ -219,10 +219,11 @@ class Flame {
             left,
             right,
             y,
-            colour: isRegion && !isAbove && (!query || isMatch(id))
-                        ? isFunction ? surface.colourOfFunction(tree.nameOf(id))
-                                     : surface.colourOf(tree.nameOf(id))
-                        : surface.themed(hidesMatch ? "found" : "well"),
+            colour: !isRegion || isAbove || (query && !isMatch(id))
+                        ? surface.themed(hidesMatch ? "found" : "well")
+                    : !isFunction ? surface.colourOf(tree.nameOf(id))
+                    : query       ? surface.themed("found")
+                                  : surface.colourOfFunction(tree.nameOf(id)),
             solid: isToScale ? Math.max(0, measure.figureOf(id)?.[0] ?? 0) / measure.weight(id) : 1,
             label: part                  ? nameOfPart(part)
                    : isRegion && isAbove ? tree.pathText(id, 3)

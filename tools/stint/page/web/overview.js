@@ -33,7 +33,7 @@ function actionOf({region, process, row, weight, isInverted}) {
  * @param {number} largest
  */
 function makeCulprit(culprit, largest) {
-    const {name, context = "", isFunction, figure, whole, error, share, verdict, isWarning} = culprit;
+    const {name, context = "", isFunction, figure, whole, precision, share, verdict, isWarning} = culprit;
     const action = actionOf(culprit);
     const row =
         make(action  ? "button"
@@ -42,7 +42,7 @@ function makeCulprit(culprit, largest) {
              makeDot(name, isFunction),
              withAttributes(make("span.label", name, make("span.quiet", context)), {title: name + context}),
              makeBar(figure[0] / (whole ?? largest)), make("span.number", textOf(figure)),
-             make("small.error.quiet", error), make("span.number.quiet", share),
+             make("small.precision.quiet", precision), make("span.number.quiet", share),
              make(isWarning ? "span.badge.warning" : "span.badge", verdict));
     if (action) row.addEventListener("click", action);
     return make("li", row);

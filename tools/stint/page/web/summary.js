@@ -1,13 +1,17 @@
 // Parts the summary's lines into their columns, so that a narrow window can lay them out again.
 "use strict";
 
+/** The columns of words that end a line and explain its figures, such as "  exact  the whole run". */
+const EXPLANATION = /(\s{2,}[a-z]+)?(\s{2,}\(?[a-z]\S*(?: \S+)+)$/;
+
 function startSummary() {
     const view = byId("summary-text");
     fill(view, ...(view.textContent ?? "").trimEnd().split("\n").map(line => {
-        const cells = line.match(/\s*\S.*?(?=\s\s|$)/g) ?? [" "];
-        // A line that goes on from the one above has no title.
-        if (/^\s{8}/.test(line)) cells.unshift("");
-        const endsInProse = cells.length > 1 && /^\s*\(?[a-z]\S* \S/.test(cells[cells.length - 1]);
-        return make(endsInProse ? "div.explained" : "div", ...cells.map(cell => make("span", cell)));
+        const [explanation = "", certainty, meaning] = line.match(EXPLANATION) ?? [];
+        const figures = line.slice(0, line.length - explanation.length);
+        const cells = line ? figures.match(/\s*\S.*?(?=\s\s|$)/g) ?? [] : [" "];
+        return make("div", ...cells.map(cell => make("span", cell)),
+                    explanation &&
+                        make("span.explanation", certainty && make("span.certainty", certainty), meaning));
     }));
 }
