@@ -201,3 +201,13 @@ test("shares are of the run's time", async page => {
     await page.open(pageOf(profiles.lopsided()));
     assert.deepEqual(await page.texts("#tree .share"), ["187.0%", "59.0%", "<0.1%"]);
 });
+
+test("a rate is the text's", async page => {
+    const profile = profiles.lopsided();
+    profile.components.push({...profile.components[0], label: "sent", unit: "bytes"});
+    profile.regions[0].metrics.sent = {laps: 1, sum: 118e6, self: 118e6, min: 118e6, max: 118e6};
+    await page.open(pageOf(profile));
+    await page.press("2", "ArrowDown");
+    assert.match(await page.text("#detail table"), /^sent .* 200 MB\/s$/);
+    assert.match(textReport("--view", "rates"), /^late .* 200 MB\/s/m);
+});

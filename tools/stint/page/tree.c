@@ -114,7 +114,7 @@ static void write_rate(page_writer *page, const stinti_region *region, const sti
     const stinti_profile *profile = page->report.profile;
     const stinti_column *column = &profile->components.items[metric->component];
     if (!stinti_has_rate(column)) return;
-    unsigned marks;
+    unsigned marks = 0;
     const double rate =
         stinti_rate_of(profile, region, metric, stinti_measured(region, page->report.wall), &marks);
     if (rate < 0) return;
