@@ -16,8 +16,13 @@ compile -std=c11 -D_POSIX_C_SOURCE=200809L -fPIC "$everything" -o strict
 compile -x c++ -std=c++11 -nostdinc++ -c "$root/tests/portability/bsd_abi.c" -o abi.o
 
 case $target in
-*linux*) sources=$(find "$root/tools/stint" -name '*.c') ;;
-*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/linux/*') ;;
+*linux*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/preload/*') ;;
+*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*') ;;
 esac
 generated=$(find "$2" -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
 compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -I"$root/tools/stint" $generated $sources -o stint
+
+case $target in *linux*)
+    record=$root/tools/stint/record
+    compile -std=gnu11 -D_GNU_SOURCE -DRECORDS_HEAP -fPIC -shared "$record"/preload/*.c "$record/linux/obstacles.c" -o preload.so
+esac

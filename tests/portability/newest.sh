@@ -8,7 +8,7 @@ needs "$compiler" "$1, from conda-forge"
 
 compile() { expect_status 0 "$compiler" $warnings -I"$root/include" "$@"; }
 
-(cd "$root/include" && ls stint/*.h stint/compat/gptl.h) | sed '/mpi\.h/d; s/.*/#include <&>/' >together.c
+(cd "$root/include" && ls stint/*.h stint/compat/gptl.h) | sed '/mpi/d; s/.*/#include <&>/' >together.c
 for language in '-std=c11' '-x c++ -std=c++11' '-x c++ -std=c++26'; do
     compile $language -ffast-math -fsyntax-only together.c "$everything"
 done

@@ -70,7 +70,9 @@ enum { STINTI_CACHE_SPAN = 128 };
 #define STINTI_PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define STINTI_POKE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
 /* Adds one to such a count. Compilers never make one instruction of an atomic load and store. */
-#if defined(__x86_64__) && !defined(STINTI_IS_SANITIZED)
+#if defined(__x86_64__) && !defined(STINTI_IS_SANITIZED) && defined(__clang__)
+#define STINTI_COUNT_UP(field) __asm__ volatile("{incq %0|inc qword ptr %0}" : "+m"(field) : : "cc")
+#elif defined(__x86_64__) && !defined(STINTI_IS_SANITIZED)
 #define STINTI_COUNT_UP(field) __asm__ volatile("{incq %0|inc %0}" : "+m"(field) : : "cc")
 #else
 #define STINTI_COUNT_UP(field) STINTI_STORE(field, (field) + 1)

@@ -55,7 +55,7 @@ STINTI_LOCAL bool stinti_moves_blocks(const char *name, bool is_weak) {
 
 /* `pieces` ends in NULL. The first reason stays. */
 STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
-    if (STINTI_EXCHANGE(stinti_bypass.is_claimed, true)) return;
+    if (STINTI_TEST_AND_SET(stinti_bypass.is_claimed)) return;
     stinti_buffer out = stinti_buffer_on(stinti_bypass.text, sizeof stinti_bypass.text, NULL, NULL);
     while (*pieces) stinti_put(&out, *pieces++);
     STINTI_STORE(stinti_bypass.reason, stinti_buffer_text(&out));

@@ -48,7 +48,10 @@ STINTI_NEVER_INLINE void stinti_begin_measuring(void) {
 }
 
 STINTI_NEVER_INLINE void stinti_wake(void) {
-    if (STINTI_EXCHANGE(stinti_process.is_only_recorded, false)) stinti_apply_options(STINTI_OPTIONS);
+    if (STINTI_PEEK(stinti_process.is_only_recorded)) {
+        STINTI_POKE(stinti_process.is_only_recorded, false);
+        stinti_apply_options(STINTI_OPTIONS);
+    }
     stinti_begin_measuring();
 }
 

@@ -66,8 +66,8 @@ STINTI_INLINE int stinti_os_read_sizes(stinti_os_sizes *sizes) {
     char text[128];
     long length = file ? stinti_read_at(stinti_kept_descriptor(file), 0, text, sizeof text) : 0;
     /* No other file would repeat the last reading, so only a new one needs its descriptor checked. */
-    if (length >= (long)sizeof sizes->source &&
-        !__builtin_memcmp(text, sizes->source, sizeof sizes->source) && sizes->source[0])
+    if (length >= (long)sizeof sizes->source && sizes->source[0] &&
+        !__builtin_memcmp(text, sizes->source, sizeof sizes->source))
         return 0;
     return stinti_read_new_sizes(file, length > 0 ? text : NULL, sizes);
 }
