@@ -7,8 +7,10 @@
 #include "read/sections.h"
 #include "report/views.h"
 #include "run/processes.h"
+#include "stacks/stacks.h"
 
 #include <stint/format/json.h>
+#include <stint/format/stacks.h>
 #include <stint/profile/merge.h>
 
 #include <stdlib.h>
@@ -72,7 +74,7 @@ static int check_text(void *unused, const char *bytes, size_t size) {
     return 0;
 }
 
-static void put_every_way(const stinti_profile *profile) {
+static void put_in_each_format(const stinti_profile *profile) {
     char bytes[4096];
     stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, check_text, NULL);
     view_options options = {.views = ~0U};
@@ -90,6 +92,19 @@ static void put_every_way(const stinti_profile *profile) {
     write_folded(&out, profile, STINTI_NO_COMPONENT);
     write_pprof(&out, profile, STINTI_NO_COMPONENT);
     write_trace(&out, profile, STINTI_NO_COMPONENT);
+}
+
+static void put_every_way(const stinti_profile *profile) {
+    static const char *const weights[] = {"cpu", "resident", "allocated", "allocations", "retained", "peak"};
+    put_in_each_format(profile);
+    for (size_t i = 0; stinti_find_stacks(profile) && i < STINTI_COUNT_OF(weights); i++) {
+        stinti_profile tree;
+        if (stacks_as_regions(profile, parse_weight("", weights[i]), i % 2, &tree) != STINTI_NO_COMPONENT) {
+            check_round_trip(&tree);
+            put_in_each_format(&tree);
+        }
+        stinti_profile_release(&tree);
+    }
 }
 
 static void merge_with_itself(const stinti_profile *profile) {
