@@ -3,11 +3,11 @@
 #include "common/pages.h"
 #include "export/export.h"
 #include "page/page.h"
+#include "processes/processes.h"
 #include "read/parse.h"
 #include "read/sections.h"
-#include "report/views.h"
-#include "run/processes.h"
 #include "stacks/stacks.h"
+#include "views/views.h"
 
 #include <stint/format/json.h>
 #include <stint/format/stacks.h>

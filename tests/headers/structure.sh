@@ -26,6 +26,12 @@ while read -r header; do
     done
 done <headers
 
+# The command's folders form no circle, of which tsort would speak.
+(cd "$source/tools/stint" && grep -rE '^#include "(\.\./)*[a-z]+/' ./*/) |
+    sed -E 's|^\./([a-z]+)/[^:]*:#include "(\.\./)*([a-z]+)/.*|\1 \3|' >edges
+expect_text edges 'report read'
+expect_equal "$(tsort edges 2>&1 >/dev/null)" ''
+
 # Those that need <mpi.h> are compiled alone by the tests of MPI.
 while read -r header; do
     case $header in

@@ -1,9 +1,9 @@
 /* Names, jobs, limits and merges, from made-up processes and files. */
 #include "common/pages.h"
 #include "made_up.h"
+#include "processes/jobs.h"
+#include "processes/names.h"
 #include "read/read.h"
-#include "run/jobs.h"
-#include "run/names.h"
 #include "run/watch.h"
 
 #include <stint/profile/merge.h>

@@ -1,7 +1,7 @@
 /* What made a build long, and the jobs that take more than one slot. */
 #include "common/pages.h"
 #include "made_up.h"
-#include "run/jobs.h"
+#include "processes/jobs.h"
 
 static uint32_t begin(const char *tool, int64_t end) {
     stinti_profile_init(&made_up, &system_pages);

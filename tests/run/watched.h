@@ -2,7 +2,7 @@
 #ifndef STINT_TESTS_RUN_WATCHED_H
 #define STINT_TESTS_RUN_WATCHED_H
 
-#include "run/processes.h"
+#include "processes/processes.h"
 #include "support.h"
 
 #define MIB(count) ((int64_t)(count)*STINTI_MIB)

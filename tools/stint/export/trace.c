@@ -3,7 +3,7 @@
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../common/paths.h"
-#include "../run/processes.h"
+#include "../processes/processes.h"
 #include "export.h"
 #include "lanes.h"
 #include "stacks.h"

@@ -1,7 +1,7 @@
 #include "lines.h"
 
-#include "common/message.h"
-#include "common/spelling.h"
+#include "../common/message.h"
+#include "../common/spelling.h"
 
 #include <stint/symbols/files.h>
 #include <stint/symbols/table.h>

@@ -1,5 +1,5 @@
 /* Memory over time for the page, and the processes that lie under it. */
-#include "../run/processes.h"
+#include "../processes/processes.h"
 #include "writer.h"
 
 bool has_concurrent_peak(const struct stinti_processes *processes) {

@@ -1,7 +1,7 @@
 /* The top of the page: which run it is, what to beware of, and the few labels with most time and memory. */
 #include "../common/queries.h"
 #include "../common/ranking.h"
-#include "../run/processes.h"
+#include "../processes/processes.h"
 #include "writer.h"
 
 #include <stint/format/slowest.h>

@@ -2,7 +2,7 @@
 #include "page.h"
 
 #include "../common/message.h"
-#include "../report/views.h"
+#include "../views/views.h"
 #include "writer.h"
 
 /* Made from web/ by page.cmake. */

@@ -1,6 +1,6 @@
 /* The windows for the page: the trends of the text view, the worrying ones first, with each step's figure. */
-#include "../report/windows.h"
-#include "../report/retention.h"
+#include "../views/windows.h"
+#include "../views/retention.h"
 #include "writer.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The strings and figures of the page's data. */
 #include "writer.h"
 
-#include "../run/summary.h"
+#include "../processes/summary.h"
 
 #include <stint/format/names.h>
 

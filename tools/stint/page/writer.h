@@ -3,7 +3,7 @@
 #ifndef STINT_PAGE_WRITER_H
 #define STINT_PAGE_WRITER_H
 
-#include "../run/processes.h"
+#include "../processes/processes.h"
 #include "stack_rows.h"
 
 #include <stint/format/json_writer.h>

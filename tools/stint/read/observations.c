@@ -5,7 +5,7 @@
 #include "../common/pages.h"
 #include "../common/paths.h"
 #include "../common/queries.h"
-#include "../run/processes.h"
+#include "../processes/processes.h"
 #include "read.h"
 
 #include <stint/format/label.h>

@@ -1,7 +1,7 @@
 /* A section is read, merged, shown and written by the command once its type is in this list. */
 #include "sections.h"
 
-#include "../run/processes.h"
+#include "../processes/processes.h"
 
 #include <stint/format/stacks.h>
 #include <stint/mpi_calls/section.h>

@@ -5,7 +5,7 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
-#include "../run/jobs.h"
+#include "../processes/jobs.h"
 #include "load.h"
 #include "request.h"
 

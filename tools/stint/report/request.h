@@ -2,10 +2,10 @@
 #ifndef STINT_REPORT_REQUEST_H
 #define STINT_REPORT_REQUEST_H
 
-#include "../run/processes.h"
+#include "../export/formats.h"
+#include "../processes/processes.h"
 #include "../stacks/stacks.h"
-#include "formats.h"
-#include "views.h"
+#include "../views/views.h"
 
 enum { MAX_OUTPUTS = 16, MAX_PATTERNS = 64 };
 

@@ -3,7 +3,7 @@
 
 #include "../common/message.h"
 #include "../common/output.h"
-#include "../report/formats.h"
+#include "../export/formats.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
 
 #include "../common/built_in.h"
 #include "../common/pages.h"
-#include "jobs.h"
-#include "names.h"
-#include "overlaps.h"
+#include "../processes/jobs.h"
+#include "../processes/names.h"
+#include "../processes/overlaps.h"
 
 enum { WALL, CPU, PEAK_RSS, PAGE_RSS, FIRST_TOTAL };
 

@@ -5,9 +5,9 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
-#include "jobs.h"
+#include "../processes/jobs.h"
+#include "../processes/summary.h"
 #include "regions.h"
-#include "summary.h"
 
 #include <getopt.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* Makes a tree and jobs of a plain list of processes, as another tool writes it. */
 #include "../common/pages.h"
-#include "jobs.h"
+#include "../processes/jobs.h"
 
 bool was_watched(const struct stinti_processes *processes) {
     return processes->watch.longest_gap != STINT_UNAVAILABLE;

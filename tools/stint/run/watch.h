@@ -2,8 +2,8 @@
 #ifndef STINT_RUN_WATCH_H
 #define STINT_RUN_WATCH_H
 
+#include "../processes/processes.h"
 #include "launch.h"
-#include "processes.h"
 
 typedef struct {
     char **command;

@@ -2,7 +2,7 @@
 #ifndef STINT_TOP_FOLLOW_H
 #define STINT_TOP_FOLLOW_H
 
-#include "../report/trend.h"
+#include "../views/trend.h"
 #include "interval.h"
 #include "movers.h"
 

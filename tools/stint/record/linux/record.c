@@ -3,7 +3,7 @@
 
 #include "../../common/message.h"
 #include "../../common/output.h"
-#include "../../report/formats.h"
+#include "../../export/formats.h"
 #include "../../run/launch.h"
 #include "../../stacks/stacks.h"
 #include "../library.h"

@@ -1,7 +1,7 @@
 /* Looks through the dynamic symbol names of a process's executable and libraries, once for each file. */
 #include "program.h"
 
-#include "../names.h"
+#include "../../processes/names.h"
 #include "proc.h"
 
 #include <stint/elf/file.h>

@@ -6,7 +6,7 @@
  * only compilers are traced, and their children are not; with --watch trace, all are followed from birth. */
 #include "tracing.h"
 
-#include "../names.h"
+#include "../../processes/names.h"
 #include "program.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef STINT_RUN_LINUX_TRACKER_H
 #define STINT_RUN_LINUX_TRACKER_H
 
-#include "../processes.h"
+#include "../../processes/processes.h"
 #include "proc.h"
 
 enum { MILLISECOND = 1000000, SECOND = 1000000000 };

@@ -1,6 +1,6 @@
 /* How much is there at one time, among things that come and go. */
-#ifndef STINT_RUN_OVERLAPS_H
-#define STINT_RUN_OVERLAPS_H
+#ifndef STINT_PROCESSES_OVERLAPS_H
+#define STINT_PROCESSES_OVERLAPS_H
 
 #include <stint/profile/profile.h>
 

@@ -1,6 +1,6 @@
 /* The jobs of a build, for people. */
-#ifndef STINT_RUN_JOBS_TEXT_H
-#define STINT_RUN_JOBS_TEXT_H
+#ifndef STINT_PROCESSES_JOBS_TEXT_H
+#define STINT_PROCESSES_JOBS_TEXT_H
 
 #include "processes.h"
 

@@ -1,6 +1,6 @@
 /* The tables of `stint run`'s report: a name, and then figures. */
-#ifndef STINT_RUN_TABLES_H
-#define STINT_RUN_TABLES_H
+#ifndef STINT_PROCESSES_TABLES_H
+#define STINT_PROCESSES_TABLES_H
 
 #include "../common/ranking.h"
 

@@ -5,8 +5,8 @@
  *
  * Each does nothing more than the library for a profile without processes. Times are nanoseconds
  * since the run began, sizes are bytes, and a figure that could not be had is STINT_UNAVAILABLE. */
-#ifndef STINT_RUN_PROCESSES_H
-#define STINT_RUN_PROCESSES_H
+#ifndef STINT_PROCESSES_PROCESSES_H
+#define STINT_PROCESSES_PROCESSES_H
 
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>

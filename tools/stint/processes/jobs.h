@@ -1,6 +1,6 @@
 /* Groups processes into the jobs of a build, and works out how many of them fit in memory. */
-#ifndef STINT_RUN_JOBS_H
-#define STINT_RUN_JOBS_H
+#ifndef STINT_PROCESSES_JOBS_H
+#define STINT_PROCESSES_JOBS_H
 
 #include "processes.h"
 

@@ -1,6 +1,6 @@
 /* The report of `stint run`. */
-#ifndef STINT_RUN_SUMMARY_H
-#define STINT_RUN_SUMMARY_H
+#ifndef STINT_PROCESSES_SUMMARY_H
+#define STINT_PROCESSES_SUMMARY_H
 
 #include "processes.h"
 

@@ -1,6 +1,6 @@
 /* What the windows view finds, for other ways of showing it. */
-#ifndef STINT_REPORT_WINDOWS_H
-#define STINT_REPORT_WINDOWS_H
+#ifndef STINT_VIEWS_WINDOWS_H
+#define STINT_VIEWS_WINDOWS_H
 
 #include "trend.h"
 

@@ -1,6 +1,6 @@
 /* The text views: the library's, and those that only the command has. */
-#ifndef STINT_REPORT_VIEWS_H
-#define STINT_REPORT_VIEWS_H
+#ifndef STINT_VIEWS_VIEWS_H
+#define STINT_VIEWS_VIEWS_H
 
 #include <stint/format/text.h>
 

@@ -1,6 +1,6 @@
 /* Whether a figure drifts over the steps of a run, and its picture in one line. */
-#ifndef STINT_REPORT_TREND_H
-#define STINT_REPORT_TREND_H
+#ifndef STINT_VIEWS_TREND_H
+#define STINT_VIEWS_TREND_H
 
 #include <stint/format/number.h>
 

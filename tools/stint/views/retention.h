@@ -1,7 +1,7 @@
 /* Whether a region keeps the memory that it adds. A gauge alone cannot say: it charges a free to whoever
  * frees, and another thread's work to whoever is open. */
-#ifndef STINT_REPORT_RETENTION_H
-#define STINT_REPORT_RETENTION_H
+#ifndef STINT_VIEWS_RETENTION_H
+#define STINT_VIEWS_RETENTION_H
 
 #include "trend.h"
 

@@ -1,6 +1,6 @@
 /* When a build's slots stood idle, and which job they waited for. */
-#ifndef STINT_RUN_IDLE_H
-#define STINT_RUN_IDLE_H
+#ifndef STINT_PROCESSES_IDLE_H
+#define STINT_PROCESSES_IDLE_H
 
 #include "processes.h"
 

@@ -1,6 +1,6 @@
 /* What a command line says about a process: its part in a build, and a name that a person recognises. */
-#ifndef STINT_RUN_NAMES_H
-#define STINT_RUN_NAMES_H
+#ifndef STINT_PROCESSES_NAMES_H
+#define STINT_PROCESSES_NAMES_H
 
 #include <stint/profile/profile.h>
 

@@ -1,6 +1,6 @@
 /* The formats that a profile can be written in, by name and by extension. */
-#ifndef STINT_REPORT_FORMATS_H
-#define STINT_REPORT_FORMATS_H
+#ifndef STINT_EXPORT_FORMATS_H
+#define STINT_EXPORT_FORMATS_H
 
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>

@@ -1,8 +1,8 @@
 /* Each format's name, extension and writer. */
 #include "formats.h"
 
-#include "../export/export.h"
 #include "../page/page.h"
+#include "export.h"
 
 #include <stint/format/json.h>
 

@@ -1,6 +1,6 @@
 /* A slot is what -j counts. Most jobs take one; a link with -flto takes one for each part that it runs. */
-#ifndef STINT_RUN_SLOTS_H
-#define STINT_RUN_SLOTS_H
+#ifndef STINT_PROCESSES_SLOTS_H
+#define STINT_PROCESSES_SLOTS_H
 
 #include "processes.h"
 

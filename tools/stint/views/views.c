@@ -2,7 +2,7 @@
 #include "views.h"
 
 #include "../common/message.h"
-#include "../run/summary.h"
+#include "../processes/summary.h"
 #include "../stacks/stacks.h"
 
 bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options) {
