@@ -75,7 +75,7 @@ STINTI_LOCAL stinti_mpi_group stinti_group_ranks(const stinti_mpi_times *times, 
 /* Time in MPI alone does not tell waiting from moving data. It is taken for waiting where a few ranks work
  * longer than the rest, and the rest spend that difference in MPI without making many more calls. */
 STINTI_LOCAL bool stinti_is_waited_for(const stinti_mpi_group *late, const stinti_mpi_group *rest) {
-    enum { least_nanoseconds = 10000000, least_percent = 5, most_calls_ratio = 8 };
+    const double least_nanoseconds = 10000000, least_percent = 5, most_calls_ratio = 8;
     double lead = late->work - rest->work, wait = (rest->wall - rest->work) - (late->wall - late->work);
     double loss = lead < wait ? lead : wait;
     return late->members <= rest->members && loss >= least_nanoseconds &&
