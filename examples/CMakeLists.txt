@@ -18,9 +18,13 @@ stint_add_example(live PRINTS "live now +(9\\.9|10\\.).* MiB" "kept by allocator
 stint_add_example(thread_pool PRINTS "\\[async\\]" "^per thread")
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_C_FLAGS MATCHES "sanitize=(thread|memory)")
   stint_add_example(stacks PRINTS "^digit_sum +check +~" "^Stacks: [0-9]+ samples")
+else()
+  stint_skip_test(example_stacks "Linux, and a build without the thread or memory sanitizer")
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_C_FLAGS MATCHES "sanitize")
   stint_add_example(leak RUN_WITH $<TARGET_FILE:stint_command> record PRINTS "^audit .* (growing|levelled)$" "^write_report .* 100 MiB")
+else()
+  stint_skip_test(example_leak "Linux, and a build without a sanitizer")
 endif()
 stint_add_example(fill LINK stint::calls RUN_WITH env STINT_COMPONENTS=wall_clock,minor_faults
                   PRINTS minor_faults "^  fill_column +1 " "^  fill_row +1 ")
@@ -32,6 +36,7 @@ endif()
 
 find_package(OpenMP QUIET COMPONENTS C)
 find_package(MPI QUIET COMPONENTS C)
+set(on_two_ranks sh ${PROJECT_SOURCE_DIR}/tests/mpi/locally.sh ${MPIEXEC_EXECUTABLE} -n 2)
 if(OpenMP_C_FOUND)
   stint_add_example(openmp LINK OpenMP::OpenMP_C
                     PRINTS "^per thread" "^  solve .parallel 1. +4 +4 " "^  solve .parallel 1. wait +4 +4 ")
@@ -40,14 +45,14 @@ else()
 endif()
 if(OpenMP_C_FOUND AND MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
   stint_add_example(mpi_openmp LINK OpenMP::OpenMP_C MPI::MPI_C
-                    RUN_WITH env OMP_NUM_THREADS=2 ${MPIEXEC_EXECUTABLE} -n 2
+                    RUN_WITH env OMP_NUM_THREADS=2 ${on_two_ranks}
                     PRINTS "^114155 primes below 1500000$" "^per rank")
 else()
   stint_skip_test(example_mpi_openmp "OpenMP, mpich and libmpich-dev")
 endif()
 if(MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
   stint_add_example(mpi_unedited LINK stint::mpi_calls MPI::MPI_C
-                    RUN_WITH sh ${PROJECT_SOURCE_DIR}/tests/mpi/locally.sh ${MPIEXEC_EXECUTABLE} -n 2
+                    RUN_WITH ${on_two_ranks}
                     PRINTS "^MPI_Allreduce +100 .* 800 B +800 B$" "^MPI calls take ")
 else()
   stint_skip_test(example_mpi_unedited "mpich and libmpich-dev")

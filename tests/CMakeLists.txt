@@ -1,12 +1,30 @@
+# Those that take ten seconds or more. They start first, so that no core is idle at the end.
+set(long_tests "^(calls_(valgrind|aarch64)|library_sanitized|package_fetched|page|portability_(aarch64|asan|tsan))$")
+
 # A test that lacks a package says which and exits with 77. CI treats that as a failure.
 function(stint_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+  if(name MATCHES "${long_tests}")
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
 endfunction()
 
 function(stint_skip_test name package)
   message(STATUS "Test ${name} is skipped: it needs ${package}")
   stint_add_test(${name} sh -c "echo 'skipped: needs ${package}' && exit 77")
+endfunction()
+
+# The script gets the command's path, and then the other arguments. It can import the modules in support/.
+find_package(Python3 3.8 QUIET COMPONENTS Interpreter)
+function(stint_add_python_test name script)
+  if(Python3_FOUND)
+    stint_add_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:stint_command> ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                                            "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;CC=${CMAKE_C_COMPILER}")
+  else()
+    stint_skip_test(${name} python3)
+  endif()
 endfunction()
 
 add_subdirectory(support)

@@ -5,7 +5,7 @@ sources=$(cd "$(dirname "$0")" && pwd) stint=$1
 . "$sources/../support/check.sh"
 needs gcc gcc
 needs gprof binutils
-echo '#include <stb/stb_image.h>' | gcc -E - >/dev/null 2>&1 || needs stb_image.h libstb-dev
+echo '#include <stb/stb_image.h>' | gcc -E - >/dev/null 2>&1 || skip libstb-dev
 
 program=$sources/../../bench/calls/round_trip.c
 gcc -pg "$program" -lm -o with_gprof

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 from fixture import MIB, MS, ExportTest, awkward, counter, lap, main, need, profile, region, run, solver
 
 os.environ["PATH"] += ":/usr/share/perl5/Devel/NYTProf"
-FLAMEGRAPH = need("libdevel-nytprof-perl", "flamegraph.pl")
 
 
 class Folded(ExportTest):
@@ -15,7 +14,8 @@ class Folded(ExportTest):
 
     def widths(self, source, *options):
         """Each frame's width, as the SVG gives it."""
-        drawn = run(FLAMEGRAPH, "--minwidth", "0", self.convert(source, *options),
+        flamegraph = need("libdevel-nytprof-perl", "flamegraph.pl")
+        drawn = run(flamegraph, "--minwidth", "0", self.convert(source, *options),
                     env={**os.environ, "PERL_UNICODE": "SD"})
         self.assertEqual(drawn.stderr, "")
         self.svg = ElementTree.fromstring(drawn.stdout)

@@ -5,14 +5,12 @@ import re
 
 from fixture import MIB, MS, ExportTest, awkward, counter, main, need, profile, region, run, solver
 
-GO = need("golang-go", "go")
-
 
 class Pprof(ExportTest):
     extension = ".pprof"
 
     def pprof(self, path, *options):
-        done = run(GO, "tool", "pprof", *options, path)
+        done = run(need("golang-go", "go"), "tool", "pprof", *options, path)
         self.assertEqual(done.stderr, "")
         return done.stdout
 

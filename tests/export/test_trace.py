@@ -12,20 +12,20 @@ from urllib.parse import unquote
 from fixture import AWKWARD_LABELS, MIB, MS, STINT, ExportTest, awkward, lap, main, need, profile, region, run, solver
 
 os.environ["PATH"] += f":{Path(STINT).parents[1]}/node_modules/.bin"
-SPEEDSCOPE = Path(need("npm's speedscope", "speedscope")).resolve().parents[1] / "dist/release/index.html"
-CHROMIUM = need("chromium", "chromium", "chromium-browser")
 DRIVER = Path(__file__).with_name("speedscope.js").read_text(encoding="utf-8")
 
 
 def import_in_speedscope(paths):
     """For each file, its tracks by name, each a list of (stack of labels, nanoseconds)."""
+    speedscope = Path(need("npm's speedscope", "speedscope")).resolve().parents[1] / "dist/release/index.html"
+    chromium = need("chromium", "chromium", "chromium-browser")
     files = [[path, base64.b64encode(Path(path).read_bytes()).decode()] for path in paths]
     Path("driver.js").write_text(f"{DRIVER}\nimportTraces({json.dumps(files)});", encoding="utf-8")
-    page = run(CHROMIUM, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--disable-quic",
+    page = run(chromium, "--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--disable-quic",
                "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
                "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={Path('browser').resolve()}",
                *["--no-sandbox"] * (os.geteuid() == 0), "--window-size=400,300", "--virtual-time-budget=5000",
-               "--dump-dom", f"{SPEEDSCOPE.as_uri()}#localProfilePath={Path('driver.js').resolve()}")
+               "--dump-dom", f"{speedscope.as_uri()}#localProfilePath={Path('driver.js').resolve()}")
     found = re.search("RESULTS:(.*):END", page.stdout)
     assert found, f"speedscope did not finish: {page.stdout[-1000:]} {page.stderr[-1000:]}"
     imported = {}
@@ -71,7 +71,7 @@ class Trace(ExportTest):
     def test_speedscope_imports_every_kind_of_trace(self):
         """One test, because starting the browser takes most of its time."""
         real, regions = self.record(STINT_TIMELINE="1000")
-        run(STINT, "run", "-o", "build.json", "--", "sh", "-c", "sleep 0.3 & sleep 0.3; wait")
+        run(STINT, "run", "--watch", "trace", "-o", "build.json", "--", "sh", "-c", "sleep 0 & sleep 0; wait")
         sources = {
             "overlap": history(("main", 0, 9000), ("read", 1000, 4000), ("parse", 3000, 6000),
                                ("work", 2000, 5000, {"thread": 1}), ("get", 100, 700, {"async": True}),

@@ -33,7 +33,7 @@ plain)
 cxx_openmp)
     needs "${CXX:-c++}" g++
     echo 'int main() {}' >empty.cpp
-    "${CXX:-c++}" -fopenmp empty.cpp 2>/dev/null || needs OpenMP libomp-dev
+    "${CXX:-c++}" -fopenmp empty.cpp 2>/dev/null || skip libomp-dev
     build "$cc" -std=c11 -c "$here/part.c"
     build "${CXX:-c++}" -std=c++11 -fopenmp part.o -x c++ "$here/program.c"
     run

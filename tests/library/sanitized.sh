@@ -3,7 +3,6 @@
 source=$1 support=$2
 shift 2
 . "$source/tests/support/check.sh"
-. "$source/tests/portability/can_link.sh"
 can_link 'libasan and libubsan' cc -fsanitize=address,undefined
 
 compile() {

@@ -22,6 +22,8 @@ target_link_libraries(memory_parts PUBLIC stint::stint ${CMAKE_DL_LIBS} -fno-san
 
 add_library(memory_with_stacks STATIC ${PROJECT_BINARY_DIR}/heap.c ${PROJECT_BINARY_DIR}/stacks.c)
 target_link_libraries(memory_with_stacks PRIVATE memory_parts)
+# clang-tidy would go through the runtime once more for each.
+set_target_properties(memory_parts memory_with_stacks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(memory_subject heap/counter.c)
 target_link_libraries(memory_subject PRIVATE memory_parts)

@@ -84,7 +84,7 @@ build_plugins() {
 # find_library FILE PACKAGE: sets $library
 find_library() {
     library=$("$cc" -print-file-name="$1")
-    [ -f "$library" ] || needs "$1" "$2"
+    [ -f "$library" ] || skip "$2"
 }
 
 case $way in
@@ -149,7 +149,7 @@ linking)
     link_subject "$cc" disabled.o
     expect_uncounted "include <stint/heap.h>" ./program plain
 
-    [ -f "$("$cc" -print-file-name=libc.a)" ] || needs libc.a libc6-dev
+    [ -f "$("$cc" -print-file-name=libc.a)" ] || skip libc6-dev
     for linkage in -static -static-pie; do
         link_subject "$cc" $linkage counter.o
         expect_uncounted "the program is linked statically" env STINT_SAMPLE=1ms ./program family

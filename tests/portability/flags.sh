@@ -2,7 +2,6 @@
 # flags.sh PACKAGES COMPILER FLAG...: the direct system calls and the assembly work in a program built so.
 root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
-. "$root/tests/portability/can_link.sh"
 can_link "$@"
 shift
 

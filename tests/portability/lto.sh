@@ -2,7 +2,6 @@
 # lto.sh COMPILER: a program of two files and a plugin, each optimised as a whole, still share one tree.
 root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
-. "$root/tests/portability/can_link.sh"
 
 programs=$root/tests/host/programs
 compile="$1 -flto -fvisibility=hidden -Werror -Wall -Wextra"

@@ -2,7 +2,6 @@
 # A processor that has only the POSIX back end, and no atomic instructions for single bytes.
 root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
-. "$root/tests/portability/can_link.sh"
 . "$root/tests/portability/compilers.sh"
 can_link 'gcc-riscv64-linux-gnu and libc6-dev-riscv64-cross' riscv64-linux-gnu-gcc -static
 needs qemu-riscv64 qemu-user

@@ -2,7 +2,6 @@
 # A change of stacks upsets no unwinder, sanitizer or valgrind.
 root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
-. "$root/tests/portability/can_link.sh"
 needs clang clang
 needs valgrind valgrind
 needs qemu-aarch64 qemu-user

@@ -2,7 +2,6 @@
 # variant.sh NAME: builds the host tests in another way, and runs those that apply.
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../support/check.sh"
-. "$here/can_link.sh"
 
 export TEST_BRIEFLY=1
 suites='threads;unwinding;processes;destinations;signals;checkpoints;races;plugins'

@@ -1,13 +1,6 @@
-find_package(Python3 3.8 QUIET COMPONENTS Interpreter)
-if(NOT Python3_FOUND)
-  stint_skip_test(record python3)
-  return()
-endif()
-
-# They share the export tests' fixture.
-set(python ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/export ${Python3_EXECUTABLE} -B)
-stint_add_test(record_stacks_as_regions ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_stacks.py $<TARGET_FILE:stint_command> -)
+stint_add_python_test(record_stacks_as_regions test_stacks.py -)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(record Linux)
   return()
 endif()
 
@@ -27,6 +20,5 @@ target_link_libraries(record_headers PRIVATE stint::stint)
 
 foreach(part Endings Children Programs Checkpoints Lines)
   string(TOLOWER ${part} name)
-  stint_add_test(record_${name} ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} ${python}
-                 ${CMAKE_CURRENT_SOURCE_DIR}/test_record.py $<TARGET_FILE:stint_command> $<TARGET_FILE:record_plain> ${part})
+  stint_add_python_test(record_${name} test_record.py $<TARGET_FILE:record_plain> ${part})
 endforeach()

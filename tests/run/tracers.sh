@@ -13,7 +13,7 @@ int main(void) {
     return usleep(100000);
 }
 END
-gcc -fsanitize=address leak.c -o shared || needs libasan libasan8
+gcc -fsanitize=address leak.c -o shared || skip libasan8
 gcc -fsanitize=address -static-libasan -s leak.c -o linked_in
 gcc leak.c -o plain
 

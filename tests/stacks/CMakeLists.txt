@@ -4,6 +4,7 @@ include(CheckLanguage)
 check_language(CXX)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64"
    OR NOT CMAKE_CXX_COMPILER OR CMAKE_C_FLAGS MATCHES "sanitize=(thread|memory)")
+  stint_skip_test(stacks "Linux on x86-64 or AArch64, g++, and a build without the thread or memory sanitizer")
   return()
 endif()
 enable_language(CXX)

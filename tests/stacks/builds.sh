@@ -3,7 +3,6 @@
 here=$(cd "$(dirname "$0")" && pwd) variant=$1 stint=$2 cc=$3 runtime=$4 stacks=$5
 shift 5
 . "$here/../support/check.sh"
-. "$here/../portability/can_link.sh"
 flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I$here/../../include -pthread"
 
 # expect_first PATTERN: of the view's first row.
@@ -68,7 +67,7 @@ int main(int argc, char **argv) {
 }
 END
     mpicc "$@" -I"$here/../../include" -DSTINT_EXTERN ranks.c "$runtime" -pthread -o ranks
-    expect_status 0 env STINT_OUTPUT=none mpiexec -n 2 ./ranks
+    expect_status 0 env STINT_OUTPUT=none sh "$here/../mpi/locally.sh" mpiexec -n 2 ./ranks
     "$stint" report --view stacks job.json >err
     expect_text err '2 ranks are merged'
     expect_first '^heavy  *work '

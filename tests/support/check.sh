@@ -21,6 +21,14 @@ skip() {
 # needs COMMAND PACKAGE
 needs() { command -v "$1" >/dev/null || skip "$2"; }
 
+# can_link PACKAGES COMMAND...: skips the test unless that compiler, with those flags, makes a program.
+can_link() {
+    packages=$1
+    shift
+    echo 'int main(void) { return 0; }' >empty.c
+    "$@" empty.c >log 2>&1 || skip "$packages"
+}
+
 # expect_status STATUS COMMAND...: leaves what it wrote in the files out and err.
 expect_status() {
     expected=$1 status=0

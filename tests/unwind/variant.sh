@@ -2,7 +2,6 @@
 # variant.sh NAME SUPPORT_SOURCE...: builds the unwinder's tests for another libc or processor, and runs them.
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../support/check.sh"
-. "$here/../portability/can_link.sh"
 variant=$1
 shift
 flags="-D_GNU_SOURCE -I$here/../../include -I$here/../support -I$here/../../tools/stint"

@@ -1,4 +1,4 @@
-"""What the export tests share: profiles with known figures, and a way to convert them."""
+"""What the tests of exports and of stint record share: profiles with known figures, and a way to convert them."""
 
 import json
 import os
@@ -80,10 +80,11 @@ def run(*command, status=0, **options):
 
 
 def need(package, *commands):
+    """The first of the commands that is there. Without one, the test is skipped."""
     found = next(filter(None, map(shutil.which, commands)), None)
     if not found:
         print(f"skipped: needs {package}")
-        sys.exit(77)
+        raise unittest.SkipTest(package)
     return found
 
 
@@ -113,4 +114,5 @@ class ExportTest(unittest.TestCase):
 
 
 def main():
-    unittest.main(argv=sys.argv[:1] + sys.argv[3:])
+    result = unittest.main(argv=sys.argv[:1] + sys.argv[3:], exit=False).result
+    sys.exit(1 if not result.wasSuccessful() else 77 if result.skipped else 0)
