@@ -1,40 +1,49 @@
-# `cmake --build build --target bench` runs them all, one after another; `bench_programs` only builds them.
+# `cmake --build build --target bench` runs them all, one after another, and the target `run_bench_NAME` runs one.
+# `bench_programs` only builds them.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
   return()
 endif()
 
-foreach(folder regions memory threads command ranks calls stacks openmp build)
+foreach(folder command memory ranks regions threads)
   add_subdirectory(${folder})
 endforeach()
-
-set(programs bench_regions bench_footprint bench_memory_live bench_memory_pairs bench_memory_sampler bench_threads bench_command
-             bench_ranks)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
   add_subdirectory(unwind)
-  list(APPEND programs bench_unwind)
 endif()
 if(TARGET stint::fortran)
   add_subdirectory(fortran)
-  list(APPEND programs bench_fortran)
 endif()
-if(TARGET bench_mpi_calls)
-  list(APPEND programs bench_mpi_calls)
-endif()
-add_custom_target(bench_programs DEPENDS ${programs} stint_command)
 
-foreach(program ${programs})
-  list(APPEND commands COMMAND ${CMAKE_COMMAND} -E echo "== ${program}" COMMAND ${program})
+add_custom_target(bench_programs)
+add_dependencies(bench_programs stint_command)
+
+# add_benchmark(NAME COMMAND...)
+macro(add_benchmark name)
+  add_custom_target(run_bench_${name} COMMAND ${ARGN} USES_TERMINAL VERBATIM)
+  list(APPEND all_benchmarks COMMAND ${CMAKE_COMMAND} -E echo "== ${name}" COMMAND ${ARGN})
+endmacro()
+
+foreach(name regions footprint threads memory_pairs memory_live memory_sampler unwind fortran mpi_calls ranks command)
+  if(TARGET bench_${name})
+    add_dependencies(bench_programs bench_${name})
+    add_benchmark(${name} bench_${name})
+  else()
+    add_benchmark(${name} ${CMAKE_COMMAND} -E echo "skipped: needs Fortran, MPI or another processor")
+  endif()
 endforeach()
-add_custom_target(
-  bench ${commands}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/instructions.sh $<TARGET_FILE:bench_regions>
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/following.py $<TARGET_FILE:stint_command>
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/memory/accuracy.py $<TARGET_FILE:stint_command>
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls/calls.sh ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stacks/stacks.py ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/openmp/openmp.sh ${PROJECT_SOURCE_DIR}/include
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/build/build.py $<TARGET_FILE:stint_command>
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/record/record.py $<TARGET_FILE:stint_command>
-  DEPENDS bench_programs
-  USES_TERMINAL VERBATIM)
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(headers ${PROJECT_SOURCE_DIR}/include)
+set(stint $<TARGET_FILE:stint_command>)
+add_benchmark(instructions ${here}/regions/instructions.sh $<TARGET_FILE:bench_regions>)
+add_benchmark(compile ${here}/regions/compile.sh ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR})
+add_benchmark(calls ${here}/calls/calls.sh ${headers} ${CMAKE_C_COMPILER})
+add_benchmark(stacks ${here}/stacks/stacks.py ${headers} ${CMAKE_C_COMPILER})
+add_benchmark(openmp ${here}/openmp/openmp.sh ${headers})
+add_benchmark(following ${here}/memory/following.py ${stint})
+add_benchmark(accuracy ${here}/memory/accuracy.py ${stint})
+add_benchmark(record ${here}/record/record.py ${stint})
+add_benchmark(build ${here}/build/build.py ${stint})
+
+add_custom_target(bench ${all_benchmarks} USES_TERMINAL VERBATIM)
+add_dependencies(bench bench_programs)

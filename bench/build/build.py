@@ -148,9 +148,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stint", type=Path, help="the stint command")
     parser.add_argument("--project", type=Path, help="a CMake project in C++ (default: a generated one)")
-    parser.add_argument("--units", type=int, default=8, help="source files of the generated project")
+    parser.add_argument("--units", type=int, default=4, help="source files of the generated project")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--rounds", type=int, default=8, help="pairs of a plain and a watched build")
+    parser.add_argument("--rounds", type=int, default=6, help="pairs of a plain and a watched build")
     parser.add_argument("--watch", default="auto", help="as for stint run")
     parser.add_argument("--tool", choices=GENERATORS, help="only this one")
     options = parser.parse_args()
@@ -159,7 +159,8 @@ def main() -> None:
         parser.error("--rounds must be at least 3")
     for program in ["cmake", "time", *tools]:
         if not shutil.which(program):
-            parser.error(f"needs {program}")
+            print(f"skipped: needs {program}")
+            return
     options.stint = options.stint.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         if not options.project:

@@ -1,17 +1,15 @@
 #!/bin/sh
 # What <stint/calls.h> costs: an empty call, and a real program, beside gprof and uftrace.
 # Usage: calls.sh INCLUDE_FOLDER [COMPILER]. It needs uftrace and libstb-dev.
-set -eu
 sources=$(cd "$(dirname "$0")" && pwd) include=$(cd "$1" && pwd) cc=${2:-cc}
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+. "$sources/../script.sh"
+needs uftrace uftrace --version
+needs libstb-dev $cc -E "$sources/round_trip.c"
 export STINT_OUTPUT=none
 
 # The compiler is split into words on purpose.
 build() { $cc -O2 -I"$include" "$@" -lm; }
 traced() { uftrace record --no-libcall --no-event -d trace "$@"; }
-best() { for _ in 1 2 3 4 5 6 7; do "$@"; done | sort -n | head -n 1; }
 # row NAME FIGURE BASELINE [TARGET]
 row() {
     awk -v name="$1" -v figure="$2" -v base="$3" -v target="${4:-}" 'BEGIN {
@@ -28,15 +26,15 @@ build empty.o -o empty_bare
 
 STINT_THROTTLE=0 "$sources/../regions/instructions.sh" ./empty_stint
 printf '%-44s %9s %8s %8s\n' 'One call of an empty function' ns ratio target
-full=$(best env STINT_THROTTLE=0 ./empty_stint 100)
+full=$(best 7 env STINT_THROTTLE=0 ./empty_stint 100)
 reads=${full#* } full=${full% *}
-traced=$(best traced ./empty_bare 20 | cut -d ' ' -f 1)
+traced=$(best 7 traced ./empty_bare 20 | cut -d ' ' -f 1)
 row 'Two bare counter reads' "$reads" "$reads"
 row 'stint, every lap measured' "$full" "$reads" 1.3
 row '  against uftrace' "$full" "$traced" 0.5
-row 'stint, throttled' "$(best ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
-row 'stint, excluded' "$(best env STINT_EXCLUDE=empty ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
-row 'stint, switched off' "$(best env STINT_ENABLED=0 ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
+row 'stint, throttled' "$(best 7 ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
+row 'stint, excluded' "$(best 7 env STINT_EXCLUDE=empty ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
+row 'stint, switched off' "$(best 7 env STINT_ENABLED=0 ./empty_stint 100 | cut -d ' ' -f 1)" "$reads"
 row 'uftrace record' "$traced" "$reads"
 
 # gprof does not see inlined functions and the hooks do, so only without inlining do all count the same calls.
@@ -46,7 +44,7 @@ for inlining in -fno-inline -finline-functions; do
     build "$inlining" -finstrument-functions -c "$sources/round_trip.c"
     build round_trip.o calls.o -o stint
     build round_trip.o -o hooked
-    milliseconds() { best "$@" 512 | awk '{ print $1 * 1000 }'; }
+    milliseconds() { best 7 "$@" 512 | awk '{ print $1 * 1000 }'; }
     plain=$(milliseconds ./plain)
     printf '\n%-44s %9s %8s\n' "Image round trip, -O2 $inlining" ms slowdown
     row 'Not profiled' "$plain" "$plain"

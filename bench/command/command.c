@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 3, MERGED_REGIONS = 2000, STUDIED_REGIONS = 500 };
+enum { REGIONS = 100000, FANOUT = 8, LAPS = 4, TRIES = 2, MERGED_REGIONS = 2000, STUDIED_REGIONS = 500 };
 
 static void add_laps(stinti_profile *profile, uint32_t region, uint32_t component, int64_t typical) {
     stinti_metric *metric = stinti_add_metric(profile, region, component);

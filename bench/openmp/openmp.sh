@@ -1,16 +1,13 @@
 #!/bin/sh
 # What <stint/openmp.h> adds to an empty parallel section, for each thread. The target is 200 ns.
 # Usage: openmp.sh INCLUDE_FOLDER
-set -eu
 sources=$(cd "$(dirname "$0")" && pwd) include=$(cd "$1" && pwd)
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+. "$sources/../script.sh"
+needs valgrind valgrind --version
+needs 'clang and libomp-dev' clang -fopenmp "$sources/sections.c"
 export STINT_OUTPUT=profile.json OMP_PROC_BIND=true
 
 echo '#include <stint/openmp.h>' | cc -O2 -I"$include" -xc -c - -o measure.o
-
-best() { for _ in 1 2 3; do "$@"; done | sort -n | head -n 1; }
 
 # Those of 2,000 sections, without the start and the report.
 instructions() {
@@ -26,7 +23,7 @@ for cc in gcc clang; do
     for case in '1 active 100000' '2 active 20000' '2 passive 4000'; do
         set -- $case
         export OMP_NUM_THREADS="$1" OMP_WAIT_POLICY="$2"
-        plain=$(best ./plain "$3") measured=$(best ./measured "$3")
+        plain=$(best 3 ./plain "$3") measured=$(best 3 ./measured "$3")
         gain=$(((measured - plain) / $1))
         printf '%-5s  %s threads, %-7s  %6s ns plain  %6s ns measured  %5s ns a thread%s\n' \
             $cc "$1" "$2" "$plain" "$measured" $gain "$([ $gain -le 200 ] || echo '  missed')"

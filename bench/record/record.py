@@ -129,4 +129,5 @@ def main() -> None:
                 print(f"skipped: needs linux-perf, binutils and {program}")
 
 
-main()
+if __name__ == "__main__":
+    main()

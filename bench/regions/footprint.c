@@ -56,8 +56,10 @@ static footprint best_footprint(int regions) {
 
 int main(void) {
     footprint few = best_footprint(10000), many = best_footprint(100000);
-    printf("Memory for a wall_clock region with few laps  %6.0f bytes  (target 300)\n", many.bytes_a_region);
-    printf("Creating 100,000 regions and writing them     %6.3f s      (target 0.3)\n", many.seconds);
+    printf("Memory for a wall_clock region with few laps  %6.0f bytes  (target 300)%s\n", many.bytes_a_region,
+           verdict(many.bytes_a_region, 300));
+    printf("Creating 100,000 regions and writing them     %6.3f s      (target 0.3)%s\n", many.seconds,
+           verdict(many.seconds, 0.3));
     printf("  against 10,000                              %6.1f times  (linear is 10)\n",
            many.seconds / few.seconds);
 }

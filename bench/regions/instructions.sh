@@ -2,6 +2,7 @@
 # The instructions of one start and stop, with the loop around them. Unlike times, they are the same on every
 # processor. Usage: instructions.sh PROGRAM, which prints "LAPS|TARGET|NAME" after each call of counted_batch.
 set -eu
+command -v valgrind >/dev/null || { echo 'skipped: needs valgrind' && exit; }
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 valgrind -q --tool=callgrind --toggle-collect=counted_batch --dump-after=counted_batch \

@@ -49,17 +49,20 @@ def main() -> None:
             run(f"{compiler} -c {shlex.quote(str(source))} -pg -o {program}-pg.o")
         lost: dict[str, list[float]] = {name: [] for name in PROFILERS}
         times: dict[str, list[float]] = {name: [] for name in PROFILERS}
-        for index, (flags, _) in enumerate(PROFILERS.values()):
-            for program in sources:
-                run(f"{compiler} {program}{flags if flags == '-pg' else ''}.o {flags} -lm -o {program}{index}")
+        usable: list[tuple[int, str, str]] = []
+        for index, (name, (flags, prefix)) in enumerate(PROFILERS.items()):
+            try:
+                for program in sources:
+                    run(f"{compiler} {program}{flags if flags == '-pg' else ''}.o {flags} -lm -o {program}{index}")
+                run(f"{prefix} ./images{index} 8")
+                usable.append((index, name, prefix))
+            except (OSError, subprocess.CalledProcessError):
+                if name in ("none", "stint"):  # a peer may be missing, or forbidden by the system
+                    raise
         for _ in range(ROUNDS):
-            for index, (name, (_, prefix)) in enumerate(PROFILERS.items()):
-                try:
-                    lost[name].append(float(run(f"{prefix} ./pauses{index}")[1]))
-                    times[name].append(run(f"{prefix} ./images{index} 1024")[0])
-                except (OSError, subprocess.CalledProcessError):
-                    if name != "perf record":  # which the system may forbid
-                        raise
+            for index, name, prefix in usable:
+                lost[name].append(float(run(f"{prefix} ./pauses{index}")[1]))
+                times[name].append(run(f"{prefix} ./images{index} 1024")[0])
 
     print(f"{'':12} {'% lost to samples':>18} {'target':>7} {'images, ms':>11} {'ratio':>6}")
     for name in PROFILERS:
