@@ -207,6 +207,17 @@ APART void tiny_and_hot(void) {
     for (int i = 0; i < ROUNDS / 2; i++) large();
 }
 
+APART void *tiny_on_a_thread(void *unused) {
+    for (int i = 0; i < 5 * ROUNDS; i++) leaf();
+    for (int i = 0; i < ROUNDS / 20; i++) large();
+    return unused;
+}
+
+/* Each thread judges for itself, and one that is interrupted early may go on measuring every lap. */
+APART void tiny_on_many_threads(void) {
+    for (int i = 0; i < 16; i++) run_thread(tiny_on_a_thread, 1 << 20);
+}
+
 APART void not_tiny(void) {
     for (volatile int i = 0; i < 2000; i = i + 1) continue;
 }
@@ -233,5 +244,5 @@ APART void rare_events(void) {
 
 MAIN(NAMED(rare_events), NAMED(nesting), NAMED(calling_a_split_function), NAMED(regions_across_functions),
      NAMED(deep_recursion), NAMED(short_threads), NAMED(forking), NAMED(exiting), NAMED(keeping_errno),
-     NAMED(own_components), NAMED(changing_options), NAMED(tiny_and_hot), NAMED(hot_but_not_tiny),
-     NAMED(one_long_lap), NAMED(laps_grow_long))
+     NAMED(own_components), NAMED(changing_options), NAMED(tiny_and_hot), NAMED(tiny_on_many_threads),
+     NAMED(hot_but_not_tiny), NAMED(one_long_lap), NAMED(laps_grow_long))

@@ -223,14 +223,13 @@ static void options_may_change_meanwhile(void) {
 }
 
 static void tiny_hot_functions_are_estimated(void) {
-    const char *path = "main/tiny_and_hot/in_tail_position/leaf";
     need_plain_execution();
-    const stinti_profile *profile = calling("tiny_and_hot", NULL);
-    CHECK_TEXT(outline_under(profile, "main/tiny_and_hot"),
-               "in_tail_position 1000000 (leaf 1000000), large 5000");
-    CHECK_EQUAL(metric_at(profile, path, "wall_clock")->flags, STINTI_ESTIMATE);
-    CHECK(metric_at(profile, path, "wall_clock")->statistics.laps < 1000000);
-    CHECK_EQUAL(metric_at(profile, "main/tiny_and_hot/large", "wall_clock")->flags, 0);
+    const stinti_profile *profile = calling("tiny_on_many_threads", NULL);
+    const stinti_metric *tiny = metric_at(profile, "tiny_on_a_thread/leaf", "wall_clock");
+    CHECK_TEXT(outline_under(profile, "tiny_on_a_thread"), "leaf 800000, large 8000");
+    CHECK_EQUAL(tiny->flags, STINTI_ESTIMATE);
+    CHECK(tiny->statistics.laps < 800000);
+    CHECK_EQUAL(metric_at(profile, "tiny_on_a_thread/large", "wall_clock")->flags, 0);
 }
 
 static void other_functions_are_measured_in_full(void) {

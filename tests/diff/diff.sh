@@ -1,6 +1,6 @@
 #!/bin/sh
 # stint diff on profiles with known figures. Usage: diff.sh STINT
-stint=$1 script=$0
+stint=$1 tests=$(sed -n 's/^\([a-z0-9_]\{12,\}\)() {$/\1/p' "$0")
 . "$(dirname "$0")/../support/check.sh"
 
 # profile FILE ROW...: a row is "LABEL PARENT-ID MICROSECONDS [PEAK-KIB [MORE-KEYS]]", with - for none.
@@ -302,19 +302,6 @@ thousands_of_changes_stay_readable() {
     expect_equal "$(grep -c ' ms ' out)" 3001
 }
 
-profiles_of_stint_run_compare_whatever_their_commands() {
-    # dd fills its block, and holds it until the pipe closes. The wait begins once the block is full.
-    for size in 1 64; do
-        printf 'dd if=/dev/zero bs=%sM count=1 | { head -c 1 >/dev/null; sleep 0.5; }\n' $size >hold$size.sh
-        expect_status 0 "$stint" run -o $size.json -- sh hold$size.sh
-    done
-    for metric in peak_rss concurrent_peak; do
-        compare 1 --metric $metric --fail-above 100 --min-delta 32MiB 1.json 64.json
-        compare 0 --metric $metric --fail-above 100 --min-delta 32MiB 64.json 1.json
-    done
-    expect_text out "(all processes)"
-}
-
 bad_usage_is_status_2() {
     profile old "main - 1000"
     compare 2 old
@@ -327,7 +314,8 @@ bad_usage_is_status_2() {
     expect_text out "--min-delta AMOUNT"
 }
 
-for test in $(sed -n 's/^\([a-z0-9_]\{12,\}\)() {$/\1/p' "$script"); do
+[ -n "$tests" ] || fail "no test was found"
+for test in $tests; do
     echo "$test"
     mkdir "$test"
     (

@@ -24,7 +24,8 @@ static void *fill_tree(void *unused) {
     return unused;
 }
 
-/* It maps, opens and writes nothing of its own, so that every such call is stint's. */
+/* It maps, opens and writes nothing of its own, so that every such call is stint's. With an argument it waits
+ * for a checkpoint, unless a call has failed. */
 static void asks_for_nothing(void) {
     static _Alignas(4096) char stack[1 << 20];
     pthread_attr_t attributes;
@@ -35,7 +36,7 @@ static void asks_for_nothing(void) {
     CHECK(!pthread_create(&thread, &attributes, fill_tree, NULL));
     join_thread(thread);
     stint_write("during.json");
-    for (int waited = 0; waited < 10 && !file_exists("p.json"); waited++) sleep_for(1);
+    if (*scenario_argument(0)) WAIT_UNTIL(file_exists("p.json") || file_exists("struck"));
     struct iovec result = {"result", 6};
     CHECK_EQUAL(writev(STDOUT_FILENO, &result, 1), 6);
     exit(5);
@@ -57,6 +58,7 @@ static int fail_one(int number, const unsigned long long *arguments) {
         return 0;
     if (fault.calls_to_go-- != 0 && !(fault.lasts && fault.has_struck)) return 0;
     fault.has_struck = true;
+    write_file("struck", "");
     return fault.error;
 }
 
@@ -90,9 +92,9 @@ static void fail_each(int number, int error, bool lasts) {
         enter_fresh_folder();
         fault.calls_to_go = call;
         fault.has_struck = false;
-        outcome run =
-            RUN(TO_FILE ",p.txt", "STINT_SIGNALS=1", "STINT_TIMELINE=300",
-                lasts ? "STINT_CHECKPOINT=off" : "STINT_CHECKPOINT=8ms", SCENARIO(asks_for_nothing));
+        outcome run = RUN(TO_FILE ",p.txt", "STINT_SIGNALS=1", "STINT_TIMELINE=300",
+                          lasts ? "STINT_CHECKPOINT=off" : "STINT_CHECKPOINT=8ms", SCENARIO(asks_for_nothing),
+                          lasts ? "" : "checkpoint");
         failure_context = format_text("%s\nwhen call %d failed", failure_context, call);
         CHECK_EQUAL(run.status, 5);
         CHECK_TEXT(run.out, "result");

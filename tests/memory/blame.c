@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include <stint/format/stacks.h>
 
@@ -199,9 +200,7 @@ static void resident_growth_goes_to_the_code_that_faults(void) {
 #ifndef __x86_64__
     skip_test("a processor that tells a fault from an interrupt");
 #endif
-    if (file_exists("/sys/kernel/mm/transparent_hugepage/enabled") &&
-        strstr(read_file("/sys/kernel/mm/transparent_hugepage/enabled"), "[always]"))
-        skip_test("small pages");
+    CHECK(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)); /* a huge page takes too few faults to sample */
     outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_without_malloc));
     const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
     failure_context = run.err;

@@ -61,15 +61,16 @@ function recorded(program, ...words) {
 }
 
 /** Runs any command under one of stint's, and gives the path of the file that it wrote. */
-function runUnder(subcommand, name, command) {
+function runUnder(words, name, command) {
     const file = path.join(folder, name);
-    execFileSync(stint, [subcommand, "-o", file, "--", ...command], {stdio: "ignore"});
+    execFileSync(stint, [...words, "-o", file, "--", ...command], {stdio: "ignore"});
     return file;
 }
 
-const watched = (...command) => runUnder("run", "watched.json", command);
-const sampled = (...command) => runUnder("record", "sampled.json", command);
-const pageOfSampled = (...command) => runUnder("record", path.basename(pagePath), command);
+// Tracing sees every process, however late a poll would come.
+const watched = (...command) => runUnder(["run", "--watch=trace"], "watched.json", command);
+const sampled = (...command) => runUnder(["record"], "sampled.json", command);
+const pageOfSampled = (...command) => runUnder(["record"], path.basename(pagePath), command);
 
 const treeLabels = page => page.texts("#tree [role=rowgroup] .label");
 const selectedLabel = page => page.text("#tree [aria-selected=true] .label");

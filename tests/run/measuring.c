@@ -46,12 +46,13 @@ static void serial_jobs_do_not(void) {
 }
 
 static void launcher_profiles_merge_into_the_same_answers(void) {
-    write_makefile(STINT " run -o job.%p.json -- ./workload hold 50 100 4");
+    write_makefile(QUOTED_STINT " run -o job.%p.json -- ./workload hold 50 100 4");
     outcome build = RUN("make", "-j4");
     CHECK_EQUAL(build.status, 0);
     CHECK_TEXT(build.err, "");
     CHECK_EQUAL(count_files("job.*.json"), 4);
-    CHECK_EQUAL(RUN("sh", "-c", STINT " report --jobs 2 --memory 170MiB -o all.json job.*.json").status, 0);
+    CHECK_EQUAL(
+        RUN("sh", "-c", QUOTED_STINT " report --jobs 2 --memory 170MiB -o all.json job.*.json").status, 0);
     const struct stinti_processes *seen = load_processes("all.json");
     CHECK_BETWEEN(seen->peak.rss, MIB(200), MIB(220));
     CHECK_EQUAL(seen->jobs.most_at_once, 4);
@@ -80,12 +81,18 @@ static void memory_leaves_the_curve_with_its_process(void) {
 }
 
 static void a_larger_job_is_a_regression(void) {
-    CHECK_EQUAL(RUN(STINT, "run", "-o", "old.json", WORKLOAD, "hold", "20").status, 0);
-    CHECK_EQUAL(RUN(STINT, "run", "-o", "new.json", WORKLOAD, "hold", "40").status, 0);
-    CHECK_EQUAL(
-        RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "old.json", "new.json").status, 1);
-    CHECK_EQUAL(
-        RUN(STINT, "diff", "--metric", "peak_rss", "--fail-above", "50", "new.json", "old.json").status, 0);
+    static const char *const metrics[] = {"peak_rss", "concurrent_peak"};
+    link_workload();
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "old.json", "sh", "-c", "./workload hold 20 1; true").status, 0);
+    CHECK_EQUAL(RUN(STINT, "run", "-o", "new.json", "sh", "-c", "./workload hold 60 1; :").status, 0);
+    for (size_t i = 0; i < STINTI_COUNT_OF(metrics); i++) {
+        outcome gate =
+            RUN(STINT, "diff", "--metric", metrics[i], "--fail-above", "100", "old.json", "new.json");
+        CHECK_EQUAL(gate.status, 1);
+        if (i) CHECK_CONTAINS(gate.out, "(all processes)");
+        gate = RUN(STINT, "diff", "--metric", metrics[i], "--fail-above", "100", "new.json", "old.json");
+        CHECK_EQUAL(gate.status, 0);
+    }
 }
 
 static void a_failed_build_cannot_pass_a_gate(void) {
@@ -140,7 +147,7 @@ static void stints_memory_is_not_the_commands(void) {
 static void every_format_is_written_as_report_would(void) {
     static const char *const extensions[] = {"json", "html", "csv", "folded", "trace.json"};
     CHECK_EQUAL(RUN("sh", "-c",
-                    STINT
+                    QUOTED_STINT
                     " run -o a.json -o a.html -o a.csv -o a.folded -o a.trace.json sh -c 'sleep 0.05; true'")
                     .status,
                 0);
@@ -299,7 +306,7 @@ static void orphans_are_followed_and_not_waited_for(void) {
 static void children_of_the_program_before_stint_are_not_ours(void) {
     link_workload();
     const struct stinti_processes *seen =
-        watched(RUN("sh", "-c", "./workload stay 30 1100 & exec " STINT " run -o p.json sleep 1.2"));
+        watched(RUN("sh", "-c", "./workload stay 30 1100 & exec " QUOTED_STINT " run -o p.json sleep 1.2"));
     CHECK_EQUAL(seen->list.count, 1);
     CHECK_BETWEEN(seen->peak.rss, 1, MIB(10));
 }

@@ -29,14 +29,15 @@ static void run_arguments(void) {
 }
 
 static void streams_and_status_pass(void) {
-    outcome run = RUN("sh", "-c", "echo in | " STINT " run -o r.txt sh -c 'cat; echo err >&2; exit 7'");
+    outcome run =
+        RUN("sh", "-c", "echo in | " QUOTED_STINT " run -o r.txt sh -c 'cat; echo err >&2; exit 7'");
     CHECK_EQUAL(run.status, 7);
     CHECK_TEXT(run.out, "in\n");
     CHECK_TEXT(run.err, "err\n");
     CHECK_CONTAINS(read_file("r.txt"), "exit status 7");
     CHECK_TEXT(RUN(STINT, "run", "ls", "/proc/self/fd").out, RUN("ls", "/proc/self/fd").out);
     CHECK_TEXT(RUN(STINT, "run", "echo", "-o", "--help").out, "-o --help\n");
-    CHECK_EQUAL(RUN("sh", "-c", STINT " run sh -c 'exit 0' <&- >&- 2>&-").status, 0);
+    CHECK_EQUAL(RUN("sh", "-c", QUOTED_STINT " run sh -c 'exit 0' <&- >&- 2>&-").status, 0);
 }
 
 static void what_cannot_run_is_named(void) {
@@ -148,9 +149,9 @@ static void by_default_a_program_cannot_tell_that_it_is_watched(void) {
 /* The command goes on only when the other end has seen it close the pipe. */
 static void a_descriptor_that_the_command_closes_is_closed(void) {
     static const char *const lines[] = {
-        "$0 run sh -c \"exec >&-; $1\" | { cat; : >closed; }",
-        "$0 run sh -c \"exec 7>&-; $1\" 7>&1 >/dev/null | { cat; : >closed; }",
-        "{ yes; : >closed; } | $0 run sh -c \"exec <&-; $1\""};
+        "\"$0\" run sh -c \"exec >&-; $1\" | { cat; : >closed; }",
+        "\"$0\" run sh -c \"exec 7>&-; $1\" 7>&1 >/dev/null | { cat; : >closed; }",
+        "{ yes; : >closed; } | \"$0\" run sh -c \"exec <&-; $1\""};
     command_timeout = PATIENCE / 1000;
     for (size_t i = 0; i < STINTI_COUNT_OF(lines); i++) {
         enter_fresh_folder();
@@ -162,7 +163,7 @@ static void a_descriptor_that_the_command_closes_is_closed(void) {
 static void a_descriptor_that_takes_the_report_stays_open(void) {
     static const char *const outputs[] = {"stdout", "-", "/dev/stdout", "/dev/fd/7"};
     for (size_t i = 0; i < STINTI_COUNT_OF(outputs); i++)
-        CHECK_CONTAINS(RUN("sh", "-c", "$0 run -o $1 true 7>&1 | cat", STINT, outputs[i]).out,
+        CHECK_CONTAINS(RUN("sh", "-c", "\"$0\" run -o $1 true 7>&1 | cat", STINT, outputs[i]).out,
                        "exit status 0");
 }
 
@@ -217,11 +218,15 @@ static void a_stopped_command_can_be_continued_by_its_own_child(void) {
 static void ctrl_c_ends_a_shells_loop(void) {
     if (!have_command("bash")) skip_test("bash");
     signal(SIGINT, SIG_DFL);
-    outcome run = START("bash", "-c",
-                        "for i in 1 2; do $0 run sh -c '[ -f ready ] || exec $0 stay 0 20000 >ready' $1; "
-                        "echo went on; done",
-                        STINT, WORKLOAD);
+    outcome run =
+        START("bash", "-c",
+              "for i in 1 2; do \"$0\" run sh -c '[ -f ready ] || exec \"$0\" stay 0 20000 >ready' \"$1\"; "
+              "echo went on; done",
+              STINT, WORKLOAD);
     await_file("ready");
+    /* Until bash waits for its child, the signal would end it at once. */
+    const char *state = format_text("/proc/%d/stat", run.pid);
+    for (int waited = 0; !strstr(read_file(state), ") S "); waited++, usleep(1000)) CHECK(waited < PATIENCE);
     kill(-run.pid, SIGINT);
     run = finish_command(run);
     CHECK_EQUAL(run.signal, SIGINT);
@@ -264,7 +269,7 @@ static void the_terminal_works(void) {
     int terminal = open_shell();
     converse(terminal, "", "prompt>");
     for (int i = 0; i < 2; i++) {
-        const char *stint = format_text("%s run --watch %s", STINT, i ? "trace" : "auto");
+        const char *stint = format_text("%s run --watch %s", QUOTED_STINT, i ? "trace" : "auto");
         converse(terminal, format_text("%s sh ask\n", stint), "question");
         converse(terminal, "\032", "prompt>");
         converse(terminal, "jobs\n", "Stopped");

@@ -7,6 +7,9 @@
 
 #define MIB(count) ((int64_t)(count)*STINTI_MIB)
 
+/* For a shell command, since the path may have spaces. */
+#define QUOTED_STINT "\"" STINT "\""
+
 /* Runs `stint run` with these words, which must succeed, and gives what it saw. Its text is in `report`. */
 #define WATCH(...) watched(RUN(STINT, "run", "-o", "p.json", "-o", "stderr", __VA_ARGS__))
 extern const char *report;

@@ -187,14 +187,15 @@ class Study(CommandTest):
 
     def test_a_lock_in_a_real_program_is_named_first(self):
         os.mkdir('r')
-        for threads in (1, 2, 8) * 3:
-            settings = {'STINT_OUTPUT': 'r/%p.json', 'STINT_TAGS': f'threads={threads}'}
-            subprocess.run([sys.argv[2], str(threads)], env=settings, check=True)
+        runs = [subprocess.Popen([sys.argv[2], str(threads)], env={'STINT_OUTPUT': 'r/%p.json', 'STINT_TAGS': f'threads={threads}'})
+                for threads in (1, 2, 8) * 3]
+        self.assertEqual([run.wait() for run in runs], [0] * 9)
         findings = [line for line in self.study('--by threads r').splitlines() if 'scal' in line]
         self.assertRegex(findings[0], '^(main > )?commit stops scaling')
         self.assertEqual(self.column('main', 'threads'), ['1', '2', '8'])
         self.study('--by ranks,start r')
-        self.assertEqual(self.column('main', 'ranks'), ['1'] * 9)
+        self.assertEqual(set(self.column('main', 'ranks')), {'1'})
+        self.assertEqual(sum(map(int, self.column('main', 'runs'))), 9)
 
 
 main()

@@ -1,5 +1,5 @@
-/* Threads share some work, part of which holds a lock. They sleep, so that it scales on any machine.
- * Usage: subject THREADS */
+/* Threads share some work, part of which holds a lock. They sleep, so that it scales on any machine, and for
+ * far longer than a busy one delays them. Usage: subject THREADS */
 #include <stint/stint.h>
 
 #include <pthread.h>
@@ -8,7 +8,7 @@
 
 STINT_BUNDLE(timer, wall_clock);
 
-enum { MOST_THREADS = 8, SHARED_MICROSECONDS = 120000, LOCKED_MICROSECONDS = 80000 };
+enum { MOST_THREADS = 8, SHARED_MICROSECONDS = 960000, LOCKED_MICROSECONDS = 640000 };
 
 static unsigned threads;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
