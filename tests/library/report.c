@@ -68,6 +68,21 @@ static void the_total_has_the_time_outside_regions(void) {
     CHECK(region_at(profile, "main/wait")->overhead < MILLISECOND);
 }
 
+static void two_regions_far_apart(void) {
+    { STINT_SCOPE(perf, "first"); }
+    sleep_milliseconds(50);
+    STINT_SCOPE(perf, "last");
+}
+
+static void a_gap_is_not_said_to_be_inside_regions(void) {
+    outcome run =
+        RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=tree,summary", SCENARIO(two_regions_far_apart));
+    const stinti_run *whole = &load_profile("p.json")->run;
+    CHECK(whole->outside >= 49 * MILLISECOND && whole->phases[STINTI_INSIDE].wall >= 49 * MILLISECOND);
+    CHECK_CONTAINS(run.err, "gaps included");
+    CHECK_LACKS(run.err, "inside regions");
+}
+
 static void many_tiny_regions(void) {
     for (int i = 0; i < 5000; i++) {
         char label[32];
@@ -123,12 +138,17 @@ static void a_program_without_regions_prints_nothing(void) { CHECK_TEXT(RUN(SCEN
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(any_label_stays_text),
                                            NAMED(the_total_has_the_time_outside_regions),
+                                           NAMED(a_gap_is_not_said_to_be_inside_regions),
                                            NAMED(a_huge_tree_is_folded_and_overhead_is_marked),
                                            NAMED(folding_keeps_the_leaders_of_other_components),
                                            NAMED(a_program_without_regions_prints_nothing),
                                            NO_MORE};
-    static const named_function scenarios[] = {NAMED(awkward_labels),    NAMED(sleepy_program),
-                                               NAMED(many_tiny_regions), NAMED(untimed_regions_among_many),
-                                               NAMED(no_regions),        NO_MORE};
+    static const named_function scenarios[] = {NAMED(awkward_labels),
+                                               NAMED(sleepy_program),
+                                               NAMED(two_regions_far_apart),
+                                               NAMED(many_tiny_regions),
+                                               NAMED(untimed_regions_among_many),
+                                               NAMED(no_regions),
+                                               NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

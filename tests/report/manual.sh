@@ -4,7 +4,7 @@ stint=$1
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../support/check.sh"
 
-for command in run report diff study top; do
+for command in run record report diff study top; do
     expect_status 0 "$stint" $command --help
     expect_text out Examples:
     expect_equal "$(grep '.\{81\}' out || true)" ''
