@@ -5,7 +5,7 @@
     printf '#include <stint/%s>\n' stint.h core/totals.h components/sources.h profile/stacks.h
     echo 'typedef int abi_version[STINTI_ABI_VERSION];'
 } | "$2" -std=c11 -DSTINT_EXTERN -I"$1/include" -E -x c - | awk '
-    /^# [0-9]/ { is_shared = $3 ~ /<stdin>|\/(base|core|components|profile)\/[a-z_]*\.h|\/terms\.h/; next }
+    /^# [0-9]/ { is_shared = $0 ~ /<stdin>|\/(base|core|components|profile)\/[a-z_]*\.h|\/terms\.h/; next }
     /^#/ || !is_shared { next }
     !statement && !depth && /^(__extension__ )?(typedef|enum)[ {]/ { statement = " " }
     {

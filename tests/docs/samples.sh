@@ -11,7 +11,8 @@ for page in "$source/README.md" "$source"/docs/*.md; do
 done
 cmp README-*.c "$source/examples/first.c" || fail "the README's program is not examples/first.c"
 
-flags="-Wall -Wextra -Werror -DSTINT_EXTERN -I$source/include -I$source/include/stint/compat"
+ln -s "$source/include" .
+flags="-Wall -Wextra -Werror -DSTINT_EXTERN -Iinclude -Iinclude/stint/compat"
 for sample in *.c; do
     if grep -q 'mpi\.h' "$sample"; then
         lacks_mpi=$(command -v mpicc >/dev/null || echo yes)

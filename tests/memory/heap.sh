@@ -3,9 +3,11 @@
 # usage: heap.sh WAY SOURCE_FOLDER CC ARCHIVE SUBJECT STINT OWNERS HEAP_AND_STACKS
 # The archive holds the runtime and subject.c, and the subject is those with <stint/heap.h>.
 way=$1 root=$2 cc=$3 archive=$4 subject=$5 stint=$6 owners=$7
-with_stacks="-Wl,-u,stinti_heap_library,-u,stinti_has_stacks $8 $archive"
 here=$root/tests/memory/heap
 . "$root/tests/support/check.sh"
+ln -s "$8" with_stacks.a
+ln -s "$archive" parts.a
+with_stacks='-Wl,-u,stinti_heap_library,-u,stinti_has_stacks with_stacks.a parts.a'
 export STINT_VIEW=tree,summary STINT_OUTPUT=stderr,p.json
 
 # compile COMPILER ARGUMENT...
@@ -276,7 +278,8 @@ sanitizers)
     needs gcc gcc
     needs clang clang
     compile "$cc" -c "$here/counter.c"
-    for build in "gcc -fsanitize=address $here/counter.c" "clang -fsanitize=address $here/counter.c" \
+    cp "$here/counter.c" .
+    for build in "gcc -fsanitize=address counter.c" "clang -fsanitize=address counter.c" \
         "gcc -fsanitize=address counter.o" "gcc -fsanitize=leak counter.o" "clang -fsanitize=address counter.o"; do
         link_subject $build
         expect_uncounted "a sanitizer has replaced malloc" ./program plain

@@ -2,7 +2,8 @@
 # Usage: building.sh SOURCE_FOLDER BUILD_FOLDER CMAKE MPICC MPIFORT MPIEXEC, of an MPI that stint was not built with
 source=$1 build=$2 cmake=$3 mpicc=$4 mpifort=$5 mpiexec=$6
 . "$source/tests/support/check.sh"
-flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -I$source/include"
+ln -s "$source/include" .
+flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -Iinclude"
 
 printf '#include <stint/%s.h>\n' mpi_calls heap stacks openmp calls mpi compat/gptl compat/gptlmpi >first.c
 printf '#include <stint/%s.h>\n' compat/gptlmpi compat/gptl mpi calls openmp stacks heap mpi_calls >last.cpp

@@ -3,6 +3,7 @@
 source=$1 mpicc=$2 mpifort=$3 mpiexec=$4 object=$5 library=$6
 . "$source/tests/support/check.sh"
 needs gfortran gfortran
+ln -s "$library" wrappers.so # LD_PRELOAD cannot hold a path with spaces
 
 run() { expect_status 0 sh "$source/tests/mpi/locally.sh" "$mpiexec" -n 2 "$@"; }
 expect_row() { grep -qE "^$1\$" err || fail "no row like '$1': $(cat err)"; }
@@ -15,7 +16,7 @@ expect_fortran_calls() {
 }
 
 "$mpicc" -O1 "$source/examples/mpi_unedited.c" -o heat
-run env LD_PRELOAD="$library" ./heat
+run env LD_PRELOAD=./wrappers.so ./heat
 expect_text out 'units of heat'
 expect_row 'MPI_Allreduce +100 .* 800 B +800 B'
 
@@ -29,6 +30,6 @@ for binding in 77 90 2008; do
 done
 "$mpifort" bindings.o $folders -o plain
 for program in plain linked; do
-    run env LD_PRELOAD="$library" ./$program
+    run env LD_PRELOAD=./wrappers.so ./$program
     expect_fortran_calls
 done

@@ -15,11 +15,13 @@ compile() { expect_status 0 zig cc -target "$target" $linking -O0 -g0 -fno-sanit
 compile -std=c11 -D_POSIX_C_SOURCE=200809L -fPIC "$everything" -o strict
 compile -x c++ -std=c++11 -nostdinc++ -c "$root/tests/portability/bsd_abi.c" -o abi.o
 
+ln -s "$root/tools/stint" tool
+ln -s "$2" built
 case $target in
-*linux*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/preload/*') ;;
-*) sources=$(find "$root/tools/stint" -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*') ;;
+*linux*) sources=$(find tool/ -name '*.c' ! -path '*/preload/*') ;;
+*) sources=$(find tool/ -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*') ;;
 esac
-generated=$(find "$2" -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
+generated=$(find built/ -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
 compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -I"$root/tools/stint" $generated $sources -o stint
 
 case $target in *linux*)

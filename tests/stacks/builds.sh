@@ -3,7 +3,8 @@
 here=$(cd "$(dirname "$0")" && pwd) variant=$1 stint=$2 cc=$3 runtime=$4 stacks=$5
 shift 5
 . "$here/../support/check.sh"
-flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I$here/../../include -pthread"
+ln -s "$here/../../include" .
+flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -Iinclude -pthread"
 
 # expect_first PATTERN: of the view's first row.
 expect_first() { sed -n '/^function /,$p' err | sed -n 3p | grep -q -- "$1" || fail "'$1' is not first: $(cat err)"; }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BUILD "gcc -O2 -Wl,--build-id -fPIC -shared $SOURCES/library.c "
+#define BUILD "gcc -O2 -Wl,--build-id -fPIC -shared \"$SOURCES\"/library.c "
 
 static uint64_t the_store(const char *file) { return address_of(file, "after_the_store") - 1; }
 
@@ -14,7 +14,7 @@ static void check_store(const source_frames *frames) {
     static const char *const functions[] = {"innermost", "middle", "exported"};
     CHECK_EQUAL(frames->count, 3);
     for (size_t i = 0; i < STINTI_COUNT_OF(functions); i++) {
-        const char *line = shell(format_text("grep -nF '/* %s */' $SOURCES/library.c", functions[i]));
+        const char *line = shell(format_text("grep -nF '/* %s */' \"$SOURCES\"/library.c", functions[i]));
         CHECK_TEXT(frames->items[i].function, functions[i]);
         CHECK_TEXT(frames->items[i].file, SOURCES "/library.c");
         CHECK_EQUAL(frames->items[i].line, strtol(line, NULL, 10));
@@ -60,7 +60,7 @@ static void a_separate_debug_file_is_found_under_any_name(void) {
 static void cpp_functions_are_spelled(void) {
     source_frames frames;
     need("g++", "g++");
-    shell("g++ -g -fPIC -shared -x c++ $SOURCES/library.c -o lib.so");
+    shell("g++ -g -fPIC -shared -x c++ \"$SOURCES\"/library.c -o lib.so");
     ask("lib.so", build_id_of("lib.so"), address_of("lib.so", "_Z8exportedi"), LINES_FOUND, &frames);
     CHECK_EQUAL(frames.count, 1);
     CHECK_TEXT(frames.items[0].function, "exported(int)");

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define BUILD "gcc -O2 -fipa-cp-clone -g -fPIC -shared $SOURCES/library.c "
+#define BUILD "gcc -O2 -fipa-cp-clone -g -fPIC -shared \"$SOURCES\"/library.c "
 
 static stinti_module_names names;
 
@@ -146,7 +146,7 @@ static void a_file_may_have_very_many_sections(void) {
 }
 
 static void the_lookup_imports_nothing_that_allocates_or_locks(void) {
-    const char *imports = shell("gcc -O1 -fno-stack-protector -U_FORTIFY_SOURCE -c $SOURCES/naming.c;"
+    const char *imports = shell("gcc -O1 -fno-stack-protector -U_FORTIFY_SOURCE -c \"$SOURCES\"/naming.c;"
                                 "nm -u naming.o | awk '{ print $2 }' >imports; cat imports");
     CHECK_CONTAINS(imports, "mmap");
     CHECK_TEXT(

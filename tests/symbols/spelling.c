@@ -41,7 +41,7 @@ static void every_label_of_libstdcxx_begins_with_the_name(void) {
 
 static void every_label_of_templates_begins_with_the_name(void) {
     need("g++", "g++");
-    CHECK(check_every_function("g++ -std=c++11 -c $SOURCES/templates.cpp; nm templates.o") > 500);
+    CHECK(check_every_function("g++ -std=c++11 -c \"$SOURCES\"/templates.cpp; nm templates.o") > 500);
 }
 
 static void labels_are_as_people_write_them(void) {

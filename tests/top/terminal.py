@@ -2,6 +2,7 @@
 import os
 import resource
 import select
+import shlex
 import signal
 import subprocess
 import sys
@@ -64,7 +65,7 @@ class Screen(WatchTest):
         self.start_program()
 
     def start_top(self, words=''):
-        self.tmux('send-keys', f'{sys.argv[1]} top {words} p.json', 'Enter')
+        self.tmux('send-keys', f'{shlex.quote(sys.argv[1])} top {words} p.json', 'Enter')
         self.shows('is missing')
 
     def test_keys_sort_and_rows_follow_the_window(self):

@@ -4,7 +4,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../support/check.sh"
 variant=$1
 shift
-flags="-D_GNU_SOURCE -I$here/../../include -I$here/../support -I$here/../../tools/stint"
+ln -s "$here/../.." project
+flags="-D_GNU_SOURCE -Iproject/include -Iproject/tests/support -Iproject/tools/stint"
 
 case $variant in
 musl)
