@@ -33,6 +33,15 @@ for order in 'a.json b.json' 'b.json a.json'; do
     expect_equal "$(row walk)" 'walk solve ~65.0% ~95.0% 130'
 done
 
+# A report lists the hottest few, however many functions were sampled, unless it is asked for more.
+profile many.json program "$(seq 300 | sed 's/.*/["f&",0,&,&]/' | paste -sd, -)" \
+    "$root,$(seq 0 299 | sed 's/.*/[0,&,null,1000,1]/' | paste -sd, -)"
+expect_status 0 "$stint" report many.json
+[ "$(grep -c '^f[0-9]' out)" -le 30 ] || fail 'the report lists every function'
+expect_text out 'of 300 rows'
+expect_status 0 "$stint" report --top 300 many.json
+expect_equal "$(grep -c '^f[0-9]' out)" 300
+
 # refused FRAMES NODES MESSAGE
 refused() {
     profile bad.json program "$1" "$2"

@@ -117,7 +117,7 @@ STINTI_LOCAL void stinti_rank_hot_functions(stinti_hottest *view) {
         rows[count] = coolest;
         stinti_sift_hot_function(rows, count, 0);
     }
-    size_t limit = options->max_rows ? options->max_rows : (size_t)STINTI_HOTTEST_ROWS;
+    size_t limit = stinti_rows_of_list(options, STINTI_HOTTEST_ROWS);
     view->shown = view->wanted < limit ? view->wanted : limit;
 }
 

@@ -122,8 +122,7 @@ STINTI_LOCAL bool stinti_rank_owners(stinti_owners_view *view, stinti_arena *are
             stinti_is_wanted(&limited, name, row->values[view->weight], view->total[view->weight]))
             view->ranked[wanted++] = item;
     }
-    if (!limited.options.max_rows || limited.options.max_rows == SIZE_MAX)
-        limited.options.max_rows = STINTI_OWNER_ROWS;
+    limited.options.max_rows = stinti_rows_of_list(&limited.options, STINTI_OWNER_ROWS);
     view->shown = stinti_rank(&limited, view->ranked, wanted);
     view->ranked += wanted - view->shown;
     view->others = wanted - view->shown;

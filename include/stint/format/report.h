@@ -89,6 +89,11 @@ STINTI_NEVER_INLINE void stinti_begin_report(stinti_report *report, stinti_buffe
     }
 }
 
+/* A list of the heaviest few is long only if a number was asked for. */
+STINTI_INLINE size_t stinti_rows_of_list(const stinti_text_options *options, size_t usual) {
+    return options->max_rows && options->max_rows != SIZE_MAX ? options->max_rows : usual;
+}
+
 STINTI_NEVER_INLINE void stinti_report_table(const stinti_report *report, const char *title,
                                              void (*put_rows)(stinti_table *, void *), void *context) {
     stinti_put_char(report->out, '\n');
