@@ -20,22 +20,31 @@ static stinti_bytes decode_build_id(stinti_arena *arena, const char *digits) {
     return stinti_bytes_at(bytes, bytes ? size : 0);
 }
 
+typedef STINTI_LIST(uint32_t) frame_list;
+
+/* One list for each module. */
+static frame_list *group_frames(stinti_arena *arena, const stinti_stacks *stacks) {
+    frame_list *lists = STINTI_NEW(arena, frame_list, stacks->modules.count);
+    for (uint32_t i = 0; lists && i < stacks->frames.count; i++) {
+        uint32_t module = stacks->frames.items[i].module;
+        uint32_t *added = module == STINTI_NO_INDEX ? NULL : STINTI_APPEND(arena, lists[module]);
+        if (added) *added = i;
+    }
+    return lists;
+}
+
 /* Fills `sources`, which has a place for each frame, for those of one module. */
 static lines_result look_up(stinti_arena *arena, const stinti_stacks *stacks, uint32_t module,
-                            source_frames *sources) {
-    const stinti_stacks_frame *frames = stacks->frames.items;
-    size_t count = 0;
-    for (size_t i = 0; i < stacks->frames.count; i++) count += frames[i].module == module;
+                            frame_list frames, source_frames *sources) {
+    size_t count = frames.count;
     uint64_t *addresses = STINTI_NEW(arena, uint64_t, count);
     source_frames *found = STINTI_NEW(arena, source_frames, count);
     if (!count || !addresses || !found) return LINES_NO_DEBUG_INFORMATION;
-    for (size_t i = 0, next = 0; i < stacks->frames.count; i++)
-        if (frames[i].module == module) addresses[next++] = frames[i].address;
+    for (size_t i = 0; i < count; i++) addresses[i] = stacks->frames.items[frames.items[i]].address;
     const stinti_stacks_module *file = &stacks->modules.items[module];
     lines_result result =
         find_lines(arena, file->path, decode_build_id(arena, file->build_id), addresses, count, found);
-    for (size_t i = 0, next = 0; i < stacks->frames.count; i++)
-        if (frames[i].module == module) sources[i] = found[next++];
+    for (size_t i = 0; i < count; i++) sources[frames.items[i]] = found[i];
     return result;
 }
 
@@ -95,10 +104,12 @@ bool add_lines(stinti_profile *profile) {
     stinti_arena scratch = stinti_arena_on(&system_pages);
     source_frames *sources = STINTI_NEW(&scratch, source_frames, stacks->frames.count);
     uint32_t *new_of = STINTI_NEW(&scratch, uint32_t, stacks->nodes.count);
+    const frame_list *frames = group_frames(&scratch, stacks);
     bool is_whole = true, has_any = false;
     lines_result result = LINES_FOUND;
-    for (uint32_t i = 0; sources && i < stacks->modules.count && result != LINES_NO_ADDR2LINE; i++) {
-        result = look_up(&scratch, stacks, i, sources);
+    for (uint32_t i = 0; sources && frames && i < stacks->modules.count && result != LINES_NO_ADDR2LINE;
+         i++) {
+        result = look_up(&scratch, stacks, i, frames[i], sources);
         has_any |= result == LINES_FOUND;
         is_whole &= result == LINES_FOUND || result == LINES_NO_DEBUG_INFORMATION;
     }
