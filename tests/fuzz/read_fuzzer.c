@@ -87,7 +87,7 @@ static void put_in_each_format(const stinti_profile *profile) {
     stinti_flush(&text);
 
     stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    write_page(&out, profile, NULL);
+    write_page(&out, profile, (page_opening){0});
     write_csv(&out, profile, STINTI_NO_COMPONENT);
     write_folded(&out, profile, STINTI_NO_COMPONENT);
     write_pprof(&out, profile, STINTI_NO_COMPONENT);

@@ -28,6 +28,11 @@ testEverywhere("a hot function leads to its callers", async page => {
     assert.equal((await treeLabels(page))[0], "read_mesh", "the next weight is inverted too");
 });
 
+test("a page opens on the component of --metric", async page => {
+    await page.open(pageOf(stacked(), "--metric=page_rss"));
+    assert.match(await chosen(page), /^page_rss/);
+});
+
 test("regions and functions are told apart, even where they have one name", async page => {
     await page.open(pageOf(stacked(), "--stacks=cpu"));
     assert.equal(await chosen(page), "stacks: cpu");

@@ -262,14 +262,14 @@ static void a_rate_is_that_of_the_whole(void) {
 static void a_metric_is_obeyed_or_refused(void) {
     RUN("STINT_OUTPUT=p.json", SCENARIO(team), "600", "100");
     static const char *const obeying[] = {"--view=tree",  "--view=flat",      "--view=threads",
-                                          "--view=rates", "--view=callgraph", "--format=folded"};
+                                          "--view=rates", "--view=callgraph", "--format=folded",
+                                          "--format=csv", "--format=html"};
     for (size_t i = 0; i < 2 * STINTI_COUNT_OF(obeying); i++) {
         const char *usual = REPORT(obeying[i / 2], "p.json");
         CHECK(strcmp(usual, REPORT(obeying[i / 2], i % 2 ? "--metric=load" : "--metric=work", "p.json")) !=
               0);
     }
-    static const char *const refusing[] = {"--view=summary", "--format=json", "--format=html", "--format=csv",
-                                           "--format=trace"};
+    static const char *const refusing[] = {"--view=summary", "--format=json", "--format=trace"};
     for (size_t i = 0; i < STINTI_COUNT_OF(refusing); i++) {
         outcome run = RUN(STINT, "report", refusing[i], "--metric=work", "p.json");
         CHECK_EQUAL(run.status, 2);
@@ -279,6 +279,8 @@ static void a_metric_is_obeyed_or_refused(void) {
     CHECK_EQUAL(both.status, 0);
     CHECK_CONTAINS(both.err, "does not apply to a.json");
     CHECK_EQUAL(RUN(STINT, "report", "-o", "a.csv", "-o", "a.folded", "--metric=work", "p.json").status, 0);
+    CHECK_CONTAINS(read_file("a.csv"), "unfinished,\"work_laps");
+    CHECK_CONTAINS(read_file("a.csv"), "wall_clock_laps");
     CHECK_CONTAINS(read_file("a.csv"), "load_laps");
 }
 

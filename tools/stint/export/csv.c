@@ -41,9 +41,13 @@ static const char *unit_of(const stinti_column *column) {
 /* The components' spreads and rates follow all their figures. */
 typedef struct {
     const stinti_profile *profile;
-    uint32_t wall;
+    uint32_t first, wall;
     bool has_spread[2]; /* among threads, and among ranks */
 } sheet;
+
+static uint32_t component_at(const sheet *table, uint32_t place) {
+    return !place ? table->first : place - (place <= table->first);
+}
 
 static void put_spread_titles(stinti_buffer *out, const stinti_column *column, bool by_rank) {
     static const char *const names[][7] = {
@@ -55,16 +59,17 @@ static void put_spread_titles(stinti_buffer *out, const stinti_column *column, b
 }
 
 static void put_header(stinti_buffer *out, const sheet *table) {
-    const stinti_column *columns = table->profile->components.items,
-                        *end = columns + table->profile->components.count;
+    const stinti_profile *profile = table->profile;
     stinti_put(out, "id,parent,depth,label,path,count,threads,open,unfinished");
-    for (const stinti_column *column = columns; column < end; column++) {
+    for (uint32_t i = 0; i < profile->components.count; i++) {
+        const stinti_column *column = &profile->components.items[component_at(table, i)];
         put_title(out, column, "laps", "");
         for (size_t figure = 0; figure < STINTI_COUNT_OF(figures); figure++)
             if (has_figure(column, figure)) put_title(out, column, figures[figure].name, unit_of(column));
         put_title(out, column, "note", "");
     }
-    for (const stinti_column *column = columns; column < end; column++) {
+    for (uint32_t i = 0; i < profile->components.count; i++) {
+        const stinti_column *column = &profile->components.items[component_at(table, i)];
         for (int by_rank = 0; by_rank < 2; by_rank++)
             if (table->has_spread[by_rank]) put_spread_titles(out, column, by_rank);
         if (!stinti_has_rate(column) || table->wall == STINTI_NO_COMPONENT) continue;
@@ -139,12 +144,14 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
     const uint64_t counts[] = {region->count, region->threads, region->open, region->unfinished};
     for (size_t i = 0; i < STINTI_COUNT_OF(counts); i++)
         put_csv_number(out, stinti_is_uncounted(region) ? STINT_UNAVAILABLE : (int64_t)counts[i]);
-    for (uint32_t i = 0; i < profile->components.count; i++) put_metric(out, profile, region, i);
+    for (uint32_t i = 0; i < profile->components.count; i++)
+        put_metric(out, profile, region, component_at(table, i));
     for (uint32_t i = 0; i < profile->components.count; i++) {
-        const stinti_metric *metric = stinti_find_metric(region, i);
+        uint32_t component = component_at(table, i);
+        const stinti_metric *metric = stinti_find_metric(region, component);
         for (int by_rank = 0; by_rank < 2; by_rank++)
             if (table->has_spread[by_rank]) put_spread(out, profile, metric, by_rank);
-        if (stinti_has_rate(&profile->components.items[i]) && table->wall != STINTI_NO_COMPONENT)
+        if (stinti_has_rate(&profile->components.items[component]) && table->wall != STINTI_NO_COMPONENT)
             put_rate(out, table, region, metric);
     }
     const stack_row *rows = stack_rows_of(profile);
@@ -156,9 +163,11 @@ static void put_row(stinti_buffer *out, const sheet *table, uint32_t index, uint
     stinti_put_char(out, '\n');
 }
 
-bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component STINTI_UNUSED) {
-    sheet table = {
-        profile, stinti_find_component(profile, "wall_clock"), {false, profile->run.processes > 1}};
+bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component) {
+    sheet table = {profile,
+                   component == STINTI_NO_COMPONENT ? 0 : component,
+                   stinti_find_component(profile, "wall_clock"),
+                   {false, profile->run.processes > 1}};
     for (size_t i = 0; i < profile->regions.count; i++)
         for (const stinti_metric *metric = profile->regions.items[i].metrics; metric; metric = metric->next)
             table.has_spread[0] |= stinti_spread_of(profile, metric, false)->members > 1;

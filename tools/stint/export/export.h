@@ -6,8 +6,8 @@
 #include <stint/profile/profile.h>
 
 /* `component` is the one that the user chose, or STINTI_NO_COMPONENT for wall_clock or else the first that
- * was measured. It is the one that .folded holds and that .pprof opens with. Each gives false, after printing
- * why, when the profile has nothing that its format could hold. */
+ * was measured. It is the one that .folded holds, that .pprof opens with, and that a .csv has first if it was
+ * chosen. Each gives false, after printing why, when the profile has nothing that its format could hold. */
 bool write_csv(stinti_buffer *out, const stinti_profile *profile, uint32_t component);
 bool write_folded(stinti_buffer *out, const stinti_profile *profile, uint32_t component);
 bool write_pprof(stinti_buffer *out, const stinti_profile *profile, uint32_t component);

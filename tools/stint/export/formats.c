@@ -42,7 +42,7 @@ output_format format_of_path(const char *path) {
 bool put_in_format(stinti_buffer *out, output_format format, const stinti_profile *profile,
                    uint32_t component) {
     if (formats[format].export) return formats[format].export(out, profile, component);
-    if (format == FORMAT_HTML) return write_page(out, profile, NULL);
+    if (format == FORMAT_HTML) return write_page(out, profile, (page_opening){0});
     stinti_put_json(out, profile);
     return true;
 }

@@ -27,17 +27,16 @@ static int escape(void *context, const char *bytes, size_t size) {
     return to->out->error;
 }
 
-static bool put_summary(stinti_buffer *out, const stinti_profile *profile,
-                        const stack_weight *first STINTI_UNUSED) {
+static bool put_summary(stinti_buffer *out, const stinti_profile *profile, page_opening first STINTI_UNUSED) {
     return put_views(out, profile, &(view_options){.views = STINTI_VIEW_SUMMARY});
 }
 
-static bool put_data(stinti_buffer *out, const stinti_profile *profile, const stack_weight *first) {
+static bool put_data(stinti_buffer *out, const stinti_profile *profile, page_opening first) {
     page_writer page;
-    begin_page_writer(&page, out, profile);
+    begin_page_writer(&page, out, profile, first.component);
     stinti_json_open(&page.json, NULL, '{');
     write_tree(&page);
-    write_stack_trees(&page, first);
+    write_stack_trees(&page, first.stacks);
     write_overview(&page);
     write_memory(&page);
     write_processes(&page);
@@ -49,10 +48,10 @@ static bool put_data(stinti_buffer *out, const stinti_profile *profile, const st
     return whole;
 }
 
-bool write_page(stinti_buffer *out, const stinti_profile *profile, const stack_weight *first) {
+bool write_page(stinti_buffer *out, const stinti_profile *profile, page_opening first) {
     struct {
         const char *marker;
-        bool (*put)(stinti_buffer *, const stinti_profile *, const stack_weight *);
+        bool (*put)(stinti_buffer *, const stinti_profile *, page_opening);
         escaper escapes;
     } parts[] = {{"@SUMMARY@", put_summary, {out, "&lt;", "&amp;"}},
                  {"@REPORT@", put_data, {out, "\\u003c", "&"}}};

@@ -7,8 +7,13 @@
 #include <stint/base/buffer.h>
 #include <stint/profile/profile.h>
 
-/* The page opens on the stacks by `first`, unless that is NULL. Gives false, after saying so, if memory ran
- * out. */
-bool write_page(stinti_buffer *out, const stinti_profile *profile, const stack_weight *first);
+/* What a page opens on: a component's label or a weight of the stacks. With neither, it chooses. */
+typedef struct {
+    const char *component;
+    const stack_weight *stacks;
+} page_opening;
+
+/* Gives false, after saying so, if memory ran out. */
+bool write_page(stinti_buffer *out, const stinti_profile *profile, page_opening first);
 
 #endif

@@ -147,7 +147,7 @@ void write_stack_trees(page_writer *page, const stack_weight *first) {
     figure_pool pool = {.page = page};
     row_set names = {.arena = &page->report.scratch};
     if (!stacks || !next_weight(stacks, NULL)) return;
-    if (!first && do_stacks_lead(profile)) first = next_weight(stacks, NULL);
+    if (!first && !page->report.options.sort && do_stacks_lead(profile)) first = next_weight(stacks, NULL);
     stinti_json_open(&page->json, "stacks", '{');
     stinti_json_open(&page->json, "weights", '[');
     for (const stack_weight *weight = NULL; (weight = next_weight(stacks, weight));)

@@ -18,8 +18,10 @@ static int quote(void *context, const char *bytes, size_t size) {
     return out->error;
 }
 
-void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile) {
-    const stinti_text_options options = {.page_width = INT32_MAX, .of_processes = is_of_commands(profile)};
+void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile,
+                       const char *component) {
+    const stinti_text_options options = {
+        .sort = component, .page_width = INT32_MAX, .of_processes = is_of_commands(profile)};
     page->json = (stinti_json){.out = out, .first = true};
     page->text = stinti_buffer_on(page->text_bytes, sizeof page->text_bytes, quote, out);
     stinti_begin_report(&page->report, &page->text, profile, &options);

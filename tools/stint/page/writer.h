@@ -18,7 +18,8 @@ typedef struct {
 } page_writer;
 
 /* The caller releases `report.scratch`. */
-void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile);
+void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile,
+                       const char *component);
 
 /* What is put between these two becomes a string. `key` is NULL in a list. */
 stinti_buffer *open_string(page_writer *page, const char *key);

@@ -48,7 +48,8 @@ static bool write_output(const report_request *request, size_t index, const stin
     else if (format == FORMAT_TEXT)
         whole = put_text(&file, profile, request->view);
     else if (format == FORMAT_HTML)
-        whole = write_page(&file.buffer, profile, request->stacks);
+        whole = write_page(&file.buffer, profile,
+                           (page_opening){request->stacks ? NULL : request->view.component, request->stacks});
     else
         whole = put_in_format(&file.buffer, format, profile, component);
     if (whole) return close_output(&file);
@@ -61,8 +62,7 @@ static const char *objection_to(const report_request *request, output_format for
                                 const stinti_profile *profile, uint32_t component) {
     const unsigned weighed = STINTI_VIEW_TREE | STINTI_VIEW_FLAT | STINTI_VIEW_SPREADS | STINTI_VIEW_RATES |
                              STINTI_VIEW_CALLGRAPH | STINTI_VIEW_WINDOWS;
-    if (format == FORMAT_JSON || format == FORMAT_HTML || format == FORMAT_CSV)
-        return "that format holds every component";
+    if (format == FORMAT_JSON) return "a profile holds every component alike";
     if (format == FORMAT_TRACE && !can_lay_out(profile, component))
         return "a trace takes only a time, and only where the profile has no timeline";
     if (format == FORMAT_TEXT && !(request->view.views & weighed))
