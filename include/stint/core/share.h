@@ -10,7 +10,7 @@ typedef struct stinti_share {
     struct stinti_share *next;
     uint32_t component;
     bool has_overlapped;
-    bool has_other_threads; /* the process had several at some stop */
+    bool has_other_threads; /* the process had several at some stop with a change */
     bool is_watched;        /* by the sampler, for asynchronous laps */
     bool is_being_read;     /* by the sampler, with a function of the program's */
     struct stinti_share *next_watched;

@@ -96,7 +96,7 @@ STINTI_NEVER_INLINE void stinti_stop_out_of_turn(const stinti_edge *edge, uint32
     stinti_share *share =
         edge->in_flight && about->scope == STINT_PROCESS ? stinti_share_of(edge->in_flight, entry) : NULL;
     if (share) stinti_share_edge(share, about->kind, reading.level, -1);
-    if (share && about->kind == STINT_GAUGE) stinti_note_other_threads(share);
+    if (share && about->kind == STINT_GAUGE && meter->accum) stinti_note_other_threads(share);
 }
 
 /* These two are for the lap that a node has open, once its meter has the reading. */
@@ -128,7 +128,7 @@ STINTI_ALWAYS_INLINE void stinti_close_totals(stinti_node *node, stinti_totals *
     if (!totals->is_in_share) return;
     totals->is_in_share = false;
     stinti_cross_share(totals->share, kind, reading.level, -1);
-    if (kind == STINT_GAUGE) stinti_note_other_threads(totals->share);
+    if (kind == STINT_GAUGE && meter->accum) stinti_note_other_threads(totals->share);
 }
 
 STINTI_ALWAYS_INLINE void stinti_keep_in_track(stinti_thread_state *state, stinti_track *track, int64_t lap,

@@ -41,6 +41,7 @@ STINTI_ALWAYS_INLINE void stinti_stop_usual_meter(stinti_thread_state *state, st
     stinti_track *track = &stinti_tracks_of(node)[slot];
     if (STINTI_UNLIKELY(meter->stinti_state & STINTI_NO_VALUE)) return;
     stinti_edge_reading reading = {levels[entry], levels[entry]};
+    if (reading.level == STINT_UNAVAILABLE) __builtin_unreachable();
     int64_t lap = stinti_lap_between(kind, meter->value, reading.level);
     if (kind == STINT_GAUGE) meter->peak = stinti_max(meter->peak, reading.level);
     stinti_meter_add_lap(meter, lap);
