@@ -109,18 +109,11 @@ static void no_wait_is_interrupted_or_given_our_signal(void) {
     CHECK(time_in("*wait_between_work*") > 50);
 }
 
-static void *inherit_the_mask(void *unused) {
-    sigset_t mask, pending;
-    unseen();
-    CHECK(!pthread_sigmask(SIG_BLOCK, NULL, &mask) && sigismember(&mask, SIGURG));
-    CHECK(!sigpending(&pending) && !sigismember(&pending, SIGURG));
-    return unused;
-}
-
 static void blocking(void) {
+    sigset_t pending;
     mask_all(SIG_BLOCK);
-    join_thread(start_thread(inherit_the_mask, NULL));
     unseen();
+    CHECK(!sigpending(&pending) && !sigismember(&pending, SIGURG));
     mask_all(SIG_UNBLOCK);
     seen();
 }
@@ -128,8 +121,56 @@ static void blocking(void) {
 static void time_with_signals_blocked_is_a_row_of_its_own(void) {
     CHECK_CONTAINS(RUN_WELL(SCENARIO(blocking)).err, "blocks SIGURG");
     load_stacks("p.json");
-    CHECK_TIME(NOT_SAMPLED, 300);
+    CHECK_TIME(NOT_SAMPLED, 150);
     CHECK_TIME("*;seen*", 100);
+}
+
+static bool blocks_our_signal(void) {
+    sigset_t mask;
+    CHECK_EQUAL(pthread_sigmask(SIG_BLOCK, NULL, &mask), 0);
+    return sigismember(&mask, SIGURG);
+}
+
+/* It starts a second one like it. */
+static void *inherit_the_mask(void *is_first) {
+    const struct timespec moment = {0, 1000};
+    sigset_t all, before;
+    sigfillset(&all);
+    CHECK(!pthread_sigmask(SIG_BLOCK, &all, &before) && !pthread_sigmask(SIG_SETMASK, &before, NULL));
+    seen();
+    CHECK(blocks_our_signal());
+    for (int i = 0; i < 200; i++) {
+        spin(0.1);
+        CHECK(sigtimedwait(&all, NULL, &moment) < 0 && errno == EAGAIN);
+    }
+    if (is_first) {
+        join_thread(start_thread(inherit_the_mask, NULL));
+        mask_all(SIG_UNBLOCK);
+        CHECK(!blocks_our_signal());
+        return NULL;
+    }
+    pid_t child = fork();
+    if (!child) _exit(!blocks_our_signal());
+    wait_well(child);
+    kill(getpid(), SIGURG);
+    spin(20);
+    CHECK(blocks_our_signal());
+    CHECK_EQUAL(sigtimedwait(&all, NULL, &moment), SIGCHLD);
+    CHECK_EQUAL(sigtimedwait(&all, NULL, &moment), SIGURG);
+    CHECK(sigtimedwait(&all, NULL, &moment) < 0);
+    return NULL;
+}
+
+static void workers(void) {
+    bool is_first = true;
+    mask_all(SIG_BLOCK);
+    join_thread(start_thread(inherit_the_mask, &is_first));
+}
+
+static void workers_that_inherit_a_full_mask_are_sampled_and_cannot_tell(void) {
+    RUN_WELL(OFTEN, SCENARIO(workers));
+    load_stacks("p.json");
+    CHECK_TIME("*;seen*", 200);
 }
 
 static volatile sig_atomic_t received[NSIG];
@@ -237,25 +278,28 @@ static void what_goes_past_our_functions_is_found_or_not_sampled(void) {
 #endif
 
 int main(int argc, char **argv) {
-    static const named_function tests[] = {NAMED(exec_from_a_busy_loop_does_not_kill),
-                                           NAMED(sampling_outlives_a_reset_of_every_handler),
-                                           NAMED(a_fork_that_outlasts_the_interval_completes),
-                                           NAMED(no_wait_is_interrupted_or_given_our_signal),
-                                           NAMED(time_with_signals_blocked_is_a_row_of_its_own),
-                                           NAMED(a_program_keeps_its_own_profiler),
-                                           NAMED(a_program_that_handles_the_signal_gets_only_its_own),
-                                           NAMED(brief_threads_are_counted_and_leave_no_timers),
-                                           NAMED(a_refused_timer_is_explained),
-                                           NAMED(the_child_of_a_vfork_leaves_the_timers_alone),
+    static const named_function tests[] = {
+        NAMED(exec_from_a_busy_loop_does_not_kill),
+        NAMED(sampling_outlives_a_reset_of_every_handler),
+        NAMED(a_fork_that_outlasts_the_interval_completes),
+        NAMED(no_wait_is_interrupted_or_given_our_signal),
+        NAMED(time_with_signals_blocked_is_a_row_of_its_own),
+        NAMED(workers_that_inherit_a_full_mask_are_sampled_and_cannot_tell),
+        NAMED(a_program_keeps_its_own_profiler),
+        NAMED(a_program_that_handles_the_signal_gets_only_its_own),
+        NAMED(brief_threads_are_counted_and_leave_no_timers),
+        NAMED(a_refused_timer_is_explained),
+        NAMED(the_child_of_a_vfork_leaves_the_timers_alone),
 #ifdef BINDS_DEEPLY
-                                           NAMED(what_goes_past_our_functions_is_found_or_not_sampled),
+        NAMED(what_goes_past_our_functions_is_found_or_not_sampled),
 #endif
-                                           NO_MORE};
+        NO_MORE};
     static const named_function scenarios[] = {NAMED(executing),
                                                NAMED(resetting),
                                                NAMED(slow_forks),
                                                NAMED(waiting),
                                                NAMED(blocking),
+                                               NAMED(workers),
                                                NAMED(own_profiler),
                                                NAMED(own_use_of_the_signal),
                                                NAMED(brief_threads),

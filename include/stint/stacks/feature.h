@@ -43,9 +43,10 @@ STINTI_LOCAL void stinti_take_signal(void) {
 STINTI_LOCAL void stinti_prepare_sampler(void) {
     static const stinti_stack_services services = {stinti_serve_stack_of_caller,
                                                    stinti_collect_stack,
-                                                   stinti_sampled_thread_started,
+                                                   stinti_worker_started,
                                                    stinti_pause_sampling,
                                                    stinti_resume_sampling,
+                                                   stinti_signal_seems_blocked,
                                                    stinti_give_way,
                                                    stinti_take_signal};
     stinti_sampled_threads.pid = STINTI_SYSCALL(SYS_getpid, 0);
@@ -97,6 +98,7 @@ STINTI_LOCAL void stinti_stacks_after_fork(stinti_thread *thread STINTI_UNUSED) 
     if (stinti_resident.is_known) stinti_begin_resident();
     stinti_frame_names_after_fork();
     stinti_sampled_threads_after_fork();
+    stinti_worker_after_fork();
     stinti_sampled_thread_started();
 }
 

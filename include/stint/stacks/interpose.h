@@ -1,5 +1,5 @@
 /* Defines the functions of libc that the sampler must hear of: a new thread needs a timer, and a timer must
- * stop before its thread blocks the signal or the program handles it. Each hands the call on unchanged.
+ * stop before its thread blocks the signal or the program handles it. Each hands the call on.
  *
  * Code can go past them, as a plugin opened with RTLD_DEEPBIND does. Its threads are then found later or are
  * not sampled, and it may receive the signal once. */
@@ -14,6 +14,7 @@ typedef struct {
     stinti_pooled pooled;
     void *(*start)(void *);
     void *argument;
+    bool creator_seems_blocked;
 } stinti_thread_launch;
 
 static stinti_pooled *stinti_thread_launches;
@@ -22,8 +23,8 @@ static stinti_pooled *stinti_thread_launches;
 STINTI_HOT void *stinti_start_sampled_thread(void *context) {
     stinti_thread_launch *launch = (stinti_thread_launch *)context;
     void *(*start)(void *) = launch->start, *argument = launch->argument;
+    stinti_stack_sampler()->thread_started(launch->creator_seems_blocked);
     stinti_hand_back(&launch->pooled);
-    stinti_stack_sampler()->thread_started();
     return start(argument);
 }
 
@@ -36,14 +37,32 @@ STINTI_LOCAL int stinti_create_sampled_thread(void *thread, const void *attribut
     if (!launch) return stinti_next_pthread_create(thread, attributes, start, argument);
     launch->start = start;
     launch->argument = argument;
+    launch->creator_seems_blocked = stinti_stack_sampler()->seems_blocked();
     int error = stinti_next_pthread_create(thread, attributes, stinti_start_sampled_thread, launch);
     if (error) stinti_hand_back(&launch->pooled);
     return error;
 }
 
+/* The signal stays open, and the thread is told that it is blocked, until the thread itself unblocks it. */
+STINTI_LOCAL int stinti_change_seeming_mask(stinti_next_function function, int how, const void *mask,
+                                            void *previous, bool *seems_blocked) {
+    const uint64_t signal = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
+    stinti_os_signal_mask others = {{mask ? *(const uint64_t *)mask : 0}};
+    bool is_listed = stinti_has_sample_signal(others.words[0]);
+    bool unblocks = mask && how != STINTI_SIG_BLOCK && is_listed != (how == STINTI_SIG_SETMASK);
+    if (!unblocks) others.words[0] &= ~signal;
+    int status = stinti_next_set_mask(function, how, mask ? &others : NULL, previous);
+    if (status) return status;
+    if (previous) *(uint64_t *)previous |= signal;
+    *seems_blocked = !unblocks;
+    return 0;
+}
+
 STINTI_LOCAL int stinti_change_mask(stinti_next_function function, int how, const void *mask,
                                     void *previous) {
     const stinti_stack_services *sampler = stinti_stack_sampler();
+    bool *seems_blocked = sampler ? sampler->seems_blocked() : NULL;
+    if (seems_blocked) return stinti_change_seeming_mask(function, how, mask, previous, seems_blocked);
     bool is_listed = mask && stinti_has_sample_signal(*(const uint64_t *)mask);
     if (!sampler || !mask || (!is_listed && how != STINTI_SIG_SETMASK))
         return stinti_next_set_mask(function, how, mask, previous);

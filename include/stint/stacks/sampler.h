@@ -3,7 +3,7 @@
 #define STINTI_STACKS_SAMPLER_H
 
 #include "recent.h"
-#include "threads.h"
+#include "workers.h"
 
 static struct {
     stinti_unwinder *unwinder;
@@ -61,11 +61,14 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
     STINTI_ADD(stinti_stack_sampling.overhead, stinti_os_thread_cpu_time() - now);
 }
 
-/* It runs with every signal blocked. A SIGURG that is not a timer's is ignored, as it would have been. */
+/* It runs with every signal blocked. A SIGURG that is not a timer's is ignored or left pending, as it would
+ * have been. */
 __attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal STINTI_UNUSED,
                                                                                   void *info, void *context) {
     const stinti_timer_signal *cause = (const stinti_timer_signal *)info;
-    if (!cause || cause->code != STINTI_SI_TIMER || stinti_sampled.has_left) return;
+    if (!cause) return;
+    if (cause->code != STINTI_SI_TIMER && stinti_sampled.seems_blocked) stinti_leave_pending(info, context);
+    if (cause->code != STINTI_SI_TIMER || stinti_sampled.has_left) return;
     if (!stinti_sampled.record) {
         int thread = stinti_thread_id();
         STINTI_EACH_IN_POOL (found, stinti_pool_of(thread))

@@ -24,9 +24,10 @@ typedef struct {
     uint32_t (*node_of)(const stinti_collection *collection, stinti_stacks *stacks,
                         const stinti_stack *stack);
     /* For stacks/interpose.h. */
-    void (*thread_started)(void);
+    void (*thread_started)(bool creator_seems_blocked);
     bool (*pause)(void);
     void (*resume)(void);
+    bool *(*seems_blocked)(void);
     void (*give_way)(void);
     void (*take_signal)(void);
 } stinti_stack_services;

@@ -30,6 +30,7 @@ typedef struct {
     stinti_stack_bounds bounds;
     stinti_faulting faulting;
     bool has_left;
+    bool seems_blocked; /* see workers.h */
 } stinti_sampled_self;
 
 /* With glibc, any other model can call malloc. */

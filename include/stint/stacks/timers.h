@@ -9,7 +9,12 @@
 
 #include "../os/os.h"
 
-enum { STINTI_SAMPLE_SIGNAL = 23, STINTI_SI_TIMER = -2, STINTI_SA_RESTART = 0x10000000 };
+enum {
+    STINTI_SAMPLE_SIGNAL = 23,
+    STINTI_SIG_UNBLOCK = 1,
+    STINTI_SI_TIMER = -2,
+    STINTI_SA_RESTART = 0x10000000
+};
 
 /* The start of siginfo_t, for a timer's signal. */
 typedef struct {
@@ -57,12 +62,6 @@ STINTI_LOCAL void stinti_set_timer(int timer, int64_t delay) {
 
 STINTI_INLINE bool stinti_has_sample_signal(uint64_t mask) {
     return (mask & stinti_signal_bit(STINTI_SAMPLE_SIGNAL)) != 0;
-}
-
-STINTI_LOCAL bool stinti_blocks_sample_signal(void) {
-    uint64_t mask = 0;
-    STINTI_SYSCALL(SYS_rt_sigprocmask, STINTI_SIG_BLOCK, NULL, &mask, sizeof mask);
-    return stinti_has_sample_signal(mask);
 }
 
 STINTI_LOCAL bool stinti_parse_blocked(const char *text, void *is_blocked) {

@@ -22,8 +22,6 @@ const char *recording_folder(void);
 /* Writes this process's part for the last time, unless `resume_recording` follows. */
 void save_last_part(int signal);
 void resume_recording(void);
-/* Not once the program has its own handler for the sampler's signal. */
-bool is_sampling(void);
 /* Whether it is a forked child that has done next to nothing, as most have when they call exec. */
 bool is_fresh_child(void);
 
@@ -36,7 +34,7 @@ typedef int (*starter)(const void *context, char *const *environment);
 /* Calls `start` with the environment, changed if need be so that the library is preloaded, or is not. */
 int start_with_environment(starter start, const void *context, char *const *environment, bool preloads);
 
-/* exits.c, signals.c and workers.c */
+/* exits.c and signals.c */
 
 void watch_exits(void);
 void watch_signals(void);
@@ -45,7 +43,6 @@ void watch_signals(void);
 struct sigaction;
 typedef void (*plain_handler)(int number);
 int guarded_sigaction(int number, const struct sigaction *action, struct sigaction *previous);
-int create_open_thread(void *thread, const void *attributes, void *(*start)(void *), void *argument);
 plain_handler guarded_signal(int number, plain_handler handler);
 
 #endif

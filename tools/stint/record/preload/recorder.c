@@ -110,8 +110,6 @@ void resume_recording(void) {
     if (is_recording()) recorder.has_ended = false;
 }
 
-bool is_sampling(void) { return STINTI_LOAD(stinti_sampled_threads.interval); }
-
 bool is_fresh_child(void) {
     stinti_os_usage usage;
     return recorder.is_forked && !recorder.has_regions && !recorder.released_count &&
@@ -216,7 +214,6 @@ __attribute__((constructor(102))) static void begin_recording(void) {
         STINTI_STORE(stinti_stack_sampling.after_sample, &save_if_due);
         stinti_next_functions.addresses[STINTI_NEXT_SIGACTION] = (uintptr_t)guarded_sigaction;
         stinti_next_functions.addresses[STINTI_NEXT_SIGNAL] = (uintptr_t)guarded_signal;
-        stinti_next_functions.addresses[STINTI_NEXT_PTHREAD_CREATE] = (uintptr_t)create_open_thread;
         watch_exits();
         watch_signals();
     }

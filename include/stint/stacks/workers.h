@@ -1,0 +1,69 @@
+/* Servers and libraries start their workers with every signal blocked, so that signals go to one thread. That
+ * would hide nearly all their work. So in a thread that begins that way the sampler's signal only seems
+ * blocked: the timer's get through, and any other is left pending for the program.
+ *
+ * A thread that blocks signals by itself may be about to do what no handler can interrupt, and is left alone.
+ */
+#ifndef STINTI_STACKS_WORKERS_H
+#define STINTI_STACKS_WORKERS_H
+
+#include "threads.h"
+
+/* Past interpose.h. Gives the mask as it was. */
+STINTI_LOCAL uint64_t stinti_change_real_mask(int how, uint64_t signals) {
+    uint64_t before = 0;
+    STINTI_SYSCALL(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+/* A program that names the signal, and does not just block all, has a use for it. */
+STINTI_INLINE bool stinti_blocks_all(uint64_t mask) {
+    enum { VIRTUAL_ALARM = 26, A_REAL_TIME_SIGNAL = 50 };
+    return stinti_has_sample_signal(mask) && mask & stinti_signal_bit(VIRTUAL_ALARM) &&
+           mask & stinti_signal_bit(A_REAL_TIME_SIGNAL);
+}
+
+STINTI_LOCAL void stinti_worker_started(bool creator_seems_blocked) {
+    const uint64_t signal = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
+    stinti_sampled_thread_started();
+    if (!stinti_blocks_all(stinti_change_real_mask(STINTI_SIG_BLOCK, 0) |
+                           (creator_seems_blocked ? signal : 0)))
+        return;
+    if (!STINTI_LOAD(stinti_sampled_threads.interval)) {
+        stinti_change_real_mask(STINTI_SIG_BLOCK, signal);
+        return;
+    }
+    stinti_resume_sampling();
+    STINTI_STORE(stinti_sampled.seems_blocked, true);
+    stinti_change_real_mask(STINTI_SIG_UNBLOCK, signal);
+}
+
+/* The calling thread's flag if it is set, or else NULL. */
+STINTI_LOCAL bool *stinti_signal_seems_blocked(void) {
+    return stinti_sampled.seems_blocked && stinti_owns_timers() ? &stinti_sampled.seems_blocked : NULL;
+}
+
+/* In the handler, for a signal that is the program's: blocks it in earnest, and sends it again. */
+STINTI_LOCAL void stinti_leave_pending(void *info, void *context) {
+    enum { TO_THREAD = -6 }; /* SI_TKILL */
+#ifdef __x86_64__
+    enum { MASK_IN_CONTEXT = 37 };
+#else
+    enum { MASK_IN_CONTEXT = 5 };
+#endif
+    stinti_pause_sampling();
+    stinti_sampled.seems_blocked = false;
+    ((uint64_t *)context)[MASK_IN_CONTEXT] |= stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
+    if (((const stinti_timer_signal *)info)->code == TO_THREAD)
+        stinti_raise_again(STINTI_SAMPLE_SIGNAL, info);
+    else
+        STINTI_SYSCALL(SYS_kill, STINTI_SYSCALL(SYS_getpid, 0), STINTI_SAMPLE_SIGNAL);
+}
+
+/* The child may hand its mask on to another program. */
+STINTI_LOCAL void stinti_worker_after_fork(void) {
+    if (STINTI_EXCHANGE(stinti_sampled.seems_blocked, false))
+        stinti_change_real_mask(STINTI_SIG_BLOCK, stinti_signal_bit(STINTI_SAMPLE_SIGNAL));
+}
+
+#endif
