@@ -163,6 +163,10 @@ class Programs(RecordTest):
             self.assertEqual(self.record(*command, "say", "exit").stdout.count("here"), 1)
             self.assertIn("alone has no stacks: it is linked statically", self.text)
 
+    def test_a_go_program_runs_and_is_explained(self):
+        self.assertIn("go version", self.record(need("golang-go", "go"), "version").stdout)
+        self.assertIn("go has no stacks: it is written in Go", self.text)
+
     def test_a_sanitized_program_finds_no_leak_of_ours(self):
         done = self.record(self.compile("checked", "-fsanitize=address"), "burn")
         self.assertEqual(done.stderr, "")

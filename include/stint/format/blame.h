@@ -32,10 +32,12 @@ STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32
 
 STINTI_INLINE bool stinti_is_lower_case(char letter) { return letter >= 'a' && letter <= 'z'; }
 
-/* Finds a lower-case word in any case, and gives what follows it, or NULL. */
+/* Finds a lower-case word in any case, outside arguments, and gives what follows it, or NULL. */
 STINTI_LOCAL const char *stinti_after_word(const char *name, const char *word) {
-    for (; *name && *name != '(' && *name != '<'; name++) {
+    for (int depth = 0; *name && (depth || *name != '('); name++) {
         size_t same = 0;
+        depth += (*name == '<') - (depth && *name == '>');
+        if (depth) continue;
         while (word[same] && (name[same] | 0x20) == word[same]) same++;
         if (!word[same]) return name + same;
     }
@@ -48,21 +50,33 @@ STINTI_LOCAL bool stinti_begins_with_any(const char *text, const char *beginning
     return false;
 }
 
-/* By its name, or as a part of the C, C++, Fortran or Rust library. */
-STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
-    const char *name = stinti_name_of_frame(frame), *rest;
-    if (frame->module == STINTI_NO_INDEX) return false;
-    const char *path = stacks->modules.items[frame->module].path, *slash = strrchr(path, '/');
-    if (stinti_begins_with_any(slash ? slash + 1 : path,
-                               "libc.so\0libc-2\0ld-musl\0ld-linux\0libstdc++\0libc++\0libgfortran\0") ||
-        stinti_begins_with_any(frame->symbol,
-                               "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0__rust_\0__rdl_\0") ||
-        stinti_begins_with_any(name + (*name == '<'), "alloc::\0hashbrown::\0"))
-        return true;
+STINTI_LOCAL bool stinti_is_named_like_malloc(const char *name) {
+    const char *rest;
     STINTI_EACH_ITEM (word, "malloc\0calloc\0realloc\0memalign\0strdup\0strndup\0memdup\0")
         if ((rest = stinti_after_word(name, word)) && !stinti_is_lower_case(*rest)) return true;
     /* Such as l_alloc, but not mesh_alloc. */
     return (rest = stinti_after_word(name, "alloc")) && !*rest && rest - name <= 8;
+}
+
+/* By its name, or as a part of stint or of the C, C++, Fortran or Rust library. */
+STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
+    const char *name = stinti_name_of_frame(frame);
+    if (frame->module == STINTI_NO_INDEX) return false;
+    const char *path = stacks->modules.items[frame->module].path, *slash = strrchr(path, '/');
+    return stinti_begins_with_any(
+               slash ? slash + 1 : path,
+               "libc.so\0libc-2\0ld-musl\0ld-linux\0libstdc++\0libc++\0libgfortran\0libstint-\0") ||
+           stinti_begins_with_any(
+               frame->symbol,
+               "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0_Znw\0_Zna\0__rust_\0__rdl_\0stinti_\0") ||
+           stinti_begins_with_any(name + (*name == '<'), "alloc::\0hashbrown::\0") ||
+           stinti_is_named_like_malloc(name);
+}
+
+/* A function whose symbol was stripped, and that one like xmalloc calls, is a part of that. */
+STINTI_LOCAL bool stinti_is_inside_wrapper(const stinti_stacks *stacks, uint32_t node) {
+    return strstr(stinti_name_of_node(stacks, node), "+0x") &&
+           stinti_is_named_like_malloc(stinti_name_of_node(stacks, stacks->nodes.items[node].parent));
 }
 
 /* A function with such a word in its name is a helper if it calls one with the same word or the same prefix,
@@ -163,7 +177,7 @@ STINTI_LOCAL uint32_t stinti_blamed_node(const stinti_stacks *stacks, const stin
         uint32_t frame = stacks->nodes.items[at].frame;
         if (frame == STINTI_NO_INDEX || stacks->frames.items[frame].kind == STINTI_FRAME_CUT) break;
         const stinti_call_site *site = &sites[frame];
-        if (site->is_wrapper) {
+        if (site->is_wrapper || stinti_is_inside_wrapper(stacks, at)) {
             helper = at;
             continue;
         }

@@ -3,6 +3,7 @@
 #define STINTI_FORMAT_HOTTEST_H
 
 #include "../profile/stacks.h"
+#include "names.h"
 #include "report.h"
 
 enum {
@@ -13,6 +14,12 @@ enum {
     STINTI_HOTTEST_PAGE = 400,  /* a wider one is not used in full */
     STINTI_HOTTEST_FIGURES = 40 /* the columns after those of the names */
 };
+
+/* Whether a row in this region calls for their names: not if it is the only one, as in the record of one
+ * process. */
+STINTI_INLINE bool stinti_needs_region_names(const stinti_profile *profile, uint32_t region) {
+    return region != 0 || profile->regions.count > 1;
+}
 
 /* One function under one region. */
 typedef struct {
@@ -27,6 +34,7 @@ typedef struct {
     STINTI_LIST(stinti_hot_function) functions;
     int64_t cpu, samples, cut_samples;
     size_t wanted, shown, function_width;
+    bool names_regions;
 } stinti_hottest;
 
 typedef struct {
@@ -54,6 +62,7 @@ STINTI_LOCAL bool stinti_list_hot_functions(stinti_hottest *view, const stinti_s
         stinti_accumulate(&view->samples, nodes[i].samples);
         nodes[i].region = node->parent == STINTI_NO_INDEX ? node->region : nodes[node->parent].region;
         if (node->parent == STINTI_NO_INDEX) continue;
+        view->names_regions |= stinti_needs_region_names(view->report->profile, nodes[i].region);
         nodes[i].sibling = nodes[node->parent].child;
         nodes[node->parent].child = (uint32_t)i;
         stinti_hot_function fresh = {&stacks->frames.items[node->frame], nodes[i].region, 0, 0, 0, 0},
@@ -148,9 +157,11 @@ STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
         const stinti_hot_function *row = &view->functions.items[i];
         char bytes[4 * STINTI_HOTTEST_PAGE];
         stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-        size_t used = stinti_put_label_within(&label, stinti_name_of_frame(row->frame), view->function_width);
-        if (row->region != STINTI_NO_REGION) stinti_pad(&label, used, view->function_width + 2);
-        stinti_put_region_tail(&label, report->profile, row->region, STINTI_REGION_COLUMN);
+        size_t used = stinti_put_name_within(&label, stinti_name_of_frame(row->frame), view->function_width);
+        if (view->names_regions && row->region != STINTI_NO_REGION) {
+            stinti_pad(&label, used, view->function_width + 2);
+            stinti_put_region_tail(&label, report->profile, row->region, STINTI_REGION_COLUMN);
+        }
         bool is_rare = stinti_has_too_few_samples(row);
         stinti_table_row(table, 0, stinti_buffer_text(&label), "", is_rare ? STINTI_FAINT : STINTI_PLAIN);
         for (int is_total = 0; is_total < 2; is_total++) {
@@ -170,8 +181,9 @@ STINTI_LOCAL void stinti_put_hot_table(stinti_hottest *view) {
     for (size_t i = 0; i < view->shown; i++) {
         const stinti_hot_function *row = &view->functions.items[i];
         functions = stinti_max(functions, (int64_t)stinti_label_width(stinti_name_of_frame(row->frame)));
-        regions = stinti_max(regions, (int64_t)stinti_put_region_tail(NULL, report->profile, row->region,
-                                                                      STINTI_REGION_COLUMN));
+        if (view->names_regions)
+            regions = stinti_max(regions, (int64_t)stinti_put_region_tail(NULL, report->profile, row->region,
+                                                                          STINTI_REGION_COLUMN));
     }
     int64_t page = report->options.page_width < STINTI_HOTTEST_PAGE ? (int64_t)report->options.page_width
                                                                     : (int64_t)STINTI_HOTTEST_PAGE;
@@ -216,7 +228,7 @@ STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const st
 }
 
 STINTI_LOCAL void stinti_put_hottest(stinti_report *report, const stinti_stacks *stacks) {
-    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0};
+    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0, false};
     if (!stinti_find_hottest(&view, stacks)) return;
     if (view.shown && view.samples)
         stinti_put_hot_table(&view);

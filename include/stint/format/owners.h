@@ -35,7 +35,7 @@ typedef struct {
     STINTI_LIST(stinti_owner_row) rows;
     stinti_ranked *ranked; /* those to show, lightest first */
     size_t shown, others;
-    bool names_regions; /* not if there is one and all is in it, as in the record of one process */
+    bool names_regions;
     int64_t total[STINTI_STACK_VALUES], rest[STINTI_STACK_VALUES];
 } stinti_owners_view;
 
@@ -78,7 +78,7 @@ STINTI_LOCAL bool stinti_list_owners(stinti_owners_view *view, stinti_arena *are
             fresh.node = stinti_blamed_node(stacks, sites, i, &fresh.callee);
             uint32_t frame = stacks->nodes.items[fresh.node].frame;
             fresh.region = regions[i];
-            view->names_regions |= regions[i] != 0 || view->report->profile->regions.count > 1;
+            view->names_regions |= stinti_needs_region_names(view->report->profile, regions[i]);
             fresh.module = frame == STINTI_NO_INDEX ? frame : stacks->frames.items[frame].module;
             fresh.name = stinti_name_of_node(stacks, fresh.node);
             uint32_t found = STINTI_FIND(arena, index, view->rows, stinti_key_of_owner_row, &fresh);
@@ -275,6 +275,10 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
     stinti_put_char(out, '\n');
     if (stacks->frames.count)
         stinti_put(out, "f (g) < h   f took the memory, through its helper g, and was called by h\n");
+    if (stacks->has_resident)
+        stinti_put(
+            out,
+            "resident    what grows a little at a time is [not sampled]; if by malloc, the heap has it\n");
     if (!stacks->has_heap) return;
     stinti_put(out, "trend       growing to the end; levelled after growing; steady, with blocks replaced; "
                     "allocated once\n");

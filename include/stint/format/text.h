@@ -77,7 +77,7 @@ enum { STINTI_LEGEND_INDENT = 12 };
 STINTI_NEVER_INLINE const char *stinti_legend_of(unsigned mark) {
     /* One line for each mark, in the order of their bits. */
     static const char legend[] =
-        "~           an estimate, scaled up from the laps or the time that was measured\n"
+        "~           an estimate, scaled up from the samples, laps or time measured\n"
         "<=          at most: work that ran at the same time cannot be told apart\n"
         ">=          at least: this peak is the highest of the samples\n"
         ">=          at least: some laps were measured only in part, or not at all\n"

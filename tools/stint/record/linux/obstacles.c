@@ -25,6 +25,9 @@ enum { IS_MUSL = true };
 /* The linker's name for the start of this module. */
 extern const Elf64_Ehdr own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
+/* The type and the name in the note that has a Go program's build id. */
+static const char go_note[8] = {4, 0, 0, 0, 'G', 'o'};
+
 static bool is_runnable(const char *path, struct stat *file) {
     return !stat(path, file) && S_ISREG(file->st_mode) && file->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
 }
@@ -50,7 +53,7 @@ static bool gains_privileges(const char *path, const struct stat *file) {
            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
-static obstacle judge_loader(int file, const char *path) {
+static obstacle judge_binary(int file, const char *path) {
     Elf64_Ehdr header;
     Elf64_Phdr segment;
     if (pread(file, &header, sizeof header, 0) != sizeof header ||
@@ -59,17 +62,22 @@ static obstacle judge_loader(int file, const char *path) {
     if (memcmp(header.e_ident, own_header.e_ident, EI_VERSION) != 0 ||
         header.e_machine != own_header.e_machine)
         return IS_FOREIGN;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        char loader[LINE_ROOM] = "";
+    bool is_loader = !strncmp(base_name(path), "ld-", 3) || !strncmp(base_name(path), "ld.so", 5);
+    obstacle found = is_loader ? NO_OBSTACLE : IS_STATIC;
+    for (size_t i = 0; i < header.e_phnum && found != IS_FOREIGN; i++) {
+        char start[LINE_ROOM] = "";
         if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
             sizeof segment)
             return NO_OBSTACLE;
-        if (segment.p_type == PT_INTERP &&
-            pread(file, loader, sizeof loader - 1, (off_t)segment.p_offset) > 0)
-            return !!strstr(loader, "ld-musl") == IS_MUSL ? NO_OBSTACLE : IS_FOREIGN;
+        if ((segment.p_type != PT_INTERP && segment.p_type != PT_NOTE) ||
+            pread(file, start, sizeof start - 1, (off_t)segment.p_offset) <= 0)
+            continue;
+        if (segment.p_type == PT_INTERP)
+            found = !!strstr(start, "ld-musl") == IS_MUSL ? NO_OBSTACLE : IS_FOREIGN;
+        else if (memmem(start, sizeof start, go_note, sizeof go_note))
+            return IS_GO;
     }
-    bool is_loader = !strncmp(base_name(path), "ld-", 3) || !strncmp(base_name(path), "ld.so", 5);
-    return is_loader ? NO_OBSTACLE : IS_STATIC;
+    return found;
 }
 
 static obstacle judge(const char *path, int depth) {
@@ -78,7 +86,7 @@ static obstacle judge(const char *path, int depth) {
     if (!is_runnable(path, &status)) return IS_MISSING;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool is_script = file >= 0 && read(file, line, sizeof line - 1) > 2 && !strncmp(line, "#!", 2);
-    obstacle found = file < 0 || is_script ? NO_OBSTACLE : judge_loader(file, path);
+    obstacle found = file < 0 || is_script ? NO_OBSTACLE : judge_binary(file, path);
     if (file >= 0) close(file);
     if (!is_script) return !found && gains_privileges(path, &status) ? IS_PRIVILEGED : found;
     char *interpreter = line + 2 + strspn(line + 2, " \t");

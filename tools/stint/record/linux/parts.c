@@ -125,12 +125,20 @@ static void add_released_regions(stinti_profile *part, const char *path) {
     stinti_profile_release(&released);
 }
 
-/* What following the heap costs is in the samples too, and is told from the program's own work. */
+/* What following the heap costs is in the samples too, and is told from the program's own work. Our malloc
+ * keeps its name where it calls the real one. */
 static void name_own_frames(stinti_profile *part) {
     stinti_stacks *stacks = stinti_find_stacks(part);
-    for (size_t i = 0; stacks && i < stacks->frames.count; i++)
-        if (!strncmp(stacks->frames.items[i].symbol, "stinti_", strlen("stinti_")))
-            stacks->frames.items[i].name = "[stint]";
+    for (size_t i = 0; stacks && i < stacks->nodes.count; i++) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        stinti_stacks_frame *frame =
+            node->frame == STINTI_NO_INDEX ? NULL : &stacks->frames.items[node->frame];
+        if (!frame || frame->module == STINTI_NO_INDEX) continue;
+        if (!strncmp(frame->symbol, "stinti_", strlen("stinti_")) ||
+            (node->values[STINTI_STACK_SAMPLES] &&
+             strstr(stacks->modules.items[frame->module].path, "/libstint-record")))
+            frame->name = "[stint]";
+    }
 }
 
 /* Gives whether it was only a checkpoint. */
@@ -160,6 +168,7 @@ static void explain_obstacle(stinti_profile *all, const char *name) {
         [IS_STATIC] = "is linked statically, so no library can be preloaded into it. Link it dynamically, or "
                       "include <stint/stacks.h>",
         [IS_PRIVILEGED] = "is set-uid or has other privileges, so the loader preloads no library into it",
+        [IS_GO] = "is written in Go, which takes the sampler's signal and has its own heap. Use Go's pprof",
         [IS_FOREIGN] = "was built for another processor or C library than stint was"};
     char note[512];
     if (name[0] <= '0' || name[0] >= '0' + OBSTACLES || !name[1]) return;

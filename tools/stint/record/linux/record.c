@@ -73,10 +73,11 @@ static void account_for_cpu(const recording *run, stinti_profile *profile) {
         profile->run.processes = 1;
         add_program_row(profile);
         if (!profile->run.notes.count)
-            add_note(profile,
-                     "There are no stacks: the program was killed at once, left by a raw system call as Go "
-                     "does, could not reach the temporary folder, or had STINT_ENABLED=0.",
-                     0);
+            add_note(
+                profile,
+                "There are no stacks: the program got SIGKILL before its first checkpoint, left by a raw "
+                "system call, could not reach the temporary folder, or had STINT_ENABLED=0.",
+                0);
         return;
     }
     if (profile->run.processes > 1) profile->run.total.wall = all.wall; /* not the sum over them */
