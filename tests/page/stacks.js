@@ -29,8 +29,8 @@ testEverywhere("a hot function leads to its callers", async page => {
 });
 
 test("a page opens on the component of --metric", async page => {
-    await page.open(pageOf(stacked(), "--metric=page_rss"));
-    assert.match(await chosen(page), /^page_rss/);
+    await page.open(pageOf(stacked(), "--metric=peak_rss"));
+    assert.match(await chosen(page), /^peak_rss/);
 });
 
 test("regions and functions are told apart, even where they have one name", async page => {
