@@ -302,6 +302,20 @@ thousands_of_changes_stay_readable() {
     expect_equal "$(grep -c ' ms ' out)" 3001
 }
 
+files_that_are_not_repeated_runs_are_named() {
+    runs old 10 11
+    runs new 10 11
+    compare 0 old new
+    expect_equal "$(cat err)" ''
+    ln new/1.json new/3.json
+    compare 0 old new
+    expect_text err 'new/1.json and new/3.json are the same run'
+    mkdir job
+    for rank in 0 1; do sed "s/\"command\"/\"rank\": $rank, &/" old/1.json >job/$rank.json; done
+    compare 0 old job
+    expect_text err 'job/0.json and job/1.json are different ranks'
+}
+
 bad_usage_is_status_2() {
     profile old "main - 1000"
     compare 2 old

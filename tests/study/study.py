@@ -49,6 +49,14 @@ class Study(CommandTest):
         self.assertEqual(self.column('main', 'size'), order)
         self.assertEqual([row['size'] for row in self.rows if row['runs'] == '2'], ['9', '1000'])
 
+    def test_a_run_that_is_given_twice_is_named(self):
+        for run in 1, 2:
+            write_profile(f'r/{run}.json', {('main',): MS}, tags={'size': '1'})
+        self.study('--by size r')
+        self.assertEqual(self.result.stderr, '')
+        self.study('--by size r r/2.json')
+        self.assertIn('r/2.json and r/2.json are the same run', self.result.stderr)
+
     def test_a_run_without_the_tag_is_named(self):
         write_profile('r/tagged.json', {('main',): MS}, tags={'size': '1'})
         write_profile('r/bare.json', {('main',): 9 * MS}, tags={'git': 'a'})

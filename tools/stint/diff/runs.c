@@ -2,6 +2,7 @@
 #include "../common/message.h"
 #include "../common/queries.h"
 #include "../read/folder.h"
+#include "../read/origins.h"
 #include "comparison.h"
 
 #include <inttypes.h>
@@ -25,12 +26,13 @@ static bool check_run(comparison *diff, const char *path, const stinti_profile *
     return !diff->gated;
 }
 
-static bool gather_file(comparison *diff, side *into, const char *path) {
+static bool gather_file(comparison *diff, side *into, const char *path, origin_list *origins) {
     stinti_profile run;
     bool gathered =
         load_run(&diff->set, path, &run) &&
         observe_run(&diff->set, &diff->measure, path, &run, &diff->set.tree.arena, &into->observations) &&
         check_run(diff, path, &run);
+    if (gathered) note_origin(&diff->set.tree.arena, origins, path, &run.run);
     stinti_profile_release(&run);
     into->runs++;
     return gathered;
@@ -38,8 +40,11 @@ static bool gather_file(comparison *diff, side *into, const char *path) {
 
 bool gather_runs(comparison *diff, side *into, const destinations *outputs) {
     stinti_texts paths = {0};
+    origin_list origins = {0};
     bool gathered = list_profiles(&diff->set.tree.arena, into->path, &paths);
     for (size_t i = 0; gathered && i < paths.count; i++)
-        gathered = spares_input(outputs, paths.items[i]) && gather_file(diff, into, paths.items[i]);
+        gathered = spares_input(outputs, paths.items[i]) && gather_file(diff, into, paths.items[i], &origins);
+    warn_of_unmerged_ranks(&origins);
+    warn_of_repeats(&origins);
     return gathered;
 }

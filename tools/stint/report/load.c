@@ -4,8 +4,8 @@
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../read/folder.h"
+#include "../read/origins.h"
 #include "../read/read.h"
-#include "origins.h"
 
 #include <stint/profile/merge.h>
 

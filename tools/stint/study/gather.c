@@ -2,10 +2,12 @@
 #include "../common/message.h"
 #include "../common/queries.h"
 #include "../read/folder.h"
+#include "../read/origins.h"
 #include "table.h"
 
 typedef struct {
     study *work;
+    origin_list origins;
     bool warned_of_ranks;
     char other_keys[512]; /* of the first run that was left out */
 } gathering;
@@ -113,6 +115,7 @@ static bool keep_run(gathering *so_far, const char *path, stinti_profile *run) {
     for (size_t i = 0; i < work->key_count; i++)
         if (!strcmp(work->keys[i], "threads")) look_for_leader(work, run, &values[i]);
     warn_of_run(so_far, path, &run->run);
+    note_origin(arena, &so_far->origins, path, &run->run);
 
     run_record record = {.values = values, .order = work->runs.count};
     if (!keep_figures(work, MAIN_TABLE, path, run, &record)) return false;
@@ -139,6 +142,7 @@ bool gather_study(study *work, char *const *names, size_t count, const destinati
         gathered = load_run(&work->set, paths.items[i], &run) && keep_run(&so_far, paths.items[i], &run);
         stinti_profile_release(&run);
     }
+    warn_of_repeats(&so_far.origins);
     if (!gathered || arena->exhausted || work->runs.count) return gathered;
     complain("no run has every tag of --by; %s has %s", work->omissions.items->path,
              *so_far.other_keys ? so_far.other_keys : "none, which STINT_TAGS or stint_tag would set");

@@ -63,14 +63,28 @@ static const char *difference_between(const origin *a, const origin *b) {
     return NULL;
 }
 
-void warn_of_origins(origin_list *origins) {
-    if (origins->count < 2) return;
+bool warn_of_repeats(origin_list *origins) {
+    if (origins->count < 2) return false;
     const origin *pair = find_pair(origins, file_of);
-    if (pair || (pair = find_pair(origins, process_of))) {
+    if (pair || (pair = find_pair(origins, process_of)))
         complain("%s and %s are the same run, which is counted twice", pair[0].path, pair[1].path);
+    return pair;
+}
+
+void warn_of_unmerged_ranks(const origin_list *origins) {
+    for (size_t i = 1; i < origins->count; i++) {
+        const origin *a = &origins->items[i - 1], *b = &origins->items[i];
+        if (!rank_of(a) || !rank_of(b) || a->rank == b->rank) continue;
+        complain("%s and %s are different ranks, yet count as repeated runs; 'stint report -o' merges them",
+                 a->path, b->path);
         return;
     }
-    if ((pair = find_pair(origins, rank_of))) {
+}
+
+void warn_of_origins(origin_list *origins) {
+    if (origins->count < 2 || warn_of_repeats(origins)) return;
+    const origin *pair = find_pair(origins, rank_of);
+    if (pair) {
         complain("%s and %s are not one job: both are rank %" PRId64, pair[0].path, pair[1].path, pair->rank);
         return;
     }

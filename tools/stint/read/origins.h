@@ -1,6 +1,6 @@
-/* Notices profiles that should not be merged as one job: a run that is there twice, or ranks of two jobs. */
-#ifndef STINT_REPORT_ORIGINS_H
-#define STINT_REPORT_ORIGINS_H
+/* Notices profiles that do not go together: a run that is there twice, or ranks of two jobs. */
+#ifndef STINT_READ_ORIGINS_H
+#define STINT_READ_ORIGINS_H
 
 #include <stint/profile/profile.h>
 
@@ -17,7 +17,15 @@ typedef STINTI_LIST(origin) origin_list;
 /* `path` must outlive the list. */
 void note_origin(stinti_arena *arena, origin_list *origins, const char *path, const stinti_run *run);
 
-/* Warns of the first fault that it finds. It reorders the list. */
+/* Each warns of the first fault that it finds, and may reorder the list. */
+
+/* Gives whether a run is there twice. */
+bool warn_of_repeats(origin_list *origins);
+
+/* For profiles that are merged. */
 void warn_of_origins(origin_list *origins);
+
+/* For profiles that are taken as repeats of one run. */
+void warn_of_unmerged_ranks(const origin_list *origins);
 
 #endif
