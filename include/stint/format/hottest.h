@@ -68,7 +68,7 @@ STINTI_LOCAL bool stinti_list_hot_functions(stinti_hottest *view, const stinti_s
         stinti_hot_function fresh = {&stacks->frames.items[node->frame], nodes[i].region, 0, 0, 0, 0},
                             *function;
         nodes[i].function = STINTI_FIND(arena, index, view->functions, stinti_key_of_hot_function, &fresh);
-        if (nodes[i].function == STINTI_NO_INDEX) {
+        if (nodes[i].function >= view->functions.count) {
             nodes[i].function = (uint32_t)view->functions.count;
             if (!(function = STINTI_APPEND(arena, view->functions))) return false;
             *function = fresh;
@@ -202,6 +202,7 @@ STINTI_LOCAL void stinti_put_hot_table(stinti_hottest *view) {
 STINTI_LOCAL bool stinti_find_hottest(stinti_hottest *view, const stinti_stacks *stacks) {
     stinti_hot_node *nodes = STINTI_NEW(&view->report->scratch, stinti_hot_node, stacks->nodes.count);
     if (!nodes || !stinti_list_hot_functions(view, stacks, nodes)) return false;
+    if (!view->functions.items) return true;
     for (uint32_t i = 0; i < stacks->nodes.count; i++)
         if (stacks->nodes.items[i].parent == STINTI_NO_INDEX)
             stinti_total_hot_functions(view, stacks, nodes, i);

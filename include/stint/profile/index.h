@@ -35,6 +35,7 @@ STINTI_LOCAL uint32_t *stinti_slot_of_item(const stinti_index *index, const char
 STINTI_LOCAL uint32_t stinti_find_item(stinti_arena *arena, stinti_index *index, const char *items,
                                        size_t count, size_t item_size, stinti_key (*key_of)(const void *),
                                        const void *item) {
+    if (!items) return STINTI_NO_INDEX;
     if (2 * count >= index->size) {
         stinti_index larger = {NULL, 16, 0};
         while (larger.size < 4 * count) larger.size *= 2;

@@ -108,12 +108,13 @@ static void climb_one_level(inversion *all, stinti_arena *arena) {
         set_weight(&all->weights, all->scratch, rows[i],
                    (row_weight){true, sums[i].sum, STINT_UNAVAILABLE,
                                 stinti_round(square_root(sums[i].square_error))});
+        if (groups.rows.items[i].kind == ROW_REST) rows[i] = STINTI_NO_INDEX; /* it shows no callers */
     }
     size_t left = 0;
     for (size_t i = 0; i < all->count; i++) {
         const climber one = all->climbers[i];
         const uint32_t caller = all->tree->regions.items[one.at].parent;
-        if (caller != STINTI_NO_REGION && groups.rows.items[one.group].kind != ROW_REST)
+        if (caller != STINTI_NO_REGION && rows[one.group] != STINTI_NO_INDEX)
             all->climbers[left++] = (climber){one.origin, caller, rows[one.group], 0};
     }
     all->count = left;

@@ -35,11 +35,13 @@ function actionOf({region, process, row, weight, isInverted}) {
 function makeCulprit(culprit, largest) {
     const {name, context = "", isFunction, figure, whole, precision, share, verdict, isWarning} = culprit;
     const action = actionOf(culprit);
+    // An owner's name may be a path, whose colour is that of its last region.
+    const label = isFunction || culprit.row === undefined ? name : stackTrees[0].nameOf(culprit.row);
     const row =
         make(action  ? "button"
              : whole ? "div.measured"
                      : "div",
-             makeDot(name, isFunction),
+             makeDot(label, isFunction),
              withAttributes(make("span.label", name, make("span.quiet", context)), {title: name + context}),
              makeBar(figure[0] / (whole ?? largest)), make("span.number", textOf(figure)),
              make("small.precision.quiet", precision), make("span.number.quiet", share),
