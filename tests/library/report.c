@@ -104,6 +104,7 @@ static void a_huge_tree_is_folded_and_overhead_is_marked(void) {
     CHECK_CONTAINS(run.err, "of this time is stint's own overhead");
     CHECK(region_at(profile, "row 7")->overhead > region_at(profile, "row 7/empty")->overhead);
     CHECK(region_at(profile, "row 7/empty")->overhead > MILLISECOND);
+    CHECK(profile->run.overhead <= profile->run.total.wall);
 }
 
 STINT_BUNDLE(tank, level);

@@ -101,6 +101,9 @@ STINTI_LOCAL void stinti_finish_snapshot(const stinti_collection *collection, vo
     stinti_describe_components(collection->profile);
     stinti_describe_totals(collection->profile);
     STINTI_NOTIFY(collect, (collection));
+    /* The estimate can be too high, but one thread cannot have spent more than the whole run. */
+    stinti_run *run = &collection->profile->run;
+    if (!stinti_has_several_threads()) run->overhead = stinti_min(run->overhead, run->total.wall);
 }
 
 STINTI_LOCAL bool stinti_take_snapshot(stinti_profile *profile, stinti_ending ending) {
