@@ -1,4 +1,5 @@
 """stint top in a pipe. Usage: pipe.py STINT SUBJECT"""
+import json
 import os
 import random
 import re
@@ -54,6 +55,21 @@ class Figures(WatchTest):
             self.assertGreater(float(rows[name]['share'].rstrip('%')), 0)
         self.assertIn(rows['main [open]']['self'], ('0.0%', '<0.1%'))
         self.assertGreaterEqual(amount(table(self.interval('end 0 0 hung'))['main/hung']['max']), 190 * MS)
+
+    def test_symbols_are_spelled_as_in_a_report(self):
+        def sampled(seconds):
+            with open('draft', 'w') as file:
+                json.dump({'format': 'stint', 'version': 1, 'regions': [],
+                           'run': {'ended': 'running', 'total': {'wall': seconds * 1000 * MS}},
+                           'stacks': {'has_cpu': True, 'frames': [['_ZN4mesh6refineEi']],
+                                      'nodes': [[], [0, 0, None, seconds * 500 * MS, seconds * 100]]}}, file)
+            os.replace('draft', 'p.json')
+
+        sampled(1)
+        name = re.search(r'^(\S*refine\S*) ', self.stint('report p.json').stdout, re.M)[1]
+        self.start_top('--follow')
+        sampled(2)
+        self.assertIn(name, self.expect('hottest stacks'))
 
     def test_memory_has_its_change_and_trend(self):
         self.start_program()

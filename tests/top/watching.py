@@ -46,8 +46,9 @@ class WatchTest(CommandTest):
 
     def start_top(self, *words):
         """Gives its first words, after which it has looked at the file."""
-        with open('out', 'w') as out:
-            self.top = self.start(sys.argv[1], 'top', *words, 'p.json', stdout=out, env={**os.environ, 'COLUMNS': '140'})
+        self.out = open('out', 'w')
+        self.addCleanup(self.out.close)
+        self.top = self.start(sys.argv[1], 'top', *words, 'p.json', stdout=self.out, env={**os.environ, 'COLUMNS': '140'})
         self.seen = 0
         return self.expect('\n')
 
@@ -60,9 +61,11 @@ class WatchTest(CommandTest):
         return found
 
     def unseen(self):
+        """A file grows a page at a time, but the offset that top shares moves only by whole writes."""
+        end = os.lseek(self.out.fileno(), 0, os.SEEK_CUR)
         with open('out', 'rb') as file:
             file.seek(self.seen)
-            return file.read().decode()
+            return file.read(end - self.seen).decode()
 
     def expect(self, part):
         """What top has printed since the last call, once that holds `part`."""

@@ -21,6 +21,25 @@ static void spell_frames(stinti_profile *profile) {
     }
 }
 
+bool read_open_profile(FILE *file, const char *name, stinti_profile *into, char error[READ_ERROR_ROOM]) {
+    json_reader json;
+    stinti_profile_init(into, &system_pages);
+    json_from_file(&json, file);
+    bool parsed = parse_profile(&json, into, known_sections);
+    json_release(&json);
+    if (parsed) {
+        spell_frames(into);
+        return true;
+    }
+    if (ferror(file))
+        snprintf(error, READ_ERROR_ROOM, "cannot read %s: %s", name, json.error);
+    else
+        snprintf(error, READ_ERROR_ROOM, "%s:%" PRIu64 ":%" PRIu64 ": %s", name, json.place.line,
+                 json.place.column, json.error);
+    stinti_profile_release(into);
+    return false;
+}
+
 bool read_profile(const char *path, stinti_profile *into) {
     bool piped = !strcmp(path, "-");
     stinti_profile_init(into, &system_pages);
@@ -29,19 +48,9 @@ bool read_profile(const char *path, stinti_profile *into) {
         complain("cannot read %s: %s", path, strerror(errno));
         return false;
     }
-    const char *name = piped ? "standard input" : path;
-    json_reader json;
-    json_from_file(&json, file);
-    if (!parse_profile(&json, into, known_sections)) {
-        if (ferror(file))
-            complain("cannot read %s: %s", name, json.error);
-        else
-            complain("%s:%" PRIu64 ":%" PRIu64 ": %s", name, json.place.line, json.place.column, json.error);
-        stinti_profile_release(into);
-    } else {
-        spell_frames(into);
-    }
-    json_release(&json);
+    char error[READ_ERROR_ROOM];
+    bool parsed = read_open_profile(file, piped ? "standard input" : path, into, error);
+    if (!parsed) complain("%s", error);
     if (!piped) fclose(file);
-    return !json.failed;
+    return parsed;
 }

@@ -2,11 +2,8 @@
 #include "follow.h"
 
 #include "../common/pages.h"
-#include "../read/parse.h"
-#include "../read/sections.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -113,17 +110,10 @@ static news read_if_new(follower *watch) {
     if (!watch->file || fstat(fileno(watch->file), &watch->status)) return refuse(watch, strerror(errno));
 
     stinti_profile profile;
-    json_reader json;
-    stinti_profile_init(&profile, &system_pages);
-    json_from_file(&json, watch->file);
-    parse_profile(&json, &profile, known_sections);
-    json_release(&json);
-    if (!json.failed && profile.run.total.wall >= 0) return accept_profile(watch, &profile);
+    if (!read_open_profile(watch->file, watch->path, &profile, watch->error)) return NO_NEWS;
+    if (profile.run.total.wall >= 0) return accept_profile(watch, &profile);
     stinti_profile_release(&profile);
-    if (!json.failed) return refuse(watch, "the profile does not say how long its program had run");
-    snprintf(watch->error, sizeof watch->error, "%s:%" PRIu64 ":%" PRIu64 ": %s", watch->path,
-             json.place.line, json.place.column, json.error);
-    return NO_NEWS;
+    return refuse(watch, "the profile does not say how long its program had run");
 }
 
 typedef enum { PROCESS_UNKNOWN, PROCESS_ALIVE, PROCESS_ABSENT } presence;

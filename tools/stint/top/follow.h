@@ -2,6 +2,7 @@
 #ifndef STINT_TOP_FOLLOW_H
 #define STINT_TOP_FOLLOW_H
 
+#include "../read/read.h"
 #include "../views/trend.h"
 #include "interval.h"
 #include "movers.h"
@@ -38,7 +39,7 @@ typedef struct {
     const char *path;
     follower_state state;
     int64_t state_since, written; /* by monotonic_time; `written` is the latest checkpoint's */
-    char error[1024];             /* why the file is unreadable */
+    char error[READ_ERROR_ROOM];  /* why the file is unreadable */
     followed_run run;
     FILE *file; /* stays open, so that its successor cannot get its inode */
     struct stat status;
