@@ -144,17 +144,11 @@ static void *do_laps(void *laps) {
     return NULL;
 }
 
-static pthread_t launch(void *(*function)(void *), uintptr_t argument) {
-    pthread_t thread;
-    OK(pthread_create(&thread, NULL, function, (void *)argument));
-    return thread;
-}
-
 static void threads_can_be_asked_about_after_they_end(void) {
     double most, imbalance, value;
     OK(GPTLinitialize());
     for (uintptr_t seconds = 2; seconds <= 6; seconds += 2)
-        OK(pthread_join(launch(give_seconds, seconds), NULL));
+        join_thread(start_thread(give_seconds, (void *)seconds));
     OK(GPTLpr_file("p.json"));
     CHECK_EQUAL(region_at(load_profile("p.json"), "work")->threads, 3);
     CHECK(!GPTLget_wallclock("work", 2, &value) && value == 4);
@@ -169,19 +163,19 @@ static void a_running_thread_can_be_asked_about(void) {
     int regions = 0;
     OK(GPTLsetoption(GPTLmaxthreads, 2));
     OK(GPTLinitialize());
-    pthread_t worker = launch(do_laps, laps);
+    pthread_t worker = start_thread(do_laps, (void *)(uintptr_t)laps);
     while (regions < 501) {
         OK(GPTLget_nregions(1, &regions));
         if (regions > 1) CHECK_BETWEEN(count_of("work", 1), 0, laps);
     }
-    OK(pthread_join(worker, NULL));
+    join_thread(worker);
     CHECK_EQUAL(count_of("work", 1), laps / 7 * 6);
     CHECK_EQUAL(count_of("499", 1), 40);
 }
 
 static void crowded(void) {
     OK(GPTLinitialize());
-    for (int i = 0; i < 1100; i++) OK(pthread_join(launch(do_laps, 2), NULL));
+    for (int i = 0; i < 1100; i++) join_thread(start_thread(do_laps, (void *)(uintptr_t)2));
 }
 
 static void threads_past_the_limit_are_still_measured(void) {

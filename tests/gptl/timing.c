@@ -26,8 +26,6 @@ static double stamp(void) {
     return wall;
 }
 
-static void pause_for(long milliseconds) { nanosleep(&(struct timespec){0, milliseconds * 1000000}, NULL); }
-
 static void lap(const char *name) {
     OK(GPTLstart(name));
     OK(GPTLstop(name));
@@ -89,7 +87,7 @@ static void recursion_is_counted_and_timed_once(void) {
     OK(GPTLstart("a"));
     OK(GPTLstart("b"));
     OK(GPTLstart("a"));
-    pause_for(20);
+    sleep_for(20);
     OK(GPTLstop("a"));
     figures running = query("a");
     CHECK(running.count == 1 && running.is_on && running.wall == 0);

@@ -16,25 +16,6 @@ void check_no_growth_since(int64_t before) {
     if (HAS_RESIDENT_SIZE && runs_natively()) CHECK(stint_page_rss.record() - before < STINTI_MIB);
 }
 
-void sleep_for(int milliseconds) {
-    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * MILLISECOND};
-    while (nanosleep(&left, &left)) continue;
-}
-
-void wait_for_file(const char *path) { WAIT_UNTIL(file_exists(path)); }
-
-pthread_t start_thread(thread_function function, void *argument) {
-    pthread_t thread;
-    CHECK(!pthread_create(&thread, NULL, function, argument));
-    return thread;
-}
-
-void *join_thread(pthread_t thread) {
-    void *result = NULL;
-    CHECK(!pthread_join(thread, &result));
-    return result;
-}
-
 static pthread_barrier_t meeting;
 
 void meet_the_others(void) { pthread_barrier_wait(&meeting); }
@@ -51,18 +32,6 @@ void one_lap(const char *label) { STINT_SCOPE(timer, label); }
 
 void sleep_for_ever(void) {
     for (;;) sleep_for(10);
-}
-
-int status_of_child(pid_t child) {
-    int status = 0;
-    CHECK(child > 0 && waitpid(child, &status, 0) == child);
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-const stinti_profile *quiet_profile(outcome run) {
-    CHECK_EQUAL(run.status, 0);
-    CHECK_TEXT(run.err, "");
-    return load_profile("p.json");
 }
 
 void check_row(const char *file, int line, const stinti_region *row, int64_t count, int64_t open,

@@ -47,15 +47,6 @@ int rounds(int all);
 /* Fails if the process has grown by a mebibyte since `before`, a reading of page_rss. */
 void check_no_growth_since(int64_t before);
 
-void sleep_for(int milliseconds);
-/* Fails after half a minute. */
-void wait_for_file(const char *path);
-#define WAIT_UNTIL(condition) \
-    for (int waited = 0; !(condition); sleep_for(1)) CHECK(++waited < 30000)
-
-typedef void *(*thread_function)(void *argument);
-pthread_t start_thread(thread_function function, void *argument);
-void *join_thread(pthread_t thread);
 /* Runs `count` threads at once, each with its number from 0, and waits for them. */
 void run_threads(thread_function function, size_t count);
 /* Returns when all the threads of run_threads have called it. */
@@ -64,11 +55,6 @@ void meet_the_others(void);
 void one_lap(const char *label);
 /* For a scenario that ends only when it is killed. */
 __attribute__((noreturn)) void sleep_for_ever(void);
-/* Gives the exit status, or 128 + the signal. */
-int status_of_child(pid_t child);
-
-/* Checks that the run ended with status 0 and said nothing, and gives its p.json. */
-const stinti_profile *quiet_profile(outcome run);
 
 #define CHECK_ROW(profile, path, count, open, unfinished) \
     check_row(__FILE__, __LINE__, region_at(profile, path), count, open, unfinished)

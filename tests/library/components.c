@@ -107,7 +107,7 @@ static void a_custom_component_works_wherever_others_do(void) {
 static void timed_sleep(void) {
     if (*scenario_argument(0)) CHECK_EQUAL(prctl(PR_SET_TSC, PR_TSC_SIGSEGV), 0);
     timer run = timer_start("sleep");
-    sleep_milliseconds(30);
+    sleep_for(30);
     timer_stop(&run);
     CHECK(stint_wall_clock.get(&run.wall_clock) >= 0.0299);
     CHECK(stint_wall_clock.get(&run.wall_clock) == stint_wall_clock.get_display(&run.wall_clock));
@@ -147,7 +147,7 @@ static void cpu_time_counts_work_and_not_sleep(void) {
     burn_cpu(50 * MILLISECOND);
     clocks_stop(&busy);
     clocks idle = clocks_start("idle");
-    for (int i = 0; i < 5; i++) sleep_milliseconds(10);
+    for (int i = 0; i < 5; i++) sleep_for(10);
     clocks_stop(&idle);
     CHECK_BETWEEN(stint_cpu_clock.get(&busy.cpu_clock), 0.049, 0.1);
     CHECK_BETWEEN(stint_thread_cpu_clock.get(&busy.thread_cpu_clock), 0.049, 0.1);

@@ -165,7 +165,7 @@ static void a_tag_has_its_latest_value_unless_the_environment_set_it(void) {
     outcome run = RUN("STINT_OUTPUT=p.json", "STINT_TAGS=size=100,git=1a2B", SCENARIO(sets_tags), "size", "5",
                       "Git", "x");
     CHECK_TEXT(run.out, "00");
-    CHECK_TEXT(tags_of(silent_profile(run)), "<size|100><git|1a2B><Git|x>");
+    CHECK_TEXT(tags_of(quiet_profile(run)), "<size|100><git|1a2B><Git|x>");
     CHECK_TEXT(tags_of(PROFILE_OF(SCENARIO(small_tree), "tags", "a=1,b=2", "tags", "b=3")), "<a|1><b|3>");
     CHECK_TEXT(tags_of(PROFILE_OF("STINT_TAGS=a=1", SCENARIO(small_tree), "tags", "a=2,b=3")), "<a|1><b|3>");
 }

@@ -90,7 +90,7 @@ static void recurse(int depth, const char *label, const char *next) {
     if (depth > 1)
         recurse(depth - 1, next, label);
     else
-        sleep_milliseconds(100);
+        sleep_for(100);
 }
 
 static void recursion(void) { recurse(11, "ping", *scenario_argument(0) ? "pong" : "ping"); }
@@ -145,7 +145,7 @@ static void samples_raise_the_open_regions(void) {
 
 static void sample_slowly(int times) {
     for (int i = 0; i < times; i++) {
-        sleep_milliseconds(2);
+        sleep_for(2);
         stint_sample_every(0.001);
     }
 }
@@ -253,7 +253,7 @@ static void what_was_measured_outlasts_the_memory(void) {
 
 static void profile_in_progress(void) {
     STINT_SCOPE(timer, "main");
-    sleep_milliseconds(5);
+    sleep_for(5);
     CHECK_EQUAL(stint_write("early.json, early.txt"), 0);
     CHECK(stint_write("missing/early.json") != 0);
 }

@@ -50,10 +50,10 @@ static void any_label_stays_text(void) {
 }
 
 static void sleepy_program(void) {
-    sleep_milliseconds(20);
+    sleep_for(20);
     STINT_SCOPE(perf, "main");
     STINT_SCOPE(perf, "wait");
-    sleep_milliseconds(20);
+    sleep_for(20);
 }
 
 static void the_total_has_the_time_outside_regions(void) {
@@ -70,7 +70,7 @@ static void the_total_has_the_time_outside_regions(void) {
 
 static void two_regions_far_apart(void) {
     { STINT_SCOPE(perf, "first"); }
-    sleep_milliseconds(50);
+    sleep_for(50);
     STINT_SCOPE(perf, "last");
 }
 
@@ -88,7 +88,7 @@ static void many_tiny_regions(void) {
         char label[32];
         snprintf(label, sizeof label, "row %d", i);
         STINT_SCOPE(timer, label);
-        if (i == 4321) sleep_milliseconds(20);
+        if (i == 4321) sleep_for(20);
         for (int lap = 0; i == 7 && lap < 1000000; lap++) {
             STINT_SCOPE(timer, "empty");
         }

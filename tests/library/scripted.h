@@ -22,11 +22,6 @@ STINT_BUNDLE(timer, wall_clock);
 #define MILLISECOND INT64_C(1000000)
 #define MIB (INT64_C(1) << 20)
 
-static inline void sleep_milliseconds(long milliseconds) {
-    struct timespec rest = {milliseconds / 1000, milliseconds % 1000 * MILLISECOND};
-    while (nanosleep(&rest, &rest)) continue;
-}
-
 static inline int64_t monotonic_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -34,9 +29,7 @@ static inline int64_t monotonic_now(void) {
 }
 
 /* Runs a scenario that must succeed in silence, and gives its profile. */
-#define PROFILE_OF(...) silent_profile(RUN("STINT_OUTPUT=p.json", __VA_ARGS__))
-
-const stinti_profile *silent_profile(outcome run);
+#define PROFILE_OF(...) quiet_profile(RUN("STINT_OUTPUT=p.json", __VA_ARGS__))
 
 /* From another source file. */
 void region_in_other_file(int depth);

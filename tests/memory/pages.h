@@ -23,12 +23,6 @@ static inline void *touch(int64_t mib) {
 static inline void release(void *pages, int64_t mib) { CHECK(!munmap(pages, (size_t)(mib * MIB))); }
 static inline void spike(int64_t mib) { release(touch(mib), mib); }
 
-static inline pthread_t start_thread(void *(*work)(void *), void *argument) {
-    pthread_t thread;
-    CHECK(!pthread_create(&thread, NULL, work, argument));
-    return thread;
-}
-
 /* The profile of a run that was given STINT_OUTPUT=p.json. */
 static inline const stinti_profile *profile_of(outcome run) {
     CHECK_EQUAL(run.status, 0);

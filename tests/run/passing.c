@@ -80,17 +80,13 @@ static void a_reused_pid_keeps_the_earlier_file(void) {
     CHECK_EQUAL(count_files("*-1.json"), 1);
 }
 
-static void await_file(const char *path) {
-    for (int waited = 0; !file_exists(path); waited++, usleep(1000)) CHECK(waited < PATIENCE);
-}
-
 static void signals_reach_the_command_and_are_reported(void) {
     static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1};
     for (size_t i = 0; i < STINTI_COUNT_OF(signals); i++) {
         enter_fresh_folder();
         signal(signals[i], SIG_DFL);
         outcome run = START(STINT, "run", "-o", "p.json", "sh", "-c", ": >ready; exec sleep 100");
-        await_file("ready");
+        wait_for_file("ready");
         kill(run.pid, signals[i]);
         run = finish_command(run);
         CHECK_EQUAL(run.status, 128 + signals[i]);
@@ -105,7 +101,7 @@ static void killing_stint_kills_the_command(void) {
     int status;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     outcome run = START(STINT, "run", "sh", "-c", "echo $$ >pid; : >ready; exec sleep 20");
-    await_file("ready");
+    wait_for_file("ready");
     kill(run.pid, SIGKILL);
     CHECK(waitpid(run.pid, &status, 0) > 0 && wait(&status) == strtol(read_file("pid"), NULL, 10));
     CHECK(WIFSIGNALED(status));
@@ -194,8 +190,7 @@ static void a_command_that_stops_itself_stops_stint(void) {
         outcome run = way == 2 ? START(SCENARIO(launch_alone), script)
                                : START(STINT, "run", "--watch", way ? "trace" : "auto", "sh", "-c", script);
         for (int stop = 0, status = 0; stop < 2; stop++) {
-            for (int waited = 0; !waitpid(run.pid, &status, WUNTRACED | WNOHANG); waited++, usleep(1000))
-                CHECK(waited < PATIENCE);
+            WAIT_UNTIL(waitpid(run.pid, &status, WUNTRACED | WNOHANG));
             CHECK(WIFSTOPPED(status) && WSTOPSIG(status) == SIGSTOP);
             kill(stop ? (pid_t)strtol(read_file("pid"), NULL, 10) : run.pid, SIGCONT);
         }
@@ -223,10 +218,10 @@ static void ctrl_c_ends_a_shells_loop(void) {
               "for i in 1 2; do \"$0\" run sh -c '[ -f ready ] || exec \"$0\" stay 0 20000 >ready' \"$1\"; "
               "echo went on; done",
               STINT, WORKLOAD);
-    await_file("ready");
+    wait_for_file("ready");
     /* Until bash waits for its child, the signal would end it at once. */
     const char *state = format_text("/proc/%d/stat", run.pid);
-    for (int waited = 0; !strstr(read_file(state), ") S "); waited++, usleep(1000)) CHECK(waited < PATIENCE);
+    WAIT_UNTIL(strstr(read_file(state), ") S "));
     kill(-run.pid, SIGINT);
     run = finish_command(run);
     CHECK_EQUAL(run.signal, SIGINT);

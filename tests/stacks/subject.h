@@ -33,14 +33,6 @@ __attribute__((always_inline)) static inline void spin(double milliseconds) {
             for (volatile int i = 0; i < 20000; i++) continue;
 }
 
-static inline pthread_t start_thread(void *(*start)(void *), void *argument) {
-    pthread_t thread;
-    CHECK_EQUAL(pthread_create(&thread, NULL, start, argument), 0);
-    return thread;
-}
-
-static inline void join_thread(pthread_t thread) { CHECK_EQUAL(pthread_join(thread, NULL), 0); }
-
 /* Reads a profile, and checks that its stacks add up to its CPU time. Later questions are about it. */
 const stinti_stacks *load_stacks(const char *path);
 

@@ -1,4 +1,4 @@
-/* Runs commands and captures what they write; reads and writes files. */
+/* Runs commands, waits for them and captures what they write; reads and writes files. */
 #include "support.h"
 
 #include <errno.h>
@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_WORDS = 128 };
@@ -130,3 +131,16 @@ outcome finish_command(outcome run) {
 }
 
 bool have_command(const char *name) { return RUN("sh", "-c", "command -v \"$0\"", name).status == 0; }
+
+int status_of_child(int child) {
+    int status = 0;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void sleep_for(int milliseconds) {
+    struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    while (nanosleep(&left, &left)) continue;
+}
+
+void wait_for_file(const char *path) { WAIT_UNTIL(file_exists(path)); }

@@ -23,6 +23,12 @@ const stinti_profile *load_profile_with(const char *path, const stinti_section_t
     return profile;
 }
 
+const stinti_profile *quiet_profile(outcome run) {
+    CHECK_EQUAL(run.status, 0);
+    CHECK_TEXT(run.err, "");
+    return load_profile("p.json");
+}
+
 /* A label may itself hold slashes, so each way of cutting the path is tried. */
 static uint32_t find_path(const stinti_profile *profile, uint32_t parent, const char *path) {
     uint32_t found = stinti_find_region(profile, parent, path);

@@ -23,6 +23,8 @@
 
 #include <stint/profile/profile.h>
 
+#include <pthread.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -100,6 +102,30 @@ extern unsigned
     command_timeout; /* seconds; past it the command's process group is killed and the test fails */
 
 bool have_command(const char *name);
+/* Gives the exit status of a forked child, or 128 + the signal. */
+int status_of_child(int child);
+
+/* Threads, and waiting for what others do. */
+
+typedef void *(*thread_function)(void *argument);
+
+static inline pthread_t start_thread(thread_function function, void *argument) {
+    pthread_t thread;
+    CHECK(!pthread_create(&thread, NULL, function, argument));
+    return thread;
+}
+
+static inline void *join_thread(pthread_t thread) {
+    void *result = NULL;
+    CHECK(!pthread_join(thread, &result));
+    return result;
+}
+
+void sleep_for(int milliseconds);
+/* Fails after half a minute. */
+#define WAIT_UNTIL(condition) \
+    for (int waited = 0; !(condition); sleep_for(1)) CHECK(++waited < 30000)
+void wait_for_file(const char *path);
 
 /* Files and text. */
 
@@ -117,6 +143,8 @@ __attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...)
 
 const stinti_profile *load_profile(const char *path);
 const stinti_profile *load_profile_with(const char *path, const stinti_section_type *section);
+/* Checks that the run ended with status 0 and said nothing, and gives its p.json. */
+const stinti_profile *quiet_profile(outcome run);
 bool has_region(const stinti_profile *profile, const char *path);
 const stinti_region *region_at(const stinti_profile *profile, const char *path);
 bool has_metric(const stinti_profile *profile, const char *path, const char *component);
