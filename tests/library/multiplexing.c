@@ -24,7 +24,18 @@ static void a_multiplexed_count_is_scaled_and_marked(void) {
     CHECK_CONTAINS(read_file("p.txt"), "shared a counter with other events");
 }
 
+static void a_count_that_never_ran_is_no_zero(void) {
+    stint_set("output", "none");
+    counters run = counters_start("work");
+    answer = (stinti_os_event_reading){.time_enabled = 4000};
+    counters_stop(&run);
+    CHECK_EQUAL(stint_write("p.json"), 0);
+    CHECK(!has_metric(load_profile("p.json"), "work", "shared"));
+    CHECK_CONTAINS(read_file("p.json"), "efficiency cores");
+}
+
 int main(int argc, char **argv) {
-    static const named_function tests[] = {NAMED(a_multiplexed_count_is_scaled_and_marked), NO_MORE};
+    static const named_function tests[] = {NAMED(a_multiplexed_count_is_scaled_and_marked),
+                                           NAMED(a_count_that_never_ran_is_no_zero), NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

@@ -69,7 +69,8 @@ test("a program without regions opens on its stacks", async page => {
     await page.open(pageOfSampled("dd", "if=/dev/zero", "of=/dev/null", "bs=32M", "count=10"));
     assert.equal(await chosen(page), "stacks: cpu");
     assert.equal((await treeLabels(page))[0], "dd");
-    assert.match(await page.text("#memory-overview"), /Held at the heap's peak: 32.0 MiB .* 32.0 MiB 100.0%/);
+    // A small block may be in the sample too.
+    assert.match(await page.text("#memory-overview"), /Held at the heap's peak: .* 32.0 MiB (9\d|100)\.\d%/);
 });
 
 test("the top says whom the others wait for, and a wait has no slowest thread", async page => {

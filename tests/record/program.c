@@ -25,9 +25,9 @@ enum { BURN_MILLISECONDS = 60, BLOCKS = 64, BLOCK_SIZE = 1 << 16 };
 static volatile unsigned sink;
 static void *volatile kept;
 
-static long cpu_milliseconds(void) {
+static long milliseconds_by(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
@@ -35,8 +35,12 @@ __attribute__((always_inline)) static inline void spin(void) {
     for (unsigned i = 0; i < 200000; i++) sink += i; /* the hot line */
 }
 
+/* On a busy machine, reading the CPU clock often would end each turn before the tick at which timers fire. */
 __attribute__((noinline)) static void *burn(void *unused) {
-    for (long end = cpu_milliseconds() + BURN_MILLISECONDS; cpu_milliseconds() < end;) spin();
+    long end = milliseconds_by(CLOCK_THREAD_CPUTIME_ID) + BURN_MILLISECONDS;
+    for (long left; (left = end - milliseconds_by(CLOCK_THREAD_CPUTIME_ID)) > 0;)
+        for (long pause = milliseconds_by(CLOCK_MONOTONIC) + left; milliseconds_by(CLOCK_MONOTONIC) < pause;)
+            spin();
     return unused;
 }
 

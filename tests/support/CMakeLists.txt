@@ -7,7 +7,14 @@ list(TRANSFORM own PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(TRANSFORM reader PREPEND ${tool}/)
 set(STINT_TEST_SUPPORT_SOURCES ${own} ${reader} PARENT_SCOPE)
 
-add_library(stint_test_support STATIC ${own} ${reader})
+# It is left out of the compile commands, or clang-tidy would go through these files twice.
+add_library(stint_test_reader OBJECT ${reader})
+set_target_properties(stint_test_reader PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(stint_test_reader PRIVATE ${tool})
+target_compile_definitions(stint_test_reader PRIVATE _GNU_SOURCE)
+target_link_libraries(stint_test_reader PRIVATE stint::stint)
+
+add_library(stint_test_support STATIC ${own} $<TARGET_OBJECTS:stint_test_reader>)
 target_include_directories(stint_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${tool})
 target_compile_definitions(stint_test_support PRIVATE _GNU_SOURCE INTERFACE LOCALLY="${PROJECT_SOURCE_DIR}/tests/mpi/locally.sh")
 target_link_libraries(stint_test_support PUBLIC stint::stint)

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
     void *plugin = !strcmp(argv[2], "apart")
                        ? dlmopen(LM_ID_NEWLM, argv[1], RTLD_LAZY)
                        : dlopen(argv[1], strcmp(argv[2], "deep") ? RTLD_LAZY : RTLD_LAZY | RTLD_DEEPBIND);
-    EXPECT(plugin);
+    if (!plugin) return 2;
     void (*work)(void) = (void (*)(void))(uintptr_t)dlsym(plugin, "work");
     heap region = heap_start("plugin");
     work();
