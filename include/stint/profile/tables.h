@@ -69,7 +69,7 @@ static const stinti_field stinti_memory_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_memory, peak_region, REGION, 0),
     STINTI_NESTED(stinti_memory, peak_region_certainty, CHOICE, 0, stinti_certainty_names),
     STINTI_FIELD(stinti_memory, tolerance, TALLY, STINTI_MERGE_HIGHEST),
-    STINTI_FIELD(stinti_memory, other_peaks, TALLY, 0),
+    STINTI_FIELD(stinti_memory, other_peaks, TALLY, STINTI_SIGNED),
     STINTI_LAST_FIELD};
 
 static const stinti_field stinti_heap_fields[] STINTI_UNUSED = {
@@ -83,7 +83,7 @@ static const stinti_field stinti_heap_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_heap, held, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_heap, resident, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_heap, held_is_estimate, FLAG, STINTI_MERGE_HIGHEST),
-    STINTI_FIELD(stinti_heap, other_peaks, TALLY, 0),
+    STINTI_FIELD(stinti_heap, other_peaks, TALLY, STINTI_SIGNED),
     STINTI_FIELD(stinti_heap, sample, TALLY, STINTI_SIGNED | STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_heap, counted, FLAG, STINTI_BY_HAND | STINTI_UNREAD | STINTI_MERGE_LOWEST),
     STINTI_LAST_FIELD};
@@ -110,7 +110,7 @@ static const stinti_field stinti_region_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_region, ranks, TALLY, 0),
     STINTI_FIELD(stinti_region, async, FLAG, 0),
     STINTI_FIELD(stinti_region, overhead, TALLY, STINTI_SIGNED),
- STINTI_FIELD(stinti_region, self_overhead, TALLY, STINTI_SIGNED),
+    STINTI_FIELD(stinti_region, self_overhead, TALLY, STINTI_SIGNED),
     STINTI_LAST_FIELD};
 
 /* What follows the figures of a metric's laps. */
