@@ -4,15 +4,24 @@
 #include "message.h"
 #include "output.h"
 
+#include <getopt.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-bool add_destination(destinations *all, const char *path) {
+bool take_destination(destinations *all, int option, char **argv) {
+    if (option == FORMAT_OPTION) {
+        all->chosen = optarg;
+        return true;
+    }
+    if (option != 'o') {
+        complain_of_option(all->command, option, argv);
+        return false;
+    }
     if (all->count == MOST_DESTINATIONS) {
         complain_of_usage(all->command, "-o may be given at most %d times", MOST_DESTINATIONS);
         return false;
     }
-    all->paths[all->count++] = path;
+    all->paths[all->count++] = optarg;
     return true;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     void (*put)(stinti_buffer *out, const void *result, bool colour);
 } result_format;
 
-enum { MOST_DESTINATIONS = 16 };
+enum { MOST_DESTINATIONS = 16, FORMAT_OPTION = 'F' };
 
 typedef struct {
     const char *command;
@@ -22,7 +22,8 @@ typedef struct {
 
 /* Each gives false after saying why. */
 
-bool add_destination(destinations *all, const char *path);
+/* For what getopt_long gave that the command itself does not take: 'o', FORMAT_OPTION, or a fault. */
+bool take_destination(destinations *all, int option, char **argv);
 
 /* Picks their formats, checks that they can be written, and adds standard output unless it is among them. */
 bool settle_destinations(destinations *all);

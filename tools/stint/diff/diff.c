@@ -101,7 +101,7 @@ static int compare(comparison *diff, const char *min_delta, const destinations *
 }
 
 int diff_command(int argc, char **argv) {
-    enum { METRIC = 256, STAT, STACKS, LINES, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL, FORMAT };
+    enum { METRIC = 256, STAT, STACKS, LINES, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL };
     /* --fail is short for --fail-above, as scripts may have it. */
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
                                             {"stat", required_argument, NULL, STAT},
@@ -113,7 +113,7 @@ int diff_command(int argc, char **argv) {
                                             {"fail-inconclusive", no_argument, NULL, FAIL_INCONCLUSIVE},
                                             {"all", no_argument, NULL, ALL},
                                             {"output", required_argument, NULL, 'o'},
-                                            {"format", required_argument, NULL, FORMAT},
+                                            {"format", required_argument, NULL, FORMAT_OPTION},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
     comparison diff = {.limit = DEFAULT_ROWS};
@@ -149,16 +149,10 @@ int diff_command(int argc, char **argv) {
         case ALL:
             diff.limit = SIZE_MAX;
             break;
-        case 'o':
-            if (!add_destination(&outputs, optarg)) return STATUS_TROUBLE;
-            break;
-        case FORMAT:
-            outputs.chosen = optarg;
-            break;
         case 'h':
             return print_text(help);
         default:
-            return complain_of_option("diff", option, argv);
+            if (!take_destination(&outputs, option, argv)) return STATUS_TROUBLE;
         }
     }
     if (!settle_measure(&diff.measure, stacks, has_stat, wants_lines)) return STATUS_TROUBLE;

@@ -84,11 +84,11 @@ static int read_keys(study *work, const char *const *lists, size_t count) {
 }
 
 int study_command(int argc, char **argv) {
-    enum { BY = 256, METRIC, STAT, ALL, FORMAT };
+    enum { BY = 256, METRIC, STAT, ALL };
     static const struct option options[] = {
         {"by", required_argument, NULL, BY},      {"metric", required_argument, NULL, METRIC},
         {"stat", required_argument, NULL, STAT},  {"all", no_argument, NULL, ALL},
-        {"output", required_argument, NULL, 'o'}, {"format", required_argument, NULL, FORMAT},
+        {"output", required_argument, NULL, 'o'}, {"format", required_argument, NULL, FORMAT_OPTION},
         {"help", no_argument, NULL, 'h'},         {NULL, 0, NULL, 0}};
     study work = {.limit = DEFAULT_REGIONS};
     measure what = {.metric = "wall_clock", .stat = STATISTICS};
@@ -111,16 +111,10 @@ int study_command(int argc, char **argv) {
         case ALL:
             work.limit = SIZE_MAX;
             break;
-        case 'o':
-            if (!add_destination(&outputs, optarg)) return STATUS_TROUBLE;
-            break;
-        case FORMAT:
-            outputs.chosen = optarg;
-            break;
         case 'h':
             return print_text(help);
         default:
-            return complain_of_option("study", option, argv);
+            if (!take_destination(&outputs, option, argv)) return STATUS_TROUBLE;
         }
     }
     if (optind == argc) return complain_of_usage("study", "name the profiles, or folders of them");
