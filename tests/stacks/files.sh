@@ -42,6 +42,17 @@ expect_text out 'of 300 rows'
 expect_status 0 "$stint" report --top 300 many.json
 expect_equal "$(grep -c '^f[0-9]' out)" 300
 
+# Neither a saved tree of stacks nor different programs have a balance among runs.
+expect_status 0 "$stint" report --stacks cpu -o tree.json a.json b.json
+sed 's/"metrics":{}/"metrics":{"wall_clock":{"laps":1,"sum":9}}/' a.json >timed.json
+sed 's/"solve"/"other"/' timed.json >other.json
+for files in tree.json 'timed.json other.json'; do
+    expect_status 0 "$stint" report $files
+    expect_no_text out 'per run'
+done
+expect_status 0 "$stint" report timed.json timed.json
+expect_text out 'per run'
+
 # refused FRAMES NODES MESSAGE
 refused() {
     profile bad.json program "$1" "$2"

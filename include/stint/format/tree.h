@@ -214,8 +214,11 @@ STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, unsigned views) 
     bool by_thread = view.outline.branches && view.outline.branches[-1].shared;
     for (size_t i = 0; !view.outline.branches && i < view.outline.shown; i++)
         by_thread = by_thread || stinti_has_team(report, &profile->regions.items[i]);
-    bool by_rank = profile->run.processes > 1 && !(tree && report->options.of_processes) &&
-                   report->weight != STINTI_NO_COMPONENT;
+    /* Runs that share no row, as different programs do, have no balance to add to a tree. */
+    bool by_rank = views & STINTI_VIEW_SPREADS;
+    for (size_t i = 0; i < profile->regions.count; i++) by_rank |= profile->regions.items[i].ranks > 1;
+    by_rank &= profile->run.processes > 1 && !(tree && report->options.of_processes) &&
+               report->weight != STINTI_NO_COMPONENT;
     if (!tree && !by_thread && !by_rank) return false;
     size_t skipped = stinti_is_gauge(profile, report->weight) ? 0 : sizeof "peak";
     if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);
