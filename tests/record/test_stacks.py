@@ -59,6 +59,16 @@ class Stacks(ExportTest):
             self.assertIn(f"\n{types}\n", run(go, "tool", "pprof", "-raw", path).stdout)
         self.assertRegex(run(go, "tool", "pprof", "-top", "-alloc_space", path).stdout, r"8MB +100%  grid::step")
 
+    def test_an_allocators_own_functions_are_not_blamed(self):
+        for helpers in (["db_malloc", "app+0x40"], ["_ZN3VecIjE13mallocForGrowEv", "_Znwm"]):
+            frames = [[name, 0, 16 * i, 16 * i] for i, name in enumerate(["main", "load_rows", *helpers], 1)]
+            nodes = [node(None, None, 0), node(0, 0), node(1, 1), node(2, 2), node(3, 3, allocated=MIB, calls=1, retained=MIB)]
+            document = profile(region("app"), stacks={"has_heap": True, "modules": [{"path": "/app"}], "frames": frames,
+                                                      "nodes": nodes})
+            self.extension = ".txt"
+            with open(self.convert(document, "--view", "heap"), encoding="utf-8") as file:
+                self.assertRegex(file.read(), r"---\nload_rows \(")
+
     def test_diff_names_the_function_first(self):
         for name, leak in (("old.json", 0), ("mid.json", 2 * MIB), ("new.json", 9 * MIB)):
             with open(name, "w", encoding="utf-8") as file:

@@ -194,7 +194,7 @@ static void a_program_keeps_its_own_profiler(void) {
 /* As Go's runtime does. */
 static void own_use_of_the_signal(void) {
     struct sigaction own = {.sa_handler = count}, before;
-    CHECK(!sigaction(SIGURG, &own, &before));
+    CHECK(!sigaction(SIGURG, &own, &before) && before.sa_handler == SIG_DFL);
     raise(SIGURG);
     unseen();
     CHECK_EQUAL(received[SIGURG], 1);
@@ -208,6 +208,36 @@ static void a_program_that_handles_the_signal_gets_only_its_own(void) {
     load_stacks("p.json");
     CHECK_TIME(NOT_SAMPLED, 150);
     CHECK_TIME("*;seen*", 100);
+}
+
+static void *wait_for_the_signal(void *set) {
+    const struct timespec moment = {0, 1000};
+    raise(SIGURG);
+    seen();
+    CHECK_EQUAL(sigtimedwait(set, NULL, &moment), SIGURG);
+    CHECK(sigtimedwait(set, NULL, &moment) < 0);
+    return NULL;
+}
+
+/* As PostgreSQL does. */
+static void blocking_by_name(void) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, SIGURG);
+    mask_all(SIG_BLOCK);
+    CHECK(!sigprocmask(SIG_SETMASK, &one, NULL));
+    wait_for_the_signal(&one);
+    join_thread(start_thread(wait_for_the_signal, &one));
+    CHECK(signal(SIGWINCH, count) == SIG_DFL);
+    unseen();
+    CHECK_EQUAL(received[SIGWINCH], 0);
+}
+
+static void a_thread_that_waits_for_the_signal_is_sampled_by_another(void) {
+    RUN_WELL(SCENARIO(blocking_by_name));
+    load_stacks("p.json");
+    CHECK_TIME("*;seen*", 200);
+    CHECK_TIME(NOT_SAMPLED, 150);
 }
 
 static void *live_briefly(void *unused) {
@@ -287,6 +317,7 @@ int main(int argc, char **argv) {
         NAMED(workers_that_inherit_a_full_mask_are_sampled_and_cannot_tell),
         NAMED(a_program_keeps_its_own_profiler),
         NAMED(a_program_that_handles_the_signal_gets_only_its_own),
+        NAMED(a_thread_that_waits_for_the_signal_is_sampled_by_another),
         NAMED(brief_threads_are_counted_and_leave_no_timers),
         NAMED(a_refused_timer_is_explained),
         NAMED(the_child_of_a_vfork_leaves_the_timers_alone),
@@ -302,6 +333,7 @@ int main(int argc, char **argv) {
                                                NAMED(workers),
                                                NAMED(own_profiler),
                                                NAMED(own_use_of_the_signal),
+                                               NAMED(blocking_by_name),
                                                NAMED(brief_threads),
                                                NAMED(without_timers),
                                                NAMED(sharing_memory_with_a_child),

@@ -1,54 +1,21 @@
-/* Starts and stops the sampler as the options and the program's use of the signal allow. */
+/* Starts and stops the sampler as the options ask, and adds its findings to a snapshot. */
 #ifndef STINTI_STACKS_FEATURE_H
 #define STINTI_STACKS_FEATURE_H
 
 #include "collect.h"
-#include "next.h"
+#include "signals.h"
 
 static struct {
-    int64_t interval;      /* that the options ask for */
-    int64_t last_interval; /* the same, but never 0 again */
+    int64_t last_interval; /* that the options asked for, but never 0 again */
     bool has_begun, is_forked;
-    bool has_given_way; /* to a handler of the program's, at any time */
 } stinti_stacks_state;
 
-STINTI_LOCAL void stinti_give_way(void) {
-    if (!STINTI_LOAD(stinti_stacks_state.interval) || !stinti_owns_timers()) return;
-    STINTI_POKE(stinti_stacks_state.has_given_way, true);
-    stinti_set_sampling_interval(0);
-}
-
-STINTI_INLINE bool stinti_is_foreign_handler(uintptr_t handler) {
-    return stinti_is_handler(handler) && handler != (uintptr_t)stinti_on_sample_signal;
-}
-
-/* Samples, unless the program handles the signal. Ignoring it is what our handler does too. */
-STINTI_LOCAL void stinti_take_signal(void) {
-    int64_t interval = STINTI_LOAD(stinti_stacks_state.interval);
-    stinti_sigaction action;
-    if (!interval || !stinti_owns_timers() || stinti_next_sigaction(STINTI_SAMPLE_SIGNAL, NULL, &action))
-        return;
-    if (stinti_is_foreign_handler(stinti_handler_of(&action))) {
-        stinti_give_way();
-        return;
-    }
-    memset(&action, 0, sizeof action);
-    action.handler = stinti_on_sample_signal;
-    action.flags = STINTI_SA_SIGINFO | STINTI_SA_ONSTACK | STINTI_SA_RESTART;
-    /* With libc's own two, so that a thread is not cancelled in the middle of a sample. */
-    action.mask[0] = ~STINTI_NEVER_HELD | stinti_signal_bit(32) | stinti_signal_bit(33);
-    if (!stinti_next_sigaction(STINTI_SAMPLE_SIGNAL, &action, NULL)) stinti_set_sampling_interval(interval);
-}
-
 STINTI_LOCAL void stinti_prepare_sampler(void) {
-    static const stinti_stack_services services = {stinti_serve_stack_of_caller,
-                                                   stinti_collect_stack,
-                                                   stinti_worker_started,
-                                                   stinti_pause_sampling,
-                                                   stinti_resume_sampling,
-                                                   stinti_signal_seems_blocked,
-                                                   stinti_give_way,
-                                                   stinti_take_signal};
+    static const stinti_stack_services services = {stinti_serve_stack_of_caller, stinti_collect_stack,
+                                                   stinti_thread_launched,       stinti_signal_under_mask,
+                                                   stinti_pause_sampling,        stinti_resume_sampling,
+                                                   stinti_signal_seems_blocked,  stinti_give_way,
+                                                   stinti_take_signal,           stinti_on_sample_signal};
     stinti_sampled_threads.pid = STINTI_SYSCALL(SYS_getpid, 0);
     stinti_sampled_threads.error =
         pthread_key_create(&stinti_sampled_threads.key, stinti_sampled_thread_exiting);
@@ -68,14 +35,16 @@ STINTI_LOCAL void stinti_follow_stacks_option(void *unused STINTI_UNUSED) {
     if (is_on && !STINTI_TEST_AND_SET(stinti_stacks_state.has_begun)) stinti_prepare_sampler();
     if (interval) STINTI_POKE(stinti_stacks_state.last_interval, interval);
     if (!STINTI_LOAD(stinti_stack_sampling.unwinder) ||
-        STINTI_EXCHANGE(stinti_stacks_state.interval, interval) == interval)
+        STINTI_EXCHANGE(stinti_sample_signals.interval, interval) == interval)
         return;
     if (!interval) {
         stinti_set_sampling_interval(0);
         return;
     }
-    stinti_take_signal();
+    stinti_take_signal(STINTI_SAMPLE_SIGNAL);
     stinti_sampled_thread_started();
+    if (!stinti_sampled.seems_blocked)
+        stinti_signal_under_mask(STINTI_SIG_SETMASK, stinti_change_real_mask(STINTI_SIG_BLOCK, 0));
     if (STINTI_LOAD(stinti_sampled_threads.interval)) stinti_search_threads_if_due();
 }
 
@@ -118,9 +87,9 @@ STINTI_LOCAL const char *stinti_why_not_sampled(int64_t missing, int64_t whole, 
     int error = STINTI_PEEK(stinti_sampled_threads.error);
     bool is_known = !stinti_next_sigaction(STINTI_SAMPLE_SIGNAL, NULL, &action);
     if (missing < whole / 10 || missing < 5 * interval) return NULL;
-    if (STINTI_PEEK(stinti_stacks_state.has_given_way) ||
+    if (STINTI_PEEK(stinti_sample_signals.has_given_way) ||
         (is_known && stinti_is_foreign_handler(stinti_handler_of(&action))))
-        return "the program has its own handler for SIGURG, the signal that takes samples.";
+        return "the program has its own handler for SIGURG or SIGWINCH, which take samples.";
     if (error == EAGAIN) return "a thread got no timer: raise ulimit -i, the limit on pending signals.";
     if (error) return "the system refused a timer on a thread's CPU clock.";
     if (is_known && !stinti_is_handler(stinti_handler_of(&action)))
@@ -141,7 +110,7 @@ STINTI_LOCAL void stinti_collect_stacks(const stinti_collection *collection) {
                           STINTI_MOST_STACK_NODES, 0);
         stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
     }
-    if (!interval || (!STINTI_PEEK(stinti_stacks_state.interval) && !stinti_has_stacks_to_report() &&
+    if (!interval || (!STINTI_PEEK(stinti_sample_signals.interval) && !stinti_has_stacks_to_report() &&
                       !STINTI_PEEK(stinti_sampled_threads.error)))
         return;
     stinti_stacks *stacks = stinti_add_stacks(profile);

@@ -48,7 +48,7 @@ STINTI_LOCAL int stinti_change_seeming_mask(stinti_next_function function, int h
                                             void *previous, bool *seems_blocked) {
     const uint64_t signal = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
     stinti_os_signal_mask others = {{mask ? *(const uint64_t *)mask : 0}};
-    bool is_listed = stinti_has_sample_signal(others.words[0]);
+    bool is_listed = others.words[0] & signal;
     bool unblocks = mask && how != STINTI_SIG_BLOCK && is_listed != (how == STINTI_SIG_SETMASK);
     if (!unblocks) others.words[0] &= ~signal;
     int status = stinti_next_set_mask(function, how, mask ? &others : NULL, previous);
@@ -63,32 +63,47 @@ STINTI_LOCAL int stinti_change_mask(stinti_next_function function, int how, cons
     const stinti_stack_services *sampler = stinti_stack_sampler();
     bool *seems_blocked = sampler ? sampler->seems_blocked() : NULL;
     if (seems_blocked) return stinti_change_seeming_mask(function, how, mask, previous, seems_blocked);
-    bool is_listed = mask && stinti_has_sample_signal(*(const uint64_t *)mask);
-    if (!sampler || !mask || (!is_listed && how != STINTI_SIG_SETMASK))
-        return stinti_next_set_mask(function, how, mask, previous);
+    if (!sampler || !mask) return stinti_next_set_mask(function, how, mask, previous);
+    int signal = sampler->signal_under_mask(how, *(const uint64_t *)mask);
+    bool is_listed = stinti_has_signal(*(const uint64_t *)mask, signal);
+    if (!is_listed && how != STINTI_SIG_SETMASK) return stinti_next_set_mask(function, how, mask, previous);
     bool blocks = is_listed && (how == STINTI_SIG_BLOCK || how == STINTI_SIG_SETMASK);
     bool has_paused = blocks && sampler->pause();
     stinti_os_signal_mask before = {{0}};
     if (!previous) previous = &before;
     int status = stinti_next_set_mask(function, how, mask, previous);
     /* Where it was blocked already, that was by a handler's mask, whose end we would not hear of. */
-    if (blocks ? has_paused && (status || stinti_has_sample_signal(*(const uint64_t *)previous)) : !status)
+    if (blocks ? has_paused && (status || stinti_has_signal(*(const uint64_t *)previous, signal)) : !status)
         sampler->resume();
     return status;
 }
 
 /* NULL if a change of this signal's action is nothing to the sampler. */
 STINTI_LOCAL const stinti_stack_services *stinti_before_action(int signal, uintptr_t handler) {
-    const stinti_stack_services *sampler = signal == STINTI_SAMPLE_SIGNAL ? stinti_stack_sampler() : NULL;
-    if (sampler && stinti_is_handler(handler)) sampler->give_way();
+    const stinti_stack_services *sampler =
+        signal == STINTI_SAMPLE_SIGNAL || signal == STINTI_SPARE_SIGNAL ? stinti_stack_sampler() : NULL;
+    if (sampler && stinti_is_handler(handler)) sampler->give_way(signal);
     return sampler;
 }
 
 STINTI_LOCAL void *stinti_change_handler(stinti_handler_setter *next, int signal, void *handler) {
     const stinti_stack_services *sampler = stinti_before_action(signal, (uintptr_t)handler);
     void *previous = next(signal, handler);
-    if (sampler) sampler->take_signal();
-    return previous;
+    if (!sampler) return previous;
+    sampler->take_signal(signal);
+    return (uintptr_t)previous == (uintptr_t)sampler->handler ? NULL : previous;
+}
+
+/* The program is told of the default action: it might call our handler from its own, as readline does. */
+STINTI_LOCAL int stinti_change_action(int signal, const stinti_sigaction *action,
+                                      stinti_sigaction *previous) {
+    const stinti_stack_services *sampler =
+        stinti_before_action(signal, action ? stinti_handler_of(action) : 0);
+    int status = stinti_next_sigaction(signal, action, previous);
+    if (!sampler) return status;
+    if (action) sampler->take_signal(signal);
+    if (!status && previous && previous->handler == sampler->handler) memset(previous, 0, sizeof *previous);
+    return status;
 }
 
 /* Weak, so that several files may have them, and the program's own come first. */
@@ -129,11 +144,7 @@ STINTI_INTERPOSE(int, sigprocmask, (int how, const void *mask, void *previous)) 
 }
 
 STINTI_INTERPOSE(int, sigaction, (int signal, const void *action, void *previous)) {
-    const stinti_stack_services *sampler =
-        action ? stinti_before_action(signal, stinti_handler_of((const stinti_sigaction *)action)) : NULL;
-    int status = stinti_next_sigaction(signal, action, previous);
-    if (sampler) sampler->take_signal();
-    return status;
+    return stinti_change_action(signal, (const stinti_sigaction *)action, (stinti_sigaction *)previous);
 }
 
 STINTI_INTERPOSE(void *, signal, (int number, void *handler)) {

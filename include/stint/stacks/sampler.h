@@ -63,11 +63,12 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
 
 /* It runs with every signal blocked. A SIGURG that is not a timer's is ignored or left pending, as it would
  * have been. */
-__attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal STINTI_UNUSED,
-                                                                                  void *info, void *context) {
+__attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal, void *info,
+                                                                                  void *context) {
     const stinti_timer_signal *cause = (const stinti_timer_signal *)info;
     if (!cause) return;
-    if (cause->code != STINTI_SI_TIMER && stinti_sampled.seems_blocked) stinti_leave_pending(info, context);
+    if (cause->code != STINTI_SI_TIMER && signal == STINTI_SAMPLE_SIGNAL && stinti_sampled.seems_blocked)
+        stinti_leave_pending(info, context);
     if (cause->code != STINTI_SI_TIMER || stinti_sampled.has_left) return;
     if (!stinti_sampled.record) {
         int thread = stinti_thread_id();

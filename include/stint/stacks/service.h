@@ -25,11 +25,13 @@ typedef struct {
                         const stinti_stack *stack);
     /* For stacks/interpose.h. */
     void (*thread_started)(bool creator_seems_blocked);
+    int (*signal_under_mask)(int how, uint64_t mask);
     bool (*pause)(void);
     void (*resume)(void);
     bool *(*seems_blocked)(void);
-    void (*give_way)(void);
-    void (*take_signal)(void);
+    void (*give_way)(int signal);
+    void (*take_signal)(int signal);
+    void (*handler)(int signal, void *info, void *context);
 } stinti_stack_services;
 
 static stinti_feature *stinti_stack_services_feature STINTI_UNUSED;

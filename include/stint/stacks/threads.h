@@ -30,7 +30,8 @@ typedef struct {
     stinti_stack_bounds bounds;
     stinti_faulting faulting;
     bool has_left;
-    bool seems_blocked; /* see workers.h */
+    bool has_spare_signal; /* see signals.h */
+    bool seems_blocked;    /* see workers.h */
 } stinti_sampled_self;
 
 /* With glibc, any other model can call malloc. */
@@ -61,6 +62,10 @@ STINTI_INLINE stinti_pooled **stinti_pool_of(int thread) {
     return &stinti_sampled_threads.pools[thread % STINTI_THREAD_POOLS];
 }
 
+STINTI_INLINE int stinti_own_sample_signal(void) {
+    return stinti_sampled.has_spare_signal ? STINTI_SPARE_SIGNAL : STINTI_SAMPLE_SIGNAL;
+}
+
 /* Not in the child of a vfork, which shares this memory but not the timers. */
 STINTI_INLINE bool stinti_owns_timers(void) {
     return STINTI_SYSCALL(SYS_getpid, 0) == STINTI_PEEK(stinti_sampled_threads.pid);
@@ -73,7 +78,7 @@ STINTI_LOCAL void stinti_await_sample(const stinti_sampled_thread *record, int64
 }
 
 /* Its timer is not set yet. NULL without memory. */
-STINTI_LOCAL stinti_sampled_thread *stinti_record_thread(int thread, bool is_paused) {
+STINTI_LOCAL stinti_sampled_thread *stinti_record_thread(int thread, int signal, bool is_paused) {
     stinti_sampled_thread *record =
         (stinti_sampled_thread *)stinti_borrow(stinti_pool_of(thread), sizeof *record, thread);
     if (!record) return NULL;
@@ -85,7 +90,7 @@ STINTI_LOCAL stinti_sampled_thread *stinti_record_thread(int thread, bool is_pau
     record->earlier = 0;
     record->due = (is_paused ? 0 : record->since) + STINTI_LOAD(stinti_sampled_threads.interval);
     memset(&record->usage, 0, sizeof record->usage);
-    int timer = stinti_create_timer(thread, record);
+    int timer = stinti_create_timer(thread, signal, record);
     if (timer < 0 && timer != -EINVAL)
         STINTI_POKE(stinti_sampled_threads.error, -timer); /* else it is gone */
     STINTI_STORE(record->timer, timer);
@@ -104,13 +109,14 @@ STINTI_LOCAL stinti_sampled_thread *stinti_enrol_thread(void) {
     if (stinti_sampled.record || stinti_sampled.has_left || !STINTI_LOAD(stinti_sampled_threads.interval) ||
         !stinti_owns_timers())
         return stinti_sampled.record;
-    int thread = stinti_thread_id();
+    int thread = stinti_thread_id(), signal = stinti_own_sample_signal();
     stinti_os_signal_mask mask;
     stinti_os_hold_signals(&mask);
     if (!stinti_sampled.record) {
         STINTI_EACH_IN_POOL (found, stinti_pool_of(thread))
             if (STINTI_LOAD(found->pooled.user) == thread) stinti_set_timer(STINTI_LOAD(found->timer), 0);
-        stinti_sampled.record = stinti_record_thread(thread, stinti_has_sample_signal(mask.words[0]));
+        stinti_sampled.record =
+            stinti_record_thread(thread, signal, stinti_has_signal(mask.words[0], signal));
         if (stinti_sampled.record) {
             stinti_os_read_usage(STINT_THREAD, &stinti_sampled.record->usage);
             stinti_await_sample(stinti_sampled.record, STINTI_LOAD(stinti_sampled_threads.interval));
@@ -175,7 +181,7 @@ STINTI_LOCAL void stinti_consider_thread(const char *name, void *unused STINTI_U
     STINTI_EACH_IN_POOL (known, stinti_pool_of(thread))
         if (STINTI_LOAD(known->pooled.user) == thread) return;
     if (stinti_thread_blocks_sample_signal(thread)) return;
-    stinti_sampled_thread *record = stinti_record_thread(thread, false);
+    stinti_sampled_thread *record = stinti_record_thread(thread, STINTI_SAMPLE_SIGNAL, false);
     if (record) stinti_await_sample(record, STINTI_LOAD(stinti_sampled_threads.interval));
 }
 

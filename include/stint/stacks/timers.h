@@ -11,6 +11,7 @@
 
 enum {
     STINTI_SAMPLE_SIGNAL = 23,
+    STINTI_SPARE_SIGNAL = 28, /* see signals.h */
     STINTI_SIG_UNBLOCK = 1,
     STINTI_SI_TIMER = -2,
     STINTI_SA_RESTART = 0x10000000
@@ -43,12 +44,12 @@ STINTI_INLINE int64_t stinti_user_ticks_of(int thread) {
 }
 
 /* Gives the timer, or an errno value negated. `value` comes back with its signals. */
-STINTI_LOCAL int stinti_create_timer(int thread, void *value) {
+STINTI_LOCAL int stinti_create_timer(int thread, int signal, void *value) {
     const int to_thread = 4; /* SIGEV_THREAD_ID */
     struct {
         void *value;
         int signal, notify, thread, padding[11];
-    } event = {value, STINTI_SAMPLE_SIGNAL, to_thread, thread, {0}};
+    } event = {value, signal, to_thread, thread, {0}};
     int timer = 0;
     long result = STINTI_SYSCALL(SYS_timer_create, stinti_cpu_clock_of(thread), &event, &timer);
     return result < 0 ? (int)result : timer;
@@ -60,9 +61,7 @@ STINTI_LOCAL void stinti_set_timer(int timer, int64_t delay) {
     if (timer >= 0) STINTI_SYSCALL(SYS_timer_settime, timer, 0, setting, NULL);
 }
 
-STINTI_INLINE bool stinti_has_sample_signal(uint64_t mask) {
-    return (mask & stinti_signal_bit(STINTI_SAMPLE_SIGNAL)) != 0;
-}
+STINTI_INLINE bool stinti_has_signal(uint64_t mask, int signal) { return mask & stinti_signal_bit(signal); }
 
 STINTI_LOCAL bool stinti_parse_blocked(const char *text, void *is_blocked) {
     static const char key[] = "SigBlk:\t";
@@ -71,7 +70,7 @@ STINTI_LOCAL bool stinti_parse_blocked(const char *text, void *is_blocked) {
     uint64_t mask = 0;
     for (int i = 0; i < 16; i++)
         mask = mask << 4 | (uint64_t)(digits[i] - (digits[i] > '9' ? 'a' - 10 : '0'));
-    *(bool *)is_blocked = stinti_has_sample_signal(mask);
+    *(bool *)is_blocked = stinti_has_signal(mask, STINTI_SAMPLE_SIGNAL);
     return true;
 }
 

@@ -18,17 +18,14 @@ STINTI_LOCAL uint64_t stinti_change_real_mask(int how, uint64_t signals) {
 
 /* A program that names the signal, and does not just block all, has a use for it. */
 STINTI_INLINE bool stinti_blocks_all(uint64_t mask) {
-    enum { VIRTUAL_ALARM = 26, A_REAL_TIME_SIGNAL = 50 };
-    return stinti_has_sample_signal(mask) && mask & stinti_signal_bit(VIRTUAL_ALARM) &&
-           mask & stinti_signal_bit(A_REAL_TIME_SIGNAL);
+    enum { A_REAL_TIME_SIGNAL = 50 };
+    return stinti_has_signal(mask, STINTI_SAMPLE_SIGNAL) && stinti_has_signal(mask, STINTI_SPARE_SIGNAL) &&
+           stinti_has_signal(mask, A_REAL_TIME_SIGNAL);
 }
 
-STINTI_LOCAL void stinti_worker_started(bool creator_seems_blocked) {
+/* For a thread that has begun with every signal blocked. */
+STINTI_LOCAL void stinti_open_worker(void) {
     const uint64_t signal = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
-    stinti_sampled_thread_started();
-    if (!stinti_blocks_all(stinti_change_real_mask(STINTI_SIG_BLOCK, 0) |
-                           (creator_seems_blocked ? signal : 0)))
-        return;
     if (!STINTI_LOAD(stinti_sampled_threads.interval)) {
         stinti_change_real_mask(STINTI_SIG_BLOCK, signal);
         return;
