@@ -180,6 +180,9 @@ tcmalloc | mimalloc)
     check_owners env LD_PRELOAD="$library" "$owners"
     link_subject "$cc" "$here/counter.c" -no-pie -fno-pie -Wl,--as-needed "$library"
     expect_counted ./program family
+    compile "$cc" -c -DPREFIX="$(printf %.2s "$way")_" "$here/prefixed.c"
+    link_subject "$cc" prefixed.o "$library"
+    expect_counted ./program
     ;;
 owners)
     check_owners "$owners"
