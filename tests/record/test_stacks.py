@@ -69,6 +69,15 @@ class Stacks(ExportTest):
             with open(self.convert(document, "--view", "heap"), encoding="utf-8") as file:
                 self.assertRegex(file.read(), r"---\nload_rows \(")
 
+    def test_a_handful_of_followed_blocks_is_no_growth(self):
+        document = sampled()
+        for sample, trend in ((1024, "growing"), (MIB, "once")):
+            document["stacks"]["heap_sample"] = sample
+            document["stacks"]["nodes"][4][len(node(0, 0)):] = [0] + [MIB * i // 8 for i in range(1, 8)]
+            self.extension = ".txt"
+            with open(self.convert(document, "--view", "heap"), encoding="utf-8") as file:
+                self.assertRegex(file.read(), rf"\ngrid::step .* {trend}\n")
+
     def test_diff_names_the_function_first(self):
         for name, leak in (("old.json", 0), ("mid.json", 2 * MIB), ("new.json", 9 * MIB)):
             with open(name, "w", encoding="utf-8") as file:

@@ -66,9 +66,8 @@ STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_st
     return stinti_begins_with_any(
                slash ? slash + 1 : path,
                "libc.so\0libc-2\0ld-musl\0ld-linux\0libstdc++\0libc++\0libgfortran\0libstint-\0") ||
-           stinti_begins_with_any(
-               frame->symbol,
-               "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0_Znw\0_Zna\0__rust_\0__rdl_\0stinti_\0") ||
+           stinti_begins_with_any(frame->symbol, "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0_Znw\0_Zna\0__"
+                                                 "rust_\0__rdl_\0stinti_\0pthread_create\0") ||
            stinti_begins_with_any(name + (*name == '<'), "alloc::\0hashbrown::\0") ||
            stinti_is_named_like_malloc(name);
 }

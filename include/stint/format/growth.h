@@ -54,7 +54,9 @@ STINTI_LOCAL stinti_heap_growth stinti_judge_growth(const int64_t *values, int64
     /* Garbage that waits for a collector rises for a while too. A buffer that doubles does so only a few
      * times. */
     bool has_turnover = freed > growth.gain / 4 && values[STINTI_STACK_RETAINED_BLOCKS] > 16;
-    bool has_grown = rises >= (has_turnover ? 6 : 3) && stinti_is_clear_rise(growth.gain, 2 * fall, variance);
+    /* A handful of followed blocks make a few rises by chance. */
+    bool has_grown = growth.gain > 5 * (double)sample && rises >= (has_turnover ? 6 : 3) &&
+                     stinti_is_clear_rise(growth.gain, 2 * fall, variance);
     if (has_grown && late > growth.gain / 12 && stinti_is_clear_rise(late, fall, variance))
         growth.kind = STINTI_GROWING;
     else if (freed > now / 5)

@@ -275,11 +275,10 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
     stinti_put_char(out, '\n');
     if (stacks->frames.count)
         stinti_put(out, "f (g) < h   f took the memory, through its helper g, and was called by h\n");
-    if (stacks->has_resident)
-        stinti_put(
-            out,
-            "resident    what grows a little at a time is [not sampled]; if by malloc, the heap has it\n");
     if (!stacks->has_heap) return;
+    if (stacks->has_resident)
+        stinti_put(out,
+                   "resident    slow growth is [not sampled]; the other tables have what came from malloc\n");
     stinti_put(out, "trend       growing to the end; levelled after growing; steady, with blocks replaced; "
                     "allocated once\n");
     if (stacks->heap_sample == 1 && !stacks->heap_remark) {

@@ -54,8 +54,10 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
     record->usage = usage;
     record->since = now;
     record->earlier = 0;
-    /* Counting from now would miss every other tick where the interval is a tick long. */
-    record->due = stinti_min(stinti_max(record->due + interval, now), now + interval);
+    /* A late sample is made up for. Counting from now would miss many ticks where the interval is a tick
+     * long. */
+    record->due =
+        stinti_min(stinti_max(record->due + interval, now - STINTI_LONGEST_LATENESS), now + interval);
     stinti_search_threads_if_due();
     stinti_await_sample(record, record->due - now);
     STINTI_ADD(stinti_stack_sampling.overhead, stinti_os_thread_cpu_time() - now);

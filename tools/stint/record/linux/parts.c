@@ -165,8 +165,7 @@ static bool add_part(stinti_profile *all, const char *path) {
 
 static void explain_obstacle(stinti_profile *all, const char *name) {
     static const char *const causes[OBSTACLES] = {
-        [IS_STATIC] = "is linked statically, so no library can be preloaded into it. Link it dynamically, or "
-                      "include <stint/stacks.h>",
+        [IS_STATIC] = "is linked statically. Link it dynamically, or include <stint/stacks.h>",
         [IS_PRIVILEGED] = "is set-uid or has other privileges, so the loader preloads no library into it",
         [IS_GO] = "is written in Go, which takes the sampler's signal and has its own heap. Use Go's pprof",
         [IS_FOREIGN] = "was built for another processor or C library than stint was"};
