@@ -191,7 +191,9 @@ static void grows_without_malloc(void) {
     CHECK(!sem_init(&is_over, 0, 0));
     pthread_t thread = start_thread(bystander, NULL);
     for (volatile int i = 0; i < 4; i++) map_again();
-    for (size_t part = 0; part < sizeof array / MIB; part++) fill_array(part), compute(1000000);
+    /* Uneven pauses, so that the loop cannot keep step with the kernel's tick and hide its faults. */
+    for (size_t part = 0; part < sizeof array / MIB; part++)
+        fill_array(part), compute((int64_t)(part * part % 13) * 100000);
     sem_post(&is_over);
     pthread_join(thread, NULL);
 }

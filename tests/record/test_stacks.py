@@ -71,7 +71,7 @@ class Stacks(ExportTest):
 
     def test_a_handful_of_followed_blocks_is_no_growth(self):
         document = sampled()
-        for sample, trend in ((1024, "growing"), (MIB, "once")):
+        for sample, trend in ((1024, "growing"), (MIB, "steady")):
             document["stacks"]["heap_sample"] = sample
             document["stacks"]["nodes"][4][len(node(0, 0)):] = [0] + [MIB * i // 8 for i in range(1, 8)]
             self.extension = ".txt"

@@ -55,8 +55,9 @@ STINTI_LOCAL stinti_heap_growth stinti_judge_growth(const int64_t *values, int64
      * times. */
     bool has_turnover = freed > growth.gain / 4 && values[STINTI_STACK_RETAINED_BLOCKS] > 16;
     /* A handful of followed blocks make a few rises by chance. */
-    bool has_grown = growth.gain > 5 * (double)sample && rises >= (has_turnover ? 6 : 3) &&
-                     stinti_is_clear_rise(growth.gain, 2 * fall, variance);
+    bool is_enough = !values[STINTI_STACK_RETAINED_VARIANCE] || growth.gain > 5 * (double)sample;
+    bool has_grown =
+        is_enough && rises >= (has_turnover ? 6 : 3) && stinti_is_clear_rise(growth.gain, 2 * fall, variance);
     if (has_grown && late > growth.gain / 12 && stinti_is_clear_rise(late, fall, variance))
         growth.kind = STINTI_GROWING;
     else if (freed > now / 5)
