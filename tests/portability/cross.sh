@@ -22,7 +22,8 @@ case $target in
 *) sources=$(find tool/ -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*') ;;
 esac
 generated=$(find built/ -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
-compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -I"$root/tools/stint" $generated $sources -o stint
+compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -DINSTALLED_LIBRARIES='"."' \
+    -I"$root/tools/stint" $generated $sources -o stint
 
 case $target in *linux*)
     record=$root/tools/stint/record

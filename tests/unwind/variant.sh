@@ -40,5 +40,5 @@ PLUGINS=$PWD ${TEST_EMULATOR:-} ./plugins a_reused_address_gets_its_new_module
 
 if [ "$variant" = aarch64 ]; then
     $compiler $flags -O1 -DWITHOUT_CXX "$here/stepping.c" support.a -lm -o stepping
-    $TEST_EMULATOR ./stepping
+    $TEST_EMULATOR ./stepping agrees_in_libc agrees_in_odd_frames
 fi

@@ -10,8 +10,7 @@
 #include "state.h"
 
 enum {
-    STINTI_SAME_STACK = 4096,    /* addresses this close are taken to be on one stack */
-    STINTI_RUNTIME_STACK = 1024, /* more than lies between a program's function and stinti_before_region */
+    STINTI_SAME_STACK = 4096, /* addresses this close are taken to be on one stack */
     STINTI_CALLER_SEARCH = 64
 };
 
@@ -149,10 +148,10 @@ STINTI_LOCAL void stinti_before_region(stinti_thread *thread, stinti_start_kind 
     stinti_calls *calls = stinti_own_calls;
     if (!calls || kind == STINTI_FILTERED) return;
     const stinti_frame *survivor = calls->top;
-    for (const stinti_frame *frame = survivor; frame->position < here + STINTI_RUNTIME_STACK;
+    for (const stinti_frame *frame = survivor; frame->position < here + STINTI_SAME_STACK;
          frame = frame->outer) {
         uintptr_t slot = stinti_slot_of(frame);
-        if (slot + sizeof slot == frame->outer->position && slot - here < STINTI_RUNTIME_STACK &&
+        if (slot + sizeof slot == frame->outer->position && slot - here < STINTI_SAME_STACK &&
             !stinti_slot_holds(slot, frame->call_site))
             survivor = frame->outer;
     }

@@ -214,7 +214,7 @@ static bool settle_stacks(report_request *request) {
         return refuse("--stacks %s weighs the rows: leave out --metric and --sort", request->stacks->name);
     view->component = request->stacks->name;
     view->sorted = true;
-    if (view->text.max_rows == SIZE_MAX && !view->text.min_share && !view->text.max_depth)
+    if (view->text.max_rows == SIZE_MAX && view->text.min_share <= 0 && !view->text.max_depth)
         view->text.max_rows = 0;
     return true;
 }

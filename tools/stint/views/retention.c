@@ -11,7 +11,7 @@ int64_t owners_sample(const stinti_profile *profile) {
     if (last > first && !last->steps) last--;
     double rise =
         (double)process_figure(last, STEP_HEAP_LIVE) - (double)process_figure(first, STEP_HEAP_LIVE);
-    return __builtin_fabs(rise) >= FEWEST_BLOCKS * (double)profile->heap.sample ? profile->heap.sample : 0;
+    return __builtin_fabs(rise) >= (double)(FEWEST_BLOCKS * profile->heap.sample) ? profile->heap.sample : 0;
 }
 
 bool shows_retained(const stinti_profile *profile, uint32_t component) {
