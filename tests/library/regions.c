@@ -239,8 +239,9 @@ static void endless_labels(void) {
     while (malloc(4096)) continue; /* NOLINT(clang-analyzer-unix.Malloc) */
 }
 
-static void what_was_measured_outlasts_the_memory(void) {
+/* AddressSanitizer cannot run under a limit on the address space. */
 #ifndef __SANITIZE_ADDRESS__
+static void what_was_measured_outlasts_the_memory(void) {
     outcome run = RUN("STINT_OUTPUT=p.json", SCENARIO(endless_labels));
     const stinti_profile *profile = load_profile("p.json");
     CHECK_EQUAL(run.status, 0);
@@ -248,8 +249,8 @@ static void what_was_measured_outlasts_the_memory(void) {
     CHECK_CONTAINS(run.err,
                    format_text("out of memory: left out %zu starts", 200001 - profile->regions.count));
     CHECK_EQUAL(metric_at(profile, "main/1000", "wall_clock")->statistics.laps, 1);
-#endif
 }
+#endif
 
 static void profile_in_progress(void) {
     STINT_SCOPE(timer, "main");
@@ -277,7 +278,9 @@ int main(int argc, char **argv) {
                                            NAMED(sample_every_keeps_its_pace),
                                            NAMED(statistics_match_the_laps),
                                            NAMED(a_null_label_gives_one_warning),
+#ifndef __SANITIZE_ADDRESS__
                                            NAMED(what_was_measured_outlasts_the_memory),
+#endif
                                            NAMED(stint_write_shows_the_open_regions),
                                            NO_MORE};
     static const named_function scenarios[] = {NAMED(ways_out),

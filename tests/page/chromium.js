@@ -32,6 +32,7 @@ class Chromium extends Page {
             "--disable-background-networking",
             "--disable-component-update",
             "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
             "--disable-smooth-scrolling",
             "--disable-lcd-text",
             "--remote-debugging-pipe",

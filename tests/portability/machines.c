@@ -119,7 +119,7 @@ static void has_more_threads_than_descriptors(void) {
 }
 
 static void event_counters_leave_descriptors_for_the_program(void) {
-    if (stint_task_clock.record() == STINT_UNAVAILABLE) skip_test("leave to call perf_event_open");
+    if (stint_task_clock.record() == STINT_UNAVAILABLE) skip_test("root, or leave to call perf_event_open");
     outcome run = RUN("STINT_OUTPUT=p.json,stderr", SCENARIO(has_more_threads_than_descriptors));
     CHECK_EQUAL(run.status, 0);
     const stinti_profile *profile = load_profile("p.json");
