@@ -256,7 +256,7 @@ static void the_hooks_own_up_to_their_cost(void) {
     for (size_t i = 0; i < STINTI_COUNT_OF(settings); i++) {
         const stinti_profile *profile = calling("tiny_and_hot", settings[i]);
         const stinti_run *run = &profile->run;
-        CHECK_BETWEEN(run->overhead, (run->total.user + run->total.system) / 5, run->total.wall);
+        CHECK_BETWEEN(run->overhead, (double)(run->total.user + run->total.system) / 5, run->total.wall);
         CHECK(region_at(profile, "main/tiny_and_hot")->self_overhead > run->overhead / 10);
     }
 }

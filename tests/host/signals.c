@@ -169,7 +169,7 @@ static void the_report_does_not_overflow_the_programs_signal_stack(void) {
 }
 
 static void linger_and_die(int number) {
-    sleep_for(100);
+    sleep_for(100); /* NOLINT(bugprone-signal-handler): it only calls nanosleep */
     signal(number, SIG_DFL);
 }
 

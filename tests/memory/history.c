@@ -114,7 +114,8 @@ static void the_sampler_finds_a_spike_and_keeps_it(void) {
         accounted += 1 + points[i].skipped;
     }
     /* All but the end of the last stretch. */
-    CHECK_BETWEEN(accounted, profile->run.samples - profile->run.samples / 128, profile->run.samples);
+    uint64_t fewest = profile->run.samples - profile->run.samples / 128;
+    CHECK_BETWEEN(accounted, fewest, profile->run.samples);
     CHECK_MIB(highest->resident, (double)top / MIB);
     CHECK(&profile->regions.items[highest->region] == region_at(profile, "worker"));
 }
