@@ -145,6 +145,7 @@ STINTI_NEVER_INLINE unsigned stinti_marks_of_total(const stinti_profile *profile
         const stinti_region *region = &profile->regions.items[i];
         const stinti_metric *metric = stinti_find_metric(region, component);
         if (!metric) continue;
+        if (stinti_is_uncounted(region)) marks |= metric->flags & STINTI_ESTIMATE; /* a total of samples */
         if (column->kind == STINT_GAUGE)
             marks |= metric->peak >= column->total ? metric->flags & STINTI_SAMPLED_PEAK : 0;
         else if (column->scope == STINT_THREAD)
