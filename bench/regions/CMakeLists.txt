@@ -18,6 +18,10 @@ foreach(peer GPTL CALIPER)
     target_compile_definitions(bench_regions PRIVATE WITH_${peer})
   endif()
 endforeach()
+find_library(GPTL_UNWIND_LIBRARY unwind) # which GPTL uses wherever it finds it
+if(STINT_BENCH_GPTL AND GPTL_UNWIND_LIBRARY)
+  target_link_libraries(bench_regions PRIVATE ${GPTL_UNWIND_LIBRARY})
+endif()
 
 add_executable(bench_footprint footprint.c)
 target_link_libraries(bench_footprint PRIVATE stint::stint)
