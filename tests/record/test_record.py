@@ -72,6 +72,13 @@ class Endings(RecordTest):
         self.assertRegex(done.stderr, r"function .*\n-.*\nburn ")
         self.assertRegex(done.stderr, r"\nleak < main.* 4\.00 MiB")
 
+    def test_only_a_program_with_regions_has_a_time_before_them(self):
+        for program, has_regions in ((PLAIN, False), (REGIONS, True)):
+            self.record(program, "burn")
+            summary = run(STINT, "report", "--view", "summary", "out.json").stdout
+            self.assertIn("the whole run", summary)
+            self.assertEqual("before regions" in summary, has_regions, summary)
+
     def test_every_ending_keeps_the_stacks_and_the_status(self):
         endings = {"exit": 0, "_exit": 3, "quick_exit": 4, "abort": 128 + signal.SIGABRT, "term": 128 + signal.SIGTERM,
                    "handle term": 128 + signal.SIGTERM, "crash": 128 + signal.SIGSEGV, "exec true": 0}

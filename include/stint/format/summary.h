@@ -177,7 +177,8 @@ STINTI_LOCAL void stinti_summarise_time(const stinti_report *report) {
     const stinti_run *run = &report->profile->run;
     stinti_put_title(report, run->processes > 1 ? "Time, added              wall       user     system"
                                                 : "Time                     wall       user     system");
-    for (size_t i = 0; i <= STINTI_PHASES; i++) {
+    bool has_started = run->phases[STINTI_INSIDE].wall || run->phases[STINTI_AFTER].wall;
+    for (size_t i = has_started ? 0 : STINTI_PHASES; i <= STINTI_PHASES; i++) {
         const stinti_times *times = i < STINTI_PHASES ? &run->phases[i] : &run->total;
         bool loose = (i == STINTI_INSIDE || i == STINTI_AFTER) && run->phase_tolerance > 0;
         stinti_put_padded(out, names[i], STINTI_SUMMARY_NAME);
