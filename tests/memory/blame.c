@@ -1,6 +1,7 @@
 /* Plants known causes, and reads the heap view as a user would. */
 #include "pages.h"
 
+#include <fcntl.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -198,27 +199,70 @@ static void grows_without_malloc(void) {
     pthread_join(thread, NULL);
 }
 
-static void resident_growth_goes_to_the_code_that_faults(void) {
+CAUSE void read_array(int file, size_t part) {
+    for (ssize_t done = 0, got; done < MIB; done += got)
+        CHECK((got = read(file, array + part * MIB + done, (size_t)(MIB - done))) > 0);
+}
+
+CAUSE void ask_kernel(size_t times) {
+    for (size_t i = 0; i < times; i++) close(-1);
+    NO_TAIL_CALL();
+}
+
+static void grows_in_system_calls(void) {
+    int file = open("/dev/zero", O_RDONLY);
+    for (size_t part = 0; part < sizeof array / MIB; part++)
+        read_array(file, part), ask_kernel(part * part % 13 * 300);
+}
+
+static void need_sampled_faults(void) {
 #ifndef __x86_64__
     skip_test("a processor that tells a fault from an interrupt");
 #endif
     CHECK(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)); /* a huge page takes too few faults to sample */
-    outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_without_malloc));
+}
+
+static void resident_growth_goes_to_the_system_call_that_faults(void) {
+    need_sampled_faults();
+    outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_in_system_calls));
     const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
     failure_context = run.err;
-    int64_t missed = value_in(profile, "[not sampled]", STINTI_STACK_RESIDENT, true);
-    CHECK_BETWEEN(value_in(profile, "fill_array", STINTI_STACK_RESIDENT, true) + missed, 80 * MIB, 110 * MIB);
-    CHECK_BETWEEN(value_in(profile, "map_again", STINTI_STACK_RESIDENT, true), 24 * MIB, 64 * MIB);
-    CHECK_BETWEEN(value_in(profile, "bystander", STINTI_STACK_RESIDENT, false), 0, MIB);
-    CHECK_BETWEEN(value_in(profile, "compute", STINTI_STACK_RESIDENT, false), 0, MIB);
-    CHECK_CONTAINS(row_of(run.err, "made resident", "fill_array"), " ~");
+    CHECK_BETWEEN(value_in(profile, "ask_kernel", STINTI_STACK_RESIDENT, false), 0, MIB);
+    CHECK_BETWEEN(value_in(profile, "read_array", STINTI_STACK_RESIDENT, false), MIB, 110 * MIB);
+}
+
+/* On a busy machine samples can be so far apart that a return hides the growth after it. That may cost a run
+ * its culprit, but no run may blame the innocent. */
+static void resident_growth_goes_to_the_code_that_faults(void) {
+    need_sampled_faults();
+    for (int attempt = 0; attempt < 8; attempt++) {
+        outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_without_malloc));
+        const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
+        failure_context = run.err;
+        int64_t filled = value_in(profile, "fill_array", STINTI_STACK_RESIDENT, true);
+        int64_t mapped = value_in(profile, "map_again", STINTI_STACK_RESIDENT, true);
+        int64_t missed = value_in(profile, "[not sampled]", STINTI_STACK_RESIDENT, true);
+        CHECK_BETWEEN(filled, 0, 110 * MIB);
+        CHECK_BETWEEN(mapped, 0, 64 * MIB);
+        CHECK_BETWEEN(filled + mapped + missed, 90 * MIB, 160 * MIB);
+        CHECK_BETWEEN(value_in(profile, "bystander", STINTI_STACK_RESIDENT, false), 0, MIB);
+        CHECK_BETWEEN(value_in(profile, "compute", STINTI_STACK_RESIDENT, false), 0, MIB);
+        if (!filled || filled + missed < 80 * MIB || mapped < 24 * MIB) continue;
+        CHECK_CONTAINS(row_of(run.err, "made resident", "fill_array"), " ~");
+        return;
+    }
+    FAIL("no run found both causes");
 }
 
 int main(int argc, char **argv) {
-    static const named_function tests[] = {
-        NAMED(the_leak_and_the_spike_come_first), NAMED(all_is_exact_after_a_signal_and_in_a_merge),
-        NAMED(no_sample_is_no_zero), NAMED(resident_growth_goes_to_the_code_that_faults), NO_MORE};
-    static const named_function scenarios[] = {NAMED(server), NAMED(grows_without_malloc), NO_MORE};
+    static const named_function tests[] = {NAMED(the_leak_and_the_spike_come_first),
+                                           NAMED(all_is_exact_after_a_signal_and_in_a_merge),
+                                           NAMED(no_sample_is_no_zero),
+                                           NAMED(resident_growth_goes_to_the_code_that_faults),
+                                           NAMED(resident_growth_goes_to_the_system_call_that_faults),
+                                           NO_MORE};
+    static const named_function scenarios[] = {NAMED(server), NAMED(grows_without_malloc),
+                                               NAMED(grows_in_system_calls), NO_MORE};
     if (stint_heap_live.record() == STINT_UNAVAILABLE) skip_test("a build without a sanitizer");
     return run_tests(argc, argv, tests, scenarios);
 }

@@ -14,7 +14,8 @@ enum {
     STINTI_GROWERS = 2048,
     STINTI_RISES = 2048,
     STINTI_WARY_SAMPLES = 8,
-    STINTI_GROWTH_OF_SYSTEM_CALL = 512 << 10
+    STINTI_GROWTH_OF_LARGE_CALL = 512 << 10,
+    STINTI_GROWTH_OF_OTHER_CALL = 32 << 20
 };
 
 /* A function, as called from one stack. */
@@ -121,16 +122,23 @@ STINTI_LOCAL int64_t stinti_look_at_growth(int64_t *rise) {
     return stinti_faults_in(&usage) - stinti_resident.faults;
 }
 
-typedef enum { STINTI_IN_OWN_CODE, STINTI_IN_FAULT, STINTI_IN_SYSTEM_CALL } stinti_interruption;
+typedef enum {
+    STINTI_IN_OWN_CODE,
+    STINTI_IN_FAULT,
+    STINTI_IN_SYSTEM_CALL,
+    STINTI_IN_LARGE_SYSTEM_CALL /* whose result is a page or more, as a size from read or an address from mmap
+                                 */
+} stinti_interruption;
 
 /* A fault sets the resume flag, and `syscall` leaves its return address in rcx. AArch64 has no such traces.
  */
 STINTI_INLINE stinti_interruption stinti_interruption_of(const void *context STINTI_UNUSED) {
 #ifdef __x86_64__
-    enum { FIRST_REGISTER = 5, RCX = 14, RIP = 16, FLAGS = 17, RESUME = 1 << 16 };
+    enum { FIRST_REGISTER = 5, RAX = 13, RCX = 14, RIP = 16, FLAGS = 17, RESUME = 1 << 16, PAGE = 4096 };
     const uint64_t *registers = (const uint64_t *)context + FIRST_REGISTER;
     if (registers[FLAGS] & RESUME) return STINTI_IN_FAULT;
-    return registers[RCX] == registers[RIP] ? STINTI_IN_SYSTEM_CALL : STINTI_IN_OWN_CODE;
+    if (registers[RCX] != registers[RIP]) return STINTI_IN_OWN_CODE;
+    return (int64_t)registers[RAX] >= PAGE ? STINTI_IN_LARGE_SYSTEM_CALL : STINTI_IN_SYSTEM_CALL;
 #else
     return STINTI_IN_FAULT;
 #endif
@@ -147,9 +155,12 @@ STINTI_LOCAL void stinti_weigh_growth(stinti_faulting *thread, int64_t faults, c
     thread->wary = interruption == STINTI_IN_FAULT ? STINTI_WARY_SAMPLES : thread->wary - (thread->wary > 0);
     if (faults <= 0 || !stinti_resident.is_known || STINTI_TEST_AND_SET(stinti_resident.is_locked)) return;
     int64_t all = stinti_look_at_growth(&rise);
-    /* A system call faults too, as read does on a new buffer; most do not. */
+    /* A system call faults too, as read does on a new buffer. One with a small result seldom does: it is
+     * blamed, as mlock should be, only for more than other code could touch between two samples. */
+    int64_t least = interruption == STINTI_IN_LARGE_SYSTEM_CALL ? STINTI_GROWTH_OF_LARGE_CALL
+                                                                : STINTI_GROWTH_OF_OTHER_CALL;
     if (interruption == STINTI_IN_FAULT ||
-        (interruption == STINTI_IN_SYSTEM_CALL && !thread->wary && rise >= STINTI_GROWTH_OF_SYSTEM_CALL)) {
+        (interruption != STINTI_IN_OWN_CODE && !thread->wary && rise >= least)) {
         taker.stack = thread->stack = stack;
         taker.function = thread->function = function;
     }
