@@ -1,44 +1,44 @@
 #!/bin/sh
-# The time to compile one instrumented file, its size, and what STINT_DISABLE leaves of it.
+# The time to compile one instrumented file, in C and in C++, its size, and what STINT_DISABLE leaves of it.
 # Usage: compile.sh COMPILER SOURCE_FOLDER
 set -eu
-compiler=$1 source=$2 program=$2/examples/first.c include=$2/include
-first_release=4528989
+compiler=$1 include=$2/include program=$2/examples/first.c
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-# milliseconds INCLUDE OBJECT FLAG...
+# C++ wants a cast on calloc's result. The bare file is the same program without stint.
+sed 's/= calloc/= (double *)calloc/' "$program" >"$folder/marked.c"
+grep -v -e STINT_ -e stint.h "$folder/marked.c" >"$folder/bare.c"
+
+# milliseconds LANGUAGE FILE FLAG...: the best of five.
 milliseconds() {
-    headers=$1 object=$folder/$2.o start=$(date +%s%N)
+    language=$1 file=$folder/$2.c best=
     shift 2
-    "$compiler" -O2 -I"$headers" "$@" -c "$program" -o "$object"
-    echo $((($(date +%s%N) - start) / 1000000))
+    for _ in 1 2 3 4 5; do
+        start=$(date +%s%N)
+        "$compiler" -O2 -I"$include" -x "$language" "$@" -c "$file" -o "$folder/$language.o" || return
+        took=$((($(date +%s%N) - start) / 1000000))
+        [ "${best:-$took}" -lt $took ] || best=$took
+    done
+    echo "$best"
 }
 
-least() { sort -n | head -n 1; }
-best_milliseconds() { for _ in 1 2 3; do milliseconds "$include" other "$@"; done | least; }
-bytes() { size "$folder/$1.o" | awk 'NR == 2 { print $1 }'; }
-ratio() { awk "BEGIN { printf \"%.2f\", $1 / $2 }"; }
+# row TITLE NOTE FILE FLAG...
+row() {
+    title=$1 note=$2
+    shift 2
+    in_c=$(milliseconds c "$@")
+    in_cxx=$(milliseconds c++ "$@" 2>/dev/null) || in_cxx=-
+    printf '%-44s %7s %7s  %s\n' "$title" "$in_c" "$in_cxx" "$note"
+}
+
 instructions() { "$compiler" -O2 -I"$include" "$@" -S -o - | grep -c '^[[:space:]][a-z]'; }
 
-# The two take turns, so that both meet the same load.
-git -C "$source" archive -o "$folder/released.tar" $first_release include && tar -xf "$folder/released.tar" -C "$folder"
-for _ in 1 2 3 4 5; do
-    milliseconds "$include" plain >>"$folder/plain"
-    if [ -d "$folder/include" ]; then milliseconds "$folder/include" released >>"$folder/released"; fi
-done
-time=$(least <"$folder/plain")
-
-printf 'Compiling one file at -O2    %6d ms  (target 1000)\n' "$time"
-printf '  with STINT_EXTERN          %6d ms  (target 100)\n' "$(best_milliseconds -DSTINT_EXTERN)"
-printf '  with STINT_IMPLEMENTATION  %6d ms\n' "$(best_milliseconds -DSTINT_IMPLEMENTATION)"
-printf 'Its code and constants       %6d bytes\n' "$(bytes plain)"
-if [ -d "$folder/include" ]; then
-    printf 'Against the first release: %s times as long, %s times as large  (target 1.10 for both)\n' \
-        "$(ratio "$time" "$(least <"$folder/released")")" "$(ratio "$(bytes plain)" "$(bytes released)")"
-else
-    echo 'Against the first release: skipped, since that needs the git history'
-fi
-grep -v -e STINT_ -e stint.h "$program" >"$folder/plain.c"
+printf '%-44s %7s %7s\n' 'Milliseconds to compile at -O2' C C++
+row 'Without stint' '' bare
+row 'Each file of a split build (STINT_EXTERN)' '(target 150)' marked -DSTINT_EXTERN
+row 'Its runtime, once (STINT_IMPLEMENTATION)' '' marked -DSTINT_IMPLEMENTATION
+row 'A plain include' '' marked
+size "$folder/c.o" | awk 'NR == 2 { print "A plain include has " $1 " bytes of code and constants in C" }'
 printf 'Instructions with STINT_DISABLE %d, and without stint %d\n' \
-    "$(instructions -DSTINT_DISABLE "$program")" "$(instructions "$folder/plain.c")"
+    "$(instructions -DSTINT_DISABLE "$folder/marked.c")" "$(instructions "$folder/bare.c")"

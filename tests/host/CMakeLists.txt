@@ -36,7 +36,7 @@ function(compile_module name)
 endfunction()
 
 compile_module(whole)
-compile_module(newer -DSTINTI_ABI_VERSION=3)
+compile_module(newer -DSTINTI_ABI_VERSION=999)
 compile_module(extern -DSTINT_EXTERN)
 compile_module(quiet -DSTINT_EXTERN -DSTINT_QUIET)
 

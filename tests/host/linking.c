@@ -39,13 +39,13 @@ static void two_versions_each_report(void) {
         quiet_profile(RUN(TO_FILE, program("shared"), module("newer"), module("newer")));
     CHECK_ROW(profile, "main/library", 1, 0, 0);
     CHECK(!has_region(profile, "main/plugin"));
-    CHECK_ROW(load_profile("p.v3.json"), "plugin/part", 2, 0, 0);
+    CHECK_ROW(load_profile("p.v999.json"), "plugin/part", 2, 0, 0);
 }
 
 static void the_programs_version_has_the_plain_name(void) {
     const stinti_profile *profile = quiet_profile(RUN(TO_FILE, program("mixed"), module("plugin")));
     CHECK_ROW(profile, "main/plugin", 1, 0, 0);
-    CHECK_ROW(load_profile("p.v3.json"), "library/part", 1, 0, 0);
+    CHECK_ROW(load_profile("p.v999.json"), "library/part", 1, 0, 0);
 }
 
 static void a_quiet_library_is_dormant_on_its_own(void) {

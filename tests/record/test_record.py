@@ -159,10 +159,12 @@ class Programs(RecordTest):
         done = self.record(PLAIN, "burn", STINT_OUTPUT="own.json", STINT_ENABLED="1", STINT_CHECKPOINT="10ms")
         self.assertEqual((done.stderr, glob.glob("own*")), ("", []))
 
-    def test_the_regions_of_version_1(self):
-        self.record(self.compile("v1", f"-I{HERE}/../../include", f"{HERE}/released.c"), "burn")
-        self.assertEqual(self.rows(), {"v1": 1, "old": 7})
-        self.assert_burns(1, ("v1",))
+    def test_a_program_of_another_abi_keeps_its_own_runtime_and_file(self):
+        other = self.compile("other", f"-I{HERE}/../../include", "-DSTINTI_ABI_VERSION=999", "-DWITH_REGIONS")
+        self.record(other, "burn", STINT_OUTPUT="own.json")
+        self.assertEqual((glob.glob("own*"), self.rows("own.json")), (["own.json"], {"step": 1}))
+        self.assertEqual(self.rows(), {"other": 1})
+        self.assert_burns(1, ("other",))
 
     def test_a_static_program_runs_and_is_explained(self):
         static = self.compile("alone", "-static")

@@ -8,8 +8,6 @@
 #define HIDE_VARIABLE "STINT_RECORD_HIDDEN"
 
 #define PART_SUFFIX ".json"
-/* After a part's name: the regions that version 1 of stint has measured in that process. */
-#define RELEASED_SUFFIX ".1" PART_SUFFIX
 /* An empty file "unrecorded-2-su" says that obstacle 2 kept the library out of a program called su. */
 #define OBSTACLE_PREFIX "unrecorded-"
 

@@ -20,9 +20,7 @@
 /* A server may change its user, so anyone may write in the inner folder. The outer one hides its name. */
 bool make_folder(char folder[FOLDER_ROOM]) {
     const char *base = getenv("TMPDIR");
-    /* Version 1 reads a destination as a list of patterns. */
-    if (!base || *base != '/' || strlen(base) > FOLDER_ROOM / 2 || strpbrk(base, ",%") || access(base, W_OK))
-        base = "/tmp";
+    if (!base || *base != '/' || strlen(base) > FOLDER_ROOM / 2 || access(base, W_OK)) base = "/tmp";
     int length = snprintf(folder, FOLDER_ROOM, "%s/stint-record-XXXXXX", base);
     if (mkdtemp(folder) && !chmod(folder, 0711)) {
         snprintf(folder + length, FOLDER_ROOM - (size_t)length, "/XXXXXX");
@@ -111,20 +109,6 @@ static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
 }
 
-/* Only its tree is taken: the process's totals are in the part already. */
-static void add_released_regions(stinti_profile *part, const char *path) {
-    char other[PART_PATH_ROOM];
-    stinti_profile released;
-    snprintf(other, sizeof other, "%.*s" RELEASED_SUFFIX, (int)(strlen(path) - strlen(PART_SUFFIX)), path);
-    if (access(other, F_OK) || !read_profile(other, &released)) return;
-    stinti_merge_thread(part, &released, 0);
-    if (released.regions.count)
-        stinti_profile_add_text(
-            part, &part->run.notes,
-            "A program was built with stint 1.0, so its stacks are not under its regions.");
-    stinti_profile_release(&released);
-}
-
 /* What following the heap costs is in the samples too, and is told from the program's own work. Our malloc
  * keeps its name where it calls the real one. */
 static void name_own_frames(stinti_profile *part) {
@@ -147,7 +131,6 @@ static bool add_part(stinti_profile *all, const char *path) {
     stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     stinti_profile part;
     if (!read_profile(path, &part)) return false;
-    add_released_regions(&part, path);
     name_own_frames(&part);
     add_program_row(&part);
     bool is_checkpoint = part.run.ended == STINTI_ENDED_RUNNING;
@@ -193,7 +176,7 @@ size_t gather_parts(const char *folder, stinti_profile *all) {
         snprintf(path, sizeof path, "%s/%s", folder, name);
         if (!strncmp(name, OBSTACLE_PREFIX, strlen(OBSTACLE_PREFIX)))
             explain_obstacle(all, name + strlen(OBSTACLE_PREFIX));
-        else if (*name != '.' && ends_with(name, PART_SUFFIX) && !ends_with(name, RELEASED_SUFFIX))
+        else if (*name != '.' && ends_with(name, PART_SUFFIX))
             checkpoints += add_part(all, path);
         free(entries[i]);
     }

@@ -21,48 +21,30 @@
 #define CHECKPOINT_GAP (250 * STINTI_MILLISECOND)
 enum { CHECKPOINT_SHARE = 200, LARGE_PEAK = 64 << 20 };
 
-/* Version 1's table of services is fixed. This is the place of its stint_write. */
-enum { RELEASED_VERSION = 1, RELEASED_WRITE = 36, MOST_RELEASED_MODULES = 16 };
-typedef int (*const released_service)(const char *destination);
-
 static struct {
     const char *folder;
     stinti_lock lock; /* of the part */
     int64_t pid, began;
     bool is_forked, has_regions, has_ended;
     int64_t next_checkpoint, next_peak;
-    const stinti_module *released[MOST_RELEASED_MODULES];
-    size_t released_count, modules; /* the latter of this version */
 } recorder;
 
 const char *recording_folder(void) { return recorder.folder; }
 
-static void note_module(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED,
-                        void *unused STINTI_UNUSED) {
-    recorder.modules += version == STINTI_ABI_VERSION && anchor != &stinti_this_module;
-    if (version == RELEASED_VERSION && recorder.released_count < MOST_RELEASED_MODULES)
-        recorder.released[recorder.released_count++] = anchor;
+static void look_for_sharer(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED, void *is_found) {
+    *(bool *)is_found |= version == STINTI_ABI_VERSION && anchor != &stinti_this_module;
 }
 
-static char *name_part(char path[STINTI_OS_PATH_SIZE], const char *suffix) {
+static char *name_part(char path[STINTI_OS_PATH_SIZE]) {
     stinti_buffer out = stinti_buffer_on(path, STINTI_OS_PATH_SIZE, NULL, NULL);
     stinti_put(&out, recorder.folder);
     stinti_put_char(&out, '/');
     stinti_put_integer(&out, recorder.began);
     stinti_put_char(&out, '-');
     stinti_put_integer(&out, recorder.pid);
-    stinti_put(&out, suffix);
+    stinti_put(&out, PART_SUFFIX);
     stinti_buffer_text(&out);
     return path;
-}
-
-static void write_released_part(char path[STINTI_OS_PATH_SIZE]) {
-    for (size_t i = 0; i < recorder.released_count; i++) {
-        released_service *services = (const void *)STINTI_LOAD(recorder.released[i]->services);
-        if (!services) continue;
-        services[RELEASED_WRITE](name_part(path, RELEASED_SUFFIX));
-        return;
-    }
 }
 
 typedef struct {
@@ -83,8 +65,7 @@ static void write_part(void *context) {
         const stinti_delivery delivery = {.profile = &profile, .is_json = true};
         profile.run.ended = now->ending;
         if (now->signal) profile.run.signal = now->signal;
-        if (!stinti_replace_file(name_part(path, PART_SUFFIX), false, stinti_write_report, &delivery))
-            write_released_part(path);
+        stinti_replace_file(name_part(path), false, stinti_write_report, &delivery);
     }
     stinti_profile_release(&profile);
 }
@@ -112,16 +93,11 @@ void resume_recording(void) {
 
 bool is_fresh_child(void) {
     stinti_os_usage usage;
-    return recorder.is_forked && !recorder.has_regions && !recorder.released_count &&
-           !stinti_os_read_usage(STINT_PROCESS, &usage) &&
+    return recorder.is_forked && !recorder.has_regions && !stinti_os_read_usage(STINT_PROCESS, &usage) &&
            usage.user + usage.system < stinti_runtime()->option(STINTI_OPTION_STACKS);
 }
 
-static void save_at_exit(void) {
-    /* A plugin may have brought version 1 since. In a forked child the loader's lock may be lost. */
-    if (!recorder.released_count && !recorder.is_forked) stinti_os_each_anchor(note_module, NULL);
-    save((occasion){STINTI_ENDED_EXIT, 0, true}, STINTI_PATIENTLY);
-}
+static void save_at_exit(void) { save((occasion){STINTI_ENDED_EXIT, 0, true}, STINTI_PATIENTLY); }
 
 static void save_checkpoint(void) { save((occasion){.ending = STINTI_ENDED_RUNNING}, STINTI_NO_WAITING); }
 
@@ -209,8 +185,9 @@ __attribute__((constructor(102))) static void begin_recording(void) {
     if (feature && feature->hooks.after_fork == begin_child) {
         begin_part();
         recorder.folder = folder;
-        stinti_os_each_anchor(note_module, NULL);
-        stinti_runtime()->wake_to_record(!recorder.modules);
+        bool is_shared = false;
+        stinti_os_each_anchor(look_for_sharer, &is_shared);
+        stinti_runtime()->wake_to_record(!is_shared);
         STINTI_STORE(stinti_stack_sampling.after_sample, &save_if_due);
         stinti_next_functions.addresses[STINTI_NEXT_SIGACTION] = (uintptr_t)guarded_sigaction;
         stinti_next_functions.addresses[STINTI_NEXT_SIGNAL] = (uintptr_t)guarded_signal;
