@@ -1,7 +1,6 @@
 /* How often the gate is right, over seeded trials, and its statistics against their definitions. */
 #include "support.h"
 
-#include "common/maths.h"
 #include "diff/comparison.h"
 
 #include <stdio.h>
@@ -140,13 +139,6 @@ static void the_median_has_the_sign_tests_interval(void) {
     }
 }
 
-static void logarithms_and_roots_are_close(void) {
-    CHECK_BETWEEN(logarithm(1e18) / 41.44653167389282, 1 - 1e-13, 1 + 1e-13);
-    CHECK_BETWEEN(logarithm(0.0025) / -5.991464547107982, 1 - 1e-13, 1 + 1e-13);
-    CHECK_BETWEEN(square_root(2) / 1.4142135623730951, 1 - 1e-13, 1 + 1e-13);
-    CHECK_BETWEEN(square_root(1e-12) / 1e-6, 1 - 1e-13, 1 + 1e-13);
-}
-
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_slowdown_is_caught),
                                            NAMED(equal_builds_seldom_fail),
@@ -154,7 +146,7 @@ int main(int argc, char **argv) {
                                            NAMED(critical_ranks_are_exact),
                                            NAMED(the_shift_is_a_ranked_difference),
                                            NAMED(the_median_has_the_sign_tests_interval),
-                                           NAMED(logarithms_and_roots_are_close),
+
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

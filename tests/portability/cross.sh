@@ -23,7 +23,7 @@ case $target in
 esac
 generated=$(find built/ -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
 compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -DINSTALLED_LIBRARIES='"."' \
-    -I"$root/tools/stint" $generated $sources -o stint
+    -I"$root/tools/stint" $generated $sources -lm -o stint
 
 case $target in *linux*)
     record=$root/tools/stint/record

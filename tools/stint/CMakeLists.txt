@@ -4,7 +4,7 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(stint_tool STATIC ${sources})
 target_include_directories(stint_tool PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(stint_tool PUBLIC _GNU_SOURCE STINT_COMMAND_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stint_tool PUBLIC stint::stint ${CMAKE_DL_LIBS})
+target_link_libraries(stint_tool PUBLIC stint::stint m ${CMAKE_DL_LIBS})
 
 add_executable(stint_command main.c)
 target_link_libraries(stint_command PRIVATE stint_tool)

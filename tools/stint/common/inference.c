@@ -1,8 +1,7 @@
 /* Medians, the rank test, and their intervals. */
 #include "inference.h"
 
-#include "maths.h"
-
+#include <math.h>
 #include <stdlib.h>
 
 /* Up to this many pairs of runs, the test's distribution is counted exactly. Beyond, it is taken as normal,
@@ -43,7 +42,7 @@ interval median_interval(sample runs) {
 
 /* What a standard normal exceeds with this chance, to within 0.0005 (Abramowitz and Stegun, 26.2.23). */
 static double normal_bound(double chance) {
-    double t = square_root(-2 * logarithm(chance));
+    double t = sqrt(-2 * log(chance));
     return t -
            (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
 }
@@ -68,8 +67,8 @@ static uint64_t exact_rank(size_t n, size_t m, double risk) {
 uint64_t critical_rank(size_t n, size_t m, double risk) {
     double pairs = (double)n * (double)m;
     if (pairs <= (double)EXACT_PAIRS) return n < m ? exact_rank(n, m, risk) : exact_rank(m, n, risk);
-    double deviation = square_root(pairs * (double)(n + m + 1) / 12);
-    return (uint64_t)larger(0, pairs / 2 + 0.5 - normal_bound(risk) * deviation);
+    double deviation = sqrt(pairs * (double)(n + m + 1) / 12);
+    return (uint64_t)fmax(0, pairs / 2 + 0.5 - normal_bound(risk) * deviation);
 }
 
 static uint64_t count_differences_up_to(sample before, sample after, int64_t limit) {
@@ -107,6 +106,6 @@ interval shift_interval(sample before, sample after, uint64_t rank) {
 double runs_to_resolve(sample before, sample after, double margin, double risk) {
     interval quartiles = shift_interval(before, after, (uint64_t)before.count * after.count / 4 + 1);
     double deviation = (double)distance(quartiles.low, quartiles.high) / 1.35;
-    double ratio = (normal_bound(risk) + normal_bound(0.2)) * deviation / larger(margin, 1);
+    double ratio = (normal_bound(risk) + normal_bound(0.2)) * deviation / fmax(margin, 1);
     return 1.047 * ratio * ratio;
 }

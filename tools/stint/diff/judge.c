@@ -1,7 +1,7 @@
 /* Sums up each region's runs, and decides which changes are regressions. */
-#include "../common/maths.h"
 #include "comparison.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* From this many runs their range means something, and one that lies OUTLIER_DISTANCE times the others' range
@@ -76,7 +76,7 @@ static void combine_errors(change *row) {
     double squares =
         (double)before->unseen * (double)before->unseen + (double)after->unseen * (double)after->unseen;
     before->unseen = after->unseen =
-        before->runs.count > 1 && after->runs.count > 1 ? 0 : stinti_round(square_root(squares));
+        before->runs.count > 1 && after->runs.count > 1 ? 0 : stinti_round(sqrt(squares));
 }
 
 static void summarise_side(comparison *diff, int which) {
@@ -150,13 +150,13 @@ static bool is_over_limit(const comparison *diff, const change *row, int64_t gro
  * its nearness to the limit is noise as well, and must not ask for endless runs. */
 static uint32_t advise_runs(const comparison *diff, const change *row, const rank_test *test) {
     sample before = row->sides[OLD].runs, after = row->sides[NEW].runs;
-    double limit = larger(diff->fail_above / 100 * (double)llabs(row->sides[OLD].median),
-                          (double)stinti_max(diff->min_delta, row->sides[OLD].unseen));
+    double limit = fmax(diff->fail_above / 100 * (double)llabs(row->sides[OLD].median),
+                        (double)stinti_max(diff->min_delta, row->sides[OLD].unseen));
     double margin = is_over_limit(diff, row, row->delta) ? (double)row->delta : limit - (double)row->delta;
-    if (row->interval.low <= 0) margin = larger(margin, limit / 2);
-    double have = smaller((double)before.count, (double)after.count);
-    double need = larger(runs_to_resolve(before, after, margin, test->risk), (double)test->fewest_runs);
-    uint32_t more = (uint32_t)smaller(larger(need - have, have / 2) + 0.99, MOST_RUNS_ADVISED + 1);
+    if (row->interval.low <= 0) margin = fmax(margin, limit / 2);
+    double have = fmin((double)before.count, (double)after.count);
+    double need = fmax(runs_to_resolve(before, after, margin, test->risk), (double)test->fewest_runs);
+    uint32_t more = (uint32_t)fmin(fmax(need - have, have / 2) + 0.99, MOST_RUNS_ADVISED + 1);
     uint32_t step = more > MOST_RUNS_ADVISED ? 1 : more > 100 ? 50 : more > 10 ? 5 : 1;
     return (more + step - 1) / step * step;
 }

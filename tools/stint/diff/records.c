@@ -1,11 +1,11 @@
 /* A comparison for scripts and sheets, as JSON and CSV. Both have every region, in the metric's own unit. */
 #include "../common/csv.h"
-#include "../common/maths.h"
 #include "words.h"
 
 #include <stint/format/json_writer.h>
 #include <stint/profile/tables.h>
 
+#include <math.h>
 #include <stdio.h>
 
 static const char *const verdict_names[VERDICTS] = {
@@ -36,7 +36,7 @@ static field figure(const char *key, bool known, int64_t value) {
 }
 
 static field percent(const char *key, bool known, const change *row, int64_t growth) {
-    double before = magnitude((double)row->sides[OLD].median);
+    double before = fabs((double)row->sides[OLD].median);
     return (field){key, NULL,
                    known && before > 0 ? stinti_round(1e4 * (double)growth / before) : STINT_UNAVAILABLE, 2};
 }
@@ -62,7 +62,7 @@ static record record_of(const change *row) {
 
 static void put_figure(stinti_buffer *out, const field *item) {
     if (item->decimals)
-        stinti_put_fixed(out, smaller((double)item->figure, 9e18) / 100, item->decimals, 0);
+        stinti_put_fixed(out, fmin((double)item->figure, 9e18) / 100, item->decimals, 0);
     else
         stinti_put_integer(out, item->figure);
 }

@@ -1,11 +1,10 @@
 /* The figures and sentences of a comparison, for people. */
 #include "words.h"
 
-#include "../common/maths.h"
-
 #include <stint/format/label.h>
 #include <stint/format/number.h>
 
+#include <math.h>
 #include <stdio.h>
 
 const char *const side_names[SIDES] = {"old", "new"};
@@ -35,7 +34,7 @@ static void put_relative(stinti_buffer *out, const comparison *diff, const chang
         return;
     }
     char text[32];
-    double percent = 100 * (double)growth / magnitude((double)row->sides[OLD].median);
+    double percent = 100 * (double)growth / fabs((double)row->sides[OLD].median);
     snprintf(text, sizeof text, percent < 1e4 ? "%+.1f%%" : percent < 1e6 ? "%+.0f%%" : "%+.0e%%", percent);
     stinti_put(out, text);
 }

@@ -1,8 +1,8 @@
 #include "stack_rows.h"
 
-#include "../common/maths.h"
-
 #include <stint/format/stacks.h>
+
+#include <math.h>
 
 /* An inverted tree can have a row for every frame of every stack. Once it has this many, a row must have one
  * part in so many of the weight, and the lighter ones are gathered. */
@@ -105,9 +105,9 @@ static void climb_one_level(inversion *all, stinti_arena *arena) {
     all->rows_made += groups.rows.count;
     for (size_t i = 0; i < groups.rows.count; i++) {
         rows[i] = add_row(all->set, groups.rows.items[i]);
-        set_weight(&all->weights, all->scratch, rows[i],
-                   (row_weight){true, sums[i].sum, STINT_UNAVAILABLE,
-                                stinti_round(square_root(sums[i].square_error))});
+        set_weight(
+            &all->weights, all->scratch, rows[i],
+            (row_weight){true, sums[i].sum, STINT_UNAVAILABLE, stinti_round(sqrt(sums[i].square_error))});
         if (groups.rows.items[i].kind == ROW_REST) rows[i] = STINTI_NO_INDEX; /* it shows no callers */
     }
     size_t left = 0;

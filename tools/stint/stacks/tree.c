@@ -1,12 +1,12 @@
 /* The transformation: a row for each region that has weight, and under it one for each function of a stack.
  */
-#include "../common/maths.h"
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "weights.h"
 
 #include <stint/format/stacks.h>
 
+#include <math.h>
 #include <stdio.h>
 
 typedef struct {
@@ -121,7 +121,7 @@ static double variance_of(const stinti_stacks_node *node, const stack_weight *we
     return weight->variance == STINTI_STACK_VALUES ? 0 : (double)node->values[weight->variance];
 }
 
-static int64_t error_of(double variance) { return stinti_round(2 * square_root(variance)); }
+static int64_t error_of(double variance) { return stinti_round(2 * sqrt(fmax(variance, 0))); }
 
 static void add_weight(builder *from, const stack_weight *weight, const char *label) {
     stinti_profile *tree = from->tree;

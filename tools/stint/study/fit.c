@@ -1,7 +1,8 @@
 /* How each region scales: speed-up along workers, an exponent along a size, and the regions to look at. */
-#include "../common/maths.h"
 #include "../common/pages.h"
 #include "table.h"
+
+#include <math.h>
 
 /* A region is worth naming from this share of its group's largest. */
 static const double least_share = 0.03;
@@ -25,7 +26,7 @@ typedef struct {
 
 double position_of(const study *work, const group *of, axis along) {
     double number = value_along(work, of, along)->number;
-    return along == ALONG_WORKERS && has_leader(work) ? larger(number - 1, 1) : number;
+    return along == ALONG_WORKERS && has_leader(work) ? fmax(number - 1, 1) : number;
 }
 
 static double position(const study *work, const point *at, axis along) {
@@ -47,7 +48,7 @@ static void fit_speedup(const study *work, const table *in, const point *line, s
         at->cell->has_speedup = true;
         at->cell->speedup = base / (double)at->cell->median;
         at->cell->efficiency = at->cell->speedup / ideal;
-        note->own_loss = note->lost = larger((double)at->cell->median - base / ideal, 0);
+        note->own_loss = note->lost = fmax((double)at->cell->median - base / ideal, 0);
     }
     const point *last = &line[count - 1], *stop = last;
     while (stop > line && hardly_helps(work, stop - 1, stop)) stop--;
@@ -59,12 +60,11 @@ static void fit_speedup(const study *work, const table *in, const point *line, s
  * the growth. */
 static void fit_exponent(const study *work, const point *line, size_t count) {
     const point *last = &line[count - 1], *first = last;
-    double middle = square_root(position(work, line, ALONG_SIZE) * position(work, last, ALONG_SIZE));
+    double middle = sqrt(position(work, line, ALONG_SIZE) * position(work, last, ALONG_SIZE));
     while (first > line && position(work, first, ALONG_SIZE) > middle) first--;
     double n = (double)(last - first + 1), x = 0, y = 0, xx = 0, xy = 0;
     for (const point *at = first; at <= last; at++) {
-        double size = logarithm(position(work, at, ALONG_SIZE) / middle),
-               cost = logarithm((double)at->cell->median);
+        double size = log(position(work, at, ALONG_SIZE) / middle), cost = log((double)at->cell->median);
         x += size;
         y += cost;
         xx += size * size;
@@ -157,7 +157,7 @@ static finding weigh_scaling(const cell *at, const working *note, double least) 
 /* The faster of two nearly equal exponents is noise, so size counts a little: tenfold is worth 0.12. */
 static finding weigh_growth(const cell *at, const working *note, double least) {
     bool counts = grows(at) && !note->inherited && (double)at->median >= least;
-    return (finding){at, NULL, counts ? at->exponent + 0.05 * logarithm((double)at->median) : 0};
+    return (finding){at, NULL, counts ? at->exponent + 0.05 * log((double)at->median) : 0};
 }
 
 static bool is_wait(const study *work, const row *of) {

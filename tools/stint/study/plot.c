@@ -2,12 +2,12 @@
  * line whose slope is its exponent. */
 #include "plot.h"
 
-#include "../common/maths.h"
 #include "wording.h"
 
 #include <stint/format/label.h>
 #include <stint/format/number.h>
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -40,15 +40,15 @@ __attribute__((format(printf, 2, 3))) static void draw(const plot *chart, const 
 
 static double pixel(const scale *along, double value) {
     if (along->high <= along->low) return (along->from + along->to) / 2;
-    value = smaller(larger(value, along->low), along->high);
-    double share = along->logarithmic ? logarithm(value / along->low) / logarithm(along->high / along->low)
+    value = fmin(fmax(value, along->low), along->high);
+    double share = along->logarithmic ? log(value / along->low) / log(along->high / along->low)
                                       : (value - along->low) / (along->high - along->low);
     return along->from + share * (along->to - along->from);
 }
 
 static void widen(scale *along, double value) {
-    along->low = smaller(along->low, value);
-    along->high = larger(along->high, value);
+    along->low = fmin(along->low, value);
+    along->high = fmax(along->high, value);
 }
 
 static double x_of(const plot *chart, const group *of) {
@@ -58,7 +58,7 @@ static double x_of(const plot *chart, const group *of) {
 
 /* A figure of the cell, as the chart has it. */
 static double y_of(const plot *chart, const cell *at, int64_t figure) {
-    return chart->speedup ? at->speedup * (double)at->median / larger((double)figure, 1) : (double)figure;
+    return chart->speedup ? at->speedup * (double)at->median / fmax((double)figure, 1) : (double)figure;
 }
 
 /* Where perfect scaling would have put it. */
@@ -91,7 +91,7 @@ static void fit_scales(plot *chart, const row *rows, size_t count) {
     if (chart->y.low <= 0) chart->y.logarithmic = false;
     if (!chart->y.logarithmic) widen(&chart->y, 0);
     /* A flat line must look flat, and not like its noise enlarged. */
-    double margin = larger(1.15, square_root(5 * chart->y.low / larger(chart->y.high, 1e-9)));
+    double margin = fmax(1.15, sqrt(5 * chart->y.low / fmax(chart->y.high, 1e-9)));
     chart->y.low /= chart->y.logarithmic ? margin : 1;
     chart->y.high *= chart->y.logarithmic ? margin : 1.05;
 }
@@ -140,9 +140,9 @@ static void draw_x_axis(const plot *chart) {
             stinti_put(&name, name.size ? ", " : "");
             stinti_put_label_within(&name, of->runs->values[key].text, TICK_LABEL_ROOM);
         }
-        int width = (int)smaller((double)stinti_label_width(stinti_buffer_text(&name)), TICK_LABEL_ROOM);
+        int width = (int)fmin((double)stinti_label_width(stinti_buffer_text(&name)), TICK_LABEL_ROOM);
         double x = pixel(&chart->x, x_of(chart, of));
-        int half = width * PIXELS_A_COLUMN / 2 + 2, middle = (int)larger(half, smaller(x, WIDTH - half));
+        int half = width * PIXELS_A_COLUMN / 2 + 2, middle = (int)fmax(half, fmin(x, WIDTH - half));
         if (memchr(&used[middle - half], true, 2 * (size_t)half)) continue;
         memset(&used[middle - half], true, 2 * (size_t)half);
         draw(chart, "<path class=grid d='M%.1f %dV%d'/><text x=%d y=%d>", x, TOP, BOTTOM + 4, middle,

@@ -2,9 +2,9 @@
 #include "tags.h"
 
 #include "../common/amount.h"
-#include "../common/maths.h"
 #include "../common/paths.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -46,7 +46,7 @@ static bool read_number(const char *text, double *number) {
         numeric = parse_amount(text, units[i], &amount);
         *number = (double)amount;
     }
-    return numeric && magnitude(*number) < 0x1p53;
+    return numeric && fabs(*number) < 0x1p53;
 }
 
 tag_value find_value(stinti_arena *arena, const stinti_profile *run, const char *key) {
