@@ -7,7 +7,7 @@ prose() { awk '/^```/ { is_code = !is_code; next } !is_code' "$1"; }
 # GitHub's rule: lower case, no punctuation but - and _, and a hyphen for each space.
 anchors() { prose "$1" | sed -n 's/^##* //p' | LC_ALL=C tr 'A-Z ' 'a-z-' | LC_ALL=C tr -cd 'a-z0-9_\n-'; }
 
-for page in "$source/README.md" "$source"/docs/*.md; do
+for page in "$source"/*.md "$source"/docs/*.md; do
     prose "$page" | grep -oE '\]\([^)]+' | cut -c3- | grep -v '^http' | while read -r link; do
         file=${link%%#*} target=$page
         [ -z "$file" ] || target=$(dirname "$page")/$file

@@ -30,7 +30,7 @@ install(DIRECTORY include/stint TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/stint.pc DESTINATION ${pkgconfig})
 install(FILES ${amalgamated} DESTINATION ${CMAKE_INSTALL_DATADIR}/stint)
 install(FILES tools/stint/stint.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(is_top_level)

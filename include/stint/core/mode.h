@@ -4,7 +4,7 @@
 
 #include "../os/platform.h"
 
-#define STINT_VERSION "1.1.0"
+#define STINT_VERSION "1.2.0"
 
 /* Modules share a runtime only where this number agrees. It covers all that passes between them: the types in
  * core/ and profile/, the services, and the order of the options and the built-in components. */
