@@ -12,7 +12,7 @@ endfunction()
 
 function(stint_skip_test name package)
   message(STATUS "Test ${name} is skipped: it needs ${package}")
-  stint_add_test(${name} sh -c "echo 'skipped: needs ${package}' && exit 77")
+  stint_add_test(${name} sh -c [[printf 'skipped: needs %s\n' "$*" && exit 77]] sh ${package})
 endfunction()
 
 # The script gets the command's path, and then the other arguments. It can import the modules in support/.
