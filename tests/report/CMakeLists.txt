@@ -10,6 +10,6 @@ endforeach()
 target_link_libraries(report_balance PRIVATE stint::compiled)
 target_link_libraries(report_sections PRIVATE mpi_simulation)
 
-foreach(name manual output)
+foreach(name columns manual output)
   stint_add_test(report_${name} sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh $<TARGET_FILE:stint_command>)
 endforeach()
