@@ -2,6 +2,7 @@
 #ifndef STINTI_FORMAT_JSON_H
 #define STINTI_FORMAT_JSON_H
 
+#include "../profile/values.h"
 #include "json_writer.h"
 #include "marks.h"
 
@@ -70,6 +71,44 @@ STINTI_NEVER_INLINE void stinti_json_laps(stinti_json *json, const stinti_metric
     stinti_json_spread(json, "ranks", &metric->ranks, metric->sum, STINT_UNAVAILABLE, false);
 }
 
+STINTI_NEVER_INLINE void stinti_json_level(stinti_json *json, const stinti_level *level) {
+    stinti_json_open(json, "level", '{');
+    stinti_json_figure(json, "min", level->min);
+    stinti_json_real(json, "mean", stinti_mean_level(level));
+    stinti_json_figure(json, "last", level->last);
+    stinti_json_figure(json, "readings", (int64_t)level->readings);
+    stinti_json_real(json, "sum", level->sum);
+    if (level->last_time) stinti_json_figure(json, "last_time", level->last_time);
+    stinti_json_close(json, '}');
+}
+
+/* After its name. */
+STINTI_NEVER_INLINE void stinti_json_noted(stinti_json *json, const stinti_value *value) {
+    const stinti_noted *noted = &value->noted;
+    stinti_put(json->out, ": {");
+    json->first = true;
+    stinti_json_figure(json, "count", (int64_t)noted->count);
+    if (noted->count) {
+        stinti_json_real(json, "sum", noted->sum);
+        stinti_json_real(json, "min", noted->min);
+        stinti_json_real(json, "max", noted->max);
+        stinti_json_real(json, "last", noted->last);
+        if (noted->last_time) stinti_json_figure(json, "last_time", noted->last_time);
+        if (!stinti_has_sum(noted)) stinti_put(json->out, ", \"overflow\": true");
+    }
+    if (noted->non_finite) stinti_json_figure(json, "non_finite", (int64_t)noted->non_finite);
+    for (int by_rank = 0; by_rank < 2 && stinti_has_sum(noted); by_rank++) {
+        const stinti_value_spread *spread = by_rank ? &value->ranks : &value->threads;
+        if (spread->members < 2) continue;
+        stinti_json_open(json, by_rank ? "ranks" : "threads", '{');
+        stinti_json_figure(json, "members", (int64_t)spread->members);
+        stinti_json_real(json, "lowest", spread->lowest);
+        stinti_json_real(json, "highest", spread->highest);
+        stinti_json_close(json, '}');
+    }
+    stinti_json_close(json, '}');
+}
+
 STINTI_NEVER_INLINE void stinti_json_metric(stinti_json *json, const stinti_metric *metric, bool gauge) {
     static const struct {
         char key[7];
@@ -85,6 +124,7 @@ STINTI_NEVER_INLINE void stinti_json_metric(stinti_json *json, const stinti_metr
     for (size_t i = 0; i < STINTI_COUNT_OF(figures); i++)
         stinti_json_figure(json, figures[i].key,
                            stinti_amount_of(metric, gauge, (stinti_statistic)figures[i].statistic));
+    if (gauge && metric->level.readings) stinti_json_level(json, &metric->level);
     if (metric->statistics.laps) stinti_json_laps(json, metric, !gauge);
     if (metric->team.members > 1)
         stinti_json_spread(
@@ -109,12 +149,20 @@ STINTI_NEVER_INLINE void stinti_json_region(stinti_json *json, const stinti_prof
         stinti_json_close(json, '"');
     }
     stinti_json_fields(json, region, stinti_region_fields);
+    stinti_json_text(json, "file", stinti_file_of(profile, region));
     stinti_json_open(json, "metrics", '{');
     for (const stinti_metric *metric = region->metrics; metric; metric = metric->next) {
         const stinti_column *column = &profile->components.items[metric->component];
         if (!column->available) continue;
         stinti_json_text(json, NULL, column->label);
         stinti_json_metric(json, metric, column->kind == STINT_GAUGE);
+    }
+    stinti_json_close(json, '}');
+    if (!region->values) return;
+    stinti_json_open(json, "values", '{');
+    for (const stinti_value *value = region->values; value; value = value->next) {
+        stinti_json_text(json, NULL, profile->value_names.list.items[value->name]);
+        stinti_json_noted(json, value);
     }
     stinti_json_close(json, '}');
 }

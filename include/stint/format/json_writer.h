@@ -5,6 +5,7 @@
 #include "../profile/profile.h"
 #include "label.h"
 #include "number.h"
+#include "real.h"
 
 /* Puts `text` in quotes, or null for NULL. A byte that is not UTF-8 becomes the text \xNN, and the result is
  * then false. Controls and line separators are escaped, so the file is safe to show and to embed. */
@@ -83,6 +84,13 @@ STINTI_NEVER_INLINE void stinti_json_figure(stinti_json *json, const char *key, 
     if (value == STINT_UNAVAILABLE) return;
     stinti_json_key(json, key);
     stinti_put_integer(json->out, value);
+}
+
+/* What is not finite is left out. */
+STINTI_NEVER_INLINE void stinti_json_real(stinti_json *json, const char *key, double number) {
+    if (!stinti_is_finite(number)) return;
+    stinti_json_key(json, key);
+    stinti_put_real(json->out, number, STINTI_EXACT_DIGITS);
 }
 
 STINTI_NEVER_INLINE void stinti_json_fields(stinti_json *json, const void *record, const stinti_field *field);

@@ -188,7 +188,13 @@ STINTI_NEVER_INLINE void stinti_carry_section(stinti_wire *wire, stinti_section 
 STINTI_LOCAL void stinti_carry_region(stinti_wire *wire, stinti_region *region) {
     stinti_carry_text(wire, &region->label);
     region->parent = (uint32_t)stinti_carry_word(wire, region->parent);
+    region->file = (uint32_t)stinti_carry_word(wire, region->file);
     stinti_carry_fields(wire, region, stinti_region_fields);
+    for (stinti_value **link = &region->values; stinti_carry_word(wire, *link != NULL) == 1;
+         link = &(*link)->next) {
+        if (wire->is_receiving && !(*link = (stinti_value *)stinti_room_for(wire, sizeof **link))) return;
+        stinti_carry_words(wire, &(*link)->name, sizeof **link - offsetof(stinti_value, name));
+    }
     for (stinti_metric **link = &region->metrics; stinti_carry_word(wire, *link != NULL) == 1;
          link = &(*link)->next) {
         if (wire->is_receiving && !(*link = (stinti_metric *)stinti_room_for(wire, sizeof **link))) return;
@@ -210,7 +216,12 @@ STINTI_LOCAL bool stinti_carry_version(stinti_wire *wire) {
  * `lasting`, but not added to. A sender gives NULL. */
 STINTI_NEVER_INLINE void stinti_carry_profile(stinti_wire *wire, stinti_profile *profile,
                                               stinti_arena *lasting) {
+    static const stinti_field sets[] = {
+        STINTI_KEYED_ITEMS("value_names", stinti_profile, value_names.list, VALUES, 0, stinti_text_value),
+        STINTI_KEYED_ITEMS("files", stinti_profile, files.list, VALUES, 0, stinti_text_value),
+        STINTI_LAST_FIELD};
     stinti_carry_fields(wire, profile, stinti_profile_fields);
+    stinti_carry_fields(wire, profile, sets);
     stinti_carry_count(wire, &profile->components, sizeof(stinti_column));
     for (size_t i = 0; i < profile->components.count; i++)
         stinti_carry_fields(wire, &profile->components.items[i], stinti_column_fields);

@@ -278,8 +278,12 @@ STINTI_LOCAL bool stinti_runs_agree(const stinti_profile *into, const stinti_pro
         stinti_put(why, " in an earlier profile");
         return false;
     }
-    if (count <= STINTI_MAX_COMPONENTS) return true;
-    stinti_put(why, "the profiles have more than 256 different components");
+    size_t names = into->value_names.list.count;
+    for (size_t i = 0; i < from->value_names.list.count; i++)
+        names += stinti_find_value_name(into, from->value_names.list.items[i]) == STINTI_NO_INDEX;
+    if (count <= STINTI_MAX_COMPONENTS && names <= STINTI_MAX_VALUE_NAMES) return true;
+    stinti_put(why, count > STINTI_MAX_COMPONENTS ? "the profiles have more than 256 different components"
+                                                  : "the profiles have more than 1024 names of values");
     return false;
 }
 

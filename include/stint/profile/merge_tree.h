@@ -3,6 +3,7 @@
 #define STINTI_PROFILE_MERGE_TREE_H
 
 #include "balance.h"
+#include "values.h"
 
 typedef struct stinti_merger {
     stinti_profile *into;
@@ -48,6 +49,7 @@ STINTI_NEVER_INLINE void stinti_merge_metric(const stinti_merger *merger, stinti
     into->flags |= from->flags;
     into->samples += from->samples;
     into->peak = stinti_max(into->peak, from->peak);
+    stinti_merge_level(&into->level, &from->level);
     if (!from->statistics.laps) return;
     const stinti_column *column = &merger->into->components.items[into->component];
     if (!into->statistics.laps)
@@ -126,6 +128,12 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
         ours->async = ours->async || theirs->async;
         ours->overhead = stinti_add_figures(ours->overhead, theirs->overhead);
         ours->self_overhead = stinti_add_figures(ours->self_overhead, theirs->self_overhead);
+        stinti_locate_region(into, index, stinti_file_of(from, theirs), theirs->line);
+        for (const stinti_value *value = theirs->values; value; value = value->next) {
+            stinti_value *sum =
+                stinti_value_named(into, &ours->values, from->value_names.list.items[value->name]);
+            if (sum) stinti_merge_value(sum, value, merger->rank != STINT_UNAVAILABLE);
+        }
         for (const stinti_metric *metric = theirs->metrics; metric; metric = metric->next) {
             uint32_t component = merger->components[metric->component];
             if (component == STINTI_MAX_COMPONENTS || !from->components.items[metric->component].available)

@@ -26,6 +26,21 @@ STINTI_LOCAL void stinti_profile_add_text(stinti_profile *profile, stinti_texts 
     if (slot) *slot = copy;
 }
 
+STINTI_LOCAL stinti_key stinti_key_of_text(const void *text) {
+    const stinti_key key = {0, 0, *(const char *const *)text};
+    return key;
+}
+
+/* The text's index in one of the profile's sets, which gets a copy if it is new. STINTI_NO_INDEX when memory
+ * has run out. */
+STINTI_NEVER_INLINE uint32_t stinti_intern(stinti_profile *profile, stinti_text_set *set, const char *text) {
+    uint32_t count = (uint32_t)set->list.count,
+             index = STINTI_FIND(&profile->arena, set->index, set->list, stinti_key_of_text, &text);
+    if (index != STINTI_NO_INDEX || set->index.count < count) return index;
+    stinti_profile_add_text(profile, &set->list, text);
+    return set->list.count > count ? count : STINTI_NO_INDEX;
+}
+
 STINTI_LOCAL const stinti_section *stinti_section_named(const stinti_profile *profile, const char *key) {
     for (size_t i = 0; i < profile->sections.count; i++)
         if (!strcmp(profile->sections.items[i].type->key, key)) return &profile->sections.items[i];
@@ -135,6 +150,25 @@ STINTI_LOCAL uint32_t stinti_add_region(stinti_profile *profile, uint32_t parent
     region->hash = hash;
     *slot = (uint32_t)profile->regions.count;
     return *slot - 1;
+}
+
+/* Or NULL. */
+STINTI_LOCAL const char *stinti_file_of(const stinti_profile *profile, const stinti_region *region) {
+    return region->file ? profile->files.list.items[region->file - 1] : NULL;
+}
+
+/* Says where a region is in the source. `file` may be NULL, and `line` 0. Of several places, the one with a
+ * line that sorts first is kept, whatever their order. */
+STINTI_NEVER_INLINE void stinti_locate_region(stinti_profile *profile, uint32_t index, const char *file,
+                                              uint32_t line) {
+    stinti_region *region = &profile->regions.items[index];
+    if (!file) return;
+    int order = !region->file            ? -1
+                : !line != !region->line ? (line ? -1 : 1)
+                                         : strcmp(file, stinti_file_of(profile, region));
+    if (order > 0 || (!order && line >= region->line)) return;
+    region->file = stinti_intern(profile, &profile->files, file) + 1;
+    region->line = line;
 }
 
 STINTI_LOCAL stinti_metric *stinti_find_metric(const stinti_region *region, uint32_t component) {

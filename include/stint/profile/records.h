@@ -5,6 +5,7 @@
 #include "../base/buffer.h"
 #include "histogram.h"
 #include "history.h"
+#include "index.h"
 #include "section.h"
 
 enum { STINTI_MAX_COMPONENTS = 256 };
@@ -30,6 +31,14 @@ enum {
     STINTI_OTHER_THREADS = 1 << 15 /* a per-process gauge whose change may be partly theirs */
 };
 
+/* Some readings of a gauge. Without any, the rest means nothing. */
+typedef struct {
+    uint64_t readings;
+    double sum;
+    int64_t min, last;
+    int64_t last_time; /* in nanoseconds since the epoch, or 0 */
+} stinti_level;
+
 /* One component in one region. An open lap of wall_clock counts as a lap, with its time so far. A gauge of a
  * region that never stopped has a peak and no laps; its sum then means nothing. */
 typedef struct stinti_metric {
@@ -49,7 +58,39 @@ typedef struct stinti_metric {
     int64_t team_rank;
     int64_t
         in_turn; /* wall time beyond the slowest thread's, because some threads ended before others began */
+    stinti_level level; /* gauges only */
 } stinti_metric;
+
+/* A process has a quarter as many, so that a merge of different programs has room. */
+enum { STINTI_MAX_VALUE_NAMES = 1024 };
+
+/* Some numbers that a program noted under one name. Without a count, only `non_finite` means anything. */
+typedef struct {
+    uint64_t count, non_finite; /* NaN and infinities are in no other figure */
+    double sum;                 /* not finite if it has overflowed */
+    double min, max, last;
+    int64_t last_time; /* in nanoseconds since the epoch, or 0 */
+} stinti_noted;
+
+/* The sums of the threads, or of the runs, that noted a value. Below two members it says nothing. */
+typedef struct {
+    uint64_t members;
+    double lowest, highest;
+} stinti_value_spread;
+
+/* One name in one region. */
+typedef struct stinti_value {
+    struct stinti_value *next; /* in the order of the names */
+    uint64_t name;             /* an index into the profile's `value_names` */
+    stinti_noted noted;
+    stinti_value_spread threads, ranks; /* in a merge, `threads` has those of all runs */
+} stinti_value;
+
+/* Texts that are kept once, and go by their indices. */
+typedef struct {
+    stinti_texts list;
+    stinti_index index;
+} stinti_text_set;
 
 typedef struct {
     const char *label; /* any bytes but NUL */
@@ -64,6 +105,8 @@ typedef struct {
     int64_t retained;      /* live blocks that it and its descendants allocated; only windows keep this */
     uint64_t thread_set; /* while threads are collected, a bit for each number; those from 63 up share one */
     stinti_metric *metrics;
+    stinti_value *values;
+    uint32_t file, line; /* an index into the profile's `files`, plus one; each is 0 if it is not known */
 } stinti_region;
 
 /* One thread's own part of a metric. */
@@ -92,6 +135,7 @@ typedef struct stinti_profile {
     stinti_heap heap;
     STINTI_LIST(stinti_column) components;
     STINTI_LIST(stinti_region) regions;
+    stinti_text_set value_names, files;
     STINTI_LIST(stinti_point) series;
     STINTI_LIST(stinti_event) timeline;
     STINTI_LIST(stinti_window) windows;

@@ -84,6 +84,7 @@ unsigned json_choice(json_reader *json, const char *const *names);
 int64_t json_integer(json_reader *json); /* null is STINT_UNAVAILABLE */
 uint64_t json_count(json_reader *json);
 stinti_wide json_wide(json_reader *json);
+double json_real(json_reader *json); /* not rounded, and always finite */
 
 void json_skip(json_reader *json);
 /* Checks that nothing follows, and gives whether all went well. */

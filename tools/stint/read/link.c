@@ -54,7 +54,10 @@ static stinti_metric *link_metrics(const profile_draft *draft, stinti_metric *me
         metric->component = draft->names.items[metric->component].index;
         const stinti_column *column = &draft->profile->components.items[metric->component];
         if (!column->available) continue;
-        if (column->kind == STINT_GAUGE) metric->self = 0;
+        if (column->kind == STINT_GAUGE)
+            metric->self = 0;
+        else
+            metric->level = (stinti_level){0};
         stinti_metric **link = &first;
         while (*link && (*link)->component < metric->component) link = &(*link)->next;
         metric->next = *link;

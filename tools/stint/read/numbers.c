@@ -1,5 +1,8 @@
-/* JSON's numbers, in any spelling, as whole ones; and skipping a value, which may hold them. */
+/* JSON's numbers, in any spelling, as whole ones or doubles; and skipping a value, which may hold them. */
 #include "cursor.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 enum { SHORT_NUMBER = 18 }; /* digits that always fit in an int64_t */
 
@@ -91,6 +94,18 @@ uint64_t json_count(json_reader *json) {
 }
 
 stinti_wide json_wide(json_reader *json) { return read_magnitude(json, WIDE_MAX, NULL); }
+
+double json_real(json_reader *json) {
+    const uint64_t split = UINT64_C(10000000000000000000);
+    decimal number = read_decimal(json);
+    char text[64];
+    snprintf(text, sizeof text, "%s%u%019llu%019llue%d", number.negative ? "-" : "",
+             (unsigned)(number.digits / split / split), (unsigned long long)(number.digits / split % split),
+             (unsigned long long)(number.digits % split), number.exponent);
+    double real = strtod(text, NULL);
+    if (!isfinite(real)) json_fail(json, "\"%.50s\" is too large", json_key(json));
+    return json->failed ? 0 : real;
+}
 
 static void skip_number(json_reader *json) {
     uint64_t plain;

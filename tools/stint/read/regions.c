@@ -2,6 +2,7 @@
 #include "regions.h"
 
 #include "fields.h"
+#include "values.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -73,6 +74,7 @@ static void read_team(void *context, void *member) {
     read_object(context, "among_threads", targets, NULL);
 }
 
+FIELD_READER(read_level);
 FIELD_READER(read_team);
 FIELD_READER(read_squares);
 FIELD_READER(read_histogram);
@@ -93,6 +95,7 @@ static void read_metric(profile_draft *draft, stinti_metric *metric) {
         SPELLED("p50", metric, CUSTOM, STINTI_DERIVED, NULL),
         SPELLED("p99", metric, CUSTOM, STINTI_DERIVED, NULL),
         SPELLED("peak", metric.peak, FIGURE, 0, NULL),
+        READ_BY("level", spelled_metric, metric.level, 0, read_level),
         SPELLED("measured_sum", metric.statistics.sum, FIGURE, 0, NULL),
         READ_BY("squares", spelled_metric, metric, 0, read_squares),
         READ_BY("histogram", spelled_metric, metric.histogram, 0, read_histogram),
@@ -165,13 +168,22 @@ static void read_hex_label(void *context, void *member) {
     *(const char **)member = label;
 }
 
+static void read_file(void *context, void *member) {
+    profile_draft *draft = context;
+    *(uint32_t *)member = stinti_intern(draft->profile, &draft->profile->files, json_string(draft->json)) + 1;
+}
+
+FIELD_READER(read_file);
+FIELD_READER(read_values);
 FIELD_READER(read_label);
 FIELD_READER(read_hex_label);
 FIELD_READER(read_metrics);
 
 void read_draft_regions(profile_draft *draft) {
     static const stinti_field fields[] = {
+        READ_BY("file", spelled_region, draft.region.file, 0, read_file),
         READ_BY("metrics", spelled_region, draft.region.metrics, 0, read_metrics),
+        READ_BY("values", spelled_region, draft.region.values, 0, read_values),
         READ_BY("label_hex", spelled_region, exact_label, 0, read_hex_label),
         STINTI_KEYED("id", spelled_region, draft.id, INDEX, STINTI_REQUIRED, NULL),
         STINTI_KEYED("parent", spelled_region, draft.region.parent, INDEX, 0, NULL),
