@@ -15,6 +15,7 @@ gcc) cc=gcc cxx=g++ package=g++ levels='-O0 -O2' ;;
 clang) cc=clang cxx=clang++ package=clang levels='-O0 -O2' flags=-D_FORTIFY_SOURCE=2 ;;
 sanitized)
     cc=gcc package=gcc levels=-O1 flags='-fsanitize=address,undefined -fno-sanitize-recover=all'
+    can_link 'gcc, libasan and libubsan' $cc $flags
     export SUBJECT_IS_SANITIZED=1
     left_out="$of_cpp $of_plain_execution coroutines_keep_counts_exact"
     ;;

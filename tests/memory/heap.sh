@@ -278,8 +278,8 @@ operators)
     done
     ;;
 sanitizers)
-    needs gcc gcc
-    needs clang clang
+    can_link 'gcc and libasan' gcc -fsanitize=address
+    can_link 'clang and libclang-rt-dev' clang -fsanitize=address
     compile "$cc" -c "$here/counter.c"
     cp "$here/counter.c" .
     for build in "gcc -fsanitize=address counter.c" "clang -fsanitize=address counter.c" \

@@ -6,12 +6,13 @@ shift 2
 . "$sources/../support/check.sh"
 
 case $toolchain in
-gcc) compile='gcc -O2' link=gcc package=gcc ;;
-gxx) compile='g++ -O0 -xc++' link=g++ package=g++ ;;
+gcc) compile='gcc -O2' link=gcc package='gcc and libgomp' ;;
+gxx) compile='g++ -O0 -xc++' link=g++ package='g++ and libgomp' ;;
 clang) compile='clang -O2' link=clang package='clang and libomp-dev' ;;
 mixed) compile='gcc -O1 -DRUNTIME_IGNORES_DETACH' link=clang package='clang and libomp-dev' ;;
 esac
-needs $link "$package"
+can_link "$package" $link -fopenmp
+needs "${compile%% *}" "${compile%% *}"
 [ $link != clang ] || export SUBJECT_HAS_LIBOMP=1
 
 $compile -fopenmp -DSTINT_EXTERN -I"$sources/../../include" -c "$sources/subject.c"

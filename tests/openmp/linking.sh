@@ -3,7 +3,8 @@
 # Usage: linking.sh COMPILED_LIBRARY
 sources=$(cd "$(dirname "$0")" && pwd) runtime=$1
 . "$sources/../support/check.sh"
-needs clang 'clang and libomp-dev'
+can_link 'clang and libomp-dev' clang -fopenmp
+can_link 'gcc and libgomp' gcc -fopenmp
 needs gfortran gfortran
 export OMP_WAIT_POLICY=passive STINT_OUTPUT=p.json
 

@@ -3,6 +3,7 @@
 root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
 can_link "$@"
+needs setarch util-linux
 shift
 
 "$@" -Wall -Wextra -Werror -I"$root/include" "$root/tests/portability/system_calls.c" -pthread -o program

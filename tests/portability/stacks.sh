@@ -4,6 +4,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
 needs clang clang
 needs valgrind valgrind
+needs setarch util-linux
 needs qemu-aarch64 qemu-user
 can_link 'gcc-aarch64-linux-gnu and libc6-dev-arm64-cross' aarch64-linux-gnu-gcc -static
 can_link libasan gcc -fsanitize=address

@@ -43,6 +43,7 @@ asan)
     ./host_tests "$suites"
     ;;
 tsan)
+    needs setarch util-linux
     can_link libtsan cc -fsanitize=thread
     # Its own thread would outlive a main thread that exits, and it delays signals.
     suites='threads;checkpoints;races;plugins'

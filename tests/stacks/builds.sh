@@ -13,7 +13,7 @@ case $variant in
 musl | glibc | aarch64)
     case $variant in
     musl) needs musl-gcc musl-tools && cc=musl-gcc emulator= ;;
-    glibc) cc=gcc emulator= ;;
+    glibc) needs gcc gcc && cc=gcc emulator= ;;
     aarch64)
         can_link 'gcc-aarch64-linux-gnu and libc6-dev-arm64-cross' aarch64-linux-gnu-gcc
         needs qemu-aarch64 qemu-user
