@@ -10,11 +10,11 @@ trap 'rm -rf "$folder"' EXIT
 sed 's/= calloc/= (double *)calloc/' "$program" >"$folder/marked.c"
 grep -v -e STINT_ -e stint.h "$folder/marked.c" >"$folder/bare.c"
 
-# milliseconds LANGUAGE FILE FLAG...: the best of five.
+# milliseconds LANGUAGE FILE FLAG...: the best of three.
 milliseconds() {
     language=$1 file=$folder/$2.c best=
     shift 2
-    for _ in 1 2 3 4 5; do
+    for _ in 1 2 3; do
         start=$(date +%s%N)
         "$compiler" -O2 -I"$include" -x "$language" "$@" -c "$file" -o "$folder/$language.o" || return
         took=$((($(date +%s%N) - start) / 1000000))
