@@ -2,7 +2,8 @@
 # include, tools/stint and tests/support.
 set(tool ${PROJECT_SOURCE_DIR}/tools/stint)
 set(own check.c command.c profile.c suite.c)
-set(reader read/fields.c read/json.c read/link.c read/numbers.c read/parse.c read/regions.c common/pages.c)
+set(reader read/fields.c read/json.c read/link.c read/numbers.c read/parse.c read/regions.c read/values.c
+           common/pages.c)
 list(TRANSFORM own PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(TRANSFORM reader PREPEND ${tool}/)
 set(STINT_TEST_SUPPORT_SOURCES ${own} ${reader} PARENT_SCOPE)
