@@ -416,6 +416,80 @@ static void what_has_no_room_is_named(void) {
     CHECK_TEXT(REPORT("--wide", "p.json"), text);
 }
 
+static stinti_metric *metric_of(uint32_t region, uint32_t component) {
+    return stinti_find_metric(&profile.regions.items[region], component);
+}
+
+static void self_outlasts_the_other_columns(void) {
+    static const char *const gauges[] = {"peak_rss", "page_rss", "virtual_memory", "queue"};
+    size_t narrowed = 0;
+    for (size_t count = 0; count <= STINTI_COUNT_OF(gauges); count++) {
+        for (int length = 4; length < 80; length += 15) {
+            begin_profile();
+            uint32_t region = add(TOP, format_text("%0*d", length, 0), 100, 37);
+            for (uint32_t i = 0; i < count; i++) {
+                stinti_column column = profile.components.items[HEAP];
+                column.label = gauges[i];
+                stinti_metric *gauge =
+                    stinti_add_metric(&profile, region, stinti_add_component(&profile, &column));
+                gauge->statistics = stinti_statistics_of(gauge->sum = gauge->peak = 500 * STINTI_MIB);
+            }
+            save("p.json");
+            const char *text = RUN("COLUMNS=100", STINT, "report", "p.json").out;
+            CHECK_CONTAINS(text, "37.0");
+            for (const char *line = text; *line; line = strchr(line, '\n') + 1)
+                CHECK(strcspn(line, "\n") <= 100);
+            narrowed += count_text(text, "page_rss change");
+        }
+    }
+    CHECK(narrowed);
+}
+
+static void only_signs_that_are_shown_are_explained(void) {
+    begin_profile();
+    stinti_metric *wall =
+        metric_of(add(TOP, "a region with a label that needs much of the page", 4, 4), WALL);
+    stinti_statistics lap = wall->statistics = stinti_statistics_of(2 * (int64_t)MS);
+    stinti_statistics_merge(&wall->statistics, &lap);
+    profile.regions.items[0].count = 2;
+    wall->flags = STINTI_PARTIAL; /* the sum is a bound, and the mean an estimate */
+    save("p.json");
+    const char *text = RUN("COLUMNS=100", STINT, "report", "p.json").out;
+    CHECK_CONTAINS(text, "Left out to fit: mean");
+    CHECK_CONTAINS(text, "\n>=  ");
+    CHECK_LACKS(text, "~");
+    CHECK_CONTAINS(REPORT("--wide", "p.json"), "\n~ an estimate");
+    CHECK_LACKS(REPORT("--view", "callgraph", "p.json"), "to Y");
+
+    wall->flags = 0;
+    metric_of(0, HEAP)->flags = STINTI_BOUND | STINTI_OTHER_THREADS;
+    save("p.json");
+    CHECK_CONTAINS(REPORT("--wide", "p.json"), "\n~ this change");
+    CHECK_LACKS(REPORT("--wide", "p.json"), "<=");
+    CHECK_LACKS(RUN(STINT, "report", "--format", "html", "p.json").out, "cannot be told apart");
+}
+
+static void the_tree_and_flat_agree_on_a_lap(void) {
+    begin_profile();
+    stinti_metric *wall = metric_of(add(TOP, "fib", 60, 40), WALL);
+    stinti_statistics lap = wall->statistics = stinti_statistics_of(30 * (int64_t)MS);
+    stinti_statistics_merge(&wall->statistics, &lap);
+    profile.regions.items[0].count = 50; /* the rest were its calls of itself */
+    save("p.json");
+    CHECK_CONTAINS(REPORT("--wide", "p.json"), " 40.0 ms 30.0 ms ");
+    CHECK_CONTAINS(REPORT("--view", "flat", "p.json"), " 50 20.0 ms 30.0 ms\n");
+
+    add(add(0, "helper", 20, 5), "fib", 15, 15);
+    save("p.json");
+    CHECK_CONTAINS(REPORT("--view", "flat", "p.json"), " 51 27.5 ms 30.0 ms\n");
+
+    profile.regions.count = 1;
+    wall->flags = STINTI_ESTIMATE;
+    wall->sum = wall->self = 300 * (int64_t)MS;
+    save("p.json");
+    CHECK_CONTAINS(REPORT("--view", "flat", "p.json"), " 50 ~30.0 ms ~30.0 ms\n");
+}
+
 static void a_long_name_keeps_its_class_and_method(void) {
     const char *type =
         "std::map<std::basic_string<char, std::char_traits<char>, std::allocator<char> >, int>";
@@ -457,6 +531,9 @@ int main(int argc, char **argv) {
                                            NAMED(a_merge_keeps_the_tags_that_agree),
                                            NAMED(the_kernels_batches_are_stated_where_they_matter),
                                            NAMED(what_has_no_room_is_named),
+                                           NAMED(self_outlasts_the_other_columns),
+                                           NAMED(only_signs_that_are_shown_are_explained),
+                                           NAMED(the_tree_and_flat_agree_on_a_lap),
                                            NAMED(a_long_name_keeps_its_class_and_method),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);

@@ -54,6 +54,7 @@ STINTI_NEVER_INLINE void stinti_spread_cells(const stinti_balance_view *view, st
         stinti_put_member(cell, run, rank, spread->slowest);
     cell = stinti_table_cell(table, NULL, "imbalance", STINTI_ESSENTIAL);
     if (several) stinti_put_imbalance(cell, spread);
+    if (cell->size && stinti_is_shown(cell)) report->marks |= STINTI_MARK_IMBALANCE;
 }
 
 STINTI_NEVER_INLINE void stinti_spread_rows(stinti_table *table, void *context) {

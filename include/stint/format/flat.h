@@ -12,6 +12,7 @@ typedef struct {
     uint64_t count, open, unfinished;
     int64_t self; /* a counter's; a gauge's peak */
     int64_t sum;  /* of those that are not inside another, so that recursion counts once */
+    double laps;  /* that the sum is of, which are fewer than the calls where a label is recursive */
     int64_t self_overhead;
     unsigned marks; /* of the sum */
     bool async;
@@ -58,7 +59,12 @@ STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_s
     else
         label->marks &= ~(unsigned)STINTI_MARK_OVERHEAD;
     label->marks |= marks;
-    if (!label->inside++) stinti_accumulate(&label->sum, metric->sum);
+    if (label->inside++) return;
+    stinti_accumulate(&label->sum, metric->sum);
+    /* An estimated sum also stands for the laps that were not measured. */
+    const stinti_statistics *measured = &metric->statistics;
+    label->laps += (double)measured->laps *
+                   (measured->sum > 0 && metric->sum > 0 ? (double)metric->sum / (double)measured->sum : 1);
 }
 
 /* Fills in the view's labels for the report's `weight` component, or gives false without memory. */
@@ -121,8 +127,7 @@ STINTI_LOCAL int64_t stinti_whole_of_labels(const stinti_flat_view *view) {
 STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_table *table,
                                            const stinti_label_sum *label, int64_t cumulative,
                                            unsigned cumulative_marks) {
-    static const char titles[][11] = {"cumulative", "self", "total", "self", "total"},
-                      per_call[] = "per call";
+    static const char titles[][11] = {"cumulative", "self", "total", "self", "total"}, per_lap[] = "per lap";
     stinti_report *report = view->report;
     const stinti_column *column =
         report->weight == STINTI_NO_COMPONENT ? NULL : &report->profile->components.items[report->weight];
@@ -143,7 +148,7 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
     for (size_t i = 0; i < STINTI_COUNT_OF(titles); i++) {
         if (i == 3) stinti_tally_cell(table, "calls", label->count);
         stinti_buffer *cell =
-            stinti_table_cell(table, i < 3 ? column->label : per_call, titles[i], STINTI_ESSENTIAL);
+            stinti_table_cell(table, i < 3 ? column->label : per_lap, titles[i], STINTI_ESSENTIAL);
         /* A label under itself on another thread has more time of its own than its outermost rows have in
          * all. */
         int64_t amount = !i ? cumulative : i % 2 ? label->self : stinti_max(label->sum, label->self);
@@ -153,8 +158,8 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
                                              : i % 2 ? stinti_marks_of_self(label)
                                                      : label->marks,
                                              false);
-        if (i > 2 && amount != STINT_UNAVAILABLE)
-            amount = stinti_round((double)amount / (double)label->count);
+        if (i > 2 && amount != STINT_UNAVAILABLE) amount = stinti_round((double)amount / label->laps);
+        if (i > 2 && marks & STINTI_PARTIAL) marks = STINTI_ESTIMATE; /* as for the tree's mean */
         stinti_put_figure(report, cell, amount, column->unit,
                           marks & (i == 1 || i == 2 ? ~0u : ~(unsigned)STINTI_MARK_OVERHEAD), false);
     }

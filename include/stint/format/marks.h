@@ -69,7 +69,16 @@ STINTI_NEVER_INLINE const char *stinti_mark_sign(unsigned marks) {
     return signs[stinti_qualifier_of(marks)];
 }
 
-/* The same as a word for a file, or NULL. */
+/* The marks that the sign stands for. A figure has one sign, however many marks. */
+STINTI_NEVER_INLINE unsigned stinti_causes_of_sign(unsigned marks) {
+    stinti_qualifier qualifier = stinti_qualifier_of(marks);
+    unsigned causes = 0;
+    for (marks = qualifier ? stinti_settle_marks(1, marks, false) : 0; marks; marks &= marks - 1)
+        if (stinti_qualifier_of(marks & (0 - marks)) == qualifier) causes |= marks & (0 - marks);
+    return causes;
+}
+
+/* The sign as a word for a file, or NULL. */
 STINTI_INLINE const char *stinti_mark_word(unsigned marks) {
     stinti_qualifier qualifier = stinti_qualifier_of(marks);
     if (qualifier == STINTI_AT_LEAST) return marks & STINTI_SAMPLED_PEAK ? "sampled" : "partial";

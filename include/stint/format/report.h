@@ -103,7 +103,13 @@ STINTI_NEVER_INLINE void stinti_report_table(const stinti_report *report, const 
 
 STINTI_NEVER_INLINE void stinti_put_marks(stinti_report *report, stinti_buffer *cell, unsigned marks) {
     stinti_put(cell, stinti_mark_sign(marks));
-    report->marks |= marks & ~(unsigned)STINTI_MARK_OVERHEAD;
+    if (marks && stinti_is_shown(cell)) report->marks |= stinti_causes_of_sign(marks);
+}
+
+STINTI_LOCAL void stinti_put_overhead_mark(stinti_report *report, stinti_buffer *cell, unsigned marks) {
+    if (!(marks & STINTI_MARK_OVERHEAD)) return;
+    stinti_put_char(cell, '*');
+    if (stinti_is_shown(cell)) report->marks |= STINTI_MARK_OVERHEAD;
 }
 
 /* A cell's amount between its marks, or "-" if there is none. A change has a sign. */
@@ -117,8 +123,7 @@ STINTI_NEVER_INLINE void stinti_put_figure(stinti_report *report, stinti_buffer 
     stinti_put_marks(report, cell, marks);
     if (change && amount > 0) stinti_put_char(cell, '+');
     stinti_put_amount(cell, amount, amount ? unit : STINT_EVENTS);
-    if (marks & STINTI_MARK_OVERHEAD) stinti_put_char(cell, '*');
-    report->marks |= marks & STINTI_MARK_OVERHEAD;
+    stinti_put_overhead_mark(report, cell, marks);
 }
 
 STINTI_NEVER_INLINE void stinti_put_percent(stinti_buffer *cell, int64_t part, int64_t whole) {

@@ -36,8 +36,16 @@ STINTI_LOCAL size_t stinti_width_of_columns(const char *value) {
 }
 
 /* To make room for the labels a table drops its extra columns, then its useful ones, then its spacing, then
- * its important ones. A label that still does not fit has a line to itself. */
-typedef enum { STINTI_EXTRA, STINTI_USEFUL, STINTI_SPACING, STINTI_IMPORTANT, STINTI_ESSENTIAL } stinti_need;
+ * its important ones. A label that still does not fit has a line to itself. The wanted columns go only if
+ * the figures alone would overflow the page, and the essential ones never. */
+typedef enum {
+    STINTI_EXTRA,
+    STINTI_USEFUL,
+    STINTI_SPACING,
+    STINTI_IMPORTANT,
+    STINTI_WANTED,
+    STINTI_ESSENTIAL
+} stinti_need;
 typedef enum { STINTI_PLAIN, STINTI_BOLD, STINTI_FAINT, STINTI_RED, STINTI_GREEN } stinti_style;
 
 typedef struct {
@@ -147,6 +155,13 @@ STINTI_NEVER_INLINE stinti_buffer *stinti_table_cell(stinti_table *table, const 
     return &table->cell;
 }
 
+/* Whether what is put in this buffer reaches the reader. That of a table may be for a column without room. */
+STINTI_NEVER_INLINE bool stinti_is_shown(const stinti_buffer *cell) {
+    const stinti_table *table = cell->sink ? NULL : (const stinti_table *)cell->context;
+    return !table ||
+           (table->out && table->at - 1 < STINTI_TABLE_COLUMNS && table->headings[table->at - 1].width);
+}
+
 /* Sets the widths of the columns that are needed at least this much, and gives their sum. */
 STINTI_NEVER_INLINE size_t stinti_table_fit(stinti_table *table, unsigned need) {
     size_t total = 0;
@@ -220,8 +235,17 @@ STINTI_NEVER_INLINE void stinti_put_omissions(const stinti_table *table) {
         const stinti_heading *heading = i < STINTI_TABLE_COLUMNS ? &table->headings[i] : NULL;
         if (heading ? !heading->used || heading->width : !table->has_short_label) continue;
         const char *title = heading ? heading->title : "parts of names";
-        stinti_put(table->out, used ? ", " : opening);
-        used += (used ? 2 : sizeof opening) + stinti_put_label_part(table->out, title, 0, 40);
+        /* Several groups may have a wanted column of one title. */
+        const char *group = heading && heading->need == STINTI_WANTED ? heading->group : "";
+        bool is_full = used && used + strlen(group) + strlen(title) + 4 > table->page_width;
+        stinti_put(table->out, is_full ? ",\n  " : used ? ", " : opening);
+        if (is_full) used = 1;
+        used += used ? 2 : sizeof opening;
+        if (*group) {
+            used += stinti_put_label_part(table->out, group, 0, 40) + 1;
+            stinti_put_char(table->out, ' ');
+        }
+        used += stinti_put_label_part(table->out, title, 0, 40);
     }
     if (!used) return;
     stinti_put(table->out, used + sizeof closing > table->page_width ? ".\n" : ". ");
@@ -234,7 +258,7 @@ STINTI_NEVER_INLINE void stinti_put_table(stinti_buffer *out, const char *title,
                                           void *context) {
     stinti_table table;
     memset(&table, 0, sizeof table);
-    table.cell = stinti_buffer_on(table.cell_bytes, sizeof table.cell_bytes, NULL, NULL);
+    table.cell = stinti_buffer_on(table.cell_bytes, sizeof table.cell_bytes, NULL, &table);
     table.page_width = page_width;
     table.colour = colour;
     stinti_table_row(&table, 0, title, "", STINTI_PLAIN);
@@ -244,7 +268,8 @@ STINTI_NEVER_INLINE void stinti_put_table(stinti_buffer *out, const char *title,
     size_t wanted = stinti_widest_label(&table, STINTI_LONG_LABEL),
            figures = stinti_table_fit(&table, STINTI_EXTRA);
     for (unsigned need = STINTI_USEFUL; need <= STINTI_ESSENTIAL && figures + wanted > page_width; need++)
-        figures = stinti_table_fit(&table, need);
+        if (need < STINTI_ESSENTIAL || figures + STINTI_NARROW_LABELS > page_width)
+            figures = stinti_table_fit(&table, need);
     if (figures + wanted <= page_width || figures + STINTI_NARROW_LABELS <= page_width) {
         table.label_width = stinti_widest_label(&table, page_width - figures);
     } else {

@@ -64,7 +64,9 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
     const stinti_figure sum = figures->sum, peak = figures->peak;
     const char *group = column->label;
     bool gauge = column->kind == STINT_GAUGE, known = sum.amount != STINT_UNAVAILABLE;
-    stinti_buffer *cell = stinti_table_cell(table, group, gauge ? "change" : "total", STINTI_ESSENTIAL);
+    stinti_buffer *cell =
+        stinti_table_cell(table, group, gauge ? "change" : "total",
+                          gauge && component != report->weight ? STINTI_WANTED : STINTI_ESSENTIAL);
     if ((known || region) && !(gauge && report->options.of_processes))
         stinti_put_figure(report, cell, sum.amount, column->unit, sum.marks, gauge);
     if (gauge) {
@@ -84,11 +86,11 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
         stinti_figure self = stinti_figure_of(report->profile, region, figures->metric, STINTI_FIGURE_SELF);
         cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
         if (known || region) stinti_put_percent(cell, sum.amount, view->whole);
-        cell = stinti_table_cell(table, group, "self", STINTI_IMPORTANT);
+        cell = stinti_table_cell(table, group, "self", STINTI_ESSENTIAL);
         if (region) stinti_put_figure(report, cell, self.amount, column->unit, self.marks, false);
     }
     if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
-        cell = stinti_table_cell(table, group, "util", STINTI_ESSENTIAL);
+        cell = stinti_table_cell(table, group, "util", STINTI_WANTED);
         if (known && wall > 0 && wall < INT64_MAX) {
             int64_t percent = stinti_round(100 * (double)sum.amount / (double)wall);
             if (sum.amount) stinti_put_marks(report, cell, stinti_settle_marks(sum.amount, sum.marks, false));
@@ -241,7 +243,6 @@ STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, unsigned views) 
     if (is_brief)
         stinti_put_phrase(report->out, "Only the $n heaviest rows are compared; the view threads has all.\n",
                           STINTI_BALANCED_ROWS, 0);
-    if (by_thread || by_rank) report->marks |= STINTI_MARK_IMBALANCE;
     return true;
 }
 

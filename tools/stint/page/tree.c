@@ -59,7 +59,7 @@ static void write_region_remarks(page_writer *page, const stinti_region *region)
 static void write_mark_remarks(page_writer *page, unsigned marks) {
     lazy_list list = {page, "remarks", false};
     for (unsigned mark = 1; mark; mark <<= 1) {
-        if (!(marks & mark) || !*stinti_mark_sign(mark)) continue;
+        if (!(marks & mark)) continue;
         const char *meaning = stinti_legend_of(mark) + STINTI_LEGEND_INDENT;
         open_item(&list);
         write_phrase(page, "name", stinti_mark_sign(mark), 0, 0);
@@ -152,7 +152,7 @@ static void write_metric(page_writer *page, const stinti_region *region, const s
         stinti_figure figure = stinti_figure_of(profile, region, metric, which);
         write_figure(page, keys[which], figure, unit,
                      gauge && which != STINTI_FIGURE_PEAK && which != STINTI_FIGURE_STDDEV);
-        marks |= figure.marks;
+        marks |= stinti_causes_of_sign(figure.marks);
     }
     write_share(page, "share", stinti_main_figure(metric, gauge), whole);
     if (laps->laps != region->count && !stinti_is_uncounted(region))

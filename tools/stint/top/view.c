@@ -120,8 +120,7 @@ static void put_cells(region_view *view, stinti_table *table, const stinti_figur
         } else {
             stinti_put_marks(report, cell, figure.marks);
             stinti_put_percent(cell, figure.amount, last->whole);
-            if (figure.marks & STINTI_MARK_OVERHEAD) stinti_put_char(cell, '*');
-            report->marks |= figure.marks;
+            stinti_put_overhead_mark(report, cell, figure.marks);
         }
     }
 }
@@ -187,6 +186,7 @@ static void put_regions(region_view *view) {
 }
 
 typedef struct {
+    stinti_report *report;
     const movers *stacks;
     const view_options *options;
     int64_t length;
@@ -205,14 +205,14 @@ static void put_stack_rows(stinti_table *table, void *context) {
         stinti_table_row(table, 0, name_region(tree, region, room, bytes), "", STINTI_PLAIN);
         stinti_buffer *cell =
             stinti_table_cell(table, NULL, is_time ? "of a core" : "growth/s", STINTI_ESSENTIAL);
-        stinti_put(cell, stinti_mark_sign(self.marks));
+        stinti_put_marks(view->report, cell, self.marks);
         if (is_time) {
             stinti_put_percent(cell, gains->weights[i], view->length);
             continue;
         }
         put_change(cell, (double)gains->weights[i] * SECOND / (double)stinti_max(view->length, 1));
         cell = stinti_table_cell(table, NULL, "in all", STINTI_ESSENTIAL);
-        stinti_put(cell, stinti_mark_sign(self.marks));
+        stinti_put_marks(view->report, cell, self.marks);
         stinti_put_amount(cell, self.amount, STINT_BYTES);
     }
 }
@@ -221,10 +221,9 @@ static void put_stacks(stinti_report *report, const followed_run *run, const vie
     static const char *const titles[MOVER_KINDS] = {"hottest stacks", "stacks that grew the live heap",
                                                     "stacks that grew the resident size"};
     for (mover_kind kind = 0; kind < MOVER_KINDS; kind++) {
-        stack_view view = {&run->stacks[kind], options, run->last.length};
+        stack_view view = {report, &run->stacks[kind], options, run->last.length};
         if (!view.stacks->gains.count || !options->stacks) continue;
         stinti_report_table(report, titles[kind], put_stack_rows, &view);
-        report->marks |= view.stacks->tree.regions.items[0].metrics->flags;
     }
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     uint32_t arc_count, *arc_of; /* for each region */
     call_row *rows;
     size_t row_count;
-    bool gauge, has_recursion, has_unmeasured;
+    bool gauge, has_rows_of[CALLEE_ROW + 1], has_recursion, has_unmeasured;
 } call_graph;
 
 /* Taking the regions label by label, a caller's latest arc is the only one that can be met again. */
@@ -161,6 +161,7 @@ static const char *text_of(const call_graph *graph, uint32_t label) {
 static void add_arc_row(call_graph *graph, const call_arc *arc, row_kind kind) {
     const char *label = text_of(graph, kind == CALLER_ROW ? arc->caller : arc->callee);
     graph->rows[graph->row_count++] = (call_row){label, &arc->sum, arc->laps, kind, arc->recursive, false};
+    graph->has_rows_of[kind] = true;
     graph->has_recursion |= arc->recursive;
 }
 
@@ -236,8 +237,11 @@ void put_callgraph(stinti_report *report) {
     if (!list_rows(&graph)) return;
     stinti_report_table(report, "label", put_rows, &graph);
     stinti_put_folding(report, flat->shown, wanted, flat->count);
-    stinti_put(report->out, "\nfrom X      the label's figures where X called it\n"
-                            "to Y        Y's figures where the label called it\n");
+    if (graph.has_rows_of[CALLER_ROW] || graph.has_rows_of[CALLEE_ROW]) stinti_put_char(report->out, '\n');
+    if (graph.has_rows_of[CALLER_ROW])
+        stinti_put(report->out, "from X      the label's figures where X called it\n");
+    if (graph.has_rows_of[CALLEE_ROW])
+        stinti_put(report->out, "to Y        Y's figures where the label called it\n");
     if (graph.has_recursion)
         stinti_put(report->out,
                    "recursive   the callee was running already, and its own total counts that time once\n");
