@@ -80,8 +80,6 @@ static void a_file_size_limit_leaves_the_older_file(void) {
 }
 
 static void closed_pipe(void) {
-    int ends[2];
-    CHECK(!pipe(ends) && !close(ends[0]) && dup2(ends[1], (int)strtol(scenario_argument(0), NULL, 10)) > 0);
     signal(SIGPIPE, SIG_DFL);
     stint_end("stray");
     CHECK(stint_write("stdout,stderr"));
@@ -89,9 +87,14 @@ static void closed_pipe(void) {
 }
 
 static void a_closed_pipe_does_not_end_the_program(void) {
-    CHECK_EQUAL(RUN("STINT_OUTPUT=stderr,p.json", SCENARIO(closed_pipe), "2").status, 5);
+    int ends[2];
+    CHECK(!pipe(ends) && !close(ends[0]) && dup2(ends[1], 9) == 9);
+    CHECK_EQUAL(
+        RUN("STINT_OUTPUT=stderr,p.json", "sh", "-c", "exec \"$@\" 2>&9", "sh", SCENARIO(closed_pipe)).status,
+        5);
     CHECK_ROW(load_profile("p.json"), "work", 1, 0, 0);
-    check_fallback(RUN("STINT_OUTPUT=stdout", SCENARIO(closed_pipe), "1"), "Broken pipe");
+    check_fallback(RUN("STINT_OUTPUT=stdout", "sh", "-c", "exec \"$@\" >&9", "sh", SCENARIO(closed_pipe)),
+                   "Broken pipe");
 }
 
 static void links_and_permissions_are_kept(void) {

@@ -108,7 +108,7 @@ static void exec_inherits_nothing(void) {
     CHECK_TEXT(run.out, RUN("STINT_ENABLED=0", SCENARIO(become_a_shell)).out);
 }
 
-enum { DESCRIPTORS = 256 };
+enum { DESCRIPTORS = 700 };
 
 /* Gives every number from `first` on to a file of the program's, which looks like /proc/self/statm. */
 static void take_all_descriptors(int first) {

@@ -187,10 +187,9 @@ static void no_checkpoint_replaces_the_report_of_a_crash(void) {
 
 /* Leaves stdout a full pipe that nobody reads. */
 static void clog_stdout(void) {
-    int ends[2];
-    CHECK(!pipe(ends) && dup2(ends[1], STDOUT_FILENO) > 0 && !fcntl(ends[1], F_SETFL, O_NONBLOCK));
-    while (write(ends[1], ends, sizeof ends) > 0) continue;
-    fcntl(ends[1], F_SETFL, 0);
+    CHECK(!fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK));
+    while (write(STDOUT_FILENO, "clog", 4) > 0) continue;
+    fcntl(STDOUT_FILENO, F_SETFL, 0);
 }
 
 static void exits_while_another_thread_dies(void) {
@@ -202,7 +201,9 @@ static void exits_while_another_thread_dies(void) {
 }
 
 static void a_clogged_stream_does_not_save_a_dying_program(void) {
-    outcome run = RUN(TO_FILE ",stdout", "STINT_SIGNALS=1", SCENARIO(exits_while_another_thread_dies));
+    CHECK(!mkfifo("fifo", 0600));
+    outcome run = RUN(TO_FILE ",stdout", "STINT_SIGNALS=1", "sh", "-c", "exec \"$@\" 1<>fifo", "sh",
+                      SCENARIO(exits_while_another_thread_dies));
     check_report(run, 128 + SIGSEGV, SIGSEGV);
 }
 

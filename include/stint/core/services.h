@@ -105,6 +105,7 @@ typedef struct stinti_services {
      * That is taken back if the caller `is_alone`, without another module that has stint. */
     void (*wake_to_record)(bool is_alone);
     void (*warn)(const char *before, const char *subject, const char *after); /* each text once */
+    void (*write_stderr)(const char *text);
     void (*mark)(void);
     int (*write)(const char *destination);
     /* Fills an empty profile, or says that stint is off. If it fails, the profile's arena is exhausted. */

@@ -46,14 +46,18 @@ STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event
 STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_event_reading *reading);
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event);
 
-/* Files. Descriptors close on exec, and stay clear of the low numbers that the program expects to get. */
+/* Files. Descriptors close on exec, and stay clear of the numbers that the program expects to get or use. */
 
 STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor);
 STINTI_LOCAL int stinti_os_write(int descriptor, const char *bytes, size_t size); /* all; raises no signal */
+STINTI_LOCAL int stinti_os_duplicate(int descriptor, int *copy);
 STINTI_LOCAL int stinti_os_close(int descriptor);
 STINTI_LOCAL bool stinti_os_becomes_writable(int descriptor, int seconds);
 /* Tells what a descriptor leads to from whatever takes its number later. 0 if it is closed. */
 STINTI_LOCAL uint64_t stinti_os_identify(int descriptor);
+/* The same for the file alone, however it was opened. */
+STINTI_LOCAL uint64_t stinti_os_identify_file(int descriptor);
+STINTI_LOCAL bool stinti_os_survives_exec(int descriptor);
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions);
 STINTI_LOCAL stinti_os_file_kind stinti_os_look_at(const char *path, unsigned *permissions);
 STINTI_LOCAL int stinti_os_read_link(const char *path, char *target, size_t size);
@@ -96,6 +100,8 @@ STINTI_LOCAL void stinti_os_each_anchor(stinti_os_anchor_visitor visit, void *co
 STINTI_LOCAL void stinti_os_pin_anchor(void *anchor, uint32_t version);
 /* Visits the name of each file in a folder. */
 STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context);
+/* Has `notice` called when the main thread exits, before the atexit functions, where the system can. */
+STINTI_LOCAL void stinti_os_before_exit(void (*notice)(void *unused));
 /* Sends on what is left in stdout's and stderr's buffers, unless another thread is using them. */
 STINTI_LOCAL void stinti_os_flush_streams(void);
 

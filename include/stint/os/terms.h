@@ -51,6 +51,11 @@ typedef struct {
 
 enum { STINTI_OS_PATH_SIZE = 4096 };
 
+/* Where our descriptors begin: the first of these that the limit allows. Programs count on getting the lowest
+ * free number, and people type 3 to 9, 100, 200, 255 and the like. bash would take one of ours that it found
+ * there for its own, and undo the script's redirection. */
+static const short stinti_descriptor_floors[] STINTI_UNUSED = {613, 137, 33, 13};
+
 typedef enum {
     STINTI_OS_CREATE,  /* a new file; EEXIST if there is one */
     STINTI_OS_UNNAMED, /* a file in this folder that has no name until stinti_os_link gives it one */

@@ -12,6 +12,7 @@ STINTI_LOCAL void stinti_after_fork(void) {
     stinti_clock_after_fork();
     stinti_peaks_after_fork();
     stinti_process_after_fork();
+    stinti_streams_after_fork();
     stinti_references_after_fork();
     stinti_registry_after_fork();
     stinti_features_after_fork();

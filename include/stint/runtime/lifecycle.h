@@ -10,7 +10,7 @@ static struct {
     uint32_t files;
     bool is_awake;  /* until then every file is a library's quiet one */
     bool is_wanted; /* it was not only GPTLinitialize that woke it */
-    bool has_reported;
+    bool awaits_exit, has_reported;
 } stinti_lifecycle STINTI_UNUSED;
 
 STINTI_NEVER_INLINE void stinti_apply_options(stinti_option changed) {
@@ -18,7 +18,10 @@ STINTI_NEVER_INLINE void stinti_apply_options(stinti_option changed) {
     uint32_t detours = (is_on ? 0 : STINTI_OFF) | (stinti_filter_generation() ? STINTI_FILTERING : 0);
     STINTI_EACH_HOOK (hooks, watches_laps)
         if (hooks->watches_laps()) detours |= STINTI_WATCHING;
-    stinti_mute_warnings(!is_on || STINTI_LOAD(stinti_process.is_only_recorded));
+    bool may_report = is_on && !STINTI_LOAD(stinti_process.is_only_recorded);
+    stinti_mute_warnings(!may_report);
+    if (may_report && (changed == STINTI_OPTIONS || changed == STINTI_OPTION_OUTPUT))
+        stinti_claim_output_files();
     stinti_set_detours(detours);
     stinti_retire_default_bundle();
     STINTI_NOTIFY(options_changed, (changed));
@@ -78,6 +81,12 @@ STINTI_LOCAL void stinti_add_file(stinti_module *module, bool is_loud) {
     stinti_admit_module(module, is_loud);
     STINTI_ADD(stinti_lifecycle.files, 1);
     if (module->reference) STINTI_ADD(module->reference->files, 1);
+    if (!stinti_is_on() || stinti_process.is_only_recorded ||
+        STINTI_TEST_AND_SET(stinti_lifecycle.awaits_exit))
+        return;
+    stinti_set_heap_aside(1);
+    stinti_os_before_exit(stinti_hold_streams);
+    stinti_set_heap_aside(-1);
 }
 
 STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
@@ -93,6 +102,7 @@ STINTI_LOCAL void stinti_remove_file(stinti_module *module) {
         stinti_report_now(STINTI_AT_EXIT, 0);
     }
     STINTI_NOTIFY(exited, ());
+    stinti_release_streams();
 }
 
 STINTI_NEVER_INLINE int stinti_set_option(const char *name, const char *text) {

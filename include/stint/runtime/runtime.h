@@ -57,6 +57,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->wake = stinti_wake;
     services->wake_to_record = stinti_wake_to_record;
     services->warn = stinti_warn;
+    services->write_stderr = stinti_write_stderr;
     services->mark = stinti_mark;
     services->write = stinti_write;
     services->snapshot = stinti_serve_snapshot;
@@ -69,7 +70,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
 STINTI_LOCAL void stinti_start_runtime(bool is_second_version) {
     stinti_os_counter_is_readable();
     stinti_start_process(is_second_version);
-    stinti_note_closed_streams();
+    stinti_note_streams();
     stinti_start_registry();
     stinti_reset_options();
     stinti_take_from_environment(STINTI_OPTION_ENABLED);

@@ -38,8 +38,10 @@ STINTI_NEVER_INLINE void stinti_gptl_check_growth(stinti_gptl_state *state, cons
         !STINTI_SWAP_IF(state->last_alert, last, resident))
         return;
     stinti_put_label(&label, name);
-    fprintf(stderr, "%s %s RSS grew to %8.2f MB\n", when, stinti_buffer_text(&label),
-            (double)resident / STINTI_MIB);
+    char message[sizeof bytes + 80];
+    snprintf(message, sizeof message, "%s %s RSS grew to %8.2f MB\n", when, stinti_buffer_text(&label),
+             (double)resident / STINTI_MIB);
+    stinti_runtime()->write_stderr(message);
 }
 
 #endif

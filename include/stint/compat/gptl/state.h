@@ -87,8 +87,10 @@ STINTI_NEVER_INLINE void stinti_gptl_complain(stinti_gptl_state *state, const ch
     stinti_put(&line, cause);
     if (object) stinti_gptl_quote(&line, object);
     bool is_last = STINTI_ADD(state->messages, 1) == STINTI_GPTL_MESSAGE_LIMIT - 1;
-    fprintf(stderr, "stint: %s: %s\n%s", call, stinti_buffer_text(&line),
-            is_last ? "stint: further messages about GPTL calls are left out\n" : "");
+    char message[sizeof bytes + 160];
+    snprintf(message, sizeof message, "stint: %s: %s\n%s", call, stinti_buffer_text(&line),
+             is_last ? "stint: further messages about GPTL calls are left out\n" : "");
+    stinti_runtime()->write_stderr(message);
 }
 
 STINTI_NEVER_INLINE void stinti_gptl_count_error(const char *call, const char *subject, const char *cause) {

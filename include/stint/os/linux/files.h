@@ -18,15 +18,19 @@ STINTI_LOCAL int stinti_os_close(int descriptor) {
     return stinti_error_of(STINTI_SYSCALL(SYS_close, descriptor));
 }
 
-/* Programs count on getting the lowest free number, and reuse low numbers after closing all they find. */
+STINTI_NEVER_INLINE int stinti_os_duplicate(int descriptor, int *copy) {
+    *copy = -1;
+    for (size_t i = 0; *copy < 0 && i < STINTI_COUNT_OF(stinti_descriptor_floors); i++)
+        *copy =
+            (int)STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_DUPFD_CLOEXEC, stinti_descriptor_floors[i]);
+    return stinti_error_of(*copy);
+}
+
 STINTI_NEVER_INLINE long stinti_move_high(long descriptor) {
-    for (long lowest = 200; descriptor >= 0 && descriptor < lowest && lowest >= 3; lowest /= 4) {
-        long moved = STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_DUPFD_CLOEXEC, lowest);
-        if (moved < 0) continue;
-        stinti_os_close((int)descriptor);
-        return moved;
-    }
-    return descriptor;
+    int moved;
+    if (descriptor < 0 || stinti_os_duplicate((int)descriptor, &moved)) return descriptor;
+    stinti_os_close((int)descriptor);
+    return moved;
 }
 
 STINTI_NEVER_INLINE long stinti_open_path(const char *path, int flags) {
@@ -101,6 +105,22 @@ STINTI_NEVER_INLINE uint64_t stinti_identify_inode(long descriptor) {
 STINTI_LOCAL uint64_t stinti_os_identify(int descriptor) {
     long flags = STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_GETFL);
     return flags == -EBADF ? 0 : stinti_hash_word(stinti_identify_inode(descriptor), (uint64_t)flags) | 1;
+}
+
+/* A file system gives the inode of a deleted file to the next new one, with another generation. */
+STINTI_NEVER_INLINE uint64_t stinti_os_identify_file(int descriptor) {
+    const unsigned long get_generation = 0x80087601; /* FS_IOC_GETVERSION */
+    stinti_stat status = STINTI_ZERO;
+    uint64_t generation = 0;
+    if (STINTI_SYSCALL(SYS_fstat, descriptor, &status) == -EBADF) return 0;
+    if ((status.mode & STINTI_S_IFMT) == STINTI_S_IFREG)
+        STINTI_SYSCALL(SYS_ioctl, descriptor, get_generation, &generation);
+    return stinti_hash_word(stinti_hash_word(stinti_hash_word(0, status.device), status.inode), generation) |
+           1;
+}
+
+STINTI_LOCAL bool stinti_os_survives_exec(int descriptor) {
+    return STINTI_SYSCALL(SYS_fcntl, descriptor, STINTI_F_GETFD) != 1;
 }
 
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {

@@ -32,6 +32,7 @@ enum {
 #else
     STINTI_O_TMPFILE = 020040000,
 #endif
+    STINTI_F_GETFD = 1,
     STINTI_F_GETFL = 3,
     STINTI_F_SETFL = 4,
     STINTI_F_DUPFD_CLOEXEC = 1030,

@@ -121,6 +121,22 @@ STINTI_LOCAL bool stinti_os_is_privileged(void) {
     return is_secure;
 }
 
+#ifdef __GLIBC__
+STINTI_LIBC int stinti_libc_at_thread_exit(void (*function)(void *), void *argument,
+                                           void *inside_module) __asm__("__cxa_thread_atexit_impl");
+#endif
+
+/* exit begins with the calling thread's thread_local destructors. Another thread would run them whenever it
+ * ended. */
+STINTI_LOCAL void stinti_os_before_exit(void (*notice)(void *) STINTI_UNUSED) {
+#ifdef __GLIBC__
+    int saved = errno;
+    if (STINTI_SYSCALL(SYS_gettid, 0) == stinti_os_pid())
+        stinti_libc_at_thread_exit(notice, NULL, &stinti_counter_was_readable);
+    errno = saved;
+#endif
+}
+
 STINTI_LOCAL void stinti_os_wait(uint32_t *word, uint32_t value, int64_t nanoseconds) {
     stinti_timespec time = stinti_timespec_of(nanoseconds);
     STINTI_SYSCALL(SYS_futex, word, STINTI_FUTEX_WAIT_PRIVATE, value, &time);

@@ -18,13 +18,21 @@ STINTI_LOCAL int stinti_os_close(int descriptor) {
     return stinti_call_end(call, close(descriptor));
 }
 
+STINTI_LOCAL int stinti_os_duplicate(int descriptor, int *copy) {
+    stinti_call call = stinti_call_begin();
+    *copy = -1;
+    for (size_t i = 0; *copy < 0 && i < STINTI_COUNT_OF(stinti_descriptor_floors); i++)
+        *copy = fcntl(descriptor, F_DUPFD_CLOEXEC, stinti_descriptor_floors[i]);
+    return stinti_call_end(call, *copy);
+}
+
 STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor) {
     if (opening == STINTI_OS_UNNAMED) return ENOSYS;
     stinti_call call = stinti_call_begin();
     int flags = opening == STINTI_OS_CREATE ? O_CREAT | O_EXCL : O_APPEND | O_NONBLOCK;
     *descriptor = open(path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0666);
-    int moved = *descriptor < 0 ? -1 : fcntl(*descriptor, F_DUPFD_CLOEXEC, 200);
-    if (moved >= 0) {
+    int moved;
+    if (*descriptor >= 0 && !stinti_os_duplicate(*descriptor, &moved)) {
         close(*descriptor);
         *descriptor = moved;
     }
@@ -74,6 +82,15 @@ STINTI_LOCAL uint64_t stinti_os_identify(int descriptor) {
     struct stat status;
     if (stinti_call_end(call, fstat(descriptor, &status))) return 0;
     return stinti_hash_word(stinti_hash_word(0, (uint64_t)status.st_dev), (uint64_t)status.st_ino) | 1;
+}
+
+STINTI_LOCAL uint64_t stinti_os_identify_file(int descriptor) { return stinti_os_identify(descriptor); }
+
+STINTI_LOCAL bool stinti_os_survives_exec(int descriptor) {
+    stinti_call call = stinti_call_begin();
+    bool survives = fcntl(descriptor, F_GETFD) != FD_CLOEXEC;
+    stinti_call_end(call, 0);
+    return survives;
 }
 
 STINTI_LOCAL void stinti_os_set_permissions(int descriptor, unsigned permissions) {

@@ -86,6 +86,8 @@ STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event STINTI_UNUSED
     return ENOSYS;
 }
 
+STINTI_LOCAL void stinti_os_before_exit(void (*notice)(void *) STINTI_UNUSED) {}
+
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event STINTI_UNUSED) {}
 
 STINTI_LOCAL int64_t stinti_os_pid(void) { return getpid(); }

@@ -125,11 +125,7 @@ STINTI_NEVER_INLINE void stinti_refuse_option(stinti_option option, const char *
 
 /* A daemon changes its folder later. */
 STINTI_NEVER_INLINE void stinti_keep_output_folder(void *unused STINTI_UNUSED) {
-    char folder[STINTI_OS_PATH_SIZE];
-    STINTI_STORE(stinti_options.output_folder,
-                 stinti_os_working_folder(folder, sizeof folder)
-                     ? NULL
-                     : stinti_copy_text(&stinti_lasting, folder, strlen(folder)));
+    STINTI_STORE(stinti_options.output_folder, stinti_keep_working_folder());
 }
 
 /* `number` is what stinti_read_option made of `value`. What the environment has set stays. */

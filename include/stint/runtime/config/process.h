@@ -3,6 +3,7 @@
 #define STINTI_RUNTIME_CONFIG_PROCESS_H
 
 #include "../../format/table.h"
+#include "claims.h"
 #include "launchers.h"
 
 static struct {
@@ -70,6 +71,8 @@ STINTI_LOCAL void stinti_learn_process(void) {
     stinti_buffer command = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     if (stinti_process.placement.rank == STINT_UNAVAILABLE) stinti_process.placement = stinti_ask_launcher();
     stinti_process.page_width = stinti_width_of_columns(stinti_environment("COLUMNS"));
+    stinti_locate_streams();
+    stinti_learn_claims();
     stinti_os_put_command(&command);
     if (command.size == command.capacity) memcpy(bytes + command.size - 4, "...", 4);
     stinti_process.command = stinti_copy_text(&stinti_lasting, bytes, command.size);

@@ -4,35 +4,19 @@
 
 #include "../../base/hash.h"
 #include "../../format/label.h"
-#include "../../os/os.h"
+#include "streams.h"
 
 enum { STINTI_LINE_SIZE = 1024, STINTI_WARNING_LIMIT = 32, STINTI_SUBJECT_WIDTH = 150 };
-enum { STINTI_PIPE_ROOM = 512 }; /* what any writable pipe takes without blocking */
 
 static struct {
     bool is_muted;
-    bool is_hurried; /* a signal is being held up, so a stream that nobody reads must not be waited for */
-    /* A stream that was closed at the start is now some file of the program's. */
-    bool was_closed[3];
     uint64_t given[STINTI_WARNING_LIMIT + 1];
-} stinti_warnings STINTI_UNUSED = {true, false, {false, false, false}, {0}};
-
-STINTI_LOCAL int stinti_write_stream(int descriptor, const char *bytes, size_t size) {
-    if (descriptor <= 2 && stinti_warnings.was_closed[descriptor]) return EBADF;
-    if (!STINTI_PEEK(stinti_warnings.is_hurried)) return stinti_os_write(descriptor, bytes, size);
-    int error = 0;
-    for (size_t done = 0; done < size && !error; done += STINTI_PIPE_ROOM) {
-        size_t part = (size_t)stinti_min((int64_t)(size - done), STINTI_PIPE_ROOM);
-        error = stinti_os_becomes_writable(descriptor, 1) ? stinti_os_write(descriptor, bytes + done, part)
-                                                          : EAGAIN;
-    }
-    return error;
-}
+} stinti_warnings STINTI_UNUSED = {true, {0}};
 
 /* In one write, so that lines from several threads do not mix. */
 STINTI_NEVER_INLINE void stinti_say(stinti_buffer *line) {
     line->bytes[line->size] = '\n';
-    stinti_write_stream(2, line->bytes, line->size + 1);
+    stinti_write_stream(STINTI_STDERR, line->bytes, line->size + 1);
 }
 
 /* `subject` is the program's or the user's text, and may be NULL. `error` is an errno value, or 0. */
@@ -76,15 +60,6 @@ STINTI_LOCAL void stinti_make_room_for_warnings(void) {
         STINTI_POKE(stinti_warnings.given[i], 0);
 }
 
-/* Before the program can have opened anything. */
-STINTI_LOCAL void stinti_note_closed_streams(void) {
-    for (int stream = 1; stream <= 2; stream++)
-        stinti_warnings.was_closed[stream] = !stinti_os_identify(stream);
-}
-
 STINTI_LOCAL void stinti_mute_warnings(bool is_muted) { STINTI_POKE(stinti_warnings.is_muted, is_muted); }
-STINTI_LOCAL void stinti_hurry_streams(bool is_hurried) {
-    STINTI_POKE(stinti_warnings.is_hurried, is_hurried);
-}
 
 #endif

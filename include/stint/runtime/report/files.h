@@ -10,7 +10,7 @@
 /* Another thread may close all descriptors and reuse the numbers, so ours are checked before each use. */
 typedef struct {
     int descriptor;
-    uint64_t identity; /* 0 for a standard stream, which is whatever the program has made it */
+    uint64_t identity; /* 0 for a standard stream */
     bool is_draft, is_checkpoint;
 } stinti_output_file;
 
@@ -51,14 +51,15 @@ STINTI_NEVER_INLINE int stinti_open_output(stinti_output_file *file, const char 
 }
 
 STINTI_LOCAL bool stinti_is_still_ours(const stinti_output_file *file) {
-    return !file->identity || stinti_os_identify(file->descriptor) == file->identity;
+    return stinti_os_identify(file->descriptor) == file->identity;
 }
 
 STINTI_LOCAL int stinti_send(void *context, const char *bytes, size_t size) {
     const stinti_output_file *file = (const stinti_output_file *)context;
     if (file->is_checkpoint && STINTI_LOAD(stinti_files.is_closed)) return ECANCELED;
+    if (!file->identity) return stinti_write_stream(file->descriptor, bytes, size);
     if (!stinti_is_still_ours(file)) return EBADF;
-    return (file->is_draft ? stinti_os_write : stinti_write_stream)(file->descriptor, bytes, size);
+    return (file->is_draft ? stinti_os_write : stinti_write_device)(file->descriptor, bytes, size);
 }
 
 STINTI_NEVER_INLINE int stinti_close_after(const stinti_output_file *file, int error) {

@@ -12,8 +12,8 @@ typedef enum { STINTI_ON_REQUEST, STINTI_AT_CHECKPOINT, STINTI_ON_SIGNAL, STINTI
 enum {
     STINTI_TO_FILE = -1,
     STINTI_TO_NOWHERE = 0,
-    STINTI_TO_STDOUT = 1,
-    STINTI_TO_STDERR = 2,
+    STINTI_TO_STDOUT = STINTI_STDOUT,
+    STINTI_TO_STDERR = STINTI_STDERR,
     STINTI_OUTPUT_BUFFER = 1 << 16
 };
 
@@ -42,8 +42,19 @@ STINTI_NEVER_INLINE bool stinti_has_field(const char *pattern, char field) {
     return false;
 }
 
+STINTI_LOCAL void stinti_claim_output_files(void) {
+    STINTI_EACH_ITEM (destination, stinti_option_list(STINTI_OPTION_OUTPUT)) {
+        if (stinti_kind_of_destination(destination) != STINTI_TO_FILE || stinti_has_field(destination, 'p') ||
+            stinti_is_claimed(destination))
+            continue;
+        stinti_claim(stinti_option_list(STINTI_OPTION_OUTPUT));
+        return;
+    }
+}
+
 /* Fills in %p, %r and %h. A name that processes would share gets a distinction before its extension. */
-STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool is_shared) {
+STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool is_option,
+                                  bool is_whole_job) {
     const char *name = pattern + stinti_folder_length(pattern), *dot = strrchr(name, '.');
     const char *extension = dot && dot != name ? dot : name + strlen(name);
     int64_t rank = stinti_process.placement.rank;
@@ -51,12 +62,14 @@ STINTI_LOCAL void stinti_put_path(stinti_buffer *path, const char *pattern, bool
     /* A launcher that stint does not know may have started many, and only their pids tell them apart. */
     int64_t rank_field = rank != STINT_UNAVAILABLE ? rank : has_pid ? 0 : stinti_os_pid();
     has_pid = has_pid || (has_rank && rank == STINT_UNAVAILABLE);
-    is_shared = is_shared && !stinti_is_system_path(pattern);
+    bool is_shared = is_option && !stinti_is_system_path(pattern);
+    bool needs_pid = stinti_is_claimed(pattern) ||
+                     (!is_whole_job && (stinti_process.is_forked || stinti_process.placement.is_disputed));
     for (const char *at = pattern;; at++) {
         if (at == extension && is_shared) {
-            if (rank != STINT_UNAVAILABLE && !has_rank) stinti_put_phrase(path, ".$n", rank, 0);
-            if ((stinti_process.is_forked || stinti_process.placement.is_disputed) && !has_pid)
-                stinti_put_phrase(path, ".$n", stinti_os_pid(), 0);
+            if (rank != STINT_UNAVAILABLE && !has_rank && !is_whole_job)
+                stinti_put_phrase(path, ".$n", rank, 0);
+            if (needs_pid && !has_pid) stinti_put_phrase(path, ".$n", stinti_os_pid(), 0);
             if (stinti_process.is_second_version) stinti_put(path, ".v" STINTI_QUOTE(STINTI_ABI_VERSION));
         }
         if (!*at) return;
@@ -110,7 +123,7 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
             stinti_put(&path, folder);
             stinti_put_char(&path, '/');
         }
-        stinti_put_path(&path, destination, is_option && !delivery->is_whole_job);
+        stinti_put_path(&path, destination, is_option, delivery->is_whole_job);
         stinti_buffer_text(&path);
         if (path.size == path.capacity)
             error = ENAMETOOLONG;
@@ -118,10 +131,11 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
             error = stinti_replace_checkpoint(bytes, stinti_write_report, delivery);
         else
             error = stinti_replace_file(bytes, false, stinti_write_report, delivery);
+        if (!error && is_option) stinti_seal_claim();
         if (!error && delivery->occasion == STINTI_AT_EXIT && stinti_option_value(STINTI_OPTION_CHECKPOINT))
             stinti_remove_abandoned_drafts(bytes);
         path.size = 0;
-        stinti_put_path(&path, destination, is_option && !delivery->is_whole_job);
+        stinti_put_path(&path, destination, is_option, delivery->is_whole_job);
         destination = stinti_buffer_text(&path);
     } else if (kind != STINTI_TO_NOWHERE && delivery->occasion != STINTI_AT_CHECKPOINT) {
         /* The program's own output comes first. stint_write may be called from a signal handler, though. */
@@ -131,7 +145,11 @@ STINTI_NEVER_INLINE bool stinti_deliver_to(stinti_delivery *delivery, const char
         stinti_output_file stream = {kind, 0, false, false};
         error = stinti_write_report(&stream, delivery);
     }
-    if (error) stinti_warn_of("cannot write ", destination, "", error);
+    if (error == EBADF && kind == STINTI_TO_STDOUT)
+        stinti_warn("cannot write ", destination,
+                    ": the program closed or replaced it; /dev/fd/1 is what it has now");
+    else if (error)
+        stinti_warn_of("cannot write ", destination, "", error);
     return !error;
 }
 
