@@ -1,6 +1,7 @@
 /* A program that closes or reuses stdout and stderr keeps its data, and its user gets the report. */
 #include "host.h"
 
+#include <sched.h>
 #include <sys/socket.h>
 
 #define IN_SHELL(script) "sh", "-c", script, "sh"
@@ -8,9 +9,9 @@
 #define THROUGH_PIPES IN_SHELL("{ \"$@\" 2>&1 >&3 3>&- | cat >&2; } 3>&1 | cat")
 
 #if defined(__GLIBC__) && !defined(STINT_POSIX)
-enum { SEES_EXIT_BEGIN = true };
+enum { IS_GLIBC_LINUX = true };
 #else
-enum { SEES_EXIT_BEGIN = false };
+enum { IS_GLIBC_LINUX = false };
 #endif
 
 static const char *spare_file(void) {
@@ -117,9 +118,9 @@ static void closes_at_exit(void) {
 
 static void streams_that_are_closed_at_exit_get_the_report(void) {
     outcome run = RUN("STINT_OUTPUT=stdout,stderr", THROUGH_PIPES, SCENARIO(closes_at_exit));
-    CHECK_OCCURS(SEES_EXIT_BEGIN ? run.err : spare_file(), "\nwork ", 1);
-    if (SEES_EXIT_BEGIN) CHECK_CONTAINS(run.out, "result\nstint: ");
-    if (SEES_EXIT_BEGIN) CHECK_EQUAL(count_files("stint.*"), 0);
+    CHECK_OCCURS(IS_GLIBC_LINUX ? run.err : spare_file(), "\nwork ", 1);
+    if (IS_GLIBC_LINUX) CHECK_CONTAINS(run.out, "result\nstint: ");
+    if (IS_GLIBC_LINUX) CHECK_EQUAL(count_files("stint.*"), 0);
 }
 
 static void *serve(void *unused) {
@@ -177,6 +178,25 @@ static void kept_descriptors_avoid_the_numbers_that_people_type(void) {
     }
 }
 
+/* Also takes away the descriptors that stint keeps, so that the background thread must open files. */
+static void counts_on_the_lowest_descriptor(void) {
+    STINT_SCOPE(perf, "main");
+    for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
+    for (int checkpoints = 0; checkpoints < rounds(100); checkpoints += !unlink("p.json")) {
+        close(0);
+        sched_yield();
+        CHECK_EQUAL(open("/dev/null", O_RDONLY), 0);
+    }
+}
+
+static void samples_and_checkpoints_leave_the_lowest_descriptor_free(void) {
+    if (!IS_GLIBC_LINUX || !runs_natively() || syscall(436, 9999, 9999, 0))
+        skip_test("glibc and close_range (Linux 5.9)");
+    outcome run =
+        RUN(TO_FILE, "STINT_SAMPLE=1ms", "STINT_CHECKPOINT=1ms", SCENARIO(counts_on_the_lowest_descriptor));
+    CHECK_EQUAL(metric_at(quiet_profile(run), "main", "page_rss")->flags & STINTI_OTHER_THREADS, 0);
+}
+
 static const named_function tests[] = {NAMED(a_file_in_place_of_stderr_is_left_alone),
                                        NAMED(a_file_in_place_of_stdout_is_left_alone),
                                        NAMED(a_process_without_stderr_reports_to_a_file),
@@ -185,8 +205,13 @@ static const named_function tests[] = {NAMED(a_file_in_place_of_stderr_is_left_a
                                        NAMED(streams_that_are_closed_at_exit_get_the_report),
                                        NAMED(a_daemon_that_closes_its_pipe_lets_the_reader_go),
                                        NAMED(kept_descriptors_avoid_the_numbers_that_people_type),
+                                       NAMED(samples_and_checkpoints_leave_the_lowest_descriptor_free),
                                        NO_MORE};
-static const named_function scenarios[] = {NAMED(reuses_a_stream),   NAMED(replaces_its_log),
-                                           NAMED(closes_at_exit),    NAMED(becomes_a_daemon),
-                                           NAMED(lists_descriptors), NO_MORE};
+static const named_function scenarios[] = {NAMED(reuses_a_stream),
+                                           NAMED(replaces_its_log),
+                                           NAMED(closes_at_exit),
+                                           NAMED(becomes_a_daemon),
+                                           NAMED(lists_descriptors),
+                                           NAMED(counts_on_the_lowest_descriptor),
+                                           NO_MORE};
 const suite streams_suite = {"streams", tests, scenarios};

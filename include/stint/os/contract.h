@@ -65,6 +65,11 @@ STINTI_LOCAL int stinti_os_link(int descriptor, const char *path);
 STINTI_LOCAL int stinti_os_rename(const char *from, const char *to);
 STINTI_LOCAL void stinti_os_remove(const char *path);
 STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size);
+/* One thread at a time may ask that the files which it reads take none of the program's descriptors. It lends
+ * a stack for that, and takes it back with NULL. */
+STINTI_LOCAL void stinti_os_stay_unseen(void *stack_top);
+/* On that thread, does work with an empty table of descriptors, if the system can. Gives whether it did. */
+STINTI_LOCAL bool stinti_os_call_apart(void (*work)(void *), void *context);
 
 /* The process */
 

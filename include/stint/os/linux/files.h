@@ -3,7 +3,7 @@
 #define STINTI_OS_LINUX_FILES_H
 
 #include "../../base/hash.h"
-#include "kernel.h"
+#include "apart.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -45,12 +45,25 @@ STINTI_INLINE long stinti_read_at(long descriptor, long offset, char *text, size
     return stinti_count_io(stinti_note_filled(text, length), false);
 }
 
-STINTI_NEVER_INLINE long stinti_read_file(const char *path, char *text, size_t size) {
-    long descriptor = stinti_open_path(path, 0);
-    if (descriptor < 0) return descriptor;
-    long length = stinti_read_at(descriptor, 0, text, size);
+typedef struct {
+    const char *path;
+    char *text;
+    size_t size;
+    long length;
+} stinti_file_reading;
+
+STINTI_NEVER_INLINE void stinti_read_file_here(void *context) {
+    stinti_file_reading *reading = (stinti_file_reading *)context;
+    long descriptor = reading->length = stinti_open_path(reading->path, 0);
+    if (descriptor < 0) return;
+    reading->length = stinti_read_at(descriptor, 0, reading->text, reading->size);
     stinti_os_close((int)descriptor);
-    return length;
+}
+
+STINTI_NEVER_INLINE long stinti_read_file(const char *path, char *text, size_t size) {
+    stinti_file_reading reading = {path, text, size, 0};
+    if (!stinti_os_call_apart(stinti_read_file_here, &reading)) stinti_read_file_here(&reading);
+    return reading.length;
 }
 
 STINTI_LOCAL int stinti_os_open(const char *path, stinti_os_opening opening, int *descriptor) {

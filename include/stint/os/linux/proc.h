@@ -43,8 +43,31 @@ STINTI_WARM long stinti_parse_file(long descriptor, bool is_shared, stinti_parse
     }
 }
 
-/* Reads a file about this process until `parse` accepts it. Once the main thread has left, /proc/self speaks
- * of a process without memory, and only /proc/thread-self is right. */
+typedef struct {
+    stinti_kept_file *kept; /* NULL where the descriptor would be of no use later */
+    const char *const *paths;
+    stinti_parser parse;
+    void *result;
+    long windows;
+} stinti_proc_reading;
+
+/* Once the main thread has left, /proc/self speaks of a process without memory, and only /proc/thread-self is
+ * right. */
+STINTI_NEVER_INLINE void stinti_open_and_parse(void *context) {
+    stinti_proc_reading *reading = (stinti_proc_reading *)context;
+    for (int i = 0; i < 2 && reading->windows <= 0; i++) {
+        long descriptor = stinti_open_path(reading->paths[i], 0);
+        reading->windows = descriptor < 0
+                               ? descriptor
+                               : stinti_parse_file(descriptor, false, reading->parse, reading->result);
+        stinti_kept_file none = 0,
+                         file = reading->kept && reading->windows == 1 ? stinti_identify(descriptor) : 0;
+        if (descriptor >= 0 && (!file || !STINTI_SWAP_IF(*reading->kept, none, file)))
+            stinti_os_close((int)descriptor);
+    }
+}
+
+/* Reads a file about this process until `parse` accepts it. */
 STINTI_NEVER_INLINE int stinti_read_kept(stinti_kept_file *kept, const char *const paths[2],
                                          stinti_parser parse, void *result) {
     stinti_kept_file file = STINTI_LOAD(*kept);
@@ -52,16 +75,12 @@ STINTI_NEVER_INLINE int stinti_read_kept(stinti_kept_file *kept, const char *con
         stinti_parse_file(stinti_kept_descriptor(file), true, parse, result) > 0)
         return 0;
     stinti_forget_kept(kept, file);
-    long windows = 0;
-    for (int i = 0; i < 2 && windows <= 0; i++) {
-        long descriptor = stinti_open_path(paths[i], 0);
-        windows = descriptor < 0 ? descriptor : stinti_parse_file(descriptor, false, parse, result);
-        stinti_kept_file none = 0;
-        if (descriptor >= 0 &&
-            (windows != 1 || !(file = stinti_identify(descriptor)) || !STINTI_SWAP_IF(*kept, none, file)))
-            stinti_os_close((int)descriptor);
+    stinti_proc_reading reading = {NULL, paths, parse, result, 0};
+    if (!stinti_os_call_apart(stinti_open_and_parse, &reading)) {
+        reading.kept = kept;
+        stinti_open_and_parse(&reading);
     }
-    return stinti_error_of(windows);
+    return stinti_error_of(reading.windows);
 }
 
 /* Reads a decimal number after any blanks and moves past it; gives -1 where there is none. */

@@ -136,6 +136,12 @@ STINTI_LOCAL int stinti_os_working_folder(char *path, size_t size) {
     return stinti_call_end(call, getcwd(path, size) ? 0 : -1);
 }
 
+STINTI_LOCAL void stinti_os_stay_unseen(void *stack_top STINTI_UNUSED) {}
+
+STINTI_LOCAL bool stinti_os_call_apart(void (*work)(void *) STINTI_UNUSED, void *context STINTI_UNUSED) {
+    return false;
+}
+
 STINTI_LOCAL void stinti_os_each_file(const char *folder, stinti_os_file_visitor visit, void *context) {
     stinti_call call = stinti_call_begin();
     DIR *listing = opendir(folder);

@@ -71,13 +71,25 @@ STINTI_LOCAL void stinti_work_in_background(void) {
 }
 
 STINTI_LOCAL void *stinti_background_thread(void *unused) {
+    char *stack = (char *)stinti_os_map(STINTI_OS_STACK_SIZE);
     do {
         stinti_set_background(true);
+        stinti_os_stay_unseen(stack ? stack + STINTI_OS_STACK_SIZE : NULL);
         stinti_work_in_background();
+        stinti_os_stay_unseen(NULL);
         stinti_set_background(false);
         __atomic_store_n(&stinti_background.is_running, false, __ATOMIC_SEQ_CST);
     } while (stinti_needs_background() && !STINTI_TEST_AND_SET(stinti_background.is_running));
+    if (stack) stinti_os_unmap(stack, STINTI_OS_STACK_SIZE);
     return unused;
+}
+
+/* The thread can use the descriptors that readings keep, but opens none among the program's. */
+STINTI_LOCAL void stinti_open_for_background(void) {
+    stinti_os_sizes sizes = STINTI_ZERO;
+    stinti_os_residency residency;
+    if (stinti_option_value(STINTI_OPTION_SAMPLE)) stinti_os_read_sizes(&sizes);
+    if (!stinti_has_several_threads()) stinti_os_read_residency(&residency);
 }
 
 STINTI_NEVER_INLINE void stinti_start_background(void) {
@@ -88,6 +100,7 @@ STINTI_NEVER_INLINE void stinti_start_background(void) {
     if (stinti_has_several_threads()) STINTI_POKE(stinti_threads.has_had_several, true);
     STINTI_POKE(stinti_threads.has_had_background, true);
     stinti_os_hold_signals(&signals);
+    stinti_open_for_background();
     stinti_set_heap_aside(1);
     int error = pthread_create(&thread, NULL, stinti_background_thread, NULL);
     stinti_set_heap_aside(-1);

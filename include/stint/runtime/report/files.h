@@ -101,13 +101,28 @@ STINTI_NEVER_INLINE int stinti_replace_file(char *path, bool is_checkpoint, stin
     }
 }
 
+typedef struct {
+    char *path;
+    stinti_writer writer;
+    const void *context;
+    int error;
+} stinti_checkpoint;
+
+STINTI_NEVER_INLINE void stinti_write_checkpoint(void *context) {
+    stinti_checkpoint *checkpoint = (stinti_checkpoint *)context;
+    checkpoint->error = stinti_replace_file(checkpoint->path, true, checkpoint->writer, checkpoint->context);
+    if (!checkpoint->error && stinti_files.checkpoints++ < 4)
+        stinti_remove_abandoned_drafts(checkpoint->path);
+}
+
 STINTI_LOCAL int stinti_replace_checkpoint(char *path, stinti_writer writer, const void *context) {
+    stinti_checkpoint checkpoint = {path, writer, context, 0};
     if (!stinti_lock_take(&stinti_files.lock, STINTI_PATIENTLY)) return 0;
     bool is_wanted = !STINTI_LOAD(stinti_files.is_closed) && stinti_os_now() >= stinti_files.paused_until;
-    int error = is_wanted ? stinti_replace_file(path, true, writer, context) : 0;
-    if (!error && stinti_files.checkpoints++ < 4) stinti_remove_abandoned_drafts(path);
+    if (is_wanted && !stinti_os_call_apart(stinti_write_checkpoint, &checkpoint))
+        stinti_write_checkpoint(&checkpoint);
     stinti_lock_release(&stinti_files.lock);
-    return error == ECANCELED ? 0 : error;
+    return checkpoint.error == ECANCELED ? 0 : checkpoint.error;
 }
 
 /* No checkpoint replaces a file for that long. */
