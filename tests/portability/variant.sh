@@ -4,7 +4,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../support/check.sh"
 
 export TEST_BRIEFLY=1
-suites='threads;unwinding;processes;destinations;signals;checkpoints;races;plugins'
+suites='threads;unwinding;processes;destinations;signals;checkpoints;races;streams;descendants;plugins'
 
 # build COMPILER FLAGS FLAGS_FOR_THE_RUNTIME TARGET...
 build() {

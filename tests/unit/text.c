@@ -109,9 +109,9 @@ TEST(recursion_counts_once_in_the_flat_view) {
     profile.regions.items[direct].count = 11;
     add_call(&profile, TOP, "odd", 50 * MS);
     show(STINTI_VIEW_FLAT, NULL);
-    assert_says("\neven 40.0% 100 ms 100 ms 100 ms 6 16.7 ms 16.7 ms\n"
-                "direct 40.0% 200 ms 100 ms 100 ms 11 9.09 ms 9.09 ms\n"
-                "odd 20.0% 250 ms 50.0 ms 150 ms 6 8.33 ms 25.0 ms\n");
+    assert_says("\neven 40.0% 100 ms 100 ms 100 ms 6 100 ms 100 ms\n"
+                "direct 40.0% 200 ms 100 ms 100 ms 11 100 ms 100 ms\n"
+                "odd 20.0% 250 ms 50.0 ms 150 ms 6 25.0 ms 75.0 ms\n");
 }
 
 TEST(workers_cannot_be_mistaken_for_their_parent) {

@@ -36,16 +36,8 @@ STINTI_LOCAL size_t stinti_width_of_columns(const char *value) {
 }
 
 /* To make room for the labels a table drops its extra columns, then its useful ones, then its spacing, then
- * its important ones. A label that still does not fit has a line to itself. The wanted columns go only if
- * the figures alone would overflow the page, and the essential ones never. */
-typedef enum {
-    STINTI_EXTRA,
-    STINTI_USEFUL,
-    STINTI_SPACING,
-    STINTI_IMPORTANT,
-    STINTI_WANTED,
-    STINTI_ESSENTIAL
-} stinti_need;
+ * its important ones, one by one from the left. A label that still does not fit has a line to itself. */
+typedef enum { STINTI_EXTRA, STINTI_USEFUL, STINTI_SPACING, STINTI_IMPORTANT, STINTI_ESSENTIAL } stinti_need;
 typedef enum { STINTI_PLAIN, STINTI_BOLD, STINTI_FAINT, STINTI_RED, STINTI_GREEN } stinti_style;
 
 typedef struct {
@@ -162,7 +154,8 @@ STINTI_NEVER_INLINE bool stinti_is_shown(const stinti_buffer *cell) {
            (table->out && table->at - 1 < STINTI_TABLE_COLUMNS && table->headings[table->at - 1].width);
 }
 
-/* Sets the widths of the columns that are needed at least this much, and gives their sum. */
+/* Sets the widths of the columns that are needed at least this much, and gives their sum. Each step past
+ * STINTI_IMPORTANT gives up one more place. */
 STINTI_NEVER_INLINE size_t stinti_table_fit(stinti_table *table, unsigned need) {
     size_t total = 0;
     stinti_heading *first = NULL; /* of the group so far */
@@ -170,7 +163,10 @@ STINTI_NEVER_INLINE size_t stinti_table_fit(stinti_table *table, unsigned need) 
     for (size_t i = 0; i <= STINTI_TABLE_COLUMNS; i++) {
         stinti_heading *heading = i < STINTI_TABLE_COLUMNS ? &table->headings[i] : NULL;
         if (heading) heading->width = heading->span = 0;
-        if (heading && (!heading->used || heading->need < need)) continue;
+        if (heading &&
+            (!heading->used || (heading->need < STINTI_ESSENTIAL &&
+                                heading->need + (heading->need == STINTI_IMPORTANT ? i : 0) < need)))
+            continue;
         size_t width = 0;
         if (heading)
             width = 2 + (size_t)stinti_max(heading->number + heading->unit + (heading->unit && !table->tight),
@@ -235,8 +231,9 @@ STINTI_NEVER_INLINE void stinti_put_omissions(const stinti_table *table) {
         const stinti_heading *heading = i < STINTI_TABLE_COLUMNS ? &table->headings[i] : NULL;
         if (heading ? !heading->used || heading->width : !table->has_short_label) continue;
         const char *title = heading ? heading->title : "parts of names";
-        /* Several groups may have a wanted column of one title. */
-        const char *group = heading && heading->need == STINTI_WANTED ? heading->group : "";
+        /* Several groups may have an important column of one title. */
+        const char *group =
+            heading && heading->need == STINTI_IMPORTANT && heading->group ? heading->group : "";
         bool is_full = used && used + strlen(group) + strlen(title) + 4 > table->page_width;
         stinti_put(table->out, is_full ? ",\n  " : used ? ", " : opening);
         if (is_full) used = 1;
@@ -267,9 +264,9 @@ STINTI_NEVER_INLINE void stinti_put_table(stinti_buffer *out, const char *title,
 
     size_t wanted = stinti_widest_label(&table, STINTI_LONG_LABEL),
            figures = stinti_table_fit(&table, STINTI_EXTRA);
-    for (unsigned need = STINTI_USEFUL; need <= STINTI_ESSENTIAL && figures + wanted > page_width; need++)
-        if (need < STINTI_ESSENTIAL || figures + STINTI_NARROW_LABELS > page_width)
-            figures = stinti_table_fit(&table, need);
+    for (unsigned need = STINTI_USEFUL;
+         need < STINTI_ESSENTIAL + table.count && figures + wanted > page_width; need++)
+        figures = stinti_table_fit(&table, need);
     if (figures + wanted <= page_width || figures + STINTI_NARROW_LABELS <= page_width) {
         table.label_width = stinti_widest_label(&table, page_width - figures);
     } else {

@@ -66,7 +66,7 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
     bool gauge = column->kind == STINT_GAUGE, known = sum.amount != STINT_UNAVAILABLE;
     stinti_buffer *cell =
         stinti_table_cell(table, group, gauge ? "change" : "total",
-                          gauge && component != report->weight ? STINTI_WANTED : STINTI_ESSENTIAL);
+                          gauge && component != report->weight ? STINTI_IMPORTANT : STINTI_ESSENTIAL);
     if ((known || region) && !(gauge && report->options.of_processes))
         stinti_put_figure(report, cell, sum.amount, column->unit, sum.marks, gauge);
     if (gauge) {
@@ -90,7 +90,7 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
         if (region) stinti_put_figure(report, cell, self.amount, column->unit, self.marks, false);
     }
     if (!strcmp(group, "cpu_clock") || !strcmp(group, "thread_cpu_clock")) {
-        cell = stinti_table_cell(table, group, "util", STINTI_WANTED);
+        cell = stinti_table_cell(table, group, "util", STINTI_IMPORTANT);
         if (known && wall > 0 && wall < INT64_MAX) {
             int64_t percent = stinti_round(100 * (double)sum.amount / (double)wall);
             if (sum.amount) stinti_put_marks(report, cell, stinti_settle_marks(sum.amount, sum.marks, false));
