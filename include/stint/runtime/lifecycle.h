@@ -2,6 +2,7 @@
 #ifndef STINTI_RUNTIME_LIFECYCLE_H
 #define STINTI_RUNTIME_LIFECYCLE_H
 
+#include "../core/allocations.h"
 #include "measure/thread_lifetime.h"
 #include "report/output.h"
 #include "state/default_bundle.h"
