@@ -4,7 +4,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 set(SUITES threads unwinding processes destinations signals checkpoints races plugins linking shortages
-           confinement footprint stepping streams descendants)
+           confinement footprint stepping streams descendants descriptors)
 include(programs.cmake)
 target_sources(host_suites PRIVATE interception.c)
 foreach(suite ${SUITES})

@@ -4,7 +4,7 @@
 #include <glob.h>
 #include <spawn.h>
 
-#define CHILD "\"$D\" --scenario descendant"
+#define CHILD "$TEST_EMULATOR \"$D\" --scenario descendant"
 
 static void descendant(void) { one_lap("descendant"); }
 
@@ -24,7 +24,6 @@ static void runs_a_script(void) {
 }
 
 static outcome run_family(const char *output, const char *script, const char *way) {
-    if (getenv("TEST_EMULATOR")) skip_test("programs that run without an emulator");
     outcome run = RUN(output, format_text("D=%s", this_program), SCENARIO(runs_a_script), script, way);
     CHECK_EQUAL(run.status, 0);
     return run;

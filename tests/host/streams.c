@@ -1,7 +1,6 @@
 /* A program that closes or reuses stdout and stderr keeps its data, and its user gets the report. */
 #include "host.h"
 
-#include <sched.h>
 #include <sys/socket.h>
 
 #define IN_SHELL(script) "sh", "-c", script, "sh"
@@ -9,9 +8,9 @@
 #define THROUGH_PIPES IN_SHELL("{ \"$@\" 2>&1 >&3 3>&- | cat >&2; } 3>&1 | cat")
 
 #if defined(__GLIBC__) && !defined(STINT_POSIX)
-enum { IS_GLIBC_LINUX = true };
+enum { SEES_EXIT_BEGIN = true };
 #else
-enum { IS_GLIBC_LINUX = false };
+enum { SEES_EXIT_BEGIN = false };
 #endif
 
 static const char *spare_file(void) {
@@ -85,19 +84,6 @@ static void a_process_without_stderr_reports_to_a_file(void) {
     check_report(spare_file());
 }
 
-static void replaces_its_log(void) {
-    CHECK(!close(2) && !unlink("log"));
-    CHECK_EQUAL(open("log", O_WRONLY | O_CREAT, 0600), 2);
-    work();
-}
-
-static void a_new_file_with_the_old_name_and_inode_is_left_alone(void) {
-    if (IS_POSIX) skip_test("the generations of inodes");
-    CHECK_EQUAL(RUN(IN_SHELL("exec \"$@\" 2>log"), SCENARIO(replaces_its_log)).status, 0);
-    CHECK_TEXT(read_file("log"), "");
-    check_report(spare_file());
-}
-
 static void a_redirection_is_followed_on_request(void) {
     write_file("data", "earlier\n");
     RUN("STINT_OUTPUT=/dev/fd/2", SCENARIO(reuses_a_stream), "2", "append");
@@ -118,9 +104,9 @@ static void closes_at_exit(void) {
 
 static void streams_that_are_closed_at_exit_get_the_report(void) {
     outcome run = RUN("STINT_OUTPUT=stdout,stderr", THROUGH_PIPES, SCENARIO(closes_at_exit));
-    CHECK_OCCURS(IS_GLIBC_LINUX ? run.err : spare_file(), "\nwork ", 1);
-    if (IS_GLIBC_LINUX) CHECK_CONTAINS(run.out, "result\nstint: ");
-    if (IS_GLIBC_LINUX) CHECK_EQUAL(count_files("stint.*"), 0);
+    CHECK_OCCURS(SEES_EXIT_BEGIN ? run.err : spare_file(), "\nwork ", 1);
+    if (SEES_EXIT_BEGIN) CHECK_CONTAINS(run.out, "result\nstint: ");
+    if (SEES_EXIT_BEGIN) CHECK_EQUAL(count_files("stint.*"), 0);
 }
 
 static void *serve(void *unused) {
@@ -157,61 +143,13 @@ static void a_daemon_that_closes_its_pipe_lets_the_reader_go(void) {
     }
 }
 
-static void lists_descriptors(void) {
-    const struct rlimit limit = {strtoul(scenario_argument(0), NULL, 10), 1024};
-    bool was_open[1024];
-    for (int i = 0; i < 1024; i++) was_open[i] = fcntl(i, F_GETFD) >= 0;
-    CHECK(!setrlimit(RLIMIT_NOFILE, &limit));
-    STINT_SCOPE(perf, "main");
-    for (int i = 0; i < 1024; i++)
-        if (!was_open[i] && fcntl(i, F_GETFD) >= 0) printf("%d\n", i);
-}
-
-static void kept_descriptors_avoid_the_numbers_that_people_type(void) {
-    static const char *const limits[] = {"1024", "256", "64", "20"};
-    if (!HAS_RESIDENT_SIZE) skip_test("a component that keeps a descriptor");
-    for (size_t i = 0; i < STINTI_COUNT_OF(limits); i++) {
-        char *numbers = format_text("%s", RUN(SCENARIO(lists_descriptors), limits[i]).out);
-        CHECK(*numbers);
-        for (long number; (number = strtol(numbers, &numbers, 10));)
-            CHECK(number > 12 && number % 50 > 1 && number != 99 && number != 255);
-    }
-}
-
-/* Also takes away the descriptors that stint keeps, so that the background thread must open files. */
-static void counts_on_the_lowest_descriptor(void) {
-    STINT_SCOPE(perf, "main");
-    for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
-    for (int checkpoints = 0; checkpoints < rounds(100); checkpoints += !unlink("p.json")) {
-        close(0);
-        sched_yield();
-        CHECK_EQUAL(open("/dev/null", O_RDONLY), 0);
-    }
-}
-
-static void samples_and_checkpoints_leave_the_lowest_descriptor_free(void) {
-    if (!IS_GLIBC_LINUX || !runs_natively() || syscall(436, 9999, 9999, 0))
-        skip_test("glibc and close_range (Linux 5.9)");
-    outcome run =
-        RUN(TO_FILE, "STINT_SAMPLE=1ms", "STINT_CHECKPOINT=1ms", SCENARIO(counts_on_the_lowest_descriptor));
-    CHECK_EQUAL(metric_at(quiet_profile(run), "main", "page_rss")->flags & STINTI_OTHER_THREADS, 0);
-}
-
 static const named_function tests[] = {NAMED(a_file_in_place_of_stderr_is_left_alone),
                                        NAMED(a_file_in_place_of_stdout_is_left_alone),
                                        NAMED(a_process_without_stderr_reports_to_a_file),
-                                       NAMED(a_new_file_with_the_old_name_and_inode_is_left_alone),
                                        NAMED(a_redirection_is_followed_on_request),
                                        NAMED(streams_that_are_closed_at_exit_get_the_report),
                                        NAMED(a_daemon_that_closes_its_pipe_lets_the_reader_go),
-                                       NAMED(kept_descriptors_avoid_the_numbers_that_people_type),
-                                       NAMED(samples_and_checkpoints_leave_the_lowest_descriptor_free),
                                        NO_MORE};
-static const named_function scenarios[] = {NAMED(reuses_a_stream),
-                                           NAMED(replaces_its_log),
-                                           NAMED(closes_at_exit),
-                                           NAMED(becomes_a_daemon),
-                                           NAMED(lists_descriptors),
-                                           NAMED(counts_on_the_lowest_descriptor),
-                                           NO_MORE};
+static const named_function scenarios[] = {NAMED(reuses_a_stream), NAMED(closes_at_exit),
+                                           NAMED(becomes_a_daemon), NO_MORE};
 const suite streams_suite = {"streams", tests, scenarios};

@@ -296,7 +296,8 @@ valgrind)
     expect_status 0 valgrind --error-exitcode=9 "$subject" plain
     grep -q "calls of malloc do not reach" err || expect_equal "$(figure allocations) $(figure allocated)" "$ours"
     link_subject "$cc"
-    expect_status 0 valgrind ./program plain
+    # Switched on, stint has libc allocate one block of its own.
+    expect_status 0 env STINT_ENABLED=0 valgrind ./program plain
     expect_equal "$ours" "$(tr -d , <err | sed -n 's/.*heap usage: \([0-9]*\) allocs.* \([0-9]*\) bytes.*/\1 \2/p')"
     ;;
 *) fail "no such way: $way" ;;
