@@ -13,7 +13,7 @@ endif()
 # The scripts build the instrumented programs, and these two check what they report.
 foreach(checker trees names)
   add_executable(calls_${checker} ${checker}.c)
-  target_link_libraries(calls_${checker} PRIVATE calls_outline)
+  target_link_libraries(calls_${checker} PRIVATE calls_outline ${CMAKE_DL_LIBS})
 endforeach()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})

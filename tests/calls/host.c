@@ -28,12 +28,18 @@ APART void namesakes(void) {
 /* Each word of $STEPS is an action, or a plugin to load. */
 APART void steps(void) {
     void *plugin = NULL, *entry = NULL;
+    int (*unload)(void *) = NULL;
     for (char *rest = getenv("STEPS"), *step; (step = strsep(&rest, " "));) {
         if (!strcmp(step, "call")) {
             EXPECT(entry);
             ((void (*)(void))(uintptr_t)entry)();
         } else if (!strcmp(step, "unload")) {
             EXPECT(plugin && !dlclose(plugin));
+        } else if (!strcmp(step, "unload_unseen")) {
+            EXPECT(plugin && unload && !unload(plugin));
+        } else if (!strcmp(step, "manage")) {
+            void *manager = dlopen("./manager.so", RTLD_NOW | RTLD_DEEPBIND);
+            EXPECT(manager && (unload = (int (*)(void *))(uintptr_t)dlsym(manager, "unload")));
         } else if (!strcmp(step, "leave")) {
             EXPECT(!chdir("/"));
         } else if (!strcmp(step, "delete")) {

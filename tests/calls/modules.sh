@@ -20,6 +20,8 @@ build -c -DENTRY=enter_third other/second.c -o third.o
 part -shared -DENTRY=enter_library -o libpart.so
 part -shared -DHELPER=helper_a -o a.so
 part -shared -DHELPER=helper_b -o b.so
+printf '#include <dlfcn.h>\nint unload(void *plugin) { return dlclose(plugin); }\n' >manager.c
+cc -shared -fPIC manager.c -ldl -o manager.so
 part -shared -DHELPER=helper_a -Wl,--build-id=none -o anonymous.so
 part -shared -DHELPER=helper_a -Wl,--build-id=none -O0 -o other/anonymous.so
 part -DHELPER=helper_a -c -o suffixed.o

@@ -1,6 +1,7 @@
 /* The names that functions get. modules.sh has put the programs, the library and the plugins in $SUBJECTS. */
 #include "outline.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +54,18 @@ static void another_plugin_may_take_the_same_address(void) {
     /* The first read maps memory of its own, so it is the later two that share an address. */
     const char *second = strchr(last_run.out, '\n') + 1, *third = strchr(second, '\n') + 1;
     CHECK(!strncmp(second, third, strlen(third)));
+}
+
+static void a_plugin_may_be_unloaded_past_our_dlclose(void) {
+    if (!dlsym(dlopen(NULL, RTLD_NOW), "_dl_find_object")) skip_test("glibc 2.35");
+    copy("a.so", "a.so");
+    copy("b.so", "b.so");
+    copy("manager.so", "manager.so");
+    CHECK_TEXT(after_steps("manage ./a.so call call call unload_unseen ./b.so call call call unload_unseen "
+                           "./a.so call unload_unseen ./b.so call call"),
+               "enter_plugin 4 (helper_a 4), enter_plugin [b.so] 5 (helper_b 5)");
+    const char *last = last_run.out + strlen(last_run.out) / 4 * 3;
+    CHECK(count_text(last_run.out, last) >= 3);
 }
 
 static void a_plugin_may_be_rebuilt_and_reloaded(void) {
@@ -198,6 +211,7 @@ int main(int argc, char **argv) {
                                            NAMED(a_stripped_function_shows_its_offset),
                                            NAMED(link_time_optimisation_leaves_no_suffix),
                                            NAMED(another_plugin_may_take_the_same_address),
+                                           NAMED(a_plugin_may_be_unloaded_past_our_dlclose),
                                            NAMED(a_plugin_may_be_rebuilt_and_reloaded),
                                            NAMED(a_relative_path_outlasts_a_change_of_folder),
                                            NAMED(a_deleted_or_replaced_file_gives_no_false_names),

@@ -125,7 +125,7 @@ static void a_stack_that_is_too_deep_is_marked(void) {
     CHECK_CONTAINS(RUN_WELL(SCENARIO(recursion)).err, "The stack was cut in ");
     load_stacks("p.json");
     CHECK_TIME(":_start;*;recurse;recurse;leaf*", 100);
-    CHECK_TIME("deep:" CUT ";recurse;*;leaf*", 100);
+    CHECK_TIME("deep:recursion;recurse;*;" CUT ";recurse;*;leaf*", 100);
     CHECK_TIME("deep/bottom:open_deep_down;leaf*", 100);
 }
 

@@ -8,3 +8,10 @@ void call_back(void (*function)(void)) {
     function();
     room[1] = room[0];
 }
+
+#ifdef MANY_NOTES
+/* Some linkers put the build id after the other notes, of which each file that includes stint adds one. */
+__asm__(".pushsection .note.many, \"a\", %note\n.balign 4\n"
+        ".rept 300\n.long 4, 4, 1\n.asciz \"any\"\n.long 0\n.endr\n"
+        ".long 4, 8, 3\n.asciz \"GNU\"\n.long 1234, 5678\n.popsection");
+#endif

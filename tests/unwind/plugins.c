@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 typedef void caller(void (*function)(void));
 
@@ -49,6 +50,31 @@ static void check_reuse(const char *first_name, const char *second_name) {
 static void a_reused_address_gets_its_new_module(void) { check_reuse("unwind_small", "unwind_large"); }
 static void so_it_does_without_build_ids(void) { check_reuse("unwind_small_no_id", "unwind_large_no_id"); }
 
+/* Under a filter process_vm_readv is not tried, so both ways of reading are covered. */
+static void a_new_module_takes_no_descriptor(void) {
+    void *first = dlopen(path_of("unwind_small"), RTLD_NOW),
+         *second = dlopen(path_of("unwind_large"), RTLD_NOW);
+    struct rlimit usual, none;
+    CHECK(first && second && !getrlimit(RLIMIT_NOFILE, &usual));
+    none = (struct rlimit){0, usual.rlim_max};
+    CHECK(!setrlimit(RLIMIT_NOFILE, &none));
+    for (int is_filtered = 0; is_filtered < 2; is_filtered++) {
+        if (is_filtered && !getenv("TEST_EMULATOR")) forbid(SYS_process_vm_readv);
+        uintptr_t function = (uintptr_t)dlsym(is_filtered ? second : first, "call_back");
+        ((caller *)function)(take);
+        CHECK_EQUAL(function_of(&taken.frames[1]), function);
+        CHECK_CONTAINS(taken.frames[1].module->path, is_filtered ? "large" : "small");
+    }
+    CHECK(!setrlimit(RLIMIT_NOFILE, &usual));
+}
+
+static void a_build_id_is_found_after_many_notes(void) {
+    const stinti_code_module *module = visit(path_of("unwind_noted")).module;
+    stinti_elf file = stinti_elf_open(stinti_os_map_file(module->path));
+    CHECK(stinti_elf_build_id(&file).data - file.bytes.data > 5000);
+    CHECK(module->build_id_size && stinti_same_bytes(stinti_build_id_of(module), stinti_elf_build_id(&file)));
+}
+
 static long samples, complete_samples;
 static bool is_done;
 
@@ -76,7 +102,9 @@ static void survives_unloading_on_other_threads(void) {
     for (int i = 0; i < 2; i++) CHECK(!pthread_create(&threads[i], NULL, load_and_unload, (void *)paths[i]));
     CHECK(!sigemptyset(&alarm) && !sigaddset(&alarm, SIGALRM) && !pthread_sigmask(SIG_BLOCK, &alarm, NULL));
     interrupt_every(200);
-    for (long found = 0; STINTI_LOAD(samples) < wanted || !found;) {
+    /* Under a filter, as in a container, a thread is trusted to be where its context says. */
+    while (prctl(PR_GET_SECCOMP) > 0 && STINTI_LOAD(samples) < wanted) sleep_for(1);
+    for (long found = prctl(PR_GET_SECCOMP) > 0; STINTI_LOAD(samples) < wanted || !found;) {
         uintptr_t context[128] = {0};
         context[stinti_context_offset(STINTI_REGISTER_PC) / 8] =
             STINTI_PEEK(latest_address) + random_below(32) - 16;
@@ -92,9 +120,10 @@ static void survives_unloading_on_other_threads(void) {
 }
 
 int main(int argc, char **argv) {
-    static const named_function tests[] = {NAMED(a_reused_address_gets_its_new_module),
-                                           NAMED(so_it_does_without_build_ids),
-                                           NAMED(survives_unloading_on_other_threads), NO_MORE};
+    static const named_function tests[] = {
+        NAMED(a_reused_address_gets_its_new_module), NAMED(so_it_does_without_build_ids),
+        NAMED(a_new_module_takes_no_descriptor),     NAMED(a_build_id_is_found_after_many_notes),
+        NAMED(survives_unloading_on_other_threads),  NO_MORE};
     CHECK((unwinder = stinti_unwinder_create()));
     return run_tests(argc, argv, tests, NULL);
 }

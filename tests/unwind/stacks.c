@@ -2,7 +2,6 @@
 #include "subject.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -45,13 +44,52 @@ DISTINCT void names_each_frame(void) {
     CHECK(code.size >= 16 && !memcmp(code.data, (const void *)taken.frames[0].pc, 16));
 }
 
-static void keeps_the_innermost_frames(void) {
-    recurse(10000);
-    CHECK_EQUAL(taken.trace.end, STINTI_STACK_TOO_DEEP);
-    CHECK_EQUAL(taken.trace.count, CAPACITY);
-    CHECK_EQUAL(PLACE_OF(take), 0);
-    CHECK_EQUAL(function_of(&taken.frames[CAPACITY - 1]), (uintptr_t)recurse);
+static size_t count_gaps(void) {
+    size_t gaps = 0;
+    for (size_t i = 0; i < taken.trace.count; i++) gaps += stinti_frame_is_gap(&taken.frames[i]);
+    return gaps;
 }
+
+DISTINCT void keeps_both_ends_of_a_deep_stack(void) {
+    recurse(0);
+    size_t outer = taken.trace.count - PLACE_OF(keeps_both_ends_of_a_deep_stack);
+    for (size_t depth = CAPACITY - 20; depth < 20000; depth += depth < 2 * (size_t)CAPACITY ? 1 : depth) {
+        recurse((int)depth);
+        CHECK_EQUAL(taken.trace.end, STINTI_STACK_COMPLETE);
+        CHECK_EQUAL(PLACE_OF(take), 0);
+        CHECK_EQUAL(taken.trace.count - PLACE_OF(keeps_both_ends_of_a_deep_stack), outer);
+        CHECK_EQUAL(count_gaps(), depth + 2 + outer > CAPACITY);
+    }
+    recurse(STINTI_LONGEST_GAP + CAPACITY);
+    CHECK_EQUAL(taken.trace.end, STINTI_STACK_TOO_DEEP);
+    CHECK_EQUAL(PLACE_OF(take), 0);
+    CHECK_EQUAL(count_gaps(), 0);
+}
+
+#ifdef HAS_CODE_WITHOUT_TABLES
+void omit_frame_pointers(void (*function)(void)), no_omit_frame_pointers(void (*function)(void));
+
+/* The alloca gives it a frame pointer, which code that sets none of its own then passes on. */
+DISTINCT void call_with_frame_pointer(void (*entry)(void (*)(void))) {
+    volatile size_t size = 1;
+    __asm__ volatile("" : : "r"(__builtin_alloca(size)) : "memory");
+    entry(take);
+}
+
+DISTINCT void frames_without_tables_are_there_or_marked(void) {
+    no_omit_frame_pointers(take);
+    CHECK_EQUAL(count_gaps(), 0);
+    CHECK_EQUAL(PLACE_OF(frames_without_tables_are_there_or_marked), 4);
+#ifdef __x86_64__
+    for (size_t between = 0; between < 2; between++) {
+        between ? call_with_frame_pointer(omit_frame_pointers) : omit_frame_pointers(take);
+        CHECK_EQUAL(taken.trace.end, STINTI_STACK_COMPLETE);
+        CHECK(stinti_frame_is_gap(&taken.frames[2]));
+        CHECK_EQUAL(PLACE_OF(frames_without_tables_are_there_or_marked), 3 + between);
+    }
+#endif
+}
+#endif
 
 DISTINCT void *run_thread(void *argument) {
     recurse(1);
@@ -187,27 +225,8 @@ static void survives_wild_registers(void) {
     names_each_frame();
 }
 
-/* A filter that kills the process for process_vm_readv. musl-gcc has no kernel headers, hence the numbers. */
-static void forbid_process_vm_readv(void) {
-    enum { LOAD_NUMBER = 0x20, SKIP_UNLESS_EQUAL = 0x15, RETURN = 0x06, FILTER_MODE = 2 };
-    const struct {
-        uint16_t code;
-        uint8_t if_true, if_false;
-        uint32_t operand;
-    } steps[] = {{LOAD_NUMBER, 0, 0, 0},
-                 {SKIP_UNLESS_EQUAL, 0, 1, SYS_process_vm_readv},
-                 {RETURN, 0, 0, 0x80000000 /* kill */},
-                 {RETURN, 0, 0, 0x7fff0000 /* allow */}};
-    const struct {
-        unsigned short count;
-        const void *steps;
-    } filter = {STINTI_COUNT_OF(steps), steps};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) || prctl(PR_SET_SECCOMP, (long)FILTER_MODE, &filter))
-        skip_test("seccomp filters");
-}
-
 static void works_in_a_sandbox(void) {
-    if (!getenv("TEST_EMULATOR")) forbid_process_vm_readv(); /* an emulator lacks both */
+    if (!getenv("TEST_EMULATOR")) forbid(SYS_process_vm_readv); /* an emulator lacks both */
     size_t descriptors = count_files("/proc/self/fd/*");
     survives_wild_registers();
     CHECK_EQUAL(count_files("/proc/self/fd/*"), descriptors);
@@ -215,7 +234,10 @@ static void works_in_a_sandbox(void) {
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(names_each_frame),
-                                           NAMED(keeps_the_innermost_frames),
+                                           NAMED(keeps_both_ends_of_a_deep_stack),
+#ifdef HAS_CODE_WITHOUT_TABLES
+                                           NAMED(frames_without_tables_are_there_or_marked),
+#endif
                                            NAMED(reaches_the_start_of_a_small_thread),
                                            NAMED(steps_through_a_handler),
                                            NAMED(steps_through_libc),

@@ -2,6 +2,7 @@
  * read as a bare .eh_frame. Tables are read directly and by checked copies, which must agree. */
 #include "support.h"
 
+#include <stint/modules/links.h>
 #include <stint/unwind/rule.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -22,7 +23,7 @@ static uintptr_t step(stinti_memory_reader *table_memory, const stinti_unwind_ta
     stinti_registers registers = {{0}, (UINT64_C(1) << STINTI_REGISTER_COUNT) - 1, true}, caller;
     for (size_t i = 0; i < STINTI_COUNT_OF(words); i++) words[i] = (uintptr_t)&words[i * 7 % 512];
     for (size_t i = 0; i < STINTI_REGISTER_COUNT; i++) registers.values[i] = (uintptr_t)&words[100 + i];
-    stinti_frame_state state = {&registers, NULL, {(uintptr_t)words, sizeof words - 7}};
+    stinti_frame_state state = {&registers, NULL, {{(uintptr_t)words, sizeof words - 7}, 0}};
     stinti_cursor table = {table_memory, tables->frames, fde.address, false};
     if (!stinti_apply_row(table, &fde, &row, &state, &caller)) return 0;
     rows_applied++;
@@ -42,7 +43,7 @@ static uintptr_t step(stinti_memory_reader *table_memory, const stinti_unwind_ta
 
 static void step_from_each_function(const stinti_unwind_tables *tables) {
     stinti_memory_reader memory;
-    stinti_memory_open(&memory);
+    stinti_memory_open(&memory, &stinti_own_target);
     for (size_t i = 0; i < tables->index.size / sizeof(stinti_index_row) && i < 32; i++) {
         stinti_index_row row;
         memcpy(&row, (const char *)tables->index.start + i * sizeof row, sizeof row);
@@ -56,7 +57,7 @@ static void step_from_each_function(const stinti_unwind_tables *tables) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    stinti_unwind_tables tables = {{(uintptr_t)data, size}, {0, 0}, 0};
+    stinti_unwind_tables tables = {{(uintptr_t)data, size}, {0, 0}, 0, false};
     stinti_cursor header = {NULL, tables.frames, tables.frames.start, false};
     uintptr_t frames = stinti_read_index(header, &tables);
     step_from_each_function(&tables);
@@ -64,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (stinti_range_has(tables.frames, frames))
         tables.frames = (stinti_range){frames, (uintptr_t)data + size - frames};
     stinti_arena arena = stinti_arena_on(&stinti_os_pages);
-    stinti_build_index(&arena, &tables);
+    stinti_build_index(&arena, NULL, &tables);
     for (size_t i = 1; i < tables.index.size / sizeof(stinti_index_row) && !arena.exhausted; i++) {
         const stinti_index_row *rows = (const stinti_index_row *)tables.index.start;
         CHECK(rows[i - 1].function <= rows[i].function);

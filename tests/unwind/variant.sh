@@ -36,7 +36,7 @@ for build in 'small 200' 'large 400'; do
     $compiler -O1 -shared -fPIC -DFRAME_SIZE=${build#* } "$here/plugin.c" -o libunwind_${build% *}.so
 done
 $compiler $flags "$here/plugins.c" support.a -lm -o plugins
-PLUGINS=$PWD ${TEST_EMULATOR:-} ./plugins a_reused_address_gets_its_new_module
+PLUGINS=$PWD ${TEST_EMULATOR:-} ./plugins a_reused_address_gets_its_new_module a_new_module_takes_no_descriptor
 
 if [ "$variant" = aarch64 ]; then
     $compiler $flags -O1 -DWITHOUT_CXX "$here/stepping.c" support.a -lm -o stepping

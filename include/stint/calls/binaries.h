@@ -3,13 +3,13 @@
 #define STINTI_CALLS_BINARIES_H
 
 #include "../core/interface.h"
+#include "../modules/loaded.h"
 #include "labels.h"
-#include "loaded.h"
 
-/* One file at one address. It is kept after the module is unloaded, for when it is loaded again. */
+/* It is kept after the module is unloaded, for when it is loaded again. */
 typedef struct stinti_binary {
     struct stinti_binary *older;
-    uintptr_t base, start, end;
+    const stinti_code_module *module;
     uint64_t fingerprint, file_stamp; /* a build ID does not cover the names */
     const char *path, *name;
     stinti_symbols symbols;
@@ -20,9 +20,13 @@ typedef struct stinti_binary {
 
 static struct {
     stinti_arena arena;
+    stinti_code_modules modules;
     stinti_binary *newest;
     uint32_t unloads;
-} stinti_binaries STINTI_UNUSED = {{&stinti_os_pages, NULL, NULL, false}, NULL, 0};
+} stinti_binaries STINTI_UNUSED = {{&stinti_os_pages, NULL, NULL, false},
+                                   {{&stinti_os_pages, NULL, NULL, false}, NULL, NULL, NULL, 0, false},
+                                   NULL,
+                                   0};
 
 /* Reading fewer takes less than a millisecond. */
 enum { STINTI_MANY_SYMBOLS = 2000 };
@@ -32,13 +36,34 @@ typedef struct {
     uintptr_t address;
     uint32_t unloads;
     stinti_arena scratch;
-    stinti_loaded_modules modules;
+    stinti_module_list modules;
 } stinti_module_survey;
 
+/* A hash of its first bytes; 0 if they have gone. */
+STINTI_LOCAL uint64_t stinti_hash_code(stinti_memory_reader *memory, stinti_range code) {
+    char sample[64 << 10];
+    size_t size = code.size < sizeof sample ? code.size : sizeof sample;
+    return stinti_memory_copy(memory, code.start, sample, size) ? stinti_hash_text(0, sample, size) | 1 : 0;
+}
+
+/* Code is looked at only where there is no build id, since a debugger changes it. */
+STINTI_LOCAL uint64_t stinti_fingerprint(const stinti_code_module *module) {
+    if (module->build_id_size) return module->stamp;
+    stinti_memory_reader reader, *memory = stinti_open_any_module(&reader);
+    uint64_t fingerprint =
+        stinti_hash_code(memory, stinti_segment_around(memory, module, module->code.start));
+    stinti_memory_close(&reader);
+    return fingerprint;
+}
+
 /* Empty if the file has been deleted or replaced. */
-STINTI_LOCAL stinti_elf stinti_open_binary(const stinti_loaded_module *module, const char *file) {
-    stinti_elf elf = stinti_map_elf(file);
-    if (stinti_fingerprint_of_file(&elf) != module->fingerprint) stinti_close_elf(&elf);
+STINTI_LOCAL stinti_elf stinti_open_binary(const stinti_code_module *module, const char *file) {
+    stinti_elf elf;
+    stinti_open_build(file, stinti_build_id_of(module), &elf);
+    stinti_bytes bytes = stinti_elf_loaded_at(&elf, module->code.start - module->bias);
+    stinti_range code = {(uintptr_t)bytes.data, bytes.size};
+    if (!module->build_id_size && stinti_hash_code(NULL, code) != stinti_fingerprint(module))
+        stinti_close_elf(&elf);
     return elf;
 }
 
@@ -54,17 +79,15 @@ STINTI_LOCAL bool stinti_has_cpp(const stinti_function_table *functions) {
 }
 
 /* For a C++ plugin in a C program. dlsym would wait for a lock that a thread inside dlopen holds. */
-STINTI_LOCAL stinti_demangler *stinti_search_demangler(const stinti_loaded_modules *modules) {
-    for (const stinti_loaded_module *module = modules->items; module < modules->items + modules->count;
-         module++) {
-        if (!strstr(module->image.path, "/libstdc++.") && !strstr(module->image.path, "/libc++abi."))
-            continue;
-        char room[STINTI_OS_PATH_SIZE];
-        stinti_elf elf = stinti_open_binary(module, stinti_os_path_of(&module->image, room));
+STINTI_LOCAL stinti_demangler *stinti_search_demangler(const stinti_module_list *modules) {
+    for (size_t i = 0; i < modules->count; i++) {
+        const stinti_code_module *module = modules->items[i];
+        if (!strstr(module->name, "/libstdc++.") && !strstr(module->name, "/libc++abi.")) continue;
+        stinti_elf elf = stinti_open_binary(module, module->path);
         stinti_elf_symbol symbol;
         bool has_one = stinti_elf_find_dynamic_symbol(&elf, "__cxa_demangle", &symbol) && symbol.section;
         stinti_close_elf(&elf);
-        if (has_one) return (stinti_demangler *)(module->image.base + symbol.address);
+        if (has_one) return (stinti_demangler *)(module->bias + symbol.address);
     }
     return NULL;
 }
@@ -120,12 +143,13 @@ STINTI_LOCAL void stinti_name_binary(stinti_binary *binary, const char *path) {
     binary->name = binary->path ? stinti_base_name(binary->path) : NULL;
 }
 
-/* `binary` has its place and fingerprint. `twin` is the same file at another address, or NULL. */
-STINTI_LOCAL void stinti_add_binary(stinti_module_survey *survey, const stinti_loaded_module *module,
-                                    const char *file, stinti_binary binary, const stinti_binary *twin) {
-    bool is_wanted = stinti_module_holds(module, survey->address);
+/* `binary` has its module and fingerprint. `twin` is the same file at another address, or NULL. */
+STINTI_LOCAL void stinti_add_binary(stinti_module_survey *survey, const char *file, stinti_binary binary,
+                                    const stinti_binary *twin) {
+    const stinti_code_module *module = binary.module;
+    bool is_wanted = stinti_range_has(module->code, survey->address);
     stinti_binary *added = STINTI_NEW(&stinti_binaries.arena, stinti_binary, 1);
-    stinti_name_binary(&binary, module->image.path);
+    stinti_name_binary(&binary, module->name);
     if (!added || !binary.path) return;
     if (twin && (twin->is_read || !is_wanted)) {
         binary.symbols = twin->symbols;
@@ -147,39 +171,36 @@ STINTI_LOCAL void stinti_add_binary(stinti_module_survey *survey, const stinti_l
     while (!STINTI_SWAP_IF(stinti_binaries.newest, added->older, added)) continue;
 }
 
-STINTI_LOCAL void stinti_survey_binary(stinti_module_survey *survey, const stinti_loaded_module *module) {
+STINTI_LOCAL void stinti_survey_binary(stinti_module_survey *survey, const stinti_code_module *module) {
     stinti_binary binary = STINTI_ZERO, *twin = NULL;
-    binary.is_program = module == survey->modules.items;
-    binary.base = module->image.base;
-    binary.start = module->start;
-    binary.end = module->end;
-    binary.fingerprint = module->fingerprint;
+    binary.is_program = module == survey->modules.items[0];
+    binary.module = module;
     binary.seen_after = survey->unloads;
+    if (!(binary.fingerprint = stinti_fingerprint(module))) return;
     char room[STINTI_OS_PATH_SIZE];
-    const char *file = stinti_os_path_of(&module->image, room);
+    const char *file = stinti_os_path_of(module->name, module->first_mapping, room);
     binary.file_stamp = stinti_os_file_stamp(file);
     for (int i = 0; i < 2 && binary.is_program && !binary.file_stamp; i++)
         binary.file_stamp = stinti_os_file_stamp(file = stinti_os_program_link(!i, room));
-    bool is_wanted = stinti_module_holds(module, survey->address);
+    bool is_wanted = stinti_range_has(module->code, survey->address);
     for (stinti_binary *known = STINTI_LOAD(stinti_binaries.newest); known; known = known->older) {
         if (known->fingerprint != binary.fingerprint ||
             (binary.file_stamp && binary.file_stamp != known->file_stamp) ||
-            (binary.is_program ? !known->is_program : strcmp(known->path, module->image.path) != 0))
+            (binary.is_program ? !known->is_program : strcmp(known->path, module->name) != 0))
             continue;
         if (!twin) twin = known;
-        if (known->base != binary.base || (is_wanted && !known->is_read)) continue;
+        if (known->module->bias != module->bias || (is_wanted && !known->is_read)) continue;
         STINTI_STORE(known->seen_after, survey->unloads);
         return;
     }
-    stinti_add_binary(survey, module, file, binary, twin);
+    stinti_add_binary(survey, file, binary, twin);
 }
 
 /* Modules are read in the order of loading, so that labels do not depend on which is called first. */
 STINTI_LOCAL void stinti_survey_binaries(void *context) {
     stinti_module_survey *survey = (stinti_module_survey *)context;
-    survey->modules = stinti_list_modules(&survey->scratch, survey->address);
-    for (size_t i = 0; i < survey->modules.count; i++)
-        stinti_survey_binary(survey, &survey->modules.items[i]);
+    survey->modules = stinti_list_modules(&stinti_binaries.modules, &survey->scratch, survey->address);
+    for (size_t i = 0; i < survey->modules.count; i++) stinti_survey_binary(survey, survey->modules.items[i]);
     stinti_arena_release(&survey->scratch);
 }
 
@@ -196,7 +217,7 @@ STINTI_LOCAL void stinti_survey_on_own_stack(stinti_module_survey *survey) {
 STINTI_LOCAL const stinti_binary *stinti_known_binary(uintptr_t address) {
     uint32_t unloads = STINTI_LOAD(stinti_binaries.unloads);
     for (const stinti_binary *binary = STINTI_LOAD(stinti_binaries.newest); binary; binary = binary->older)
-        if (address >= binary->start && address < binary->end && binary->is_read &&
+        if (stinti_range_has(binary->module->code, address) && binary->is_read &&
             (binary->is_program || STINTI_LOAD(binary->seen_after) == unloads))
             return binary;
     return NULL;
@@ -215,7 +236,7 @@ STINTI_LOCAL const stinti_binary *stinti_find_binary(uintptr_t address) {
 }
 
 STINTI_LOCAL const stinti_symbol *stinti_function_in(const stinti_binary *binary, uintptr_t function) {
-    return binary ? stinti_symbol_at(&binary->symbols, function - binary->base) : NULL;
+    return binary ? stinti_symbol_at(&binary->symbols, function - binary->module->bias) : NULL;
 }
 
 #endif

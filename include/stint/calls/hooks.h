@@ -19,7 +19,8 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_prepare_calls(void) {
 
     /* These take locks of the dynamic linker's, which a hook must not. The runtime will point into this
      * module. */
-    stinti_find_program();
+    if (!STINTI_LOAD(stinti_binaries.modules.program))
+        stinti_record_permanent_modules(&stinti_binaries.modules);
     stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
     stinti_set_heap_aside(-1);
     stinti_hook_thread.is_learning = false;
@@ -150,7 +151,7 @@ STINTI_NEVER_INLINE void stinti_enter_slowly(uintptr_t function, uintptr_t call_
         while (caller->route == route) caller = caller->outer;
         stinti_drop_frames(thread, calls, caller);
         route = stinti_find_route(calls, thread->current, function, site);
-        if (!route || route->generation != STINTI_LOAD(stinti_route_generation))
+        if (!route || route->generation != STINTI_LOAD(stinti_route_generation) || stinti_leads_astray(route))
             route = stinti_learn_unseen(thread, &call);
         if (route) stinti_allow_distance(route, calls->top, position);
     }
@@ -182,7 +183,8 @@ STINTI_HOT void stinti_enter_known(uintptr_t function, uintptr_t call_site, uint
             stinti_charge(thread->current, STINTI_PEEK(stinti_call_costs.unmeasured) / STINTI_PROBE_CALLS);
         }
         if (STINTI_LIKELY(route && stinti_is_at_known_distance(route, top, position) &&
-                          route->generation == STINTI_PEEK(stinti_route_generation))) {
+                          route->generation == STINTI_PEEK(stinti_route_generation) &&
+                          !stinti_leads_astray(route))) {
             stinti_push_frame(calls, frame, route, position, call_site);
             stinti_begin_call(thread, calls, frame, route);
             return;

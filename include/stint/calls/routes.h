@@ -115,17 +115,31 @@ STINTI_LOCAL stinti_route *stinti_add_route(stinti_thread *thread, stinti_calls 
     return route;
 }
 
+/* After a module is unloaded. */
+STINTI_LOCAL void stinti_forget_addresses(void) {
+    STINTI_ADD(stinti_binaries.unloads, 1);
+    STINTI_ADD(stinti_route_generation, 1);
+}
+
+/* A library that was opened with RTLD_DEEPBIND calls the system's dlclose, and not ours. A plugin cannot go
+ * while it runs, so only a call into it from outside has to look. */
+STINTI_ALWAYS_INLINE bool stinti_leads_astray(const stinti_route *route) {
+    return STINTI_UNLIKELY(route->enters_plugin) && stinti_was_replaced(route->module, route->function);
+}
+
 /* Gives the name that filters also match, or NULL without memory. */
 STINTI_LOCAL const char *stinti_label_route(stinti_thread *thread, stinti_route *route) {
     const stinti_binary *binary = stinti_find_binary(route->function);
     const stinti_symbol *symbol = stinti_function_in(binary, route->function);
+    route->module = binary ? binary->module : NULL;
     if (symbol) {
         route->label = symbol->label;
         return symbol->name;
     }
     char room[STINTI_NAMELESS_SIZE];
     stinti_buffer out = stinti_buffer_on(room, sizeof room, NULL, NULL);
-    stinti_put_nameless(&out, binary ? binary->path : NULL, route->function - (binary ? binary->base : 0));
+    stinti_put_nameless(&out, binary ? binary->path : NULL,
+                        route->function - (binary ? binary->module->bias : 0));
     const char *text = stinti_buffer_text(&out);
     if (route->label && !strcmp(route->label, text)) return route->label;
     char *copy = STINTI_THREAD_NEW(thread, char, strlen(text) + 1);
@@ -135,6 +149,10 @@ STINTI_LOCAL const char *stinti_label_route(stinti_thread *thread, stinti_route 
 /* The route of a call under the top frame, as the options and modules now are. NULL without memory. */
 STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_calls *calls,
                                               const stinti_entry_point *call) {
+    const stinti_binary *known = stinti_known_binary(call->function);
+    if (known && stinti_can_see_replacement(known->module) &&
+        stinti_was_replaced(known->module, call->function))
+        stinti_forget_addresses();
     uint32_t generation = STINTI_LOAD(stinti_route_generation);
     if (calls->generation != generation && !stinti_read_call_rules(&calls->rules)) return NULL;
     calls->generation = generation;
@@ -143,6 +161,8 @@ STINTI_LOCAL stinti_route *stinti_learn_route(stinti_thread *thread, stinti_call
     if (!route && !(route = stinti_add_route(thread, calls, call))) return NULL;
     const char *name = stinti_label_route(thread, route);
     if (!name) return NULL;
+    route->enters_plugin = route->module && route->module != calls->top->route->module &&
+                           stinti_can_see_replacement(route->module);
     bool is_excluded = stinti_runtime()->is_filtered_out(route->label, name);
     uint32_t meter_count = is_excluded || calls->rules.is_timer ? 0 : calls->rules.bundle->count;
     if (meter_count > route->meter_count) {
@@ -183,12 +203,6 @@ STINTI_LOCAL stinti_frame *stinti_inner_frame(stinti_thread *thread, stinti_call
         STINTI_STORE(top->inner, frame);
     }
     return top->inner;
-}
-
-/* After a module is unloaded. */
-STINTI_LOCAL void stinti_forget_addresses(void) {
-    STINTI_ADD(stinti_binaries.unloads, 1);
-    STINTI_ADD(stinti_route_generation, 1);
 }
 
 #endif

@@ -39,6 +39,8 @@ typedef struct stinti_route {
     stint_meter *meters;
     uint32_t meter_count;
     bool is_inlined, was_interrupted;
+    bool enters_plugin; /* from another module */
+    const struct stinti_code_module *module;
     uintptr_t extent;              /* from its position up to its return address */
     uintptr_t code_size;           /* 0 if it is inlined or has no symbol */
     int64_t credit, last_measured; /* for throttling */
@@ -99,7 +101,8 @@ static struct {
 enum { STINTI_PROBE_CALLS = 64 };
 
 STINTI_INLINE void stinti_set_treatment(stinti_route *route, stinti_treatment treatment) {
-    bool is_shortest = treatment == STINTI_TIMED && STINTI_PEEK(stinti_this_module.uses_counter);
+    bool is_shortest =
+        treatment == STINTI_TIMED && !route->enters_plugin && STINTI_PEEK(stinti_this_module.uses_counter);
     STINTI_STORE(route->timed_generation, route->generation - 1);
     STINTI_STORE(route->treatment, treatment);
     STINTI_STORE(route->timed_generation, route->generation - !is_shortest);

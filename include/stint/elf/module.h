@@ -41,15 +41,4 @@ STINTI_LOCAL stinti_range stinti_extent_of_module(const stinti_elf_module *modul
     return extent;
 }
 
-/* The pages at which the start of its file is mapped. */
-STINTI_LOCAL stinti_range stinti_first_mapping_of(const stinti_elf_module *module, uintptr_t page_size) {
-    const stinti_elf_segment *first = stinti_first_segment(module, STINTI_PT_LOAD);
-    stinti_range range = {0, 0};
-    if (!first) return range;
-    uintptr_t start = module->base + first->address;
-    range.start = start & -page_size;
-    range.size = (start % page_size + first->file_size + page_size - 1) & -page_size;
-    return range;
-}
-
 #endif

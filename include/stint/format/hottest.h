@@ -2,6 +2,7 @@
 #ifndef STINTI_FORMAT_HOTTEST_H
 #define STINTI_FORMAT_HOTTEST_H
 
+#include "../base/sort.h"
 #include "../profile/stacks.h"
 #include "names.h"
 #include "report.h"
@@ -93,7 +94,7 @@ STINTI_LOCAL void stinti_total_hot_functions(stinti_hottest *view, const stinti_
             continue;
         }
         if (!--function->depth) stinti_accumulate(&function->total, nodes[at].total);
-        if (function->frame->kind == STINTI_FRAME_CUT)
+        if (!function->depth && function->frame->kind == STINTI_FRAME_CUT)
             stinti_accumulate(&view->cut_samples, nodes[at].samples);
         stinti_accumulate(&nodes[parent].total, nodes[at].total);
         stinti_accumulate(&nodes[parent].samples, nodes[at].samples);
@@ -101,17 +102,11 @@ STINTI_LOCAL void stinti_total_hot_functions(stinti_hottest *view, const stinti_
     }
 }
 
-STINTI_LOCAL void stinti_sift_hot_function(stinti_hot_function *heap, size_t count, size_t at) {
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && heap[child + 1].self < heap[child].self) child++;
-        if (heap[at].self <= heap[child].self) return;
-        stinti_hot_function moved = heap[at];
-        heap[at] = heap[child];
-        heap[child] = moved;
-    }
+STINTI_LOCAL bool stinti_is_hotter(const void *a, const void *b) {
+    return ((const stinti_hot_function *)a)->self > ((const stinti_hot_function *)b)->self;
 }
 
-/* Keeps the rows that the options ask for, hottest first. It is a heap sort because qsort may call malloc. */
+/* Keeps the rows that the options ask for, hottest first. */
 STINTI_LOCAL void stinti_rank_hot_functions(stinti_hottest *view) {
     const stinti_text_options *options = &view->report->options;
     stinti_hot_function *rows = view->functions.items;
@@ -119,13 +114,7 @@ STINTI_LOCAL void stinti_rank_hot_functions(stinti_hottest *view) {
         if (rows[i].self > 0 && (double)rows[i].self >= options->min_share * (double)view->cpu &&
             (!options->matches || options->matches(stinti_name_of_frame(rows[i].frame), options->context)))
             rows[view->wanted++] = rows[i];
-    for (size_t i = view->wanted / 2; i--;) stinti_sift_hot_function(rows, view->wanted, i);
-    for (size_t count = view->wanted; count-- > 1;) {
-        stinti_hot_function coolest = rows[0];
-        rows[0] = rows[count];
-        rows[count] = coolest;
-        stinti_sift_hot_function(rows, count, 0);
-    }
+    stinti_heap_sort(rows, view->wanted, sizeof *rows, stinti_is_hotter, view->wanted);
     size_t limit = stinti_rows_of_list(options, STINTI_HOTTEST_ROWS);
     view->shown = view->wanted < limit ? view->wanted : limit;
 }
@@ -220,7 +209,7 @@ STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const st
         stinti_put(out, view->samples < STINTI_ENOUGH_SAMPLES ? ", too few to rank functions by.\n" : ".\n");
     }
     if (view->cut_samples)
-        stinti_put_phrase(out, "The stack was cut in $n sample$s, which the outer functions' totals lack.\n",
+        stinti_put_phrase(out, "The stack was cut in $n sample$s, which the missing callers' totals lack.\n",
                           view->cut_samples, 0);
     if (!stacks->cpu_remark) return;
     const char *opening = stacks->has_cpu ? "Not all is sampled: " : "Stacks are unavailable: ";

@@ -2,6 +2,7 @@
 #ifndef STINTI_FORMAT_OUTLINE_H
 #define STINTI_FORMAT_OUTLINE_H
 
+#include "../base/sort.h"
 #include "report.h"
 
 typedef struct {
@@ -14,16 +15,8 @@ STINTI_LOCAL bool stinti_outranks(const stinti_ranked *a, const stinti_ranked *b
     return a->weight != b->weight ? a->weight > b->weight : a->index < b->index;
 }
 
-STINTI_NEVER_INLINE void stinti_sift(stinti_ranked *heap, size_t at, size_t count) {
-    stinti_ranked item = heap[at];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (4 * child + 8 < count)
-            __builtin_prefetch(&heap[4 * child + 3]), __builtin_prefetch(&heap[4 * child + 8]);
-        if (child + 1 < count && stinti_outranks(&heap[child + 1], &heap[child])) child++;
-        if (!stinti_outranks(&heap[child], &item)) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = item;
+STINTI_LOCAL bool stinti_is_outranked(const void *a, const void *b) {
+    return stinti_outranks((const stinti_ranked *)b, (const stinti_ranked *)a);
 }
 
 STINTI_LOCAL size_t stinti_rows_to_show(const stinti_report *report, size_t count) {
@@ -32,17 +25,10 @@ STINTI_LOCAL size_t stinti_rows_to_show(const stinti_report *report, size_t coun
     return rows < count ? rows : count;
 }
 
-/* Moves as many of the heaviest as the report has room for to the end, heaviest last, and gives how many. It
- * is a heapsort that stops early: qsort may call malloc. */
+/* Moves as many of the heaviest as the report has room for to the end, heaviest last, and gives how many. */
 STINTI_NEVER_INLINE size_t stinti_rank(const stinti_report *report, stinti_ranked *items, size_t count) {
     size_t rows = stinti_rows_to_show(report, count);
-    for (size_t i = count / 2; i-- > 0;) stinti_sift(items, i, count);
-    for (size_t end = count; end-- > count - rows;) {
-        stinti_ranked heaviest = items[0];
-        items[0] = items[end];
-        stinti_sift(items, 0, end);
-        items[end] = heaviest;
-    }
+    stinti_heap_sort(items, count, sizeof *items, stinti_is_outranked, rows);
     return rows;
 }
 

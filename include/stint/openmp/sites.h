@@ -105,7 +105,7 @@ __attribute__((no_sanitize("address"))) STINTI_LOCAL uintptr_t stinti_callee_bef
 
 STINTI_LOCAL const stinti_symbol *stinti_function_around(const stinti_binary *binary, uintptr_t address) {
     for (size_t i = 0; binary && i < binary->symbols.count; i++)
-        if (address - binary->base - binary->symbols.items[i].offset < binary->symbols.items[i].size)
+        if (address - binary->module->bias - binary->symbols.items[i].offset < binary->symbols.items[i].size)
             return &binary->symbols.items[i];
     return NULL;
 }
@@ -125,7 +125,7 @@ STINTI_LOCAL const char *stinti_describe_call(stinti_buffer *out, const stinti_b
                                               uintptr_t address, stinti_site_kind kind) {
     const stinti_symbol *caller = stinti_function_around(binary, address - 1);
     if (!caller) return NULL;
-    uintptr_t start = binary->base + caller->offset;
+    uintptr_t start = binary->module->bias + caller->offset;
     uintptr_t callee = kind == STINTI_AFTER_FORK ? stinti_callee_before(address) : 0;
     const stinti_symbol *jumper = callee ? stinti_function_in(binary, callee) : NULL;
     /* A function that ends with its section may jump to the runtime, which then sees its caller. */
@@ -191,7 +191,8 @@ STINTI_NEVER_INLINE const stinti_section_labels *stinti_label_site(stinti_omp_si
                            : stinti_describe_call(&which, binary, site->address, kind);
     if (!name) {
         stinti_buffer out = stinti_buffer_on(nameless, sizeof nameless, NULL, NULL);
-        stinti_put_nameless(&out, binary ? binary->path : NULL, site->address - (binary ? binary->base : 0));
+        stinti_put_nameless(&out, binary ? binary->path : NULL,
+                            site->address - (binary ? binary->module->bias : 0));
         name = stinti_buffer_text(&out);
     }
     stinti_section_labels *labels = STINTI_NEW(&stinti_binaries.arena, stinti_section_labels, 1);

@@ -30,17 +30,19 @@ STINTI_LOCAL const char *stinti_os_program_link(bool is_main_thread_there, char 
     return stinti_buffer_text(&link);
 }
 
-/* Where a module's file is now. The kernel knows that after a change of folder too, and adds " (deleted)"
- * once the file is removed or replaced. `room` holds STINTI_OS_PATH_SIZE bytes. */
-STINTI_LOCAL const char *stinti_os_path_of(const stinti_elf_module *module, char *room) {
+/* Where the file is now that was loaded as `name`, and whose start is mapped at exactly this range. The
+ * kernel knows that after a change of folder too, and adds " (deleted)" once the file is removed or replaced.
+ * `room` holds STINTI_OS_PATH_SIZE bytes. */
+STINTI_LOCAL const char *stinti_os_path_of(const char *name, stinti_range mapping, char *room) {
+    if (mapping.start == (uintptr_t)stinti_os_vdso().data) return "[vdso]";
+    if (!strncmp(name, "/proc/", 6) || !strncmp(name, "/dev/fd/", 8)) return name;
     char text[STINTI_OS_LINK_SIZE];
     stinti_buffer link = stinti_buffer_on(text, sizeof text, NULL, NULL);
     stinti_os_put_thread_folder(&link);
-    stinti_put_mapping_link(&link, stinti_first_mapping_of(module, (uintptr_t)sysconf(_SC_PAGESIZE)));
-    bool is_descriptor = !strncmp(module->path, "/proc/", 6) || !strncmp(module->path, "/dev/fd/", 8);
-    return is_descriptor || stinti_os_read_link(stinti_buffer_text(&link), room, STINTI_OS_PATH_SIZE)
-               ? module->path
-               : room;
+    stinti_put_mapping_link(&link, mapping);
+    if (!stinti_os_read_link(stinti_buffer_text(&link), room, STINTI_OS_PATH_SIZE)) return room;
+    return *name || stinti_os_read_link(stinti_os_program_link(true, NULL), room, STINTI_OS_PATH_SIZE) ? name
+                                                                                                       : room;
 }
 
 /* Differs for another file or a rewritten one; 0 if there is none. */

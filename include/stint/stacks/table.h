@@ -77,8 +77,9 @@ STINTI_INLINE stinti_stack *stinti_stack_with(stinti_stack *parent, const stinti
                                               uint32_t limit) {
     if (frame->module) return stinti_stack_node(parent, frame->module, stinti_frame_address(frame), limit);
     /* Generated code has no names, and may be at other addresses a moment later. */
-    if (parent->parent && !parent->owner && parent->key == STINTI_FRAME_GENERATED) return parent;
-    return stinti_stack_node(parent, NULL, STINTI_FRAME_GENERATED, limit);
+    uintptr_t mark = stinti_frame_is_gap(frame) ? STINTI_FRAME_CUT : STINTI_FRAME_GENERATED;
+    if (parent->parent && !parent->owner && parent->key == mark) return parent;
+    return stinti_stack_node(parent, NULL, mark, limit);
 }
 
 STINTI_INLINE uintptr_t stinti_loaded_function(const stinti_stack_frame *frame) {

@@ -9,7 +9,7 @@
 #ifndef STINTI_SYMBOLS_LOOKUP_H
 #define STINTI_SYMBOLS_LOOKUP_H
 
-#include "extents.h"
+#include "../modules/index.h"
 #include "files.h"
 #include "stubs.h"
 
@@ -19,6 +19,8 @@ typedef struct {
         status; /* of its own file; a debug file of the same build may have names all the same */
     stinti_elf file, debug_file;
     stinti_function_table functions;
+    stinti_unwind_tables tables; /* stripping leaves them, and they list every function */
+    uintptr_t table_shift;
 } stinti_module_names;
 
 typedef struct {
@@ -45,12 +47,21 @@ STINTI_LOCAL void stinti_open_names(stinti_module_names *names, stinti_arena *sc
     names->status = stinti_open_build(path, build_id, &names->file);
     stinti_elf_symbols symbols = stinti_best_symbols(names, build_id);
     names->functions = stinti_list_functions(scratch, &symbols);
+    names->tables = stinti_tables_of_file(scratch, &names->file, &names->table_shift);
 }
 
 STINTI_LOCAL void stinti_close_names(stinti_module_names *names) {
     stinti_close_elf(&names->file);
     stinti_close_elf(&names->debug_file);
-    names->functions.count = 0;
+    names->functions.count = names->tables.index.size = 0;
+}
+
+/* `address` itself if the unwind tables do not cover it. */
+STINTI_LOCAL uint64_t stinti_start_of_function(const stinti_module_names *names, uint64_t address) {
+    stinti_fde fde;
+    return stinti_find_fde(NULL, &names->tables, (uintptr_t)address + names->table_shift, &fde)
+               ? fde.code.start - names->table_shift
+               : address;
 }
 
 /* "libmesh.so+0x1139", or the number alone for a path of NULL. */
@@ -80,7 +91,7 @@ STINTI_LOCAL stinti_code_name stinti_name_address(const stinti_module_names *nam
             return name;
         }
         /* A function in assembly may have a name but no size. */
-        name.start = stinti_start_of_function(&names->file, address);
+        name.start = stinti_start_of_function(names, address);
         function = stinti_function_at(&names->functions, name.start);
         if (function && function->size) function = NULL;
     }

@@ -3,6 +3,7 @@
 #define STINTI_SYMBOLS_TABLE_H
 
 #include "../base/arena.h"
+#include "../base/sort.h"
 #include "../elf/file.h"
 
 typedef struct {
@@ -28,24 +29,8 @@ STINTI_LOCAL int stinti_compare_aliases(const stinti_function *a, const stinti_f
     return order ? order : strcmp(a->symbol, b->symbol);
 }
 
-STINTI_LOCAL void stinti_sink_function(stinti_function *heap, size_t count, size_t at,
-                                       stinti_function sinking) {
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && heap[child + 1].start > heap[child].start) child++;
-        if (heap[child].start <= sinking.start) break;
-        heap[at] = heap[child];
-    }
-    heap[at] = sinking;
-}
-
-/* A heapsort: qsort may call malloc. */
-STINTI_LOCAL void stinti_sort_functions(stinti_function *items, size_t count) {
-    for (size_t i = count / 2; i-- > 0;) stinti_sink_function(items, count, i, items[i]);
-    while (count-- > 1) {
-        stinti_function last = items[count];
-        items[count] = items[0];
-        stinti_sink_function(items, count, 0, last);
-    }
+STINTI_LOCAL bool stinti_starts_earlier(const void *a, const void *b) {
+    return ((const stinti_function *)a)->start < ((const stinti_function *)b)->start;
 }
 
 STINTI_LOCAL void stinti_merge_aliases(stinti_function_table *table) {
@@ -82,7 +67,7 @@ STINTI_LOCAL stinti_function_table stinti_list_functions(stinti_arena *arena,
         function->binding = (uint8_t)(entry.info >> 4);
         function->source = function->binding == STINTI_STB_LOCAL ? source : "";
     }
-    stinti_sort_functions(table.items, table.count);
+    stinti_heap_sort(table.items, table.count, sizeof *table.items, stinti_starts_earlier, table.count);
     stinti_merge_aliases(&table);
     return table;
 }

@@ -66,6 +66,12 @@ STINTI_INLINE intptr_t stinti_call_distance(const unsigned char code[STINTI_LONG
     return instruction >> 26 == 0x25 ? (int32_t)(instruction << 6) / 16 - 4 : 0;
 }
 
+/* The frame pointer usually points at the bottom of the frame. */
+STINTI_INLINE uintptr_t stinti_least_frame_size(const unsigned char *code STINTI_UNUSED,
+                                                size_t size STINTI_UNUSED) {
+    return 0;
+}
+
 #endif
 
 #endif

@@ -5,11 +5,9 @@
 
 #include "rule.h"
 
-struct stinti_code_module;
-
 /* What is known about one address. */
 typedef struct {
-    struct stinti_code_module *module;
+    stinti_code_module *module;
     uint32_t offset_in_function; /* or STINTI_NO_FUNCTION */
     stinti_rule rule;
 } stinti_code_site;
@@ -18,7 +16,7 @@ typedef struct {
 
 typedef struct {
     uintptr_t address; /* 0 while the slot is empty, and STINTI_SLOT_BUSY while it is written */
-    struct stinti_code_module *module;
+    stinti_code_module *module;
     uint32_t offset_in_function;
     int32_t cfa_offset;
     int16_t return_offset, fp_offset;

@@ -3,7 +3,7 @@
 #ifndef STINTI_UNWIND_EXPRESSION_H
 #define STINTI_UNWIND_EXPRESSION_H
 
-#include "cursor.h"
+#include "../modules/cursor.h"
 #include "registers.h"
 
 enum {
@@ -34,7 +34,7 @@ enum {
 typedef struct {
     const stinti_registers *registers;
     stinti_memory_reader *memory;
-    stinti_range stack; /* read directly */
+    stinti_stack_view stack;
 } stinti_frame_state;
 
 STINTI_INLINE bool stinti_combine_operands(unsigned code, uintptr_t *left, uintptr_t right) {

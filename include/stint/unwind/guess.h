@@ -1,10 +1,16 @@
-/* Steps out of code that has no table: generated code, some assembly, and all of musl. */
+/* Steps out of code that has no table: generated code, some assembly, and all of musl. A step that may have
+ * passed over frames says so. */
 #ifndef STINTI_UNWIND_GUESS_H
 #define STINTI_UNWIND_GUESS_H
 
 #include "sites.h"
 
-typedef enum { STINTI_STEP_TAKEN, STINTI_STEP_FAILED, STINTI_STEP_OUTERMOST } stinti_step_result;
+typedef enum {
+    STINTI_STEP_TAKEN,
+    STINTI_STEP_OVER_GAP,
+    STINTI_STEP_FAILED,
+    STINTI_STEP_OUTERMOST
+} stinti_step_result;
 
 enum {
     STINTI_LARGEST_GUESSED_FRAME = 1 << 20,
@@ -20,25 +26,48 @@ STINTI_LOCAL bool stinti_follows_call(stinti_stack_walk *walk, uintptr_t address
            stinti_ends_in_call(code);
 }
 
+/* Where the call before this return address goes; 0 unless it is a direct one that leads to no stub. */
+STINTI_LOCAL uintptr_t stinti_direct_callee(stinti_stack_walk *walk, uintptr_t address) {
+    unsigned char call[STINTI_LONGEST_CALL], code[STINTI_STUB_SIZE];
+    if (!stinti_memory_read(&walk->memory, address - sizeof call, call, sizeof call) ||
+        !stinti_call_distance(call))
+        return 0;
+    uintptr_t callee = address + (uintptr_t)stinti_call_distance(call);
+    return stinti_memory_read(&walk->memory, callee, code, sizeof code) && !stinti_is_in_stub(code) ? callee
+                                                                                                    : 0;
+}
+
+STINTI_LOCAL bool stinti_returns_to_module(stinti_stack_walk *walk, uintptr_t address) {
+    return stinti_known_module_at(&walk->unwinder->modules, &walk->memory, address) &&
+           stinti_follows_call(walk, address);
+}
+
 /* Both architectures keep the caller's frame pointer at the frame pointer, and the return address after it.
  */
 STINTI_LOCAL bool stinti_follow_frame_pointer(stinti_stack_walk *walk, stinti_position *position) {
     const stinti_rule rule = {16, -8, -16, STINTI_RULE_FROM_FP};
     stinti_position caller = *position;
     if (position->fp - position->sp > STINTI_LARGEST_GUESSED_FRAME || position->fp % 8 ||
-        !stinti_apply_rule(rule, &walk->memory, walk->stack, 0, &caller) ||
+        !stinti_apply_rule(rule, walk->beyond, walk->stack, 0, &caller) ||
         !stinti_follows_call(walk, caller.pc))
         return false;
     *position = caller;
     return true;
 }
 
-STINTI_LOCAL bool stinti_returns_to_tables(stinti_stack_walk *walk, uintptr_t address) {
-    stinti_code_site site;
-    if (!stinti_known_module_at(&walk->unwinder->modules, &walk->memory, address)) return false;
-    stinti_find_site(walk, address - 1, &site);
-    return site.offset_in_function != STINTI_NO_FUNCTION && site.rule.kind != STINTI_RULE_OUTERMOST &&
-           stinti_follows_call(walk, address);
+/* A function that sets no frame pointer still has that of a caller, whose own caller is then all that is
+ * found. The frame would hold a return address into the function that was passed over, which starts at
+ * `callee`. */
+STINTI_LOCAL bool stinti_may_have_skipped(stinti_stack_walk *walk, stinti_position from,
+                                          stinti_position caller) {
+    uintptr_t callee = stinti_direct_callee(walk, caller.pc), word;
+    uintptr_t limit = callee && callee <= from.pc ? from.pc : UINTPTR_MAX;
+    for (uintptr_t at = from.sp; at < from.fp && at - from.sp < STINTI_SEARCHED_STACK; at += sizeof word) {
+        if (!stinti_read_word(walk->beyond, walk->stack, at, &word)) return true;
+        word = stinti_strip_signature(word);
+        if (word > callee && word < limit && stinti_returns_to_module(walk, word)) return true;
+    }
+    return false;
 }
 
 /* Whether the call before this return address goes straight to a stub, or to code that has no table. */
@@ -69,7 +98,8 @@ STINTI_LOCAL bool stinti_is_stale(stinti_stack_walk *walk, stinti_position posit
             return true;
         if (site.rule.kind > STINTI_RULE_FROM_FP) break;
         uintptr_t sp = position.sp;
-        if (!stinti_apply_rule(site.rule, NULL, walk->stack, 0, &position) || position.sp < sp) return true;
+        if (!stinti_apply_rule(site.rule, walk->beyond, walk->stack, 0, &position) || position.sp < sp)
+            return true;
         callee = site.module;
     }
     return false;
@@ -81,41 +111,68 @@ STINTI_LOCAL bool stinti_settle_frame_pointer(stinti_stack_walk *walk, stinti_po
     if (!stinti_is_stale(walk, *caller)) return true;
     for (uintptr_t pushed = 1; pushed <= STINTI_MOST_PUSHES; pushed++)
         if (stinti_read_word(NULL, walk->stack, caller->sp - (pushed + 1) * sizeof pushed, &caller->fp) &&
-            stinti_range_has(walk->stack, caller->fp) && !stinti_is_stale(walk, *caller))
+            stinti_range_has(walk->stack.range, caller->fp) && !stinti_is_stale(walk, *caller))
             return true;
     return false;
 }
 
-/* Searches so many bytes of the thread's own stack for a return to code that has tables. If there is none up
- * to the top, this is the code that started the thread. */
+/* Searches so many bytes of the stack for a return to code that has tables. If there is none up to the top,
+ * the rest is the code that started the thread; so it must be, if it called code with tables. */
 STINTI_LOCAL stinti_step_result stinti_search_stack(stinti_stack_walk *walk, size_t size,
-                                                    stinti_position *position) {
-    if (!stinti_range_has(walk->stack, position->sp)) return STINTI_STEP_FAILED;
-    stinti_step_result at_top = STINTI_STEP_OUTERMOST;
+                                                    bool has_called_tables, stinti_position *position) {
+    if (!stinti_range_has(walk->stack.range, position->sp)) return STINTI_STEP_FAILED;
+    bool has_skipped = false, may_be_start = !walk->lacks_top;
     for (uintptr_t at = position->sp, word; at - position->sp < size; at += sizeof word) {
-        if (!stinti_read_word(NULL, walk->stack, at, &word)) return at_top;
-        if (!stinti_returns_to_tables(walk, stinti_strip_signature(word))) continue;
+        stinti_code_site site;
+        if (!stinti_read_word(NULL, walk->stack, at, &word))
+            return may_be_start && (has_called_tables || !has_skipped) ? STINTI_STEP_OUTERMOST
+                                                                       : STINTI_STEP_FAILED;
+        word = stinti_strip_signature(word);
+        if (!stinti_returns_to_module(walk, word)) continue;
+        stinti_find_site(walk, word - 1, &site);
+        has_skipped |= site.offset_in_function == STINTI_NO_FUNCTION;
+        if (site.offset_in_function == STINTI_NO_FUNCTION || site.rule.kind == STINTI_RULE_OUTERMOST)
+            continue;
         /* Only where the call itself pushed the address does its place give the caller's stack pointer. */
         if (STINTI_CALL_PUSHES == 0 || walk->checked_callers > STINTI_MOST_CHECKS) break;
         stinti_position caller = {word, at + sizeof word, position->fp};
-        at_top = STINTI_STEP_FAILED;
+        may_be_start = false;
         if (!stinti_settle_frame_pointer(walk, &caller)) continue;
         *position = caller;
-        return STINTI_STEP_TAKEN;
+        return has_skipped ? STINTI_STEP_OVER_GAP : STINTI_STEP_TAKEN;
     }
     return STINTI_STEP_FAILED;
+}
+
+STINTI_LOCAL stinti_step_result stinti_guess_in_module(stinti_stack_walk *walk, bool is_interrupted,
+                                                       bool has_called_tables, stinti_position *position) {
+    stinti_position caller = *position;
+    if (!stinti_follow_frame_pointer(walk, &caller))
+        return stinti_search_stack(walk, STINTI_SEARCHED_STACK, has_called_tables, position);
+    /* Where a call pushes nothing, a leaf has its return address in a register alone. */
+    bool is_in_doubt =
+        stinti_may_have_skipped(walk, *position, caller) || (STINTI_CALL_PUSHES == 0 && is_interrupted);
+    if (is_in_doubt) {
+        stinti_step_result result = stinti_search_stack(walk, position->fp - position->sp, false, position);
+        if (result <= STINTI_STEP_OVER_GAP) return result;
+    }
+    *position = caller;
+    return is_in_doubt ? STINTI_STEP_OVER_GAP : STINTI_STEP_TAKEN;
 }
 
 /* Generated code gets the frame pointer alone: its frames may hold anything. */
 STINTI_NEVER_INLINE stinti_step_result stinti_guess_caller(stinti_stack_walk *walk,
                                                            const stinti_code_site *site, bool is_interrupted,
+                                                           bool has_called_tables,
                                                            stinti_position *position) {
-    /* A leaf that has pushed nothing still has its caller's frame pointer, which would skip the caller. */
-    if (site->module && is_interrupted &&
-        stinti_search_stack(walk, STINTI_CALL_PUSHES, position) == STINTI_STEP_TAKEN)
-        return STINTI_STEP_TAKEN;
-    if (stinti_follow_frame_pointer(walk, position)) return STINTI_STEP_TAKEN;
-    return site->module ? stinti_search_stack(walk, STINTI_SEARCHED_STACK, position) : STINTI_STEP_FAILED;
+    if (!site->module)
+        return stinti_follow_frame_pointer(walk, position) ? STINTI_STEP_TAKEN : STINTI_STEP_FAILED;
+#ifdef __GLIBC__
+    walk->memory.may_vanish = true; /* a stale address may lead into a plugin that is being unloaded */
+#endif
+    stinti_step_result result = stinti_guess_in_module(walk, is_interrupted, has_called_tables, position);
+    walk->memory.may_vanish = false;
+    return result;
 }
 
 #endif

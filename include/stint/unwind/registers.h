@@ -3,7 +3,7 @@
 #define STINTI_UNWIND_REGISTERS_H
 
 #include "aarch64.h"
-#include "memory.h"
+#include "view.h"
 #include "x86_64.h"
 
 typedef struct {
@@ -23,8 +23,8 @@ STINTI_INLINE bool stinti_get_register(const stinti_registers *registers, uint64
 }
 
 /* Takes the registers from the ucontext_t at `context`. */
-STINTI_LOCAL bool stinti_read_context(stinti_memory_reader *memory, stinti_range direct, uintptr_t context,
-                                      stinti_registers *registers) {
+STINTI_LOCAL bool stinti_read_context(stinti_memory_reader *memory, stinti_stack_view direct,
+                                      uintptr_t context, stinti_registers *registers) {
     for (unsigned i = 0; i < STINTI_REGISTER_COUNT; i++)
         if (!stinti_read_word(memory, direct, context + stinti_context_offset(i), &registers->values[i]))
             return false;

@@ -3,8 +3,8 @@
 #ifndef STINTI_UNWIND_ROW_H
 #define STINTI_UNWIND_ROW_H
 
+#include "../modules/tables.h"
 #include "registers.h"
-#include "tables.h"
 
 typedef enum {
     STINTI_COLUMN_SAME,

@@ -50,7 +50,8 @@ STINTI_LOCAL stinti_rule stinti_rule_of(const stinti_fde *fde, const stinti_cfi_
 
 /* `link` is the link register, or 0. A failure leaves the position as it was. */
 STINTI_ALWAYS_INLINE bool stinti_apply_rule(stinti_rule rule, stinti_memory_reader *memory,
-                                            stinti_range stack, uintptr_t link, stinti_position *position) {
+                                            stinti_stack_view stack, uintptr_t link,
+                                            stinti_position *position) {
     uintptr_t cfa =
         (rule.kind == STINTI_RULE_FROM_FP ? position->fp : position->sp) + (uintptr_t)rule.cfa_offset;
     uintptr_t pc = link, fp = position->fp;

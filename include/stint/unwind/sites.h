@@ -2,8 +2,8 @@
 #ifndef STINTI_UNWIND_SITES_H
 #define STINTI_UNWIND_SITES_H
 
+#include "../modules/modules.h"
 #include "cache.h"
-#include "modules.h"
 
 typedef struct {
     stinti_rule_cache cache;
@@ -13,7 +13,9 @@ typedef struct {
 /* What lasts for one unwinding. */
 typedef struct {
     stinti_unwinder *unwinder;
-    stinti_range stack; /* read directly */
+    stinti_stack_view stack;
+    stinti_memory_reader *beyond; /* for the rest of the stack; NULL if its thread has moved on */
+    bool is_copy, lacks_top;      /* what `stack` is */
     stinti_range no_module;
     unsigned checked_callers;             /* by searches of the stack */
     const stinti_code_module *checked[4]; /* found to be still loaded, the latest first */

@@ -5,7 +5,7 @@
 #ifndef STINTI_UNWIND_STACK_H
 #define STINTI_UNWIND_STACK_H
 
-#include "memory.h"
+#include "../modules/memory.h"
 
 /* Starts as zeros, and belongs to one thread. A signal handler may use it while it is in use. */
 typedef struct {

@@ -52,13 +52,17 @@ STINTI_INLINE bool stinti_is_in_stub(const unsigned char code[STINTI_STUB_SIZE])
     return code[0] == 0xff && code[1] == 0x25;
 }
 
+/* The bytes of an operand that starts with this ModRM byte. `next` is its SIB byte, if it has one. */
+STINTI_INLINE unsigned stinti_operand_size(unsigned modrm, unsigned next) {
+    unsigned mode = modrm >> 6, has_sib = mode != 3 && (modrm & 7) == 4, base = (has_sib ? next : modrm) & 7;
+    return 1 + has_sib + (mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0);
+}
+
 /* Whether the code that ends here may be a call: a direct one, or opcode ff /2 with any operand. */
 STINTI_INLINE bool stinti_ends_in_call(const unsigned char code[STINTI_LONGEST_CALL]) {
     for (unsigned length = 2; length <= STINTI_LONGEST_CALL; length++) {
         const unsigned char *call = code + STINTI_LONGEST_CALL - length;
-        unsigned mode = call[1] >> 6, base = call[1] & 7, needed = mode != 3 && base == 4 ? 3 : 2;
-        if (needed == 3 && length > 2) base = call[2] & 7;
-        needed += mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0;
+        unsigned needed = 1 + stinti_operand_size(call[1], length > 2 ? call[2] : 0);
         if (call[0] == 0xe8 ? length == 5 : call[0] == 0xff && (call[1] & 0x38) == 0x10 && length == needed)
             return true;
     }
@@ -70,6 +74,40 @@ STINTI_INLINE intptr_t stinti_call_distance(const unsigned char code[STINTI_LONG
     int32_t distance;
     __builtin_memcpy(&distance, code + 3, sizeof distance);
     return code[2] == 0xe8 ? distance : 0;
+}
+
+/* How far below its frame pointer the function that starts with this code puts its stack pointer, at least.
+ * It follows the pushes and subtractions up to the first instruction that it does not know. */
+STINTI_INLINE uintptr_t stinti_least_frame_size(const unsigned char *code, size_t size) {
+    uintptr_t below = 0;
+    bool has_frame = false;
+    for (const unsigned char *at = code; at + 8 <= code + size;) {
+        const unsigned char *opcode = at + (*at >> 4 == 4); /* past a REX prefix */
+        int32_t amount = at[3];
+        if (!__builtin_memcmp(at, "\xf3\x0f\x1e\xfa", 4)) { /* endbr64 */
+            at += 4;
+        } else if (*opcode >> 3 == 0x0a) { /* push */
+            below += has_frame ? 8 : 0;
+            at = opcode + 1;
+        } else if (__builtin_memchr("\x89\x8b\x8d\x31\x63", *opcode, 5)) { /* mov, lea, xor, movsxd */
+            has_frame |= !__builtin_memcmp(at, "\x48\x89\xe5", 3);
+            at = opcode + 1 + stinti_operand_size(opcode[1], opcode[2]);
+        } else if (*at >> 3 == 0x17) { /* mov of 32 bits */
+            at += 5;
+        } else if (has_frame && at[0] == 0x48 && (at[1] | 2) == 0x83 && at[2] == 0xec) { /* sub $n, %rsp */
+            if (at[1] == 0x81) __builtin_memcpy(&amount, at + 3, sizeof amount);
+            below += (uintptr_t)amount;
+            at += at[1] == 0x81 ? 7 : 4;
+        } else if (has_frame && !__builtin_memcmp(at, "\x48\x83\xc4\x80", 4)) { /* add $-128, %rsp */
+            below += 128;
+            at += 4;
+        } else if (!__builtin_memcmp(at, "\x48\x83\x0c\x24\x00", 5)) { /* orq $0, (%rsp), a probe */
+            at += 5;
+        } else {
+            break;
+        }
+    }
+    return below;
 }
 
 #endif

@@ -2,15 +2,14 @@
 #ifndef STINTI_OS_LINUX_MODULES_H
 #define STINTI_OS_LINUX_MODULES_H
 
-#include "../../elf/records.h"
+#include "../../elf/notes.h"
 #include "../linker.h"
 #include "kernel.h"
 
 enum { STINTI_RTLD_LAZY_NOLOAD_NODELETE = 0x1005 };
 
+/* The description of a note of ours, whose type is the version. */
 typedef struct {
-    uint32_t name_size, description_size, type;
-    char name[8];
     int32_t distance; /* from this field to the anchor */
     uint32_t flags;
 } stinti_anchor_note;
@@ -26,16 +25,15 @@ STINTI_LOCAL int stinti_search_notes(void *info, size_t size STINTI_UNUSED, void
     for (unsigned i = 0; i < module->segment_count; i++) {
         const stinti_elf_segment *segment = &module->segments[i];
         if (segment->type != STINTI_PT_NOTE) continue;
-        uintptr_t at = module->base + segment->address, end = at + segment->memory_size;
-        uintptr_t padding = segment->alignment == 8 ? 7 : 3;
-        while (at + sizeof(stinti_anchor_note) <= end) {
-            const stinti_anchor_note *note = (const stinti_anchor_note *)at;
-            if (note->name_size == 6 && !memcmp(note->name, "stint", 6))
-                search->visit((void *)((uintptr_t)&note->distance + (uintptr_t)(intptr_t)note->distance),
-                              note->type, note->flags, search->context);
-            at = (at + offsetof(stinti_anchor_note, name) + note->name_size + padding) & ~padding;
-            at = (at + note->description_size + padding) & ~padding;
-        }
+        stinti_bytes notes =
+            stinti_bytes_at((const void *)(module->base + segment->address), segment->memory_size);
+        stinti_anchor_note anchor;
+        for (stinti_elf_note note; stinti_elf_next_note(&notes, segment->alignment, &note);)
+            if (stinti_same_bytes(note.name, stinti_bytes_at("stint", 6)) &&
+                stinti_read_record(note.description, 0, &anchor, sizeof anchor))
+                search->visit(
+                    (void *)((uintptr_t)note.description.data + (uintptr_t)(intptr_t)anchor.distance),
+                    note.type, anchor.flags, search->context);
     }
     return 0;
 }

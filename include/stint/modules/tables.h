@@ -1,6 +1,6 @@
 /* Finds a function's entry (FDE) in .eh_frame, whose format the Linux Standard Base describes. */
-#ifndef STINTI_UNWIND_TABLES_H
-#define STINTI_UNWIND_TABLES_H
+#ifndef STINTI_MODULES_TABLES_H
+#define STINTI_MODULES_TABLES_H
 
 #include "cursor.h"
 
@@ -13,6 +13,7 @@ typedef struct {
     stinti_range frames; /* holds .eh_frame; nothing outside it is read */
     stinti_range index;  /* sorted rows */
     uintptr_t base;
+    bool is_index_ours; /* it is in this process, and stays */
 } stinti_unwind_tables;
 
 /* An FDE with what it needs of its CIE. */
@@ -98,7 +99,7 @@ STINTI_LOCAL bool stinti_read_fde(stinti_cursor cursor, stinti_fde *fde) {
 /* `memory` is NULL for tables that stay mapped. */
 STINTI_LOCAL bool stinti_find_fde(stinti_memory_reader *memory, const stinti_unwind_tables *tables,
                                   uintptr_t address, stinti_fde *fde) {
-    stinti_cursor index = {memory, tables->index, 0, false};
+    stinti_cursor index = {tables->is_index_ours ? NULL : memory, tables->index, 0, false};
     size_t low = 0, high = tables->index.size / sizeof(stinti_index_row);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -128,43 +129,6 @@ STINTI_LOCAL uintptr_t stinti_read_index(stinti_cursor cursor, stinti_unwind_tab
     tables->index.start = cursor.at;
     tables->index.size = count * sizeof(stinti_index_row);
     return frames;
-}
-
-/* A heap sort, because qsort may call malloc. */
-STINTI_LOCAL void stinti_sort_index(stinti_index_row *rows, size_t count) {
-    for (size_t unheaped = count / 2; count > 1;) {
-        size_t hole = unheaped ? --unheaped : --count;
-        stinti_index_row row = rows[hole];
-        if (hole == count) {
-            rows[hole] = rows[0];
-            hole = 0;
-        }
-        for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-            if (child + 1 < count && rows[child + 1].function > rows[child].function) child++;
-            if (rows[child].function <= row.function) break;
-            rows[hole] = rows[child];
-        }
-        rows[hole] = row;
-    }
-}
-
-/* Makes the index that a static program lacks. `frames` must be exactly .eh_frame, and stay mapped. */
-STINTI_LOCAL void stinti_build_index(stinti_arena *arena, stinti_unwind_tables *tables) {
-    stinti_cursor start = {NULL, tables->frames, tables->frames.start, false}, cursor = start;
-    size_t records = 0, count = 0;
-    for (; cursor.at = stinti_next_record_end(&cursor), !cursor.failed; records++) continue;
-    stinti_index_row *rows = STINTI_NEW(arena, stinti_index_row, records);
-    if (!rows) return;
-    tables->base = tables->frames.start;
-    for (cursor = start; records--; cursor.at = stinti_next_record_end(&cursor)) {
-        stinti_fde fde;
-        if (!stinti_read_fde(cursor, &fde) || !fde.code.size) continue;
-        rows[count].function = (int32_t)(fde.code.start - tables->base);
-        rows[count++].fde = (int32_t)(fde.address - tables->base);
-    }
-    stinti_sort_index(rows, count);
-    tables->index.start = (uintptr_t)rows;
-    tables->index.size = count * sizeof *rows;
 }
 
 #endif

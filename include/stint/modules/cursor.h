@@ -1,6 +1,6 @@
 /* Reads the numbers of DWARF from a range of addresses. After a failure every read gives 0. */
-#ifndef STINTI_UNWIND_CURSOR_H
-#define STINTI_UNWIND_CURSOR_H
+#ifndef STINTI_MODULES_CURSOR_H
+#define STINTI_MODULES_CURSOR_H
 
 #include "memory.h"
 
@@ -24,8 +24,7 @@ enum {
 STINTI_INLINE uint8_t stinti_next_byte(stinti_cursor *cursor) {
     const unsigned char *byte = NULL;
     if (!cursor->failed && stinti_range_has(cursor->range, cursor->at))
-        byte = cursor->memory ? stinti_memory_view(cursor->memory, cursor->at)
-                              : (const unsigned char *)cursor->at;
+        byte = stinti_memory_view(cursor->memory, cursor->at);
     cursor->at++;
     cursor->failed = !byte;
     return byte ? *byte : 0;
