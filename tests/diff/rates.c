@@ -35,7 +35,7 @@ static trial run_trial(uint32_t runs, double slowdown, bool whole_runs) {
                 if (whole_runs ? slow_run : !random_below(20)) time *= 3;
                 observation *seen = STINTI_APPEND(&diff.set.tree.arena, into->observations);
                 CHECK(seen);
-                *seen = (observation){.region = region, .value = (int64_t)time, .calls = 1};
+                *seen = (observation){.region = region, .value = floor(time), .calls = 1};
             }
         }
     }
@@ -112,26 +112,27 @@ static void critical_ranks_are_exact(void) {
 
 static void the_shift_is_a_ranked_difference(void) {
     for (int round = 0; round < 200; round++) {
-        int64_t before[12], after[12], differences[12 * 12];
+        double before[12], after[12], differences[12 * 12];
         size_t n = 1 + random_below(12), m = 1 + random_below(12), rank = 1 + random_below(n * m);
         uint64_t range = round % 2 ? 5 : UINT64_C(1) << 62;
+        double scale = round % 3 ? 1 : 1e-19;
         for (size_t i = 0; i < 12; i++) {
-            before[i] = (int64_t)random_below(range) - 2;
-            after[i] = (int64_t)random_below(range) - 2;
+            before[i] = (double)random_below(range) * scale - 2 * scale;
+            after[i] = (double)random_below(range) * scale - 2 * scale;
         }
         for (size_t i = 0; i < n * m; i++) differences[i] = after[i % m] - before[i / m];
         sort_sample(differences, n * m);
         interval shift = shift_interval(sort_sample(before, n), sort_sample(after, m), rank);
-        CHECK_EQUAL(shift.low, differences[rank - 1]);
-        CHECK_EQUAL(shift.high, differences[n * m - rank]);
+        CHECK(shift.low == differences[rank - 1]);
+        CHECK(shift.high == differences[n * m - rank]);
     }
 }
 
 static void the_median_has_the_sign_tests_interval(void) {
     static const int64_t ranks[][2] = {{1, 1}, {5, 1},  {6, 1},    {8, 1},
                                        {9, 2}, {20, 6}, {100, 40}, {2000, 956}};
-    static int64_t values[2000];
-    for (int64_t i = 0; i < 2000; i++) values[i] = i + 1;
+    static double values[2000];
+    for (int i = 0; i < 2000; i++) values[i] = i + 1;
     for (size_t i = 0; i < STINTI_COUNT_OF(ranks); i++) {
         interval found = median_interval((sample){values, (size_t)ranks[i][0]});
         CHECK_EQUAL(found.low, ranks[i][1]);

@@ -2,6 +2,7 @@
  * back unchanged, and that every view, export and merge can take. */
 #include "common/pages.h"
 #include "export/export.h"
+#include "export/formats.h"
 #include "page/page.h"
 #include "processes/processes.h"
 #include "read/parse.h"
@@ -84,13 +85,17 @@ static void put_in_each_format(const stinti_profile *profile) {
     options.sorted = true;
     options.text.max_rows = 3;
     put_views(&text, profile, &options);
+    options.views = STINTI_VIEW_FLAT;
+    put_views(&text, profile, &options);
     stinti_flush(&text);
 
     stinti_buffer out = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     write_page(&out, profile, (page_opening){0});
     write_csv(&out, profile, STINTI_NO_COMPONENT);
     write_folded(&out, profile, STINTI_NO_COMPONENT);
-    write_pprof(&out, profile, STINTI_NO_COMPONENT);
+    if (profile->value_names.list.count)
+        put_in_format(&out, FORMAT_FOLDED, profile, STINTI_NO_COMPONENT, profile->value_names.list.items[0]);
+    put_in_format(&out, FORMAT_PPROF, profile, STINTI_NO_COMPONENT, NULL);
     write_trace(&out, profile, STINTI_NO_COMPONENT);
 }
 

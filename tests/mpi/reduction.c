@@ -37,6 +37,12 @@ static void random_rank(stinti_profile *profile, int rank) {
         uint32_t parent = (uint32_t)random_below(profile->regions.count + 1) - 1;
         uint32_t region = stinti_add_region(profile, parent, labels[random_below(6)]);
         add_random_laps(profile, region, (uint32_t)random_below(2), INT64_C(1) << random_below(50), 3);
+        if (region == STINTI_NO_REGION || random_below(3)) continue;
+        double number = ((double)random_below(99) - 9) / 8;
+        stinti_add_value(
+            profile, region, labels[random_below(6)],
+            &(stinti_noted){1, random_below(2), number, number, number, number, (int64_t)random_below(9)});
+        stinti_locate_region(profile, region, labels[random_below(6)], (uint32_t)random_below(9));
     }
     add_history(profile);
 }

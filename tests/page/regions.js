@@ -117,3 +117,20 @@ test("a part without data says how to get it", async page => {
     await page.open(pageOf(ordinary()));
     assert.deepEqual(await page.texts(".hint"), []);
 });
+
+test("the selected region has its place, its values and a gauge's level", async page => {
+    const profile = ordinary(), solve = profile.regions.at(-1);
+    Object.assign(solve, {
+        file: "src/<b>.c",
+        line: 42,
+        values: {"<i>residual": {count: 2, sum: 3e15, min: 1e-9, max: 3e15, last: 1e-9, non_finite: 1}}
+    });
+    solve.metrics.peak_rss.level = {min: 1024, mean: 2048, last: 3072};
+    await page.open(pageOf(profile, "--metric", "peak_rss"));
+    await page.call(id => select(id), solve.id);
+    assert.equal(await page.text("#detail .source"), "src/<b>.c:42");
+    const text = await page.text("#detail");
+    assert.match(text, /Level of the readings min 1.00 KiB mean 2.00 KiB last 3.00 KiB/i);
+    assert.match(text,
+                 /<i>residual count 2 sum 3e15 min 1e-9 mean 1.5e15 max 3e15 last 1e-9 per second 5e15 not/i);
+});

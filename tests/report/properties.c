@@ -27,6 +27,8 @@ static bool coin(void) { return random_below(2); }
 /* Of any size, up to beyond what a double holds exactly. */
 static int64_t any_amount(void) { return (int64_t)(random_bits() >> (9 + random_below(55))); }
 static int64_t any_figure(void) { return random_below(4) ? any_amount() : STINT_UNAVAILABLE; }
+/* Their sums are exact, so that no order of merging rounds them in its own way. */
+static double any_real(void) { return ((double)random_below(2000) - 1000) / 64; }
 static stinti_times any_times(void) { return (stinti_times){any_amount(), any_figure(), any_figure()}; }
 
 static uint32_t any_region(const stinti_profile *profile) {
@@ -48,6 +50,21 @@ static void add_laps(stinti_profile *profile, uint32_t region, uint32_t componen
     metric->self = gauge ? 0 : metric->sum / 3;
     metric->peak = gauge ? any_figure() : STINT_UNAVAILABLE;
     metric->samples = random_below(3);
+    if (gauge && coin())
+        stinti_merge_level(&metric->level, &(stinti_level){1 + random_below(9), any_real(), any_amount(),
+                                                           any_amount(), (int64_t)random_below(3)});
+}
+
+static void add_values(stinti_profile *profile, uint32_t region) {
+    static const char *const names[] = {"residual", "page_rss", "a \"b\"\n"}, *const files[] = {NULL, "a.c",
+                                                                                                "b/\"c\".h"};
+    while (coin()) {
+        double number = any_real();
+        stinti_add_value(profile, region, PICK(names),
+                         &(stinti_noted){random_below(4) > 0, random_below(2), number, number, number, number,
+                                         (int64_t)random_below(3)});
+    }
+    stinti_locate_region(profile, region, PICK(files), (uint32_t)random_below(3));
 }
 
 static void add_thread(stinti_profile *into, int64_t number) {
@@ -68,6 +85,7 @@ static void add_thread(stinti_profile *into, int64_t number) {
         region->async = coin();
         region->overhead = any_amount();
         add_laps(&thread, index, (uint32_t)random_below(thread.components.count));
+        add_values(&thread, index);
     }
     CHECK(stinti_merge_thread(into, &thread, number));
     stinti_profile_release(&thread);
@@ -86,7 +104,10 @@ static void add_history(stinti_profile *profile) {
             *STINTI_APPEND(&profile->arena, point->threads) = (stinti_thread_region){thread, 0};
         *event = (stinti_event){step, step + any_amount(), any_figure(), 0, (uint32_t)step, coin()};
         *window = (stinti_window){
-            (uint64_t)step, step < 2, step, step + any_amount(), any_figure(), any_figure(), {0}, 0, 0};
+            (uint64_t)step, step < 2, step, step + any_amount(), any_figure(), any_figure(), {0}, 0, 0, {0}};
+        *STINTI_APPEND(&profile->arena, window->values) =
+            (stinti_window_value){"residual", stinti_add_region(profile, STINTI_NO_REGION, "main"), 2,
+                                  stinti_pack_real(any_real()), stinti_pack_real(any_real())};
         stinti_window_entry *entry = STINTI_APPEND(&profile->arena, window->entries);
         CHECK(entry);
         *entry = (stinti_window_entry){(uint32_t)random_below(profile->regions.count),

@@ -154,7 +154,7 @@ static const char *windows_of(int steps, int64_t slowdown, int64_t leak) {
         stinti_window *window = STINTI_APPEND(&profile.arena, profile.windows);
         CHECK(window);
         *window = (stinti_window){(uint64_t)step,           1,   time, time, STINT_UNAVAILABLE,
-                                  STINTI_MIB + step * leak, {0}, 0,    0};
+                                  STINTI_MIB + step * leak, {0}, 0,    0,    {0}};
         add_entry(window, steady, WALL,
                   !step || step == steps - 3 ? 500 * MS : 9 * MS + (int64_t)random_below(2 * MS));
         add_entry(window, search, WALL, 10 * MS + step * slowdown);

@@ -106,8 +106,8 @@ static void add_random_history(stinti_profile *profile) {
     for (uint64_t step = 0; step < 4; step++) {
         stinti_window *window = STINTI_APPEND(&profile->arena, profile->windows);
         *window = (stinti_window){
-            step, 1, random_figure(), 100 * MS + random_figure(), random_figure(), STINT_UNAVAILABLE, {0},
-            0,    0};
+            step, 1,  random_figure(), 100 * MS + random_figure(), random_figure(), STINT_UNAVAILABLE, {0}, 0,
+            0,    {0}};
         if (!random_below(12)) window->steps += ++step;
         for (uint32_t region = 0; region < profile->regions.count; region += 1 + (uint32_t)random_below(3))
             *STINTI_APPEND(&profile->arena, window->entries) =

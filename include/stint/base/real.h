@@ -13,6 +13,12 @@ STINTI_ALWAYS_INLINE uint64_t stinti_bits_of(double number) {
     return bits;
 }
 
+STINTI_ALWAYS_INLINE double stinti_real_of(uint64_t bits) {
+    double number;
+    __builtin_memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 STINTI_ALWAYS_INLINE bool stinti_is_finite(double number) {
     return (stinti_bits_of(number) >> 52 & 0x7ff) != 0x7ff;
 }

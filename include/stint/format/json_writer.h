@@ -120,6 +120,8 @@ STINTI_NEVER_INLINE void stinti_json_value(stinti_json *json, const void *record
     int64_t number = type < STINTI_FIELD_TEXT ? stinti_get_number(record, field) : 0;
     if (number == STINT_UNAVAILABLE || (number == UINT32_MAX && number == stinti_blank_number(field)))
         stinti_put(out, "null");
+    else if (type == STINTI_FIELD_REAL)
+        stinti_put_real(out, stinti_real_of((uint64_t)number), STINTI_EXACT_DIGITS);
     else if (type == STINTI_FIELD_COMPONENT)
         stinti_put_json_string(out, json->profile->components.items[number].label);
     else if (type < STINTI_FIELD_CHOICE)

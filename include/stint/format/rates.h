@@ -9,23 +9,28 @@ STINTI_LOCAL bool stinti_has_rate(const stinti_column *column) {
     return column->kind == STINT_COUNTER && column->unit != STINT_NANOSECONDS;
 }
 
-/* The rate of all the row's threads and ranks together, or a negative number if it has none. Ranks ran at
- * once; of other runs that is not known, so theirs is the rate of one on average. Either metric may be NULL.
- */
+/* The time that the rate of all the row's threads and ranks together is taken over, or 0 if there is none.
+ * Ranks ran at once; of other runs that is not known, so theirs is the rate of one on average. `wall` may be
+ * NULL. Adds the marks that the time gives a rate. */
+STINTI_NEVER_INLINE int64_t stinti_time_for_rate(const stinti_profile *profile, const stinti_region *region,
+                                                 const stinti_metric *wall, unsigned *marks) {
+    stinti_figure time = stinti_figure_of(profile, region, wall, STINTI_FIGURE_SUM);
+    if (time.amount <= 0 || time.amount == INT64_MAX || region->async) return 0;
+    const stinti_spread *ranks = stinti_spread_of(profile, wall, true);
+    if (ranks == &wall->ranks && wall->threads.members > ranks->members) return 0; /* an older merge */
+    *marks |= (time.marks & STINTI_ESTIMATE) | (time.marks & STINTI_PARTIAL ? (unsigned)STINTI_BOUND : 0);
+    return !ranks->members ? stinti_elapsed(wall) : profile->run.by_pid ? ranks->total : ranks->highest;
+}
+
+/* A negative number if the row has no rate. Either metric may be NULL. */
 STINTI_NEVER_INLINE double stinti_rate_of(const stinti_profile *profile, const stinti_region *region,
                                           const stinti_metric *metric, const stinti_metric *wall,
                                           unsigned *marks) {
-    stinti_figure amount = stinti_figure_of(profile, region, metric, STINTI_FIGURE_SUM),
-                  time = stinti_figure_of(profile, region, wall, STINTI_FIGURE_SUM);
-    if (amount.amount < 0 || time.amount <= 0 || time.amount == INT64_MAX || region->async) return -1;
-    const stinti_spread *ranks = stinti_spread_of(profile, wall, true);
-    if (ranks == &wall->ranks && wall->threads.members > ranks->members) return -1; /* an older merge */
-    int64_t elapsed = !ranks->members       ? stinti_elapsed(wall)
-                      : profile->run.by_pid ? ranks->total
-                                            : ranks->highest;
-    *marks = amount.marks | (time.marks & STINTI_ESTIMATE) |
-             (time.marks & STINTI_PARTIAL ? (unsigned)STINTI_BOUND : 0);
-    return elapsed > 0 ? (double)amount.amount * 1e9 / (double)elapsed : -1;
+    stinti_figure amount = stinti_figure_of(profile, region, metric, STINTI_FIGURE_SUM);
+    int64_t elapsed = stinti_time_for_rate(profile, region, wall, &amount.marks);
+    if (amount.amount < 0 || elapsed <= 0) return -1;
+    *marks = amount.marks;
+    return (double)amount.amount * 1e9 / (double)elapsed;
 }
 
 /* As "4.50 G/s" or "12.3 GB/s": rates go by powers of 1000. */

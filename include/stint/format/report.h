@@ -26,6 +26,7 @@ typedef struct {
     bool of_processes;
     /* Ends the row of a region, or of all regions with its label; or NULL. */
     void (*put_last_cells)(struct stinti_report *report, stinti_table *table, uint32_t region, bool of_label);
+    const char *value; /* the only one to show, or NULL */
 } stinti_text_options;
 
 enum { STINTI_WHOLE_ROWS = 200, STINTI_FOLDED_ROWS = 100, STINTI_BALANCED_ROWS = 12 };

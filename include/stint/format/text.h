@@ -6,6 +6,7 @@
 #include "slowest.h"
 #include "summary.h"
 #include "tree.h"
+#include "values.h"
 
 STINTI_LOCAL void stinti_put_ending(stinti_buffer *out, const stinti_profile *profile) {
     /* Those whose numbers are the same everywhere. */
@@ -193,6 +194,7 @@ STINTI_NEVER_INLINE void stinti_put_text(stinti_buffer *out, const stinti_profil
     stinti_put_heading(&report);
     stinti_put_slowest(&report, views);
     stinti_put_row_views(&report, views);
+    stinti_put_values(&report, views);
     stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY) stinti_put_summary(&report);
     stinti_put_remarks(&report);

@@ -18,6 +18,7 @@
 typedef enum {
     STINTI_FIELD_FIGURE,    /* int64_t; blank is STINT_UNAVAILABLE */
     STINTI_FIELD_RANK,      /* the same, but a merge fills in the rank, or else the pid, of its run */
+    STINTI_FIELD_REAL,      /* the same, with the bits of a finite double */
     STINTI_FIELD_TALLY,     /* uint64_t or int64_t; blank is 0 */
     STINTI_FIELD_INDEX,     /* uint32_t; blank is UINT32_MAX */
     STINTI_FIELD_REGION,    /* the same, for a region: reading and copying translate it */

@@ -35,6 +35,17 @@ typedef struct {
     int64_t retained, others_retained; /* the change in the live bytes that it allocated, beside a gauge */
 } stinti_window_entry;
 
+/* What was noted under one name in one region during a window, if anything finite was. */
+typedef struct {
+    const char *name;
+    uint32_t region;
+    uint64_t count;
+    int64_t sum, last; /* as stinti_pack_real gives them */
+} stinti_window_value;
+
+/* How many pairs of a region and a value the windows follow. */
+enum { STINTI_WINDOW_VALUES = 64 };
+
 /* The time between two calls of stint_mark. Past a limit, one window spans several steps. */
 typedef struct {
     uint64_t first_step, steps; /* counted from 0; the rest of the run after the last mark has no steps */
@@ -42,6 +53,7 @@ typedef struct {
     int64_t resident, heap_live; /* at its end */
     STINTI_LIST(stinti_window_entry) entries;
     int64_t others_resident, others_heap_live; /* as in an entry */
+    STINTI_LIST(stinti_window_value) values;
 } stinti_window;
 
 /* The highest of any one run, which is what can stand beside the length of a merged window. */

@@ -216,6 +216,25 @@ STINTI_NEVER_INLINE void stinti_merge_entries(const stinti_merger *merger, stint
     stinti_arena_release(&scratch);
 }
 
+STINTI_LOCAL void stinti_merge_window_values(const stinti_merger *merger, stinti_window *ours,
+                                             const stinti_window *theirs) {
+    for (size_t i = 0; i < theirs->values.count; i++) {
+        const stinti_window_value *part = &theirs->values.items[i];
+        stinti_window_value *all =
+            stinti_find_window_value(ours, stinti_merged_region(merger, part->region), part->name);
+        if (all) {
+            all->count += part->count;
+            all->sum = stinti_pack_real(stinti_unpack_real(all->sum) + stinti_unpack_real(part->sum));
+            if (stinti_min(all->last, part->last) == STINT_UNAVAILABLE)
+                all->last = STINT_UNAVAILABLE;
+            else if (stinti_unpack_real(part->last) > stinti_unpack_real(all->last))
+                all->last = part->last;
+        } else if ((all = STINTI_APPEND(&merger->into->arena, ours->values))) {
+            stinti_copy_fields(merger, all, part, stinti_window_value_fields);
+        }
+    }
+}
+
 STINTI_LOCAL bool stinti_would_lose_history(const stinti_profile *profile) {
     bool is_lost = profile->series.count;
     for (size_t i = 0; i < profile->sections.count; i++)
@@ -248,6 +267,7 @@ STINTI_LOCAL void stinti_merge_history(const stinti_merger *merger) {
         stinti_merge_parts(&ours->heap_live, &ours->others_heap_live, theirs->heap_live,
                            theirs->others_heap_live);
         stinti_merge_entries(merger, ours, theirs);
+        stinti_merge_window_values(merger, ours, theirs);
         into->windows.items[kept++] = *ours;
         at++;
     }

@@ -80,7 +80,7 @@ typedef struct {
 
 /* One name in one region. */
 typedef struct stinti_value {
-    struct stinti_value *next; /* in the order of the names */
+    struct stinti_value *next; /* sorted by name */
     uint64_t name;             /* an index into the profile's `value_names` */
     stinti_noted noted;
     stinti_value_spread threads, ranks; /* in a merge, `threads` has those of all runs */

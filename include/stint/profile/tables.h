@@ -159,6 +159,14 @@ static const stinti_field stinti_entry_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_window_entry, others_retained, TALLY, STINTI_SIGNED),
     STINTI_LAST_FIELD};
 
+static const stinti_field stinti_window_value_fields[] STINTI_UNUSED = {
+    STINTI_FIELD(stinti_window_value, region, REGION, STINTI_REQUIRED),
+    STINTI_FIELD(stinti_window_value, name, TEXT, STINTI_REQUIRED),
+    STINTI_FIELD(stinti_window_value, count, TALLY, STINTI_REQUIRED),
+    STINTI_FIELD(stinti_window_value, sum, REAL, 0),
+    STINTI_FIELD(stinti_window_value, last, REAL, 0),
+    STINTI_LAST_FIELD};
+
 static const stinti_field stinti_window_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_window, first_step, TALLY, STINTI_ALWAYS),
     STINTI_FIELD(stinti_window, steps, TALLY, STINTI_ALWAYS),
@@ -169,6 +177,7 @@ static const stinti_field stinti_window_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_window, others_resident, TALLY, STINTI_SIGNED),
     STINTI_FIELD(stinti_window, others_heap_live, TALLY, STINTI_SIGNED),
     STINTI_ITEMS(stinti_window, entries, LIST, STINTI_ALWAYS, stinti_entry_fields),
+    STINTI_ITEMS(stinti_window, values, LIST, 0, stinti_window_value_fields),
     STINTI_LAST_FIELD};
 
 static const stinti_field stinti_thread_figure_fields[] STINTI_UNUSED = {

@@ -52,6 +52,36 @@ STINTI_LOCAL double stinti_mean_noted(const stinti_noted *noted) {
     return mean < noted->min ? noted->min : mean > noted->max ? noted->max : mean;
 }
 
+/* The sum of what was noted since `before`, or NaN if fewer than three of its digits are certain. Each
+ * addition can move a sum by half of its last place, and a residual that has fallen far is lost in that. */
+STINTI_LOCAL double stinti_sum_since(const stinti_noted *before, const stinti_noted *now) {
+    const uint64_t count = now->count - before->count;
+    if (count <= 1) return count ? now->last : 0;
+    if (!stinti_has_sum(now)) return stinti_nan();
+    const double sum = now->sum - before->sum,
+                 error = (double)count * (double)__DBL_EPSILON__ / 2 * before->sum;
+    return __builtin_fabs(sum) >= 1000 * __builtin_fabs(error) ? sum : stinti_nan();
+}
+
+/* For a field of the type REAL. STINT_UNAVAILABLE has the bits of -0, which therefore becomes 0. */
+STINTI_LOCAL int64_t stinti_pack_real(double number) {
+    const uint64_t bits = stinti_bits_of(number);
+    return !stinti_is_finite(number) ? STINT_UNAVAILABLE : bits << 1 ? (int64_t)bits : 0;
+}
+
+STINTI_LOCAL double stinti_unpack_real(int64_t bits) {
+    return bits == STINT_UNAVAILABLE ? stinti_nan() : stinti_real_of((uint64_t)bits);
+}
+
+/* Or NULL. */
+STINTI_LOCAL stinti_window_value *stinti_find_window_value(const stinti_window *window, uint32_t region,
+                                                           const char *name) {
+    for (size_t i = 0; i < window->values.count; i++)
+        if (window->values.items[i].region == region && !strcmp(window->values.items[i].name, name))
+            return &window->values.items[i];
+    return NULL;
+}
+
 /* Or STINTI_NO_INDEX. */
 STINTI_LOCAL uint32_t stinti_find_value_name(const stinti_profile *profile, const char *name) {
     for (uint32_t i = 0; i < profile->value_names.list.count; i++)
@@ -68,8 +98,8 @@ STINTI_LOCAL stinti_value *stinti_find_value(const stinti_region *region, uint32
 /* Finds the name in a list of values, or adds it there; NULL when memory has run out. */
 STINTI_NEVER_INLINE stinti_value *stinti_value_named(stinti_profile *profile, stinti_value **link,
                                                      const char *name) {
+    while (*link && strcmp(profile->value_names.list.items[(*link)->name], name) < 0) link = &(*link)->next;
     uint32_t index = stinti_intern(profile, &profile->value_names, name);
-    while (*link && (*link)->name < index) link = &(*link)->next;
     if (*link && (*link)->name == index) return *link;
     stinti_value *value = index == STINTI_NO_INDEX ? NULL : STINTI_NEW(&profile->arena, stinti_value, 1);
     if (!value) return NULL;

@@ -3,7 +3,9 @@
 
 #include <stint/base/amount.h>
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 bool parse_amount(const char *text, stint_unit unit, int64_t *amount) {
@@ -17,6 +19,12 @@ const char *describe_amount(stint_unit unit) {
 
 bool parse_percent(const char *text, double *percent) {
     return stinti_parse_percent(text, strlen(text), percent);
+}
+
+bool parse_real(const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    return end > text && !*end && isfinite(*number) && !signbit(*number);
 }
 
 bool parse_count(const char *text, uint32_t *count) {

@@ -12,6 +12,9 @@ const char *describe_amount(stint_unit unit);
 
 bool parse_percent(const char *text, double *percent);
 
+/* Finite, and not negative. */
+bool parse_real(const char *text, double *number);
+
 /* A whole number from 1 up. */
 bool parse_count(const char *text, uint32_t *count);
 

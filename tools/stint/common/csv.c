@@ -2,6 +2,9 @@
 #include "csv.h"
 
 #include <stint/format/label.h>
+#include <stint/format/real.h>
+
+#include <stdlib.h>
 
 /* A sheet runs a cell that begins like a formula, even in quotes, unless an apostrophe comes first. */
 void open_csv_text(stinti_buffer *out, const char *text) {
@@ -40,6 +43,19 @@ void put_csv_cell(stinti_buffer *out, const char *text) {
     open_csv_text(out, text);
     put_csv_text(out, text);
     stinti_put_char(out, '"');
+}
+
+void put_csv_real(stinti_buffer *out, double number) {
+    stinti_put_char(out, ',');
+    if (stinti_is_finite(number)) stinti_put_real(out, number, STINTI_EXACT_DIGITS);
+}
+
+void put_csv_tag(stinti_buffer *out, const char *text) {
+    char *end;
+    stinti_put_char(out, ',');
+    if (!text) return;
+    bool is_number = stinti_is_finite(strtod(text, &end)) && !*end && !text[strspn(text, "+-.0123456789eE")];
+    (is_number ? stinti_put : put_csv_cell)(out, text);
 }
 
 size_t list_path(const stinti_profile *profile, uint32_t region, uint32_t root,

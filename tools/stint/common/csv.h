@@ -14,6 +14,13 @@ void put_csv_cell(stinti_buffer *out, const char *text);
 /* A comma, and the number if it is available. */
 void put_csv_number(stinti_buffer *out, int64_t number);
 
+/* The same for a number that is finite. */
+void put_csv_real(stinti_buffer *out, double number);
+
+/* A comma, and a tag's text if there is one. A plain number stays a number, though it may begin as a formula
+ * does. */
+void put_csv_tag(stinti_buffer *out, const char *text);
+
 /* A deeper path keeps only its end, after "...", so that a file grows no faster than the tree. */
 enum { PATH_ROOM = 33 };
 

@@ -9,18 +9,19 @@
 enum { EXACT_PAIRS = 2500 };
 
 static int by_value(const void *left, const void *right) {
-    const int64_t *a = left, *b = right;
+    const double *a = left, *b = right;
     return (*a > *b) - (*a < *b);
 }
 
-sample sort_sample(int64_t *values, size_t count) {
+sample sort_sample(double *values, size_t count) {
     qsort(values, count, sizeof *values, by_value);
     return (sample){values, count};
 }
 
-int64_t median_of(sample runs) {
-    int64_t below = runs.values[(runs.count - 1) / 2];
-    return below + distance(below, runs.values[runs.count / 2]) / 2;
+double median_of(sample runs, bool are_whole) {
+    double below = runs.values[(runs.count - 1) / 2];
+    double median = below + (runs.values[runs.count / 2] / 2 - below / 2);
+    return are_whole ? floor(median) : median;
 }
 
 /* The number of runs below the true median is binomial. Its terms are taken relative to the middle one, so
@@ -71,26 +72,33 @@ uint64_t critical_rank(size_t n, size_t m, double risk) {
     return (uint64_t)fmax(0, pairs / 2 + 0.5 - normal_bound(risk) * deviation);
 }
 
-static uint64_t count_differences_up_to(sample before, sample after, int64_t limit) {
+/* Also narrows `around` to the nearest differences: the last that is counted, and the first that is not. */
+static uint64_t count_differences_up_to(sample before, sample after, double limit, interval *around) {
     uint64_t count = 0;
     size_t taken = 0;
     for (size_t i = 0; i < before.count; i++) {
-        while (taken < after.count && distance(before.values[i], after.values[taken]) <= limit) taken++;
+        double next = 0;
+        while (taken < after.count && (next = distance(before.values[i], after.values[taken])) <= limit)
+            taken++;
+        if (taken < after.count && next < around->high) around->high = next;
+        if (taken) around->low = fmax(around->low, distance(before.values[i], after.values[taken - 1]));
         count += taken;
     }
     return count;
 }
 
 /* By bisection, because the differences are too many to list. */
-static int64_t difference_of_rank(sample before, sample after, uint64_t rank) {
-    int64_t low = distance(before.values[before.count - 1], after.values[0]);
-    int64_t high = distance(before.values[0], after.values[after.count - 1]);
+static double difference_of_rank(sample before, sample after, uint64_t rank) {
+    double low = distance(before.values[before.count - 1], after.values[0]);
+    double high = distance(before.values[0], after.values[after.count - 1]);
     while (low < high) {
-        int64_t middle = low + distance(low, high) / 2;
-        if (count_differences_up_to(before, after, middle) >= rank)
-            high = middle;
+        interval around = {low, high};
+        double middle = low / 2 + high / 2;
+        if (count_differences_up_to(before, after, middle > low && middle < high ? middle : low, &around) >=
+            rank)
+            high = around.low;
         else
-            low = middle + 1;
+            low = around.high;
     }
     return low;
 }
@@ -105,7 +113,7 @@ interval shift_interval(sample before, sample after, uint64_t rank) {
  * times the runs of a t-test. */
 double runs_to_resolve(sample before, sample after, double margin, double risk) {
     interval quartiles = shift_interval(before, after, (uint64_t)before.count * after.count / 4 + 1);
-    double deviation = (double)distance(quartiles.low, quartiles.high) / 1.35;
-    double ratio = (normal_bound(risk) + normal_bound(0.2)) * deviation / fmax(margin, 1);
+    double deviation = distance(quartiles.low, quartiles.high) / 1.35;
+    double ratio = (normal_bound(risk) + normal_bound(0.2)) * deviation / fmax(margin, DBL_MIN);
     return 1.047 * ratio * ratio;
 }

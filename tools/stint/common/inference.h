@@ -5,23 +5,29 @@
 
 #include <stint/base/quantity.h>
 
+#include <float.h>
+#include <math.h>
 #include <stddef.h>
 
 /* One figure from each of several runs, lowest first. It is never empty. */
 typedef struct {
-    const int64_t *values;
+    const double *values;
     size_t count;
 } sample;
 
 typedef struct {
-    int64_t low, high;
+    double low, high;
 } interval;
 
-static inline int64_t distance(int64_t from, int64_t to) { return stinti_saturating_add(to, -from); }
+static inline double distance(double from, double to) {
+    double apart = to - from;
+    return isinf(apart) ? copysign(DBL_MAX, apart) : apart;
+}
 
-sample sort_sample(int64_t *values, size_t count);
+sample sort_sample(double *values, size_t count);
 
-int64_t median_of(sample runs);
+/* That of whole numbers is rounded down to one. */
+double median_of(sample runs, bool are_whole);
 
 /* The fewest runs whose lowest and highest hold the true median with 95% confidence. */
 enum { RUNS_FOR_AN_INTERVAL = 6 };

@@ -8,10 +8,14 @@
 /* As stinti_find_component, but a label in another letter case will do. */
 uint32_t find_typed_component(const stinti_profile *profile, const char *label);
 
+/* The index of the value with this name, or else STINTI_NO_INDEX. A component of that name comes first,
+ * unless "values." stands before the name. */
+uint32_t find_typed_value(const stinti_profile *profile, const char *name);
+
 /* Whether some region has a metric of it. */
 bool is_measured(const stinti_profile *profile, uint32_t component);
 
-/* Their labels, between commas. */
+/* Their labels and the names of the values, between commas. */
 void put_measured_components(stinti_buffer *out, const stinti_profile *profile);
 
 /* How long the program had run; of a job, its longest rank. 0 if that is not known. */

@@ -3,9 +3,12 @@
 
 #include "message.h"
 
+#include <stint/format/values.h>
+
 #include <strings.h>
 
-static const char *const names[STATISTICS] = {"sum", "self", "highest", "mean", "max", "p50", "p99", "p999"};
+static const char *const names[STATISTICS] = {"sum", "self", "highest", "mean", "max",
+                                              "min", "last", "p50",     "p99",  "p999"};
 
 bool parse_statistic(const char *command, const char *text, statistic *stat) {
     static const struct {
@@ -18,8 +21,8 @@ bool parse_statistic(const char *command, const char *text, statistic *stat) {
         *stat = synonyms[i].stat;
         if (!strcasecmp(text, synonyms[i].name)) return true;
     }
-    complain_of_usage(command, "--stat takes sum, self, mean, max, p50, p99, p999 or highest, not '%s'",
-                      text);
+    complain_of_usage(
+        command, "--stat takes sum, self, mean, min, max, last, p50, p99, p999 or highest, not '%s'", text);
     return false;
 }
 
@@ -40,11 +43,22 @@ stinti_figure take_statistic(const stinti_profile *profile, const stinti_region 
         [STAT_SUM] = STINTI_FIGURE_SUM,     [STAT_SELF] = STINTI_FIGURE_SELF,
         [STAT_HIGHEST] = STINTI_FIGURE_SUM, [STAT_MEAN] = STINTI_FIGURE_MEAN,
         [STAT_MAX] = STINTI_FIGURE_MAX,     [STAT_P50] = STINTI_FIGURE_P50,
-        [STAT_P99] = STINTI_FIGURE_P99,     [STAT_P999] = STINTI_FIGURE_P999};
+        [STAT_P99] = STINTI_FIGURE_P99,     [STAT_P999] = STINTI_FIGURE_P999,
+        [STAT_MIN] = STINTI_FIGURE_MIN};
     if (!metric) return (stinti_figure){STINT_UNAVAILABLE, 0};
     if (profile->components.items[metric->component].kind == STINT_GAUGE && !is_of_a_lap(stat))
         return stinti_figure_of(profile, region, metric, STINTI_FIGURE_PEAK);
     stinti_figure figure = stinti_figure_of(profile, region, metric, figures[stat]);
     if (stat == STAT_HIGHEST) figure.amount = stinti_min(figure.amount, highest_sum(metric));
     return figure;
+}
+
+double take_value_statistic(const stinti_value *value, statistic stat) {
+    static const stinti_value_statistic figures[STATISTICS] = {[STAT_MEAN] = STINTI_VALUE_MEAN,
+                                                               [STAT_MAX] = STINTI_VALUE_MAX,
+                                                               [STAT_MIN] = STINTI_VALUE_MIN,
+                                                               [STAT_LAST] = STINTI_VALUE_LAST};
+    if (stat == STAT_HIGHEST && value && value->threads.members > 1) return value->threads.highest;
+    if (stat == STAT_HIGHEST && value && value->ranks.members > 1) return value->ranks.highest;
+    return stinti_value_figure(value, figures[stat]);
 }

@@ -10,6 +10,8 @@ typedef enum {
     STAT_HIGHEST,
     STAT_MEAN,
     STAT_MAX,
+    STAT_MIN,
+    STAT_LAST,
     STAT_P50,
     STAT_P99,
     STAT_P999,
@@ -25,10 +27,15 @@ const char *name_statistic(statistic stat, stint_kind kind);
 /* Whether it describes one lap, so that it does not add up over regions. */
 static inline bool is_of_a_lap(statistic stat) { return stat >= STAT_MEAN; }
 
-static inline bool gauges_have(statistic stat) { return stat != STAT_SELF && stat < STAT_P50; }
+static inline bool gauges_have(statistic stat) { return stat != STAT_SELF && stat < STAT_LAST; }
+
+static inline bool values_have(statistic stat) { return stat < STAT_P50; }
 
 /* Of one of the region's metrics, which may be NULL. */
 stinti_figure take_statistic(const stinti_profile *profile, const stinti_region *region,
                              const stinti_metric *metric, statistic stat);
+
+/* The same of a value, whose `self` is its sum. It is not finite where there is none. */
+double take_value_statistic(const stinti_value *value, statistic stat);
 
 #endif

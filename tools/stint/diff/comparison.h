@@ -25,7 +25,7 @@ typedef struct {
     bool visited;
     sample runs; /* that measured it; without any, the rest means nothing */
     uint32_t marks;
-    int64_t median, unseen;
+    double median, unseen;
     interval spread;         /* from the lowest run to the highest, less a stray one */
     uint64_t calls, workers; /* in the median run */
 } summary;
@@ -54,7 +54,7 @@ typedef struct {
     uint32_t region;
     verdict verdict;
     summary sides[SIDES];
-    int64_t delta; /* a side without a figure counts as 0 */
+    double delta; /* a side without a figure counts as 0 */
     interval interval;
     basis basis;
     uint32_t more_runs; /* a side, if it is inconclusive; up to one above MOST_RUNS_ADVISED */
@@ -66,7 +66,7 @@ typedef struct {
     measure measure;
     bool gated, fail_inconclusive;
     double fail_above; /* percent */
-    int64_t min_delta;
+    double min_delta;
     size_t limit; /* of the rows in a list; regressions and inconclusive rows each have as many again */
 
     run_set set; /* its arena owns all memory */

@@ -17,18 +17,19 @@ static const char help[] =
     "runs cannot tell, a gate is inconclusive, and says about how many more would.\n"
     "\n"
     "Options:\n"
-    "      --metric COMPONENT    what to compare (default: wall_clock); also\n"
+    "      --metric NAME         a component or a value (default: wall_clock); also\n"
     "                            " PROCESS_PEAK ", and for 'stint run' " CONCURRENT_PEAK "\n"
     "      --stat STATISTIC      sum (the default; for a gauge, its peak), self,\n"
     "                            highest (the slowest thread's or rank's sum), or\n"
-    "                            of a lap: mean, max, p50, p99 or p999\n"
+    "                            of a lap: mean, min, max, p50, p99 or p999; of a\n"
+    "                            value also last\n"
     "      --stacks WEIGHT       compare functions by their self: cpu, resident,\n"
     "                            allocated, allocations, retained or peak\n"
     "      --lines               with --stacks, compare lines\n"
     "      --fail-above PERCENT  fail if a region grew by more than this\n"
     "      --min-delta AMOUNT    but never for less than this, such as 5ms or 4MiB\n"
     "                            (default: 1ms, 1MiB or 100 events; for a statistic\n"
-    "                            of a lap, 1us, 1KiB or 1 event)\n"
+    "                            of a lap, 1us, 1KiB or 1 event; for a value, 0)\n"
     "      --fail-inconclusive   also fail if the runs cannot tell\n"
     "      --all                 show every row, not only the 20 largest of each list\n"
     "  -o, --output FILE         also write FILE.json, .csv, .md or .txt; repeatable\n"
@@ -40,7 +41,8 @@ static const char help[] =
     "  0  no regression was shown, or no --fail-above\n"
     "  1  a regression, or an inconclusive gate with --fail-inconclusive\n"
     "  2  bad usage, unreadable input or a missing metric; with --fail-above, also no\n"
-    "     common region, or a run that failed, was killed or was still running\n"
+    "     common region, or a run that failed, was killed or was still running;\n"
+    "     or a value that was not always finite\n"
     "\n"
     "Examples:\n"
     "  stint diff old.json new.json\n"
@@ -64,10 +66,14 @@ static bool settle_min_delta(comparison *diff, const char *text) {
     } defaults[] = {
         [STINT_NANOSECONDS] = {1000000, 1000}, [STINT_BYTES] = {STINTI_MIB, 1024}, [STINT_EVENTS] = {100, 1}};
     stint_unit unit = diff->measure.unit;
-    diff->min_delta = is_of_a_lap(diff->measure.stat) ? defaults[unit].of_lap : defaults[unit].of_region;
-    if (!text || parse_amount(text, unit, &diff->min_delta)) return true;
+    int64_t amount = is_of_a_lap(diff->measure.stat) ? defaults[unit].of_lap : defaults[unit].of_region;
+    const bool is_value = diff->measure.is_value; /* which has no scale that could give a default */
+    if (!text || (is_value ? parse_real(text, &diff->min_delta) : parse_amount(text, unit, &amount))) {
+        if (!is_value) diff->min_delta = (double)amount;
+        return true;
+    }
     complain_of_usage("diff", "--min-delta for %s takes %s, not '%s'", diff->measure.metric,
-                      describe_amount(unit), text);
+                      is_value ? "a number such as 0.5 or 1e-9" : describe_amount(unit), text);
     return false;
 }
 

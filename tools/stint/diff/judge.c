@@ -29,7 +29,7 @@ static int by_region_and_value(const void *left, const void *right) {
 
 /* One cold start must not widen the spread until it hides every regression. */
 static interval spread_of(sample runs) {
-    const int64_t *first = runs.values, *last = first + runs.count - 1;
+    const double *first = runs.values, *last = first + runs.count - 1;
     if (runs.count >= ENOUGH_RUNS) {
         if (distance(last[-1], *last) / OUTLIER_DISTANCE > distance(*first, last[-1]))
             last--;
@@ -40,19 +40,20 @@ static interval spread_of(sample runs) {
 }
 
 /* `first` to `last` are one region's observations, lowest first. `values` has room for theirs. */
-static summary summarise(const observation *first, const observation *last, int64_t *values) {
+static summary summarise(const measure *what, const observation *first, const observation *last,
+                         double *values) {
     summary result = {.visited = true, .runs.values = values};
-    while (first <= last && first->value == STINT_UNAVAILABLE) first++;
+    while (first <= last && first->value == NO_FIGURE) first++;
     for (const observation *seen = first; seen <= last; seen++) {
         values[result.runs.count++] = seen->value;
         result.marks |= seen->marks;
-        result.unseen = stinti_max(result.unseen, seen->unseen);
+        result.unseen = fmax(result.unseen, seen->unseen);
     }
     if (!result.runs.count) return result;
     const observation *middle = &first[(result.runs.count - 1) / 2];
     result.calls = middle->calls;
     result.workers = middle->workers;
-    result.median = median_of(result.runs);
+    result.median = median_of(result.runs, !what->is_value);
     result.spread = spread_of(result.runs);
     return result;
 }
@@ -73,21 +74,20 @@ static void add_absent_stacks(comparison *diff, side *runs) {
 /* Where there are several runs, their spread has the sampling's error in it. */
 static void combine_errors(change *row) {
     summary *before = &row->sides[OLD], *after = &row->sides[NEW];
-    double squares =
-        (double)before->unseen * (double)before->unseen + (double)after->unseen * (double)after->unseen;
     before->unseen = after->unseen =
-        before->runs.count > 1 && after->runs.count > 1 ? 0 : stinti_round(sqrt(squares));
+        before->runs.count > 1 && after->runs.count > 1 ? 0 : hypot(before->unseen, after->unseen);
 }
 
 static void summarise_side(comparison *diff, int which) {
     if (diff->set.stacks) add_absent_stacks(diff, &diff->sides[which]);
     observation *seen = diff->sides[which].observations.items;
     size_t count = diff->sides[which].observations.count;
-    int64_t *values = STINTI_NEW(&diff->set.tree.arena, int64_t, count);
+    double *values = STINTI_NEW(&diff->set.tree.arena, double, count);
     qsort(seen, count, sizeof *seen, by_region_and_value);
     for (size_t first = 0, last = 0; values && last < count; last++) {
         if (last + 1 < count && seen[last + 1].region == seen[first].region) continue;
-        diff->changes[seen[first].region].sides[which] = summarise(&seen[first], &seen[last], &values[first]);
+        diff->changes[seen[first].region].sides[which] =
+            summarise(&diff->measure, &seen[first], &seen[last], &values[first]);
         first = last + 1;
     }
 }
@@ -101,20 +101,20 @@ static bool is_on_both_sides(const change *row) {
 static bool is_tested(const comparison *diff, const change *row) {
     if (!is_on_both_sides(row) || row->ambiguous) return false;
     sample a = row->sides[OLD].runs, b = row->sides[NEW].runs;
-    int64_t range = distance(stinti_min(a.values[0], b.values[0]),
-                             stinti_max(a.values[a.count - 1], b.values[b.count - 1]));
-    return range && range >= diff->min_delta;
+    double range =
+        distance(fmin(a.values[0], b.values[0]), fmax(a.values[a.count - 1], b.values[b.count - 1]));
+    return range > 0 && range >= diff->min_delta;
 }
 
 /* What shows a change when the runs are too few for the rank test. */
 static bool are_clearly_apart(const change *row) {
     interval before = row->sides[OLD].spread, after = row->sides[NEW].spread;
-    int64_t gap = stinti_max(distance(before.high, after.low), distance(after.high, before.low));
-    int64_t old_spread = distance(before.low, before.high), new_spread = distance(after.low, after.high);
+    double gap = fmax(distance(before.high, after.low), distance(after.high, before.low));
+    double old_spread = distance(before.low, before.high), new_spread = distance(after.low, after.high);
     /* Two or three runs often lie apart by chance. */
     bool few = row->sides[OLD].runs.count < ENOUGH_RUNS && row->sides[NEW].runs.count < ENOUGH_RUNS;
-    if (few && gap <= stinti_max(old_spread, new_spread)) return false;
-    return gap > llabs(row->delta) / LEAST_GAP && llabs(row->delta) > old_spread;
+    if (few && gap <= fmax(old_spread, new_spread)) return false;
+    return gap > fabs(row->delta) / LEAST_GAP && fabs(row->delta) > old_spread;
 }
 
 /* Sets the row's interval, and gives whether the runs show a change. */
@@ -128,7 +128,7 @@ static bool test_change(change *row, rank_test *test) {
     bool apart = are_clearly_apart(row);
     if (test->rank) {
         interval shift = shift_interval(before->runs, after->runs, test->rank);
-        row->interval = (interval){stinti_min(shift.low, row->delta), stinti_max(shift.high, row->delta)};
+        row->interval = (interval){fmin(shift.low, row->delta), fmax(shift.high, row->delta)};
         row->basis = FROM_RANKS;
         if (row->interval.low > 0 || row->interval.high < 0) return true;
         if (!apart) return false;
@@ -140,19 +140,19 @@ static bool test_change(change *row, rank_test *test) {
 }
 
 /* Multiplied out, so that any growth from zero is above every percentage. */
-static bool is_over_limit(const comparison *diff, const change *row, int64_t growth) {
+static bool is_over_limit(const comparison *diff, const change *row, double growth) {
     const summary *before = &row->sides[OLD];
     return diff->gated && growth >= diff->min_delta && growth > before->unseen &&
-           (double)growth * 100 > diff->fail_above * (double)llabs(before->median);
+           growth * 100 > diff->fail_above * fabs(before->median);
 }
 
 /* A change over the limit must be told from 0, and one under it from the limit. Where the change may be 0,
  * its nearness to the limit is noise as well, and must not ask for endless runs. */
 static uint32_t advise_runs(const comparison *diff, const change *row, const rank_test *test) {
     sample before = row->sides[OLD].runs, after = row->sides[NEW].runs;
-    double limit = fmax(diff->fail_above / 100 * (double)llabs(row->sides[OLD].median),
-                        (double)stinti_max(diff->min_delta, row->sides[OLD].unseen));
-    double margin = is_over_limit(diff, row, row->delta) ? (double)row->delta : limit - (double)row->delta;
+    double limit = fmax(diff->fail_above / 100 * fabs(row->sides[OLD].median),
+                        fmax(diff->min_delta, row->sides[OLD].unseen));
+    double margin = is_over_limit(diff, row, row->delta) ? row->delta : limit - row->delta;
     if (row->interval.low <= 0) margin = fmax(margin, limit / 2);
     double have = fmin((double)before.count, (double)after.count);
     double need = fmax(runs_to_resolve(before, after, margin, test->risk), (double)test->fewest_runs);
@@ -169,17 +169,17 @@ static verdict judge(const comparison *diff, change *row, rank_test *test) {
     if (!is_on_both_sides(row)) return HALF_MEASURED;
     bool shown = test_change(row, test);
     /* What is never negative cannot fall by more than all of it. */
-    if (after->runs.values[0] >= 0) row->interval.low = stinti_max(row->interval.low, -before->median);
-    if (row->ambiguous) return row->delta ? NAMESAKE : UNCHANGED;
+    if (after->runs.values[0] >= 0) row->interval.low = fmax(row->interval.low, 0 - before->median);
+    if (row->ambiguous) return row->delta != 0 ? NAMESAKE : UNCHANGED;
     if (shown && is_over_limit(diff, row, row->delta)) return REGRESSION;
     if (is_over_limit(diff, row, row->interval.high)) {
         row->more_runs = advise_runs(diff, row, test);
         return INCONCLUSIVE;
     }
-    if (!row->delta) return UNCHANGED;
+    if (row->delta == 0) return UNCHANGED;
     if (!shown) return WITHIN_SPREAD;
-    if (llabs(row->delta) < diff->min_delta) return BELOW_MIN_DELTA;
-    if (llabs(row->delta) > (row->delta > 0 ? before : after)->unseen) return CHANGED;
+    if (fabs(row->delta) < diff->min_delta) return BELOW_MIN_DELTA;
+    if (fabs(row->delta) > (row->delta > 0 ? before : after)->unseen) return CHANGED;
     return diff->set.stacks ? WITHIN_ERROR : WITHIN_POLL;
 }
 
@@ -201,7 +201,7 @@ static bool needs_whole_run(comparison *diff) {
 
 static int by_size_of_change(const void *left, const void *right) {
     const change *a = left, *b = right;
-    if (llabs(a->delta) != llabs(b->delta)) return llabs(a->delta) > llabs(b->delta) ? -1 : 1;
+    if (fabs(a->delta) != fabs(b->delta)) return fabs(a->delta) > fabs(b->delta) ? -1 : 1;
     return (a->region > b->region) - (a->region < b->region);
 }
 

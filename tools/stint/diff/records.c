@@ -19,8 +19,8 @@ static const char *const verdict_names[VERDICTS] = {
 /* A row's columns after its path. A field has a word, or else a figure, which may be unavailable. */
 typedef struct {
     const char *key, *word;
-    int64_t figure;
-    int decimals; /* the figure is in units of this place */
+    double figure;
+    bool is_percent;
 } field;
 
 enum { FIELDS = 17 };
@@ -29,16 +29,16 @@ typedef struct {
     field fields[FIELDS];
 } record;
 
-static field word(const char *key, const char *text) { return (field){key, text, STINT_UNAVAILABLE, 0}; }
+static field word(const char *key, const char *text) { return (field){key, text, NO_FIGURE, false}; }
 
-static field figure(const char *key, bool known, int64_t value) {
-    return (field){key, NULL, known ? value : STINT_UNAVAILABLE, 0};
+static field figure(const char *key, bool known, double value) {
+    return (field){key, NULL, known ? value : NO_FIGURE, false};
 }
 
-static field percent(const char *key, bool known, const change *row, int64_t growth) {
-    double before = fabs((double)row->sides[OLD].median);
+static field percent(const char *key, bool known, const change *row, double growth) {
+    double before = fabs(row->sides[OLD].median);
     return (field){key, NULL,
-                   known && before > 0 ? stinti_round(1e4 * (double)growth / before) : STINT_UNAVAILABLE, 2};
+                   known && before > 0 ? fmax(fmin(100 * (growth / before), 9e16), -9e16) : NO_FIGURE, true};
 }
 
 static record record_of(const change *row) {
@@ -52,19 +52,19 @@ static record record_of(const change *row) {
          figure("high", ranged, row->interval.high), percent("low_percent", ranged, row, row->interval.low),
          percent("high_percent", ranged, row, row->interval.high), word("interval", bases[row->basis]),
          figure("more_runs", row->more_runs, row->more_runs),
-         figure("old_runs", true, (int64_t)before->runs.count),
-         figure("new_runs", true, (int64_t)after->runs.count),
-         figure("old_calls", before->runs.count, (int64_t)before->calls),
-         figure("new_calls", after->runs.count, (int64_t)after->calls),
+         figure("old_runs", true, (double)before->runs.count),
+         figure("new_runs", true, (double)after->runs.count),
+         figure("old_calls", before->runs.count, (double)before->calls),
+         figure("new_calls", after->runs.count, (double)after->calls),
          word("old_note", stinti_mark_word(before->marks)),
          word("new_note", stinti_mark_word(after->marks))}};
 }
 
-static void put_figure(stinti_buffer *out, const field *item) {
-    if (item->decimals)
-        stinti_put_fixed(out, fmin((double)item->figure, 9e18) / 100, item->decimals, 0);
+static void put_figure(stinti_buffer *out, const comparison *diff, const field *item) {
+    if (item->is_percent)
+        stinti_put_fixed(out, item->figure, 2, 0);
     else
-        stinti_put_integer(out, item->figure);
+        put_exact(out, &diff->measure, item->figure);
 }
 
 void put_diff_csv(stinti_buffer *out, const void *result, bool colour) {
@@ -84,7 +84,7 @@ void put_diff_csv(stinti_buffer *out, const void *result, bool colour) {
         for (const field *item = line.fields; item < line.fields + FIELDS; item++) {
             stinti_put_char(out, ',');
             if (item->word) stinti_put(out, item->word);
-            if (item->figure != STINT_UNAVAILABLE) put_figure(out, item);
+            if (item->figure != NO_FIGURE) put_figure(out, diff, item);
         }
         stinti_put_char(out, '\n');
     }
@@ -101,9 +101,9 @@ static void put_json_row(stinti_json *json, const comparison *diff, const change
     stinti_json_close(json, ']');
     for (const field *item = line.fields; item < line.fields + FIELDS; item++) {
         stinti_json_text(json, item->key, item->word);
-        if (item->figure == STINT_UNAVAILABLE) continue;
+        if (item->figure == NO_FIGURE) continue;
         stinti_json_key(json, item->key);
-        put_figure(json->out, item);
+        put_figure(json->out, diff, item);
     }
     stinti_json_close(json, '}');
 }
@@ -125,14 +125,15 @@ void put_diff_json(stinti_buffer *out, const void *result, bool colour) {
     if (diff->tally[INCONCLUSIVE]) stinti_json_figure(&json, "more_runs", count_more_runs(diff));
     stinti_json_text(&json, "metric", diff->measure.metric);
     stinti_json_text(&json, "stat", name_statistic(diff->measure.stat, diff->measure.kind));
-    stinti_json_text(&json, "unit", stinti_unit_names[diff->measure.unit]);
+    stinti_json_text(&json, "unit", diff->measure.is_value ? "value" : stinti_unit_names[diff->measure.unit]);
     if (diff->gated) {
         char limit[32];
         snprintf(limit, sizeof limit, "%.15g", diff->fail_above);
         stinti_json_key(&json, "fail_above");
         stinti_put(out, limit);
     }
-    stinti_json_figure(&json, "min_delta", diff->min_delta);
+    stinti_json_key(&json, "min_delta");
+    put_exact(out, &diff->measure, diff->min_delta);
     for (int which = OLD; which < SIDES; which++) {
         json.wrap = true;
         stinti_json_open(&json, side_names[which], '{');

@@ -14,6 +14,11 @@ static bool check_run(comparison *diff, const char *path, const stinti_profile *
                  run->run.processes, diff->merged_runs);
     diff->merged_runs = run->run.processes;
 
+    if (diff->gated && diff->measure.has_gaps) {
+        complain("%s: without those numbers, %s cannot pass or fail a gate", path, diff->measure.metric);
+        return false;
+    }
+
     char words[64];
     const char *shortfall = describe_shortfall(&run->run, words, sizeof words);
     /* What a server retains is compared between its checkpoints. */

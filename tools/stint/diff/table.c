@@ -13,9 +13,16 @@ typedef struct {
     size_t note_width;
 } table;
 
+static void put_figure_cell(const table *sheet, unsigned marks, double figure) {
+    char bytes[CELL_ROOM];
+    stinti_buffer cell = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&cell, stinti_mark_sign(marks));
+    put_measured(&cell, &sheet->diff->measure, figure);
+    put_cell(sheet->out, stinti_buffer_text(&cell), AMOUNT_WIDTH);
+}
+
 static void put_median_cell(const table *sheet, const summary *figure) {
-    put_amount_cell(sheet->out, stinti_mark_sign(figure->marks), figure->median, sheet->diff->measure.unit,
-                    AMOUNT_WIDTH);
+    put_figure_cell(sheet, figure->marks, figure->median);
 }
 
 static void put_part(const table *sheet, void (*put)(stinti_buffer *, const comparison *, const change *),
@@ -54,9 +61,8 @@ static void put_change(const table *sheet, const change *row) {
         const summary *figure = &row->sides[which];
         put_median_cell(sheet, figure);
         if (diff->sides[which].runs < 2) continue;
-        int64_t spread = distance(figure->spread.low, figure->spread.high);
-        put_amount_cell(sheet->out, "", figure->runs.count > 1 ? spread : STINT_UNAVAILABLE,
-                        diff->measure.unit, AMOUNT_WIDTH);
+        double spread = distance(figure->spread.low, figure->spread.high);
+        put_figure_cell(sheet, 0, figure->runs.count > 1 ? spread : NO_FIGURE);
     }
     put_part(sheet, put_delta, row, AMOUNT_WIDTH);
     put_part(sheet, put_share, row, SHARE_WIDTH);

@@ -19,23 +19,27 @@ const char *note_of(verdict kind) {
 
 void put_median(stinti_buffer *out, const comparison *diff, const summary *figure) {
     stinti_put(out, stinti_mark_sign(figure->marks));
-    stinti_put_amount(out, figure->median, diff->measure.unit);
+    put_measured(out, &diff->measure, figure->median);
 }
 
-static void put_growth(stinti_buffer *out, const comparison *diff, int64_t growth) {
+static void put_growth(stinti_buffer *out, const comparison *diff, double growth) {
     stinti_put(out, growth > 0 ? "+" : "");
-    stinti_put_amount(out, growth, diff->measure.unit);
+    put_measured(out, &diff->measure, growth);
 }
 
 /* As a share of the old figure, unless that is 0. */
-static void put_relative(stinti_buffer *out, const comparison *diff, const change *row, int64_t growth) {
-    if (!row->sides[OLD].median) {
+static void put_relative(stinti_buffer *out, const comparison *diff, const change *row, double growth) {
+    if (row->sides[OLD].median == 0) {
         put_growth(out, diff, growth);
         return;
     }
     char text[32];
-    double percent = 100 * (double)growth / fabs((double)row->sides[OLD].median);
-    snprintf(text, sizeof text, percent < 1e4 ? "%+.1f%%" : percent < 1e6 ? "%+.0f%%" : "%+.0e%%", percent);
+    double percent = fmax(fmin(100 * (growth / fabs(row->sides[OLD].median)), DBL_MAX), -DBL_MAX);
+    snprintf(text, sizeof text,
+             fabs(percent) < 1e4   ? "%+.1f%%"
+             : fabs(percent) < 1e6 ? "%+.0f%%"
+                                   : "%+.0e%%",
+             percent);
     stinti_put(out, text);
 }
 
@@ -44,7 +48,7 @@ void put_delta(stinti_buffer *out, const comparison *diff, const change *row) {
 }
 
 void put_share(stinti_buffer *out, const comparison *diff, const change *row) {
-    if (row->sides[OLD].median)
+    if (row->sides[OLD].median != 0)
         put_relative(out, diff, row, row->delta);
     else
         stinti_put(out, "from 0");
@@ -162,9 +166,11 @@ uint32_t count_more_runs(const comparison *diff) {
 
 static void put_limit(stinti_buffer *out, const comparison *diff) {
     char percent[64];
-    snprintf(percent, sizeof percent, " by more than %g%% and by at least ", diff->fail_above);
+    snprintf(percent, sizeof percent, " by more than %g%%", diff->fail_above);
     stinti_put(out, percent);
-    stinti_put_amount(out, diff->min_delta, diff->measure.unit);
+    if (diff->measure.is_value && diff->min_delta == 0) return;
+    stinti_put(out, " and by at least ");
+    put_measured(out, &diff->measure, diff->min_delta);
 }
 
 static void put_doubt(stinti_buffer *out, const comparison *diff, const char *end) {

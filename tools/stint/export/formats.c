@@ -2,6 +2,7 @@
 #include "formats.h"
 
 #include "../page/page.h"
+#include "counters.h"
 #include "export.h"
 
 #include <stint/format/json.h>
@@ -40,7 +41,14 @@ output_format format_of_path(const char *path) {
 }
 
 bool put_in_format(stinti_buffer *out, output_format format, const stinti_profile *profile,
-                   uint32_t component) {
+                   uint32_t component, const char *value) {
+    if (profile->value_names.list.count && (format == FORMAT_PPROF || (format == FORMAT_FOLDED && value))) {
+        stinti_profile counted;
+        bool whole = count_values(profile, value, format == FORMAT_FOLDED, &counted, &component) &&
+                     formats[format].export(out, &counted, component);
+        stinti_profile_release(&counted);
+        return whole;
+    }
     if (formats[format].export) return formats[format].export(out, profile, component);
     if (format == FORMAT_HTML) return write_page(out, profile, (page_opening){0});
     stinti_put_json(out, profile);

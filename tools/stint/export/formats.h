@@ -22,8 +22,9 @@ output_format format_named(const char *name);
 /* A name without an extension, such as /dev/stdout, is text. */
 output_format format_of_path(const char *path);
 
-/* For any format but text. `component` and the result are as in export.h. */
+/* For any format but text. `component` and the result are as in export.h. `value` may name one in its place.
+ */
 bool put_in_format(stinti_buffer *out, output_format format, const stinti_profile *profile,
-                   uint32_t component);
+                   uint32_t component, const char *value);
 
 #endif

@@ -207,8 +207,10 @@ bool write_pprof(stinti_buffer *out, const stinti_profile *profile, uint32_t com
     if (!require_laps(profile, component)) return false;
 
     gzip_stream gzip;
-    pprof_writer writer = {
-        .profile = profile, .out = &gzip.content, .has_calls = !stinti_is_uncounted(profile->regions.items)};
+    pprof_writer writer = {.profile = profile,
+                           .out = &gzip.content,
+                           .has_calls = profile->regions.items->values ||
+                                        !stinti_is_uncounted(profile->regions.items)};
     stinti_profile_init(&writer.strings, &system_pages);
     stinti_arena *scratch = &writer.strings.arena;
     /* The longest message is a sample: its stack, and a value and a label for each component. */

@@ -3,6 +3,7 @@
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../common/paths.h"
+#include "../common/queries.h"
 #include "../processes/processes.h"
 #include "export.h"
 #include "lanes.h"
@@ -298,6 +299,24 @@ static void put_marks(trace_writer *trace) {
     }
 }
 
+/* A profile has the time of a value's last number only, and there stand all its figures. */
+static void put_values(trace_writer *trace) {
+    const stinti_profile *profile = trace->profile;
+    const int64_t start = profile->run.start_time, end = time_of(profile);
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        for (const stinti_value *value = profile->regions.items[i].values; value; value = value->next) {
+            int64_t time = value->noted.last_time && start > 0 ? value->noted.last_time - start : end;
+            open_event(trace, 'i', profile->value_names.list.items[value->name], FIRST_TRACK,
+                       stinti_max(stinti_min(time, end), 0));
+            stinti_put(trace->out, ",\"s\":\"p\",\"args\":{\"region\":");
+            stinti_put_json_string(trace->out, profile->regions.items[i].label);
+            stinti_put(trace->out, ",\"value\"");
+            stinti_json_noted(&(stinti_json){.out = trace->out}, value);
+            stinti_put(trace->out, "}}");
+        }
+    }
+}
+
 static bool lists_processes(const stinti_profile *profile) {
     return processes_in(profile) && processes_in(profile)->list.count;
 }
@@ -329,9 +348,11 @@ bool write_trace(stinti_buffer *out, const stinti_profile *profile, uint32_t com
     if (has_processes) put_processes(&trace);
     put_memory(&trace);
     put_marks(&trace);
+    put_values(&trace);
     if (!has_history && trace.has_events) {
         /* These are a history and the layout is not, so they do not share a process. */
-        name_process(&trace, "memory and steps over time");
+        name_process(&trace, profile->value_names.list.count ? "memory, steps and values over time"
+                                                             : "memory and steps over time");
         trace.pid++;
     }
     if (layout != STINTI_NO_COMPONENT) put_layout(&trace, layout);

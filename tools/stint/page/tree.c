@@ -43,7 +43,7 @@ static void write_region_remarks(page_writer *page, const stinti_region *region)
     if (wall && stinti_marks_of(report, region, wall) & STINTI_MARK_OVERHEAD)
         write_remark(&list, "overhead", "About $t of its time is stint's own.",
                      stinti_min(region->overhead, wall->sum), true);
-    if (!region->count && !stinti_is_uncounted(region))
+    if (!region->count && !stinti_is_uncounted(region) && !region->values)
         write_remark(&list, "not run", "It only holds the place of the regions under it.", 0, false);
     if (region->async && !report->options.of_processes)
         write_remark(&list, "async", "Some laps ran beside its parent instead of inside it.", 0, false);
@@ -158,6 +158,7 @@ static void write_metric(page_writer *page, const stinti_region *region, const s
     if (laps->laps != region->count && !stinti_is_uncounted(region))
         write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
     write_rate(page, region, metric);
+    write_level(page, metric);
     if (laps->min != laps->max) write_histogram(page, &metric->histogram);
     write_spreads(page, region, metric);
     write_mark_remarks(page, marks);
@@ -174,6 +175,7 @@ static void write_region(page_writer *page, const stinti_region *region, const i
     if (!stinti_is_uncounted(region)) stinti_json_figure(json, "calls", (int64_t)region->count);
     if (region->overhead > 0) write_phrase(page, "overhead", "overhead ~$t", region->overhead, 0);
     write_region_remarks(page, region);
+    write_values(page, region);
     stinti_json_open(json, "metrics", '[');
     const stinti_metric *metric = region->metrics;
     for (uint32_t i = 0; metric; i++) {

@@ -56,6 +56,10 @@ void write_memory(page_writer *page);
 void write_processes(page_writer *page);
 void write_windows(page_writer *page);
 
+/* Members of a region, and of a metric. */
+void write_values(page_writer *page, const stinti_region *region);
+void write_level(page_writer *page, const stinti_metric *metric);
+
 /* Each adds to the overview's "rankings" those that the profile has figures for. */
 enum { CULPRITS = 5 };
 void rank_hottest(page_writer *page);

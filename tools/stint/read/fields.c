@@ -2,6 +2,7 @@
 #include "fields.h"
 
 #include <stint/base/buffer.h>
+#include <stint/profile/values.h>
 
 #define MODEST_LIMIT (INT64_C(1) << 60)
 
@@ -76,6 +77,7 @@ json_place read_fields(profile_draft *draft, const char *what, void *record, con
 static inline int64_t read_number(profile_draft *draft, const stinti_field *field) {
     json_reader *json = draft->json;
     if (field->type == STINTI_FIELD_COMPONENT) return name_component(draft, json_string(json));
+    if (field->type == STINTI_FIELD_REAL) return stinti_pack_real(json_real(json));
     if (field->type == STINTI_FIELD_CHOICE) return json_choice(json, field->detail);
     if (field->type > STINTI_FIELD_CHOICE) return json_boolean(json);
     bool is_signed =

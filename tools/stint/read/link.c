@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MAX_TAGS = 4096 };
+enum { MAX_TAGS = 4096, MAX_WINDOW_VALUES = 16384 };
 
 static int compare_ids(const void *left, const void *right) {
     uint32_t a = ((const draft_region *)left)->id, b = ((const draft_region *)right)->id;
@@ -183,8 +183,12 @@ static void complete_run(profile_draft *draft) {
     profile->heap.counted = find_key(draft, "heap");
     for (size_t i = 0; i < profile->timeline.count; i++)
         check_span(draft, "timeline", i, profile->timeline.items[i].start, profile->timeline.items[i].end);
-    for (size_t i = 0; i < profile->windows.count; i++)
+    for (size_t i = 0; i < profile->windows.count; i++) {
         check_span(draft, "windows", i, profile->windows.items[i].start, profile->windows.items[i].end);
+        if (profile->windows.items[i].values.count > MAX_WINDOW_VALUES)
+            json_fail_at(draft->json, place_of(draft, "windows"),
+                         "a window has more values than the limit of %d", MAX_WINDOW_VALUES);
+    }
 }
 
 static void check_sections(profile_draft *draft) {

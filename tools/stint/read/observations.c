@@ -1,6 +1,7 @@
 /* Takes each region's figure from a run, and files it under the region's path. */
 #include "observations.h"
 
+#include "../common/inference.h"
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../common/paths.h"
@@ -10,7 +11,9 @@
 
 #include <stint/format/label.h>
 #include <stint/format/number.h>
+#include <stint/format/values.h>
 
+#include <inttypes.h>
 #include <strings.h>
 
 enum { LABEL_ROOM = 60, INNER_LABELS = 5 };
@@ -102,16 +105,28 @@ static void complain_of_metric(const char *path, const stinti_profile *run, cons
 }
 
 /* Whether the run's description of the metric is usable, and agrees with the earlier runs'. */
-static bool check_column(run_set *set, measure *what, const char *path, const stinti_column *column) {
+static bool check_column(run_set *set, measure *what, const char *path, const stinti_column *column,
+                         bool is_value) {
     if (!what->described) {
         const char *label = stinti_profile_text(&set->tree, column->label);
-        *what = (measure){label ? label : what->metric, what->stat, true, column->kind, column->unit};
+        *what = (measure){.metric = label ? label : what->metric,
+                          .stat = is_value && what->is_stat_for_time ? STAT_SUM : what->stat,
+                          .described = true,
+                          .kind = column->kind,
+                          .unit = column->unit,
+                          .is_value = is_value};
     }
     if (column->available && column->partial)
         complain("%s: some of its threads or ranks could not measure %s", path, column->label);
     if (!column->available)
         complain("%s: %s was unavailable%s%s", path, column->label, column->remark ? ": " : "",
                  column->remark ? column->remark : "");
+    else if (is_value != what->is_value)
+        complain("%s: its %s is %s, unlike that of the profiles before it", path, column->label,
+                 is_value ? "a value" : "a component");
+    else if (is_value ? !values_have(what->stat) : what->stat == STAT_LAST)
+        complain("%s is %s, which has no %s", column->label, is_value ? "a value" : "a component",
+                 name_statistic(what->stat, STINT_COUNTER));
     else if (column->unit != what->unit || column->kind != what->kind)
         complain("%s: its %s has another unit or kind than in the profiles before it", path, column->label);
     else if (column->kind == STINT_GAUGE && !gauges_have(what->stat))
@@ -128,48 +143,69 @@ static void keep(stinti_arena *arena, observations *into, observation seen) {
 }
 
 /* A process whose end was not seen went on for up to one gap between polls. */
-static int64_t unseen_in(const stinti_profile *run, const stinti_metric *metric, statistic stat) {
+static double unseen_in(const stinti_profile *run, const stinti_metric *metric, statistic stat) {
     if (!metric || !(metric->flags & STINTI_PARTIAL) || !processes_in(run)) return 0;
-    return stinti_round((is_of_a_lap(stat) ? 1 : (double)metric->statistics.laps) *
-                        (double)stinti_max(processes_in(run)->watch.longest_gap, 0));
+    return (is_of_a_lap(stat) ? 1 : (double)metric->statistics.laps) *
+           (double)stinti_max(processes_in(run)->watch.longest_gap, 0);
+}
+
+/* Warns of what the value's figures lack, and gives whether they lack anything. */
+static bool warn_of_gaps(const measure *what, const char *path, const stinti_profile *run, uint32_t name) {
+    uint64_t non_finite = 0;
+    bool overflows = false;
+    for (size_t i = 0; i < run->regions.count; i++) {
+        const stinti_value *value = stinti_find_value(&run->regions.items[i], name);
+        if (!value) continue;
+        non_finite += value->noted.non_finite;
+        overflows |= value->noted.count && !isfinite(take_value_statistic(value, what->stat));
+    }
+    if (non_finite)
+        complain("%s: its figures leave out %" PRIu64 " NaN or infinite numbers of %s", path, non_finite,
+                 what->metric);
+    if (overflows) complain("%s: a sum of %s overflowed, and is left out", path, what->metric);
+    return non_finite || overflows;
 }
 
 /* Gives false if the metric measured none of the run's regions. */
 static bool observe_regions(run_set *set, const measure *what, stinti_profile *run, stinti_arena *arena,
                             observations *into) {
-    uint32_t component = stinti_find_component(run, what->metric);
+    uint32_t component = stinti_find_component(run, what->metric), name = find_typed_value(run, what->metric);
     struct place {
         uint32_t region; /* in the set's tree */
         bool in_whole;   /* the whole run has its figure already, through itself or an ancestor */
     } *places = STINTI_NEW(&run->arena, struct place, run->regions.count);
     const stack_row *stacks = stack_rows_of(run);
-    observation whole = {.region = WHOLE_RUN, .value = STINT_UNAVAILABLE, .calls = 1};
+    observation whole = {.region = WHOLE_RUN, .value = NO_FIGURE, .calls = 1};
     for (size_t i = 0; places && i < run->regions.count; i++) {
         const stinti_region *region = &run->regions.items[i];
         struct place parent = {WHOLE_RUN, false};
         if (region->parent != STINTI_NO_REGION) parent = places[region->parent];
         const stinti_metric *metric = stinti_find_metric(region, component);
         stinti_figure figure = take_statistic(run, region, metric, what->stat);
+        double number = what->is_value ? take_value_statistic(stinti_find_value(region, name), what->stat)
+                        : figure.amount == STINT_UNAVAILABLE ? NO_FIGURE
+                                                             : (double)figure.amount;
         observation seen = {.region = stinti_add_region(&set->tree, parent.region, region->label),
                             .marks = figure.marks,
-                            .value = figure.amount,
+                            .value = isfinite(number) ? number : NO_FIGURE,
                             .calls = region->count,
                             .workers = region->threads,
                             .unseen = !stacks                   ? unseen_in(run, metric, what->stat)
-                                      : what->stat == STAT_SELF ? stacks[i].self_error
-                                                                : stacks[i].error};
+                                      : what->stat == STAT_SELF ? (double)stacks[i].self_error
+                                                                : (double)stacks[i].error};
         if (seen.region == STINTI_NO_REGION) break;
-        bool measured = seen.value != STINT_UNAVAILABLE;
+        bool measured = seen.value != NO_FIGURE;
         if (measured || region->count) keep(arena, into, seen);
-        places[i] = (struct place){seen.region, what->stat != STAT_SELF && (parent.in_whole || measured)};
+        places[i] = (struct place){seen.region, what->stat != STAT_SELF && !what->is_value &&
+                                                    (parent.in_whole || measured)};
         if (!measured || parent.in_whole) continue;
         whole.marks |= seen.marks;
-        whole.value = what->kind == STINT_GAUGE || whole.value == STINT_UNAVAILABLE
-                          ? stinti_max(whole.value, seen.value)
-                          : stinti_saturating_add(whole.value, seen.value);
+        whole.value = what->kind == STINT_GAUGE || whole.value == NO_FIGURE
+                          ? fmax(whole.value, seen.value)
+                          : distance(-whole.value, seen.value);
     }
     if (!is_of_a_lap(what->stat)) keep(arena, into, whole);
-    return whole.value != STINT_UNAVAILABLE;
+    return whole.value != NO_FIGURE;
 }
 
 static bool observe_whole(run_set *set, measure *what, const char *path, const stinti_profile *run,
@@ -184,20 +220,25 @@ static bool observe_whole(run_set *set, measure *what, const char *path, const s
         return false;
     }
     keep(arena, into,
-         (observation){.region = WHOLE_RUN, .marks = whole->marks, .value = whole->take(run), .calls = 1});
+         (observation){
+             .region = WHOLE_RUN, .marks = whole->marks, .value = (double)whole->take(run), .calls = 1});
     stinti_column column = {
         .label = whole->label, .kind = STINT_GAUGE, .unit = STINT_BYTES, .available = true};
-    return check_column(set, what, path, &column);
+    return check_column(set, what, path, &column, false);
 }
 
 bool observe_run(run_set *set, measure *what, const char *path, stinti_profile *run, stinti_arena *arena,
                  observations *into) {
     uint32_t component =
         what->described ? stinti_find_component(run, what->metric) : find_typed_component(run, what->metric);
-    bool of_regions = component != STINTI_NO_COMPONENT;
-    if (of_regions ? !check_column(set, what, path, &run->components.items[component])
+    const uint32_t name = find_typed_value(run, what->metric);
+    const stinti_column of_value = {.label = what->metric, .unit = STINT_EVENTS, .available = true};
+    const bool is_value = name != STINTI_NO_INDEX, of_regions = is_value || component != STINTI_NO_COMPONENT;
+    if (of_regions ? !check_column(set, what, path, is_value ? &of_value : &run->components.items[component],
+                                   is_value)
                    : !observe_whole(set, what, path, run, arena, into))
         return false;
+    what->has_gaps = is_value && warn_of_gaps(what, path, run, name);
     bool measured = !of_regions || observe_regions(set, what, run, arena, into);
 
     if (set->tree.arena.exhausted || run->arena.exhausted || arena->exhausted)
@@ -210,6 +251,21 @@ bool observe_run(run_set *set, measure *what, const char *path, stinti_profile *
     else
         return true;
     return false;
+}
+
+void put_measured(stinti_buffer *out, const measure *what, double figure) {
+    if (what->is_value && isfinite(figure))
+        stinti_put_real(out, figure, 4);
+    else
+        stinti_put_amount(out, isfinite(figure) ? stinti_round(figure) : STINT_UNAVAILABLE, what->unit);
+}
+
+void put_exact(stinti_buffer *out, const measure *what, double figure) {
+    if (figure == NO_FIGURE) return;
+    if (what->is_value)
+        stinti_put_real(out, figure, STINTI_EXACT_DIGITS);
+    else
+        stinti_put_integer(out, stinti_round(figure));
 }
 
 void put_measure(stinti_buffer *out, const measure *what) {

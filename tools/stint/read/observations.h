@@ -7,6 +7,11 @@
 
 #include <stint/base/buffer.h>
 
+#include <math.h>
+
+/* It is below every figure. */
+#define NO_FIGURE (-(double)INFINITY)
+
 /* The root of the runs' tree, above the profiles' own top-level regions. */
 enum { WHOLE_RUN = 0 };
 
@@ -29,15 +34,18 @@ typedef struct {
     bool described;
     stint_kind kind;
     stint_unit unit;
+    bool is_value;         /* which passes for a counter of events, but is no whole number */
+    bool is_stat_for_time; /* nobody chose `stat`, and it is not meant for a value */
+    bool has_gaps;         /* in the last run, some of the value's numbers or sums were not finite */
 } measure;
 
 /* One region in one run. */
 typedef struct {
     uint32_t region, marks;
-    int64_t value; /* STINT_UNAVAILABLE if the metric did not measure it */
+    double value; /* NO_FIGURE if the metric did not measure it */
     uint64_t calls;
     uint64_t workers; /* the threads, of all ranks, that ran it */
-    int64_t unseen;   /* how much of a process's time polling can have missed, or a stack's error */
+    double unseen;    /* how much of a process's time polling can have missed, or a stack's error */
 } observation;
 
 typedef STINTI_LIST(observation) observations;
@@ -55,6 +63,10 @@ bool run_has_metric(const stinti_profile *run, const char *metric);
  * the outermost regions, or for a gauge their highest. Gives false after saying why. */
 bool observe_run(run_set *set, measure *what, const char *path, stinti_profile *run, stinti_arena *arena,
                  observations *into);
+
+/* A figure in the measure's unit, for people and for scripts. Of NO_FIGURE they put "n/a" and nothing. */
+void put_measured(stinti_buffer *out, const measure *what, double figure);
+void put_exact(stinti_buffer *out, const measure *what, double figure);
 
 /* As "wall_clock (sum)". */
 void put_measure(stinti_buffer *out, const measure *what);

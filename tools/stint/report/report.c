@@ -6,6 +6,7 @@
 #include "../common/output.h"
 #include "../common/pages.h"
 #include "../processes/jobs.h"
+#include "each.h"
 #include "load.h"
 #include "request.h"
 
@@ -24,7 +25,10 @@ static const char help[] =
     "                             .txt .json .html .csv .folded .pprof .trace.json\n"
     "      --format FORMAT      text, json, html, csv, folded, pprof or trace,\n"
     "                           whatever the extension\n"
-    "      --metric COMPONENT   what weighs rows and stacks (default: wall_clock)\n"
+    "      --metric NAME        the component that weighs rows and stacks (default:\n"
+    "                           wall_clock), or the one value to show\n"
+    "      --each               merge nothing: one CSV, with a row for each run, rank\n"
+    "                           and region\n"
     "\n"
     "Sampled stacks:\n"
     "      --stacks WEIGHT      work on the functions under the regions, weighed by\n"
@@ -65,6 +69,7 @@ static const char help[] =
     "  stint report --view callgraph --label 'solve*' app.json\n"
     "  stint report --stacks cpu --view flat --lines app.json\n"
     "  stint report -o job.json -o job.html rank.*.json\n"
+    "  stint report --each -o all.csv runs/\n"
     "  stint report --format folded app.json | flamegraph.pl > app.svg\n";
 
 /* Says what is wrong with the command line, and gives false. */
@@ -144,7 +149,7 @@ static bool set_share(double *share, const char *text) {
 }
 
 /* Those from VIEW on are for text only. */
-enum { FORMAT = 256, METRIC, STACKS, LINES, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
+enum { FORMAT = 256, METRIC, STACKS, LINES, EACH, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
 
 static bool take_option(report_request *request, int option, int argc, char **argv) {
     char words[VALUE_ROOM];
@@ -165,6 +170,9 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return (request->stacks = parse_weight("report", optarg));
     case LINES:
         request->wants_lines = true;
+        return true;
+    case EACH:
+        request->wants_each = true;
         return true;
     case VIEW:
         return add_views(request, optarg);
@@ -189,6 +197,8 @@ static bool take_option(report_request *request, int option, int argc, char **ar
 /* Finds what is wrong with the outputs before a long merge, rather than after it. */
 static bool settle_outputs(report_request *request) {
     bool has_text = false;
+    if (request->wants_each && !request->outputs && request->format == NO_FORMAT)
+        request->format = FORMAT_CSV;
     if (!request->outputs) request->paths[request->outputs++] = "-";
     for (size_t i = 0; i < request->outputs; i++) {
         const char *path = request->paths[i];
@@ -202,6 +212,15 @@ static bool settle_outputs(report_request *request) {
     }
     if (has_text || !request->text_option) return true;
     return refuse("--%s is for text, and other formats hold the whole profile", request->text_option);
+}
+
+static bool check_each(const report_request *request) {
+    if (request->outputs > 1 || request->formats[0] != FORMAT_CSV)
+        return refuse("--each writes one CSV: give -o FILE.csv, or no -o");
+    if (request->stacks || request->wants_lines || request->view.component || request->jobs.jobs ||
+        request->jobs.memory)
+        return refuse("--each lists the regions as they are, and takes only -o and --format");
+    return true;
 }
 
 /* A tree of stacks can have many thousand rows, in no order of their own. */
@@ -225,6 +244,7 @@ static int report(report_request *request, int argc, char **argv) {
                                             {"metric", required_argument, NULL, METRIC},
                                             {"stacks", required_argument, NULL, STACKS},
                                             {"lines", no_argument, NULL, LINES},
+                                            {"each", no_argument, NULL, EACH},
                                             {"view", required_argument, NULL, VIEW},
                                             {"sort", required_argument, NULL, SORT},
                                             {"depth", required_argument, NULL, DEPTH},
@@ -246,6 +266,10 @@ static int report(report_request *request, int argc, char **argv) {
         return complain_of_usage("report", "name a profile: STINT_OUTPUT=app.json ./app writes one");
     if (!request->view.views) request->view.views = STINTI_DEFAULT_VIEWS;
     if (!settle_stacks(request) || !settle_outputs(request)) return STATUS_TROUBLE;
+    if (request->wants_each)
+        return check_each(request) && write_each(request, argv + optind, (size_t)(argc - optind))
+                   ? STATUS_OK
+                   : STATUS_TROUBLE;
 
     stinti_profile profile;
     bool done = load_profiles(request, argv + optind, (size_t)(argc - optind), &profile) &&

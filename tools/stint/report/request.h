@@ -19,7 +19,7 @@ typedef struct {
     const char *patterns[2 * MAX_PATTERNS + 1]; /* with room for the uncut lists */
     size_t patterns_given;
     const stack_weight *stacks; /* or NULL for the regions */
-    bool wants_lines;
+    bool wants_lines, wants_each;
     jobs_question jobs;
     stinti_arena scratch;
 } report_request;

@@ -51,7 +51,7 @@ static bool write_output(const report_request *request, size_t index, const stin
         whole = write_page(&file.buffer, profile,
                            (page_opening){request->stacks ? NULL : request->view.component, request->stacks});
     else
-        whole = put_in_format(&file.buffer, format, profile, component);
+        whole = put_in_format(&file.buffer, format, profile, component, request->view.text.value);
     if (whole) return close_output(&file);
     abandon_output(&file);
     return false;
@@ -98,7 +98,17 @@ bool write_outputs(report_request *request, stinti_profile *profile) {
     uint32_t component = STINTI_NO_COMPONENT;
     if (request->stacks && !require_weight(profile, request->stacks, NULL)) return false;
     bool written = !request->wants_lines || add_lines(profile);
-    if (request->view.component && !request->stacks) {
+    const uint32_t value = request->view.component && !request->stacks
+                               ? find_typed_value(profile, request->view.component)
+                               : STINTI_NO_INDEX;
+    if (value != STINTI_NO_INDEX) {
+        if (request->view.sorted) {
+            complain("%s is a value, which orders no rows: give --metric", request->view.component);
+            return false;
+        }
+        request->view.text.value = profile->value_names.list.items[value];
+        request->view.component = NULL;
+    } else if (request->view.component && !request->stacks) {
         if ((component = find_chosen(profile, request->view.component)) == STINTI_NO_COMPONENT) return false;
         request->view.component = profile->components.items[component].label;
         if (request->needs_gauge && !stinti_is_gauge(profile, component)) {

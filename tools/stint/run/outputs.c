@@ -58,7 +58,7 @@ static bool write_report(const char *pattern, const stinti_profile *profile, tex
     output_format format = format_of_path(pattern);
     bool is_text = format == FORMAT_TEXT || format == NO_FORMAT;
     if (is_text) put_text(&file.buffer, profile);
-    if (is_text || put_in_format(&file.buffer, format, profile, STINTI_NO_COMPONENT))
+    if (is_text || put_in_format(&file.buffer, format, profile, STINTI_NO_COMPONENT, NULL))
         return close_output(&file);
     abandon_output(&file);
     return false;

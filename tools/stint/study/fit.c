@@ -41,14 +41,14 @@ static bool hardly_helps(const study *work, const point *from, const point *to) 
 
 /* Every median is above 0. */
 static void fit_speedup(const study *work, const table *in, const point *line, size_t count, working *notes) {
-    double base = (double)line->cell->median, fewest = position(work, line, ALONG_WORKERS);
+    double base = line->cell->median, fewest = position(work, line, ALONG_WORKERS);
     for (const point *at = line; at < line + count; at++) {
         double ideal = position(work, at, ALONG_WORKERS) / fewest;
         working *note = &notes[at->cell - in->cells.items];
         at->cell->has_speedup = true;
-        at->cell->speedup = base / (double)at->cell->median;
+        at->cell->speedup = base / at->cell->median;
         at->cell->efficiency = at->cell->speedup / ideal;
-        note->own_loss = note->lost = fmax((double)at->cell->median - base / ideal, 0);
+        note->own_loss = note->lost = fmax(at->cell->median - base / ideal, 0);
     }
     const point *last = &line[count - 1], *stop = last;
     while (stop > line && hardly_helps(work, stop - 1, stop)) stop--;
@@ -64,7 +64,7 @@ static void fit_exponent(const study *work, const point *line, size_t count) {
     while (first > line && position(work, first, ALONG_SIZE) > middle) first--;
     double n = (double)(last - first + 1), x = 0, y = 0, xx = 0, xy = 0;
     for (const point *at = first; at <= last; at++) {
-        double size = log(position(work, at, ALONG_SIZE) / middle), cost = log((double)at->cell->median);
+        double size = log(position(work, at, ALONG_SIZE) / middle), cost = log(at->cell->median);
         x += size;
         y += cost;
         xx += size * size;
@@ -104,7 +104,7 @@ static bool grows(const cell *at) { return at->is_largest && at->exponent > leas
 /* A region's figure includes its children's, so the cause of a loss or of growth is the deepest that has it.
  */
 static void look_inside(const study *work, const table *in, working *notes) {
-    if (in->measure.stat != STAT_SUM && in->measure.stat != STAT_HIGHEST) return;
+    if (in->measure.is_value || (in->measure.stat != STAT_SUM && in->measure.stat != STAT_HIGHEST)) return;
     for (size_t i = 0; i < in->cells.count; i++) {
         const cell *inner = &in->cells.items[i], *outer = NULL;
         for (uint32_t region = inner->region; !outer && region != WHOLE_RUN;) {
@@ -115,8 +115,8 @@ static void look_inside(const study *work, const table *in, working *notes) {
         working *note = &notes[outer - in->cells.items];
         /* What the fewest workers never ran has no speed-up, and is still not outside the regions. */
         bool is_new = outer->region == WHOLE_RUN && !inner->has_speedup;
-        note->own_loss -= is_new ? (double)inner->median : notes[i].lost;
-        note->inherited |= grows(inner) && (double)inner->median >= nearly_all * (double)outer->median;
+        note->own_loss -= is_new ? inner->median : notes[i].lost;
+        note->inherited |= grows(inner) && inner->median >= nearly_all * outer->median;
     }
 }
 
@@ -137,13 +137,13 @@ static void look_at_workers(const study *work, const table *in, working *notes, 
 
 /* A gauge's peak also includes what earlier regions left behind. Regions are in the order of their first
  * start. */
-static void look_before(const study *work, const table *in, working *notes, int64_t *highest) {
+static void look_before(const study *work, const table *in, working *notes, double *highest) {
     for (size_t i = 0; i < in->cells.count; i++) {
         const cell *at = &in->cells.items[i];
-        int64_t *before = &highest[at->group - work->groups.items];
+        double *before = &highest[at->group - work->groups.items];
         if (!grows(at) || notes[i].inherited) continue;
-        notes[i].inherited = (double)*before >= nearly_all * (double)at->median;
-        *before = stinti_max(*before, at->median);
+        notes[i].inherited = *before >= nearly_all * at->median;
+        *before = fmax(*before, at->median);
     }
 }
 
@@ -156,8 +156,8 @@ static finding weigh_scaling(const cell *at, const working *note, double least) 
 
 /* The faster of two nearly equal exponents is noise, so size counts a little: tenfold is worth 0.12. */
 static finding weigh_growth(const cell *at, const working *note, double least) {
-    bool counts = grows(at) && !note->inherited && (double)at->median >= least;
-    return (finding){at, NULL, counts ? at->exponent + 0.05 * log((double)at->median) : 0};
+    bool counts = grows(at) && !note->inherited && at->median >= least;
+    return (finding){at, NULL, counts ? at->exponent + 0.05 * log1p(at->median) : 0};
 }
 
 static bool is_wait(const study *work, const row *of) {
@@ -165,17 +165,17 @@ static bool is_wait(const study *work, const row *of) {
 }
 
 /* Waiting is mostly the effect of another region's loss, so only the worst wait is named, and last. */
-static void find_worst(const study *work, table *in, const working *notes, int64_t *largest) {
+static void find_worst(const study *work, table *in, const working *notes, double *largest) {
     memset(largest, 0, work->groups.count * sizeof *largest);
     for (const cell *at = in->cells.items; at < in->cells.items + in->cells.count; at++) {
-        int64_t *of_group = &largest[at->group - work->groups.items];
-        *of_group = stinti_max(*of_group, at->median);
+        double *of_group = &largest[at->group - work->groups.items];
+        *of_group = fmax(*of_group, at->median);
     }
     findings waits = {0}, *scaling = &in->findings[ALONG_WORKERS];
     for (const row *region = in->rows.items; region < in->rows.items + in->rows.count; region++) {
         finding worst[IN_ORDER] = {{0}};
         for (const cell *at = region->cells; at < region->cells + region->count; at++) {
-            double least = least_share * (double)largest[at->group - work->groups.items];
+            double least = least_share * largest[at->group - work->groups.items];
             const working *note = &notes[at - in->cells.items];
             const finding found[IN_ORDER] = {[ALONG_WORKERS] = weigh_scaling(at, note, least),
                                              [ALONG_SIZE] = weigh_growth(at, note, least)};
@@ -195,7 +195,7 @@ void fit_regions(study *work) {
         if (!in->cells.count) continue;
         stinti_arena scratch = stinti_arena_on(&system_pages);
         point *points = STINTI_NEW(&scratch, point, work->groups.count);
-        int64_t *largest = STINTI_NEW(&scratch, int64_t, work->groups.count);
+        double *largest = STINTI_NEW(&scratch, double, work->groups.count);
         working *notes = STINTI_NEW(&scratch, working, in->cells.count);
         double *workers_loss = STINTI_NEW(&scratch, double, work->groups.count);
         if (points && largest && notes && workers_loss) {

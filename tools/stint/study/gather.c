@@ -33,9 +33,9 @@ static void choose_tables(study *work, const stinti_profile *run, const tag_valu
 
 /* The regions' sum is no figure of the whole run. But beside the time of the slowest worker stands the run's
  * own, since a program that was not edited has no region around everything. */
-static int64_t elapsed_in(const stinti_profile *run, const measure *what) {
+static double elapsed_in(const stinti_profile *run, const measure *what) {
     bool is_elapsed = what->stat == STAT_HIGHEST && !strcmp(what->metric, "wall_clock") && time_of(run);
-    return is_elapsed ? time_of(run) : STINT_UNAVAILABLE;
+    return is_elapsed ? (double)time_of(run) : NO_FIGURE;
 }
 
 static bool keep_figures(study *work, int which, const char *path, stinti_profile *run, run_record *record) {
@@ -47,7 +47,7 @@ static bool keep_figures(study *work, int which, const char *path, stinti_profil
         observation next = seen.items[i];
         if (next.region == WHOLE_RUN && seen.count > 1)
             next = (observation){.region = WHOLE_RUN, .value = elapsed_in(run, &work->tables[which].measure)};
-        if (next.value != STINT_UNAVAILABLE) seen.items[count++] = next;
+        if (next.value != NO_FIGURE) seen.items[count++] = next;
     }
 
     const run_figures *earlier =
@@ -55,7 +55,7 @@ static bool keep_figures(study *work, int which, const char *path, stinti_profil
     bool same = earlier && earlier->count == count;
     for (size_t i = 0; same && i < count; i++) same = earlier->regions[i] == seen.items[i].region;
     uint32_t *regions = same ? NULL : STINTI_NEW(arena, uint32_t, count);
-    run_figures kept = {count, same ? earlier->regions : regions, STINTI_NEW(arena, int64_t, count),
+    run_figures kept = {count, same ? earlier->regions : regions, STINTI_NEW(arena, double, count),
                         STINTI_NEW(arena, uint8_t, count)};
     for (size_t i = 0; kept.regions && kept.values && kept.marks && i < count; i++) {
         if (regions) regions[i] = seen.items[i].region;

@@ -63,7 +63,7 @@ static void find_axes(study *work, stinti_arena *scratch) {
 
 /* Where one region's figures go while a group is summed up. All zeroes between groups. */
 typedef struct {
-    int64_t *values;
+    double *values;
     uint32_t runs, filled, marks;
 } bin;
 
@@ -82,7 +82,7 @@ static void add_cells(study *work, int which, const group *from, bin *bins) {
         const run_figures *figures = &run->figures[which];
         for (size_t i = 0; i < figures->count; i++) {
             bin *region = &bins[figures->regions[i]];
-            if (!region->values) region->values = STINTI_NEW(&scratch, int64_t, region->runs);
+            if (!region->values) region->values = STINTI_NEW(&scratch, double, region->runs);
             if (region->values) region->values[region->filled++] = figures->values[i];
             region->marks |= figures->marks[i];
         }
@@ -94,7 +94,7 @@ static void add_cells(study *work, int which, const group *from, bin *bins) {
         added->runs = (uint32_t)runs.count;
         added->marks = bins[added->region].marks & ~(uint32_t)ON_WORKERS;
         added->on_workers = bins[added->region].marks & ON_WORKERS;
-        added->median = median_of(runs);
+        added->median = median_of(runs, !into->measure.is_value);
         added->interval = median_interval(runs);
         bins[added->region] = (bin){0};
     }
@@ -123,7 +123,7 @@ static void add_rows(study *work, table *into) {
             last->cells = next;
         }
         last->count++;
-        last->weight = stinti_max(last->weight, llabs(next->median));
+        last->weight = fmax(last->weight, fabs(next->median));
     }
     qsort(into->rows.items, into->rows.count, sizeof(row), by_weight);
 }

@@ -57,13 +57,15 @@ static double x_of(const plot *chart, const group *of) {
 }
 
 /* A figure of the cell, as the chart has it. */
-static double y_of(const plot *chart, const cell *at, int64_t figure) {
-    return chart->speedup ? at->speedup * (double)at->median / fmax((double)figure, 1) : (double)figure;
+static double y_of(const plot *chart, const cell *at, double figure) {
+    if (chart->speedup) return at->speedup * at->median / fmax(figure, 1);
+    /* Margins and ratios must stay finite, whatever a value is. */
+    return fabs(figure) < 1e-150 ? 0 : fmax(fmin(figure, 1e150), -1e150);
 }
 
 /* Where perfect scaling would have put it. */
 static double ideal_of(const plot *chart, const cell *at) {
-    return chart->speedup ? at->speedup / at->efficiency : (double)at->median * at->efficiency;
+    return chart->speedup ? at->speedup / at->efficiency : at->median * at->efficiency;
 }
 
 static bool shows_ideal(const plot *chart, const cell *at) {
@@ -91,7 +93,7 @@ static void fit_scales(plot *chart, const row *rows, size_t count) {
     if (chart->y.low <= 0) chart->y.logarithmic = false;
     if (!chart->y.logarithmic) widen(&chart->y, 0);
     /* A flat line must look flat, and not like its noise enlarged. */
-    double margin = fmax(1.15, sqrt(5 * chart->y.low / fmax(chart->y.high, 1e-9)));
+    double margin = fmax(1.15, sqrt(5 * chart->y.low / fmax(chart->y.high, DBL_MIN)));
     chart->y.low /= chart->y.logarithmic ? margin : 1;
     chart->y.high *= chart->y.logarithmic ? margin : 1.05;
 }
@@ -100,6 +102,7 @@ static void fit_scales(plot *chart, const row *rows, size_t count) {
 static double round_up(const plot *chart, double value) {
     bool binary = chart->speedup || chart->in->measure.unit == STINT_BYTES;
     double round = chart->speedup ? 0x1p-6 : 1;
+    if (chart->in->measure.is_value) round = pow(10, floor(log10(fmax(value, 1e-300))));
     for (int step = 0; round < value; step++) round *= !binary && step % 3 == 1 ? 2.5 : 2;
     return round;
 }
@@ -111,7 +114,7 @@ static void draw_y_tick(const plot *chart, double value) {
     if (chart->speedup)
         draw(chart, "%g", value);
     else
-        stinti_put_amount(&chart->page->text, stinti_round(value), chart->in->measure.unit);
+        put_measured(&chart->page->text, &chart->in->measure, value);
     draw(chart, "</text>");
 }
 

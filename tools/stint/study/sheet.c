@@ -4,13 +4,9 @@
 
 #include <stint/format/number.h>
 
-/* A plain number stays a number, though it may begin as a formula does. */
-static void put_value(stinti_buffer *out, const tag_value *value) {
+static void put_figure(stinti_buffer *out, const table *in, double figure) {
     stinti_put_char(out, ',');
-    if (value->numeric && !value->text[strspn(value->text, "+-.0123456789eE")])
-        stinti_put(out, value->text);
-    else
-        put_csv_cell(out, value->text);
+    put_exact(out, &in->measure, figure);
 }
 
 static void put_ratio(stinti_buffer *out, bool known, double ratio) {
@@ -39,13 +35,13 @@ static void put_headings(stinti_buffer *out, const study *work) {
 }
 
 static void put_line(stinti_buffer *out, const study *work, const cell *at) {
-    static const cell absent = {.median = STINT_UNAVAILABLE};
+    static const cell absent = {.median = NO_FIGURE};
     put_csv_path(out, &work->set.tree, at->region, WHOLE_RUN);
-    for (size_t i = 0; i < work->key_count; i++) put_value(out, &at->group->runs->values[i]);
+    for (size_t i = 0; i < work->key_count; i++) put_csv_tag(out, at->group->runs->values[i].text);
     put_csv_number(out, at->runs);
-    put_csv_number(out, at->median);
-    put_csv_number(out, at->runs > 1 ? at->interval.low : STINT_UNAVAILABLE);
-    put_csv_number(out, at->runs > 1 ? at->interval.high : STINT_UNAVAILABLE);
+    put_figure(out, work->tables, at->median);
+    put_figure(out, work->tables, at->runs > 1 ? at->interval.low : NO_FIGURE);
+    put_figure(out, work->tables, at->runs > 1 ? at->interval.high : NO_FIGURE);
     put_word(out, stinti_mark_word(at->marks));
     if (is_fitted(work, work->tables, ALONG_WORKERS)) {
         put_ratio(out, at->has_speedup, at->speedup);
@@ -55,7 +51,7 @@ static void put_line(stinti_buffer *out, const study *work, const cell *at) {
     if (work->tables[MEMORY_TABLE].cells.count) {
         const cell *memory = find_cell(&work->tables[MEMORY_TABLE], at->region, at->group);
         if (!memory) memory = &absent;
-        put_csv_number(out, memory->median);
+        put_figure(out, &work->tables[MEMORY_TABLE], memory->median);
         put_word(out, stinti_mark_word(memory->marks));
         put_ratio(out, memory->has_exponent, memory->exponent);
     }

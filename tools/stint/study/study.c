@@ -18,8 +18,9 @@ static const char help[] = "Usage: stint study --by TAG[,TAG] [OPTION]... PROFIL
                            "Options:\n"
                            "      --by TAG[,TAG]      tags from STINT_TAGS or stint_tag; or threads, ranks\n"
                            "                          or start, which every profile records\n"
-                           "      --metric COMPONENT  what to study (default: wall_clock)\n"
-                           "      --stat STATISTIC    sum, self, highest, mean, max, p50, p99 or p999\n"
+                           "      --metric NAME       a component or a value (default: wall_clock)\n"
+                           "      --stat STATISTIC    sum, self, highest, mean, min, max, p50, p99, p999\n"
+                           "                          or, of a value, last\n"
                            "                          (default: sum, but for a time by threads or\n"
                            "                          ranks, highest: the slowest one's sum)\n"
                            "      --all               show every region, not only the 20 largest\n"
@@ -122,7 +123,8 @@ int study_command(int argc, char **argv) {
 
     open_run_set(&work.set, what.metric, WHOLE_RUN_LABEL);
     int status = read_keys(&work, lists, list_count);
-    if (what.stat == STATISTICS) what.stat = default_statistic(&work, what.metric);
+    what.is_stat_for_time = what.stat == STATISTICS;
+    if (what.is_stat_for_time) what.stat = default_statistic(&work, what.metric);
     work.tables[MAIN_TABLE].measure = what;
     if (status == STATUS_OK) status = conduct(&work, argv + optind, (size_t)(argc - optind), &outputs);
     stinti_profile_release(&work.set.tree);

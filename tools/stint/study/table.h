@@ -25,7 +25,7 @@ enum { ON_WORKERS = 1 << 7 };
 typedef struct {
     size_t count;
     const uint32_t *regions;
-    int64_t *values;
+    double *values;
     uint8_t *marks;
 } run_figures;
 
@@ -47,7 +47,7 @@ typedef struct {
     const group *group;
     uint32_t region, runs, marks;
     bool on_workers, has_speedup, has_exponent, is_largest;
-    int64_t median;
+    double median;
     interval interval;
     double speedup, efficiency; /* against the fewest workers of its line */
     double exponent;            /* of its whole line */
@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
     cell *cells;
     size_t count;
-    int64_t weight; /* its highest median */
+    double weight; /* its highest median */
 } row;
 
 /* A region that scales badly, or that grows fastest. */

@@ -21,15 +21,15 @@ static void put_efficiency(stinti_buffer *out, const cell *at) {
 
 static void put_median(stinti_buffer *out, const table *in, const cell *at) {
     stinti_put(out, stinti_mark_sign(at->marks));
-    stinti_put_amount(out, at->median, in->measure.unit);
+    put_measured(out, &in->measure, at->median);
 }
 
 static void put_interval(stinti_buffer *out, const table *in, const cell *at) {
     bool confident = at->runs >= RUNS_FOR_AN_INTERVAL;
     stinti_put(out, confident ? "[" : "(");
-    stinti_put_amount(out, at->interval.low, in->measure.unit);
+    put_measured(out, &in->measure, at->interval.low);
     stinti_put(out, ", ");
-    stinti_put_amount(out, at->interval.high, in->measure.unit);
+    put_measured(out, &in->measure, at->interval.high);
     stinti_put(out, confident ? "]" : ")");
 }
 

@@ -75,7 +75,7 @@ static news accept_profile(follower *watch, stinti_profile *profile) {
     }
     /* The file that was there at first covers the whole run so far, and is only what later ones start from.
      */
-    if (watch->has_looked) run->last = measure_interval(&run->profile, profile);
+    if (watch->has_looked) run->last = measure_interval(&run->profile, profile, watch->metric);
     int64_t age = stinti_saturating_add(read_clock(CLOCK_REALTIME), -nanoseconds(watch->status.st_mtim));
     watch->written = monotonic_time() - (watch->has_looked ? 0 : stinti_max(age, 0));
     stinti_profile_release(&run->profile);

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const char *metric; /* a counter or a value that the user chose, or NULL */
     follower_state state;
     int64_t state_since, written; /* by monotonic_time; `written` is the latest checkpoint's */
     char error[READ_ERROR_ROOM];  /* why the file is unreadable */

@@ -154,10 +154,10 @@ static void fill_row(const stinti_profile *profile, const side *before, const si
     }
 }
 
-interval measure_interval(const stinti_profile *before, stinti_profile *now) {
+interval measure_interval(const stinti_profile *before, stinti_profile *now, const char *metric) {
     stinti_report early, late;
     stinti_begin_report(&early, NULL, before, NULL);
-    stinti_begin_report(&late, NULL, now, NULL);
+    stinti_begin_report(&late, NULL, now, &(stinti_text_options){.sort = metric});
     interval result = {.length = time_of(now) - time_of(before), .component = late.lead};
     uint32_t earlier = late.lead == STINTI_NO_COMPONENT
                            ? late.lead
@@ -167,6 +167,7 @@ interval measure_interval(const stinti_profile *before, stinti_profile *now) {
                        : less(stinti_whole_of(&late, late.lead), stinti_whole_of(&early, earlier));
     const uint32_t *matches = match_regions(before, now);
     difference *change = STINTI_NEW(&now->arena, difference, 1);
+    if (matches) result.values = subtract_values(before, now, matches);
     if (matches && change) result.rows = STINTI_NEW(&now->arena, interval_row, now->regions.count + 1);
     for (uint32_t i = 0; result.rows && i < now->regions.count; i++) {
         side from = side_of(before, matches[i], earlier), to = side_of(now, i, late.lead);

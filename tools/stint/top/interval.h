@@ -3,6 +3,7 @@
 #define STINT_TOP_INTERVAL_H
 
 #include "../common/queries.h"
+#include "values.h"
 #include <stint/format/marks.h>
 
 typedef enum {
@@ -26,13 +27,14 @@ typedef struct {
     uint32_t component; /* of the later profile: the counter that the figures are of, if there is any */
     int64_t whole;      /* what its shares are of */
     interval_row *rows; /* one for each region of the later profile */
+    interval_values values;
 } interval;
 
 /* For each region of `now`, the one in `before` with its path, or STINTI_NO_REGION. NULL without memory. */
 uint32_t *match_regions(const stinti_profile *before, stinti_profile *now);
 
 /* An empty `before` stands for the start of the run. The rows last as long as `now`, and are NULL without
- * memory. */
-interval measure_interval(const stinti_profile *before, stinti_profile *now);
+ * memory. `metric` may name the counter. */
+interval measure_interval(const stinti_profile *before, stinti_profile *now, const char *metric);
 
 #endif

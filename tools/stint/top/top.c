@@ -22,6 +22,8 @@ static const char help[] =
     "Options:\n"
     "  -n, --count N      stop after N intervals, or when none is to be expected\n"
     "      --sort COLUMN  calls, share, self (default), p50, p99, p999 or max\n"
+    "      --metric NAME  the counter that the figures are of (default: wall_clock),\n"
+    "                     or the one value to show\n"
     "      --follow       never stop waiting for the file, or for the next run\n"
     "  -h, --help         show this help\n"
     "\n"
@@ -145,12 +147,14 @@ static bool parse_column(const char *text, interval_column *column) {
 }
 
 int top_command(int argc, char **argv) {
-    enum { SORT = 256, FOLLOW };
+    enum { SORT = 256, METRIC, FOLLOW };
     static const struct option options[] = {{"count", required_argument, NULL, 'n'},
                                             {"sort", required_argument, NULL, SORT},
+                                            {"metric", required_argument, NULL, METRIC},
                                             {"follow", no_argument, NULL, FOLLOW},
                                             {"help", no_argument, NULL, 'h'},
                                             {NULL, 0, NULL, 0}};
+    const char *metric = NULL;
     session top = {.view = {.sort = COLUMN_SELF, .stacks = STACKS_SHOWN}};
     for (int option; (option = getopt_long(argc, argv, ":hn:", options, NULL)) != -1;) {
         switch (option) {
@@ -161,6 +165,9 @@ int top_command(int argc, char **argv) {
             if (parse_column(optarg, &top.view.sort)) break;
             return complain_of_usage(
                 "top", "--sort takes calls, share, self, p50, p99, p999 or max, not '%s'", optarg);
+        case METRIC:
+            metric = optarg;
+            break;
         case FOLLOW:
             top.follows = true;
             break;
@@ -173,6 +180,7 @@ int top_command(int argc, char **argv) {
     if (optind != argc - 1 || !*argv[optind] || !strcmp(argv[optind], "-"))
         return complain_of_usage("top", "name one file: the program's STINT_OUTPUT");
     begin_following(&top.watch, argv[optind]);
+    top.watch.metric = metric;
     int status = run_session(&top);
     end_following(&top.watch);
     return status;

@@ -252,6 +252,15 @@ static void put_keys(stinti_buffer *out) {
     stinti_put_char(out, '\n');
 }
 
+/* It is no error, since the program may come to it later. */
+static void check_metric(const stinti_report *report, const char *metric) {
+    if (report->lead != STINTI_NO_COMPONENT && report->lead == stinti_find_component(report->profile, metric))
+        return;
+    stinti_put(report->out, "So far the profile has no counter or value named ");
+    stinti_put_label_within(report->out, metric, 30);
+    stinti_put(report->out, ".\n");
+}
+
 void put_view(stinti_buffer *out, const follower *watch, const view_options *options) {
     const followed_run *run = &watch->run;
     /* The heading is not to say how the run ended: put_state does. */
@@ -261,6 +270,11 @@ void put_view(stinti_buffer *out, const follower *watch, const view_options *opt
     region_view view = {.last = &run->last, .options = options};
     stinti_text_options text = {
         .max_rows = options->regions, .page_width = options->width, .colour = options->colour};
+    const uint32_t value = watch->metric ? find_typed_value(&profile, watch->metric) : STINTI_NO_INDEX;
+    if (value == STINTI_NO_INDEX)
+        text.sort = watch->metric;
+    else
+        text.value = profile.value_names.list.items[value];
     stinti_begin_report(&view.report, out, &profile, &text);
     if (profile.run.processes) stinti_put_heading(&view.report);
     if (options->has_keys) put_keys(out);
@@ -279,8 +293,10 @@ void put_view(stinti_buffer *out, const follower *watch, const view_options *opt
     if (profile.run.processes) put_memory(out, run, false);
     put_memory(out, run, true);
     if (run->last.rows) {
-        put_regions(&view);
-        put_stacks(&view.report, run, options);
+        if (text.sort) check_metric(&view.report, text.sort);
+        if (!text.value) put_regions(&view);
+        put_interval_values(&view.report, &run->last.values, run->last.length);
+        if (!text.value) put_stacks(&view.report, run, options);
         put_legend(&view);
     }
     stinti_arena_release(&view.report.scratch);

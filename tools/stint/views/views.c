@@ -22,6 +22,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     stinti_put_row_views(&report, views);
     if (views & STINTI_VIEW_SPREADS) put_each_thread(&report, options->component);
     if (views & STINTI_VIEW_CALLGRAPH && profile->regions.count) put_callgraph(&report);
+    stinti_put_values(&report, views);
     if (views & STINTI_VIEW_WINDOWS) put_windows(&report, options->component);
     stinti_put_sections(&report, views);
     if (views & STINTI_VIEW_SUMMARY && !of_commands) stinti_put_summary(&report);

@@ -4,6 +4,7 @@
 #include "../common/ranking.h"
 #include "retention.h"
 #include "views.h"
+#include "window_values.h"
 
 #include <stint/profile/merge.h>
 
@@ -335,6 +336,14 @@ static void put_step_cells(const windows_view *view, stinti_table *table, const 
     }
 }
 
+void put_step_range(stinti_buffer *out, const stinti_window *window) {
+    stinti_put_phrase(out,
+                      window->steps > 1 ? "$n-$n"
+                      : window->steps   ? "$n"
+                                        : "(rest)",
+                      (int64_t)window->first_step, (int64_t)(window->first_step + window->steps - 1));
+}
+
 static void put_steps(stinti_table *table, void *context) {
     const windows_view *view = context;
     const stinti_profile *profile = view->report->profile;
@@ -342,11 +351,7 @@ static void put_steps(stinti_table *table, void *context) {
         const stinti_window *window = &profile->windows.items[i];
         char bytes[48];
         stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-        stinti_put_phrase(&label,
-                          window->steps > 1 ? "$n-$n"
-                          : window->steps   ? "$n"
-                                            : "(rest)",
-                          (int64_t)window->first_step, (int64_t)(window->first_step + window->steps - 1));
+        put_step_range(&label, window);
         stinti_table_row(table, 0, stinti_buffer_text(&label), "",
                          window->steps ? STINTI_PLAIN : STINTI_FAINT);
         put_step_cells(view, table, window);
@@ -433,6 +438,7 @@ void put_windows(stinti_report *report, bool chosen) {
                    keeps_highest(profile)
                        ? "Each figure of a step is the highest of any one run.\n"
                        : "A step's time spans the runs, and its other figures are added over them.\n");
+    put_window_values(report);
     put_trends(&view, "whole process", put_process_trends);
     if (has_regions)
         put_component_trends(&view);

@@ -27,6 +27,9 @@ size_t count_stepped_windows(const stinti_profile *profile);
 /* The note that a merge left some out, or NULL. */
 const char *why_windows_were_dropped(const stinti_profile *profile);
 
+/* As "3" or "8-11". */
+void put_step_range(stinti_buffer *out, const stinti_window *window);
+
 /* A window's sum, for one of its steps. */
 int64_t mean_of_steps(const stinti_window *window, double sum);
 int64_t process_figure(const stinti_window *window, process_row row);

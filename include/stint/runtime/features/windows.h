@@ -3,7 +3,7 @@
 #ifndef STINTI_RUNTIME_FEATURES_WINDOWS_H
 #define STINTI_RUNTIME_FEATURES_WINDOWS_H
 
-#include "../report/snapshot.h"
+#include "window_values.h"
 
 enum { STINTI_WINDOW_LIMIT = 128, STINTI_FOLLOWED_LIMIT = 2048 };
 
@@ -23,6 +23,7 @@ typedef struct {
     int64_t time, resident, heap_live, own_time;
     stinti_subtotal *subtotals; /* for the first `count` of those followed */
     size_t count;
+    stinti_noted *values;
 } stinti_border;
 
 static struct {
@@ -31,6 +32,7 @@ static struct {
     unsigned thinnings; /* a window has 2 to this power of steps */
     stinti_followed *followed;
     size_t followed_count;
+    stinti_followed_values values;
     bool is_incomplete;
     stinti_border borders[STINTI_WINDOW_LIMIT];
     size_t count;
@@ -55,6 +57,7 @@ STINTI_LOCAL void stinti_follow_new_metrics(const stinti_collection *collection)
     const stint_place *paths = collection->paths;
     const uint32_t seen = 1u << 31;
     stinti_profile *profile = rows->profile;
+    stinti_follow_new_values(&stinti_windows.values, collection);
     if (!stinti_windows.followed)
         stinti_windows.followed = STINTI_NEW(&stinti_lasting, stinti_followed, STINTI_FOLLOWED_LIMIT);
     for (size_t i = 0; i < stinti_windows.followed_count; i++) {
@@ -88,7 +91,8 @@ STINTI_LOCAL stinti_border stinti_border_of(const stinti_profile *profile, uint6
                             profile->heap.live,
                             STINTI_LOAD(stinti_windows.own_time),
                             NULL,
-                            0};
+                            0,
+                            NULL};
     return border;
 }
 
@@ -110,6 +114,8 @@ STINTI_LOCAL void stinti_add_border(const stinti_collection *collection, void *c
     }
     if (steps & ((UINT64_C(1) << stinti_windows.thinnings) - 1)) return;
     stinti_border *slot = &borders[stinti_windows.count], border = stinti_border_of(rows->profile, steps);
+    if (!stinti_keep_value_totals(&stinti_windows.values, rows, &slot->values)) return;
+    border.values = slot->values;
     size_t room = 16, needed = border.count = stinti_windows.followed_count;
     while (room < slot->count) room *= 2;
     border.subtotals = needed <= room ? slot->subtotals : NULL;
@@ -138,6 +144,8 @@ STINTI_LOCAL void stinti_describe_window(stinti_rows *rows, const stinti_border 
     window->end = to->time;
     window->resident = to->resident;
     window->heap_live = to->heap_live;
+    stinti_describe_window_values(&stinti_windows.values, rows, window, from->values, to->values,
+                                  !to->subtotals);
     for (size_t i = 0; i < (to->subtotals ? to->count : stinti_windows.followed_count); i++) {
         stinti_window_entry entry = STINTI_ZERO, *slot;
         if (!stinti_followed_metric(rows, &stinti_windows.followed[i], &entry)) continue;
@@ -167,7 +175,7 @@ STINTI_LOCAL void stinti_describe_windows(const stinti_collection *collection) {
     stinti_rows *rows = collection->rows;
     if (!STINTI_LOAD(stinti_windows.marks)) return;
     stinti_follow_new_metrics(collection);
-    const stinti_border start = {0, 0, 0, 0, 0, NULL, 0}, *from = &start;
+    const stinti_border start = {0, 0, 0, 0, 0, NULL, 0, NULL}, *from = &start;
     for (size_t i = 0; i < stinti_windows.count; from = &stinti_windows.borders[i++])
         stinti_describe_window(rows, from, &stinti_windows.borders[i]);
     stinti_border end = stinti_border_of(rows->profile, STINTI_LOAD(stinti_windows.marks));
@@ -176,6 +184,9 @@ STINTI_LOCAL void stinti_describe_windows(const stinti_collection *collection) {
     if (stinti_windows.is_incomplete)
         stinti_profile_add_text(rows->profile, &rows->profile->run.notes,
                                 "Windows follow the first 2048 pairs of a region and a component.");
+    if (stinti_windows.values.is_incomplete)
+        stinti_profile_add_text(rows->profile, &rows->profile->run.notes,
+                                "Windows follow the first 64 pairs of a region and a value.");
 }
 
 STINTI_LOCAL void stinti_end_window(void *steps) {

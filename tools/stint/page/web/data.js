@@ -15,6 +15,7 @@
  * @property {string} [share] of a counter's sum, or of a gauge's peak
  * @property {string} [laps] if not every call was measured
  * @property {string} [rate]
+ * @property {[name: string, text: string][]} [level] of a gauge's readings
  * @property {[number, number][]} [histogram]
  * @property {Spread[]} [spreads]
  * @property {Remark[]} [remarks]
@@ -29,6 +30,8 @@
  * @property {boolean} [isFunction] of a stack
  * @property {number} [calls] which samples do not tell
  * @property {string} [overhead]
+ * @property {string} [source] its file and line
+ * @property {{title: string, figures: [name: string, text: string][]}[]} [values]
  * @property {Remark[]} [remarks]
  * @property {(Metric | null)[]} [metrics] one for each component of the tree
  */

@@ -119,12 +119,12 @@ function startDetail() {
     new ResizeObserver(redraw).observe(chart);
     watch(["selected", "measure", "isDark"], () => {
         const {selected: id, measure: {component}} = state, metric = tree.metricOf(id, component);
-        const {calls, overhead, isFunction} = tree.regions[id];
+        const {calls, overhead, isFunction, source, values = []} = tree.regions[id];
         const remarks = [
             ...tree.regions[id].remarks ?? [], ...metric?.remarks ?? [],
             ...metric?.error ? [SAMPLING_ERROR] : [], ...state.measure.isExceeded(id) ? [EXCEEDED] : []
         ];
-        fill(byId("detail"), ...makeNames(id),
+        fill(byId("detail"), ...makeNames(id), !!source && make("p.source", make("bdi", source)),
              make("h3", joined(calls !== undefined ? counted(calls, "call")
                                                    : tree.isOfStacks && (isFunction ? "function" : "region"),
                                component.name + (metric ? "" : " was not measured here"), metric?.laps,
@@ -132,6 +132,8 @@ function startDetail() {
              !!metric?.histogram && chart,
              makeFigures(FIELDS.flatMap(
                  field => metric?.[field] ? [[fieldTitle(component, field), textOf(metric[field])]] : [])),
+             ...metric?.level ? [make("h3", "Level of the readings"), makeFigures(metric.level)] : [],
+             ...values.flatMap(value => [make("h3", make("bdi", value.title)), makeFigures(value.figures)]),
              ...(metric?.spreads ?? []).flatMap(makeSpread),
              make("ul", ...remarks.map(remark => make("li", makeBadge(remark), remark.meaning))),
              ...makeOtherComponents(id));
