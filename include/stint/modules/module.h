@@ -85,7 +85,7 @@ STINTI_NEVER_INLINE void stinti_take_build_id(stinti_memory_reader *memory, cons
 /* A hash of the build id; or, without one, of the headers and the file's name. 0 if nothing is there. */
 STINTI_NEVER_INLINE uint64_t stinti_take_stamp(stinti_memory_reader *memory,
                                                const stinti_code_module *module) {
-    char bytes[STINTI_STAMPED_SIZE], text[80];
+    char bytes[STINTI_STAMPED_SIZE] = {0}, text[80];
     uint64_t name = 0;
     if (!module->build_id_size) {
         stinti_buffer link = stinti_buffer_on(text, sizeof text, NULL, NULL);

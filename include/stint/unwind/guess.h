@@ -3,6 +3,7 @@
 #ifndef STINTI_UNWIND_GUESS_H
 #define STINTI_UNWIND_GUESS_H
 
+#include "../modules/links.h"
 #include "sites.h"
 
 typedef enum {
@@ -37,9 +38,16 @@ STINTI_LOCAL uintptr_t stinti_direct_callee(stinti_stack_walk *walk, uintptr_t a
                                                                                                     : 0;
 }
 
+/* Few words of a stack are such, and to read at each would take a system call. In this process the dynamic
+ * linker can say at once which may be in a module that is new to us. */
 STINTI_LOCAL bool stinti_returns_to_module(stinti_stack_walk *walk, uintptr_t address) {
-    return stinti_known_module_at(&walk->unwinder->modules, &walk->memory, address) &&
-           stinti_follows_call(walk, address);
+    stinti_code_modules *modules = &walk->unwinder->modules;
+    stinti_found_object object;
+    if (address < STINTI_SMALLEST_PAGE || stinti_range_has(walk->stack.range, address)) return false;
+    return (modules->target->pid || stinti_known_module_at(modules, &walk->memory, address) ||
+            stinti_find_object(address, &object)) &&
+           stinti_follows_call(walk, address) &&
+           stinti_module_at(modules, &walk->memory, address, &walk->no_module);
 }
 
 /* Both architectures keep the caller's frame pointer at the frame pointer, and the return address after it.

@@ -92,8 +92,6 @@ STINTI_INLINE uintptr_t stinti_least_frame_size(const unsigned char *code, size_
         } else if (__builtin_memchr("\x89\x8b\x8d\x31\x63", *opcode, 5)) { /* mov, lea, xor, movsxd */
             has_frame |= !__builtin_memcmp(at, "\x48\x89\xe5", 3);
             at = opcode + 1 + stinti_operand_size(opcode[1], opcode[2]);
-        } else if (*at >> 3 == 0x17) { /* mov of 32 bits */
-            at += 5;
         } else if (has_frame && at[0] == 0x48 && (at[1] | 2) == 0x83 && at[2] == 0xec) { /* sub $n, %rsp */
             if (at[1] == 0x81) __builtin_memcpy(&amount, at + 3, sizeof amount);
             below += (uintptr_t)amount;
@@ -101,7 +99,8 @@ STINTI_INLINE uintptr_t stinti_least_frame_size(const unsigned char *code, size_
         } else if (has_frame && !__builtin_memcmp(at, "\x48\x83\xc4\x80", 4)) { /* add $-128, %rsp */
             below += 128;
             at += 4;
-        } else if (!__builtin_memcmp(at, "\x48\x83\x0c\x24\x00", 5)) { /* orq $0, (%rsp), a probe */
+        } else if (*at >> 3 == 0x17 || !__builtin_memcmp(at, "\x48\x83\x0c\x24\x00", 5)) {
+            /* mov of 32 bits, or a probe of the stack */
             at += 5;
         } else {
             break;

@@ -1,3 +1,7 @@
+#include <stint/os/os.h>
+
+#ifdef STINTI_OS_LINUX
+
 #include "target.h"
 
 #include <stint/unwind/walk.h>
@@ -137,3 +141,5 @@ stinti_backtrace unwind_waiting(process_target *target, int thread, uintptr_t sp
     copy.registers.is_interrupted = true;
     return unwind(target, thread, &copy, true, frames, capacity);
 }
+
+#endif
