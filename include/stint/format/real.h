@@ -36,12 +36,12 @@ STINTI_NEVER_INLINE void stinti_put_real(stinti_buffer *out, double number, int 
     if (power >= most && power <= HIGHEST_PLAIN) most = power + 1;
     for (;; step /= 10, count++) {
         digits = (scaled + step / 2) / step;
-        if (count == most || digits * step + slack - scaled < 2 * slack) break;
+        if (count == most || step < 10 || digits * step + slack - scaled < 2 * slack) break;
     }
     char text[24], *last = text + sizeof text, *first = last;
     for (uint64_t rest = (uint64_t)digits; rest; rest /= 10) *--first = (char)('0' + rest % 10);
     power += (int)(last - first) - count; /* rounding may have carried */
-    while (last[-1] == '0') last--;
+    while (last > first && last[-1] == '0') last--;
     const int shown = power >= LOWEST_PLAIN && power <= HIGHEST_PLAIN ? power : 0;
     for (int place = shown < 0 ? 0 : shown; place >= 0 || first < last; place--) {
         if (place == -1) stinti_put_char(out, '.');

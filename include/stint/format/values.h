@@ -16,8 +16,7 @@ typedef enum {
     STINTI_VALUE_FIGURES
 } stinti_value_statistic;
 
-static const char stinti_value_titles[STINTI_VALUE_FIGURES][5] STINTI_UNUSED = {"sum", "min", "mean", "max",
-                                                                                "last"};
+static const char *const stinti_value_titles[] STINTI_UNUSED = {"sum", "min", "mean", "max", "last"};
 
 /* One figure of a value, which may be NULL. It is not finite where there is none. */
 STINTI_NEVER_INLINE double stinti_value_figure(const stinti_value *value, unsigned which) {
