@@ -17,6 +17,7 @@ if(is_top_level)
   set(CMAKE_C_FLAGS_RELEASE -O2)
   set(CMAKE_CXX_FLAGS_RELEASE -O2)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+  add_compile_definitions(STINTI_SHOW_WARNINGS)
 endif()
 
 if(STINT_BUILD_TESTS)

@@ -27,6 +27,14 @@ function(stint_add_python_test name script)
   endif()
 endfunction()
 
+# The tests' own copy of stint::compiled states its invariants, as does all that they compile.
+add_compile_definitions(STINTI_CHECKED)
+add_library(stint_checked STATIC ${PROJECT_BINARY_DIR}/compiled.c)
+set_target_properties(stint_checked PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(stint_checked PRIVATE -O2)
+target_compile_definitions(stint_checked INTERFACE STINT_EXTERN)
+target_link_libraries(stint_checked PUBLIC stint)
+
 add_subdirectory(support)
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 list(FILTER suites EXCLUDE REGEX "/support/CMakeLists.txt$")

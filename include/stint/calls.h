@@ -7,6 +7,11 @@
 #ifndef STINTI_CALLS_H
 #define STINTI_CALLS_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "stint.h"
 
 #include "base/shield.h"
@@ -24,6 +29,9 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_calls(void) {
 #include "calls/probe.h"
 #include "os/unloading.h"
 #endif
+
+/* Other compilers call no hooks. */
+#ifdef __GNUC__
 
 /* Libraries and plugins must find these, and link-time optimisation must not drop or inline them. */
 #define STINTI_HOOK __attribute__((used, noinline, no_instrument_function, visibility("default")))
@@ -62,6 +70,8 @@ void __cyg_profile_func_exit(void *function STINTI_UNUSED, void *call_site STINT
 
 #ifdef __cplusplus
 }
+#endif
+
 #endif
 
 #include "base/shield.h"

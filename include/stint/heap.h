@@ -11,6 +11,11 @@
 #ifndef STINTI_HEAP_H
 #define STINTI_HEAP_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "stint.h"
 
 #ifndef STINTI_DISABLED

@@ -9,6 +9,11 @@
 #ifndef STINTI_MPI_H
 #define STINTI_MPI_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "stint.h"
 
 #include "mpi/collective.h"
@@ -22,9 +27,8 @@ STINTI_INLINE int stint_mpi_write(MPI_Comm communicator, const char *destination
     return stinti_end_job(communicator, destination, STINTI_AS_A_LIST) ? 0 : -1;
 }
 #else
-STINTI_INLINE int stint_mpi_write(MPI_Comm communicator STINTI_UNUSED,
-                                  const char *destination STINTI_UNUSED) {
-    return 0;
+STINTI_INLINE int stint_mpi_write(MPI_Comm communicator, const char *destination) {
+    return (void)communicator, (void)destination, 0;
 }
 #endif
 

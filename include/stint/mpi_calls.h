@@ -9,6 +9,11 @@
 #ifndef STINTI_MPI_CALLS_H
 #define STINTI_MPI_CALLS_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "mpi.h"
 
 #ifndef STINTI_DISABLED

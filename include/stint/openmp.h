@@ -8,6 +8,11 @@
 #ifndef STINTI_OPENMP_H
 #define STINTI_OPENMP_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "stint.h"
 
 #include "base/shield.h"

@@ -10,6 +10,11 @@
 #ifndef STINTI_STACKS_H
 #define STINTI_STACKS_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "stint.h"
 
 #ifndef STINTI_DISABLED
@@ -66,6 +71,7 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_stacks(void) {
 #endif
 
 /* For the linker to ask for, which takes this file out of a static library. */
+#ifdef __GNUC__
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -73,6 +79,7 @@ extern char stinti_has_stacks;
 __attribute__((weak, used, visibility("hidden"))) char stinti_has_stacks;
 #ifdef __cplusplus
 }
+#endif
 #endif
 
 #endif

@@ -14,8 +14,8 @@
  *         perf_stop(&run);
  *     }
  *
- * The calls are in core/interface.h, bundles in core/bundle.h, and the built-in components in
- * components/table.h.
+ * The calls are in core/interface.h, scopes in core/scope.h, bundles in core/bundle.h, and the built-in
+ * components in components/table.h.
  * Define one of these before including this header:
  *
  *     STINT_DISABLE          everything still compiles, and nothing of it is left in the program
@@ -27,19 +27,33 @@
 #ifndef STINTI_STINT_H
 #define STINTI_STINT_H
 
+/* The program's choice of warnings is for its own code. */
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ && !defined(STINTI_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
 #include "core/mode.h"
+
+#ifdef STINTI_DISABLED
+
+#include "runtime/disabled.h"
+
+#else
+
+#include "base/effort.h"
 
 #undef STINTI_EFFORT
 #define STINTI_EFFORT STINTI_LEAST_EFFORT
 
 #include "base/shield.h"
 
-#if defined(STINT_IMPLEMENTATION) && !defined(STINTI_DISABLED)
+#ifdef STINT_IMPLEMENTATION
 #include "runtime/exports.h"
 #endif
 
 #include "components/built_in.h"
 #include "core/interface.h"
+#include "core/scope_class.h"
 
 #ifdef STINTI_HAS_RUNTIME
 /* The lower layers are the most often called, and shrink most with a little optimising. */
@@ -66,6 +80,8 @@
         stinti_runtime()->announce(&stinti_this_module, &(definition));                      \
     }                                                                                        \
     struct stinti_takes_a_semicolon
+
+#endif
 
 #endif
 

@@ -38,7 +38,7 @@ needs "${cxx:-$cc}" "$package"
 [ $# -gt 0 ] || set -- $("$trees" --list | grep -vxF "$(printf '%s\n' none $left_out)")
 
 # The lists of flags are split into words on purpose.
-flags="$flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -finstrument-functions -pthread"
+flags="$flags -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -finstrument-functions -pthread"
 build() { "$@" $flags -I"$sources/../../include"; }
 build $cc -std=c11 -O1 -c "$sources/hooks.c"
 for level in $levels; do

@@ -1,7 +1,7 @@
 foreach(subject timing process reports)
   add_executable(gptl_${subject} ${subject}.c)
   target_include_directories(gptl_${subject} PRIVATE ${PROJECT_SOURCE_DIR}/include/stint/compat)
-  target_link_libraries(gptl_${subject} PRIVATE stint_test_support stint::compiled)
+  target_link_libraries(gptl_${subject} PRIVATE stint_test_support stint_checked)
   stint_add_test(gptl_${subject} gptl_${subject})
 endforeach()
 

@@ -5,7 +5,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 cc=$2
 
 build() {
-    "$@" -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I"$here/../../include/stint/compat"
+    "$@" -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I"$here/../../include/stint/compat"
 }
 
 run() {

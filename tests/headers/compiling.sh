@@ -6,7 +6,7 @@ shift 3
 needs "$compiler" "$package"
 language="$*" everything=$source/tests/headers/everything.c
 
-compile() { "$compiler" $language -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I"$source/include" "$@"; }
+compile() { "$compiler" $language -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I"$source/include" "$@"; }
 
 expect_status 0 compile -O2 "$everything" -pthread -o everything
 expect_status 0 ./everything

@@ -30,6 +30,8 @@ static void step(stint_place place) {
     STINT_SCOPE(widest, next_label());
     STINT_SCOPE_AT(timer, place, "placed");
     STINT_SCOPE_EVERY(timer, "hot", 64);
+    STINT_SCOPE_ASYNC(timer, "beside");
+    stint_value("residual", 1e-9);
     stint_begin(next_label());
     stint_sample();
     stint_sample_every(0.1);
@@ -43,7 +45,7 @@ int main(void) {
     stint_meter meter = STINT_METER_INIT;
     stint_page_rss.start(&meter);
     widest run = widest_start("main");
-    timer request = timer_start_async("request"), placed = timer_start_at(stint_here(), "task");
+    timer request = timer_start_async("request"), placed = timer_start_at(stint_place_of(&request), "task");
     timer_sample(&placed);
     timer_stop(&placed);
 #ifdef __cplusplus

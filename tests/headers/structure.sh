@@ -38,7 +38,7 @@ while read -r header; do
     os/posix/*) flag=-DSTINT_POSIX ;; *) flag=-std=c11 ;;
     esac
     printf '#include <stint/%s>\ntypedef int not_empty;\n' "$header" >alone.c
-    "$compiler" $flag -Wall -Wextra -Wpedantic -Wshadow -Werror -I"$source/include" -fsyntax-only alone.c 2>err ||
+    "$compiler" $flag -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Werror -I"$source/include" -fsyntax-only alone.c 2>err ||
         "$compiler" $flag -I"$source/include" -M alone.c 2>&1 | grep -q ' mpi.h\|[^t]/mpi\.h' || fail "$(cat err)"
 done <headers
 

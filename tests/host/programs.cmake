@@ -5,11 +5,11 @@ add_compile_definitions(_GNU_SOURCE)
 list(TRANSFORM SUITES REPLACE .+ ${host}/\\0.c OUTPUT_VARIABLE sources)
 add_library(host_suites OBJECT ${host}/host.c ${sources})
 target_compile_definitions(host_suites PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(host_suites PUBLIC stint::compiled stint_test_support m ${CMAKE_DL_LIBS})
+target_link_libraries(host_suites PUBLIC stint_checked stint_test_support m ${CMAKE_DL_LIBS})
 
 # Its copy of the runtime is private, so it has to find the process's.
 add_library(host_plugin MODULE ${host}/programs/module.c)
-target_link_libraries(host_plugin PRIVATE stint::compiled -Wl,--version-script=${host}/programs/module.map)
+target_link_libraries(host_plugin PRIVATE stint_checked -Wl,--version-script=${host}/programs/module.map)
 
 add_executable(host_bare ${host}/programs/loader.c)
 target_compile_definitions(host_bare PRIVATE STINT_DISABLE)

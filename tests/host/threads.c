@@ -76,7 +76,7 @@ static void threads_in_turn_add_up_exactly(void) {
     const stinti_metric *jobs =
         metric_at(quiet_profile(RUN(TO_FILE, SCENARIO(workers_in_turn))), "work", "jobs");
     CHECK_EQUAL(jobs->sum, 300);
-    CHECK_EQUAL(jobs->flags, 0);
+    CHECK_EQUAL(jobs->flags & STINTI_BOUND, 0);
 }
 
 static void *busy_worker(void *unused) {

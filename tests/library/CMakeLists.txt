@@ -5,9 +5,9 @@ endif()
 
 add_library(library_scripted OBJECT scripted.c)
 target_compile_definitions(library_scripted PUBLIC _GNU_SOURCE)
-target_link_libraries(library_scripted PUBLIC stint::compiled stint_test_support m)
+target_link_libraries(library_scripted PUBLIC stint_checked stint_test_support m)
 
-set(subjects components regions options report model statistics)
+set(subjects components regions options report model statistics missed estimates values)
 foreach(subject ${subjects})
   add_executable(library_${subject} ${subject}.c)
   target_link_libraries(library_${subject} PRIVATE library_scripted)
@@ -15,6 +15,11 @@ foreach(subject ${subjects})
 endforeach()
 stint_add_test(library_sanitized sh ${CMAKE_CURRENT_SOURCE_DIR}/sanitized.sh ${PROJECT_SOURCE_DIR}
                $<TARGET_FILE:stint_test_support> ${subjects})
+
+# A sanitizer touches pages of its own.
+add_executable(library_edges edges.c)
+target_link_libraries(library_edges PRIVATE library_scripted)
+stint_add_test(library_edges library_edges)
 
 # It has a malloc of its own, so a sanitizer cannot run it.
 add_executable(library_patterns patterns.c)

@@ -36,6 +36,13 @@ static void note_reading(row *own) {
         if ((around == own || around->open) && level_now > around->peak) around->peak = level_now;
 }
 
+/* Every row is known to recurse, so laps directly inside it are only counted. missed.c has the others. */
+static void recurse(row *own, const char *text) {
+    STINT_SCOPE(scripted, text);
+    STINT_SCOPE(scripted, text);
+    own->count += 2;
+}
+
 static void start(int serial) {
     int label = (int)random_below(LABELS);
     const char text[] = {(char)('a' + label), '\0'};
@@ -54,6 +61,7 @@ static void start(int serial) {
         fresh.outermost = stack[depth].serial = serial;
         fresh.row->open++;
         note_reading(fresh.row);
+        if (!fresh.row->count) recurse(fresh.row, text);
     }
     fresh.row->count++;
     live[live_count++] = fresh;
@@ -84,11 +92,18 @@ static void stop(lap ended) {
     depth -= at != 0;
 }
 
+static int64_t work_of_nearest_below(const row *above);
+
+/* Where laps are missing, the sum is at least that of the regions inside. */
+static int64_t work_of(const row *own) {
+    return own->unfinished ? stinti_max(own->work, work_of_nearest_below(own)) : own->work;
+}
+
 static int64_t work_of_nearest_below(const row *above) {
     int64_t work = 0;
     for (int i = 0; i < LABELS; i++)
         if (above->children[i])
-            work += above->children[i]->laps ? above->children[i]->work
+            work += above->children[i]->laps ? work_of(above->children[i])
                                              : work_of_nearest_below(above->children[i]);
     return work;
 }
@@ -110,7 +125,7 @@ static void compare_with_profile(void) {
         const stinti_metric *work = metric_at(profile, expected->path, "work");
         int64_t self = expected->work - work_of_nearest_below(expected);
         CHECK_EQUAL(level->sum, expected->change);
-        CHECK_EQUAL(work->sum, expected->work);
+        CHECK_EQUAL(work->sum, work_of(expected));
         CHECK_EQUAL(work->self, self > 0 ? self : 0);
     }
 }
@@ -145,7 +160,7 @@ static void the_tree_agrees_with_its_model(void) {
     for (int i = 0; i < SEEDS; i++) {
         outcome run =
             RUN("STINT_OUTPUT=none", SCENARIO(random_steps), format_text("%d", (int)random_below(INT32_MAX)));
-        CHECK_TEXT(run.err, "");
+        CHECK_EQUAL(count_text(run.err, "\n"), count_text(run.err, "was never stopped"));
         CHECK_EQUAL(run.status, 0);
     }
 }

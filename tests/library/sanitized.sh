@@ -6,7 +6,7 @@ shift 2
 can_link 'libasan and libubsan' cc -fsanitize=address,undefined
 
 compile() {
-    cc -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE -DSTINT_EXTERN \
+    cc -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE -DSTINT_EXTERN -DSTINTI_CHECKED \
         -I"$source/include" -I"$source/tests/support" "$@"
 }
 

@@ -98,7 +98,7 @@ static void a_waiting_thread_does_not_grow(void) {
     outcome run = RUN("STINT_OUTPUT=p.json,stderr", SCENARIO(waiter), "in a region");
     CHECK_CONTAINS(line_of(run.err, "wait"), "~+");
     CHECK_LACKS(line_of(run.err, "alone"), "~");
-    CHECK_CONTAINS(run.err, "other threads may have made it");
+    CHECK_CONTAINS(run.err, "other threads may have moved");
     for (size_t k = 0; k < 2; k++) {
         const char *text = trends_of(k ? "page_rss" : "heap_live");
         CHECK_CONTAINS(line_of(text, "leak"), "grows 1.00 MiB a step");

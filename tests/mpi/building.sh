@@ -3,7 +3,7 @@
 source=$1 build=$2 cmake=$3 mpicc=$4 mpifort=$5 mpiexec=$6
 . "$source/tests/support/check.sh"
 ln -s "$source/include" .
-flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -Iinclude"
+flags="-DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only -DOMPI_SKIP_MPICXX -Iinclude"
 
 printf '#include <stint/%s.h>\n' mpi_calls heap stacks openmp calls mpi compat/gptl compat/gptlmpi >first.c
 printf '#include <stint/%s.h>\n' compat/gptlmpi compat/gptl mpi calls openmp stacks heap mpi_calls >last.cpp

@@ -12,7 +12,7 @@ header() {
     name=$1
     shift
     printf '#include <stint/%s.h>\n' "$@" |
-        gcc -xc -std=c11 -fPIC -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -DSTINT_EXTERN \
+        gcc -xc -std=c11 -fPIC -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -DSTINT_EXTERN \
             -I"$sources/../../include" -c - -o "$name"
 }
 header openmp.o openmp

@@ -1,5 +1,5 @@
 add_executable(page_labels labels.c)
-target_link_libraries(page_labels PRIVATE stint::compiled)
+target_link_libraries(page_labels PRIVATE stint_checked)
 
 # A sanitizer would keep its heap from being counted.
 add_executable(page_heat heat.c)
@@ -7,7 +7,7 @@ target_compile_options(page_heat PRIVATE -fno-sanitize=all)
 target_link_libraries(page_heat PRIVATE stint::stint -fno-sanitize=all)
 
 add_executable(page_workers workers.c)
-target_link_libraries(page_workers PRIVATE stint::compiled)
+target_link_libraries(page_workers PRIVATE stint_checked)
 
 find_program(STINT_NODE NAMES node nodejs)
 find_program(STINT_CHROMIUM NAMES chromium chromium-browser google-chrome)

@@ -16,7 +16,7 @@ test("rows carry their marks, and nothing missing is a zero", async page => {
         "serve open 100.0% 1.00 s 100 ms 1 – – –",
         "solve 50.0% 500 ms 500 ms 1 – – –",
         "worker 4 threads 100.0% 1.00 s 1.00 s 250 ms 4 100.0% ≤900 ms – –",
-        "hot overhead 40.0% ~400 ms* ~400 ms ~40.0 ms 1000 – – –",
+        "hot overhead ~40.0% ~400 ms* ~400 ms ~40.0 ms 1000 – – –",
         "jumped unfinished – – – 1 – – ≥8.00 MiB",
     ]);
     assert.equal(await page.text("#memory-overview strong"), "–");

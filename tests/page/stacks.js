@@ -23,7 +23,7 @@ testEverywhere("a hot function leads to its callers", async page => {
     assert.deepEqual((await treeLabels(page)).slice(0, 10),
                      ["dot", "cg", "solve", "step", "main", "norm", "cg", "solve", "step", "main"]);
     assert.deepEqual((await page.texts("#tree .share")).slice(0, 6),
-                     ["59.9%", "46.1%", "46.1%", "46.1%", "46.1%", "13.8%"]);
+                     ["~59.9%", "~46.1%", "~46.1%", "~46.1%", "~46.1%", "~13.8%"]);
     await page.press("c");
     assert.equal((await treeLabels(page))[0], "read_mesh", "the next weight is inverted too");
 });

@@ -10,11 +10,11 @@ stint_add_test(portability_abi portability_abi)
 
 add_executable(portability_machines machines.c)
 target_compile_definitions(portability_machines PRIVATE _GNU_SOURCE)
-target_link_libraries(portability_machines PRIVATE stint::compiled stint_test_support m)
+target_link_libraries(portability_machines PRIVATE stint_checked stint_test_support m)
 stint_add_test(portability_machines portability_machines)
 
 add_library(portability_interface OBJECT whole_interface.c)
-target_link_libraries(portability_interface PRIVATE stint::compiled)
+target_link_libraries(portability_interface PRIVATE stint_checked)
 stint_add_test(portability_unsupported sh ${CMAKE_CURRENT_SOURCE_DIR}/unsupported.sh)
 
 set(CMAKE_REQUIRED_LINK_OPTIONS -static)
@@ -24,7 +24,7 @@ if(STINT_LINKS_STATICALLY)
   # A static program has no plugins to load.
   add_executable(portability_static $<FILTER:$<TARGET_OBJECTS:host_suites>,EXCLUDE,plugins>)
   set_target_properties(portability_static PROPERTIES LINKER_LANGUAGE C)
-  target_link_libraries(portability_static PRIVATE stint::compiled stint_test_support m -static)
+  target_link_libraries(portability_static PRIVATE stint_checked stint_test_support m -static)
   stint_add_test(portability_static env TEST_BRIEFLY=1 $<TARGET_FILE:portability_static>
                  threads,unwinding,processes,signals,checkpoints)
 else()

@@ -107,10 +107,6 @@ static void modules(void) {
     SAME_FIELD(stinti_elf_module, path, struct dl_phdr_info, dlpi_name);
     SAME_FIELD(stinti_elf_module, segments, struct dl_phdr_info, dlpi_phdr);
     SAME_FIELD(stinti_elf_module, segment_count, struct dl_phdr_info, dlpi_phnum);
-    SAME_FIELD(stinti_anchor_note, name_size, Elf64_Nhdr, n_namesz);
-    SAME_FIELD(stinti_anchor_note, description_size, Elf64_Nhdr, n_descsz);
-    SAME_FIELD(stinti_anchor_note, type, Elf64_Nhdr, n_type);
-    CHECK_EQUAL(offsetof(stinti_anchor_note, name), sizeof(Elf64_Nhdr));
 }
 
 #ifdef PERF_ATTR_SIZE_VER0

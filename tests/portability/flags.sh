@@ -6,7 +6,7 @@ can_link "$@"
 needs setarch util-linux
 shift
 
-"$@" -Wall -Wextra -Werror -I"$root/include" "$root/tests/portability/system_calls.c" -pthread -o program
+"$@" -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Werror -I"$root/include" "$root/tests/portability/system_calls.c" -pthread -o program
 ln -s profile.json link.json
 # Older sanitizers cannot start in a widely randomised address space.
 expect_status 143 env STINT_OUTPUT=link.json,stderr STINT_VIEW=tree,flat,summary STINT_SIGNALS=1 STINT_SAMPLE=1ms \

@@ -4,7 +4,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 . "$root/tests/support/check.sh"
 
 programs=$root/tests/host/programs
-compile="$1 -flto -fvisibility=hidden -Werror -Wall -Wextra"
+compile="$1 -flto -fvisibility=hidden -Werror -DSTINTI_SHOW_WARNINGS -Wall -Wextra"
 link="$compile -pthread -s -Wl,--gc-sections"
 [ "$1" = gcc ] && link="$link -flto=2" || link="$link -fuse-ld=lld"
 can_link "$1, with lld for clang" $link

@@ -13,7 +13,7 @@ can_link libasan gcc -fsanitize=address
 check() {
     runner=$1
     shift
-    "$@" -Wall -Wextra -Werror -I"$root/include" "$root/tests/portability/stacks.c" -pthread -o program
+    "$@" -DSTINTI_SHOW_WARNINGS -Wall -Wextra -Werror -I"$root/include" "$root/tests/portability/stacks.c" -pthread -o program
     expect_status 0 $runner ./program
     expect_equal "$(cat out)" 40
 }

@@ -45,8 +45,8 @@ class Stacks(ExportTest):
 
     def test_views(self):
         text = self.text(".txt", "cpu", "--view", "tree,flat,callgraph")
-        self.assertRegex(text, r"\n    mesh::refine\(int\) +~400 ms +76\.9% +~400 ms +\+-80\.0 ms\n")
-        self.assertRegex(text, r"\ngrid::step +20\.0% +~504 ms +~104 ms +~104 ms +\+-40\.8 ms\n")
+        self.assertRegex(text, r"\n    mesh::refine\(int\) +~400 ms +~76\.9% +~400 ms +\+-80\.0 ms\n")
+        self.assertRegex(text, r"\ngrid::step +~20\.0% +~504 ms +~104 ms +~104 ms +\+-40\.8 ms\n")
         self.assertRegex(text, r"from main +~100 ms")
         self.assertRegex(text, r"\nTOTAL +~520 ms")
         self.assertNotIn("calls", text)

@@ -7,7 +7,7 @@ foreach(name balance properties reading sections views)
   add_dependencies(report_${name} stint_command)
   stint_add_test(report_${name} report_${name})
 endforeach()
-target_link_libraries(report_balance PRIVATE stint::compiled)
+target_link_libraries(report_balance PRIVATE stint_checked)
 target_link_libraries(report_sections PRIVATE mpi_simulation)
 
 foreach(name columns manual output)

@@ -464,7 +464,7 @@ static void only_signs_that_are_shown_are_explained(void) {
     wall->flags = 0;
     metric_of(0, HEAP)->flags = STINTI_BOUND | STINTI_OTHER_THREADS;
     save("p.json");
-    CHECK_CONTAINS(REPORT("--wide", "p.json"), "\n~ this change");
+    CHECK_CONTAINS(REPORT("--wide", "p.json"), "\n~ other threads may");
     CHECK_LACKS(REPORT("--wide", "p.json"), "<=");
     CHECK_LACKS(RUN(STINT, "report", "--format", "html", "p.json").out, "cannot be told apart");
 }

@@ -4,7 +4,7 @@ here=$(cd "$(dirname "$0")" && pwd) variant=$1 stint=$2 cc=$3 runtime=$4 stacks=
 shift 5
 . "$here/../support/check.sh"
 ln -s "$here/../../include" .
-flags="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -Iinclude -pthread"
+flags="-DSTINTI_SHOW_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -Iinclude -pthread"
 
 # expect_first PATTERN: of the view's first row.
 expect_first() { sed -n '/^function /,$p' err | sed -n 3p | grep -q -- "$1" || fail "'$1' is not first: $(cat err)"; }

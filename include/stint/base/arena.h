@@ -3,7 +3,7 @@
 #ifndef STINTI_BASE_ARENA_H
 #define STINTI_BASE_ARENA_H
 
-#include "compiler.h"
+#include "assert.h"
 
 #include <string.h>
 
@@ -40,6 +40,7 @@ STINTI_LOCAL stinti_chunk *stinti_arena_push(stinti_arena *arena, stinti_chunk *
         STINTI_POKE(arena->exhausted, true);
         return NULL;
     }
+    STINTI_ASSERT((uintptr_t)chunk % 8 == 0 && !chunk->size && used <= size);
     chunk->size = size;
     chunk->used = used;
     chunk->next = STINTI_LOAD(*list);
@@ -59,6 +60,7 @@ STINTI_NEVER_INLINE void *stinti_allocate(stinti_arena *arena, size_t size) {
     size_t next_size = STINTI_FIRST_CHUNK;
     if ((chunk = STINTI_LOAD(arena->chunks))) {
         size_t offset = STINTI_ADD(chunk->used, size);
+        STINTI_ASSERT(offset % 8 == 0 && offset >= sizeof *chunk);
         if (offset + size <= chunk->size) return (char *)chunk + offset;
         next_size = chunk->size < STINTI_LAST_CHUNK ? chunk->size * 2 : chunk->size;
     }
@@ -85,6 +87,7 @@ STINTI_NEVER_INLINE void *stinti_append(stinti_arena *arena, void *items, size_t
     char *array;
     size_t used = *count * item_size;
     memcpy(&array, items, sizeof array);
+    STINTI_ASSERT(*count <= *capacity && (array || !*capacity));
     if (*count == *capacity) {
         char *larger = STINTI_NEW(arena, char, used ? 2 * used : 2 * item_size);
         if (!larger) return NULL;

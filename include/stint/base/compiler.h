@@ -11,11 +11,20 @@
 /* No function of stint is ever instrumented by -finstrument-functions. */
 #define STINTI_LOCAL static STINTI_EFFORT(unused) __attribute__((unused, no_instrument_function))
 #define STINTI_NEVER_INLINE static STINTI_EFFORT(noinline) __attribute__((unused, no_instrument_function))
-#define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
-#define STINTI_ALWAYS_INLINE static inline __attribute__((always_inline, unused, no_instrument_function))
 #define STINTI_HOT static __attribute__((noinline, unused, no_instrument_function))
 #define STINTI_WARM STINTI_HOT STINTI_FOR_SIZE /* on a path whose cost is mostly system calls */
+
+/* Any compiler gets to see these, in runtime/disabled.h. */
+#if defined(__GNUC__) || defined(__clang__)
 #define STINTI_UNUSED __attribute__((unused))
+#define STINTI_INLINE static inline __attribute__((unused, no_instrument_function))
+#define STINTI_INLINE_MEMBER __attribute__((always_inline, unused, no_instrument_function))
+#else
+#define STINTI_UNUSED
+#define STINTI_INLINE static inline
+#define STINTI_INLINE_MEMBER
+#endif
+#define STINTI_ALWAYS_INLINE static inline STINTI_INLINE_MEMBER
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_HWADDRESS__) || defined(__SANITIZE_THREAD__)
 #define STINTI_IS_SANITIZED
@@ -49,16 +58,26 @@
 #endif
 /* clang-format on */
 
-/* -ffast-math lets the compiler do anything with a NaN that it can see. */
-STINTI_ALWAYS_INLINE double stinti_nan(void) {
-    uint64_t bits = UINT64_C(0x7ff8000000000000);
-    double value;
-#if __FINITE_MATH_ONLY__
-    __asm__("" : "+r"(bits));
+/* For the first declarations of a scope in C. The program takes it for a statement, and may put it after one.
+ */
+#define STINTI_DECLARE_ANYWHERE(...)                                                                   \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"") \
+        _Pragma("GCC diagnostic ignored \"-Wvla\"") __VA_ARGS__ _Pragma("GCC diagnostic pop")
+
+/* From C++20 a constexpr function may hold a region, which is left out while the compiler runs it. */
+#if defined(__cpp_constexpr_dynamic_alloc) && defined(__GNUC__)
+#define STINTI_CONSTEXPR constexpr
+#define STINTI_IS_COMPILING __builtin_is_constant_evaluated()
+#define STINTI_AT_RUN_TIME(otherwise, ...) (STINTI_IS_COMPILING ? otherwise : __VA_ARGS__)
+#else
+#ifdef __cpp_constexpr_dynamic_alloc
+#define STINTI_CONSTEXPR constexpr
+#else
+#define STINTI_CONSTEXPR
 #endif
-    __builtin_memcpy(&value, &bits, sizeof value);
-    return value;
-}
+#define STINTI_IS_COMPILING false
+#define STINTI_AT_RUN_TIME(otherwise, ...) __VA_ARGS__
+#endif
 
 /* How far apart two threads' data must be for neither to slow the other: processors fetch lines in pairs. */
 enum { STINTI_CACHE_SPAN = 128 };
@@ -76,6 +95,18 @@ enum { STINTI_CACHE_SPAN = 128 };
 #define STINTI_COUNT_UP(field) __asm__ volatile("{incq %0|inc %0}" : "+m"(field) : : "cc")
 #else
 #define STINTI_COUNT_UP(field) STINTI_STORE(field, (field) + 1)
+#endif
+/* Tests such a word, likewise. */
+#if defined(__x86_64__) && !defined(STINTI_IS_SANITIZED) && defined(__GCC_ASM_FLAG_OUTPUTS__) && \
+    !defined(__clang__)
+#define STINTI_IS_SET(field)                                                                \
+    __extension__({                                                                         \
+        bool stinti_is_set;                                                                 \
+        __asm__ volatile("{cmpq $0, %1|cmp %1, 0}" : "=@ccnz"(stinti_is_set) : "m"(field)); \
+        stinti_is_set;                                                                      \
+    })
+#else
+#define STINTI_IS_SET(field) (STINTI_PEEK(field) != 0)
 #endif
 /* For a field that several threads write. Each gives the old value, or whether it was `expected`.
  * On RISC-V one of under 32 bits would need libatomic, except to test and set a bool. */

@@ -16,20 +16,10 @@
 #define STINTI_LEAST_EFFORT(inlining) inline __attribute__((optimize("O0,tree-ter,align-functions=1")))
 #endif
 
-/* -Os with little left but inlining and register allocation: three fifths the size of -O0, at a fraction of
- * the time of all -Os. Before gcc 12, this attribute would discard the program's other options. */
+/* Before gcc 12, this attribute would discard the program's other options. */
 #if !defined(STINT_IMPLEMENTATION) && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__)
 #define STINTI_SOME_EFFORT(inlining) inline STINTI_FOR_SIZE
-#define STINTI_FOR_SIZE                                                                                     \
-    __attribute__((optimize(                                                                                \
-        "Os,no-ipa-cp,no-ipa-icf,no-ipa-modref,no-ipa-pure-const,no-ipa-sra,no-partial-inlining,"           \
-        "no-tree-ccp,no-tree-ch,no-tree-copy-prop,no-tree-dce,no-tree-dominator-opts,no-tree-dse,"          \
-        "no-tree-forwprop,no-tree-fre,no-tree-loop-optimize,no-tree-phiprop,no-tree-pre,no-tree-pta,"       \
-        "no-tree-reassoc,no-tree-sink,no-tree-slsr,no-tree-sra,no-tree-vrp,no-code-hoisting,"               \
-        "no-ssa-backprop,no-ssa-phiopt,no-store-merging,no-thread-jumps,no-guess-branch-probability,"       \
-        "no-cprop-registers,no-crossjumping,no-dce,no-dse,no-expensive-optimizations,no-forward-propagate," \
-        "no-gcse,no-if-conversion,no-if-conversion2,no-lra-remat,no-move-loop-invariants,no-peephole2,"     \
-        "no-reorder-blocks,no-rerun-cse-after-loop,no-schedule-insns2,no-shrink-wrap")))
+#define STINTI_FOR_SIZE __attribute__((optimize("Os")))
 #else
 #define STINTI_SOME_EFFORT STINTI_LEAST_EFFORT
 #define STINTI_FOR_SIZE

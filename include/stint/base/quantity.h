@@ -1,16 +1,8 @@
-/* What a measured number is: its kind, scope and unit, and arithmetic that cannot overflow. */
+/* Arithmetic on measured numbers that cannot overflow. */
 #ifndef STINTI_BASE_QUANTITY_H
 #define STINTI_BASE_QUANTITY_H
 
-#include "compiler.h"
-
-/* Stands for any reading or figure that could not be had. It is below every real one. */
-#define STINT_UNAVAILABLE INT64_MIN
-
-typedef enum { STINT_COUNTER, STINT_GAUGE } stint_kind;
-typedef enum { STINT_THREAD, STINT_PROCESS } stint_scope;
-/* Ticks belong to wall_clock and become nanoseconds before they reach a profile. */
-typedef enum { STINT_NANOSECONDS, STINT_BYTES, STINT_EVENTS, STINTI_TICKS } stint_unit;
+#include "types.h"
 
 #define STINTI_MIB 1048576
 

@@ -1,14 +1,11 @@
 /* Included before and after stint's own code, to keep the program's names and settings out of it. */
-#ifndef STINTI_IS_SHIELDED
+#ifndef __GNUC__
+#elif !defined(STINTI_IS_SHIELDED)
 #define STINTI_IS_SHIELDED
 
 /* The program may already have a global called `size` or `rank`. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
-/* gcc cannot tell without the passes that effort.h leaves out. */
-#if !defined(__clang__) && !defined(STINT_IMPLEMENTATION)
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 
 /* Under -finstrument-functions clang instruments libc's fortified wrappers, and stint would call itself. */
 #if defined(__clang__) && defined(_FORTIFY_SOURCE)

@@ -115,8 +115,12 @@ STINTI_LOCAL void stinti_read_binary(stinti_module_survey *survey, stinti_binary
     stinti_elf_symbols table = stinti_best_symbols(names, stinti_elf_build_id(&names->file));
     stint_meter meters[STINTI_BUNDLE_LIMIT];
     stinti_lap lap = stinti_ignored_lap();
-    stinti_request request = {stinti_runtime()->default_bundle(), "(stint reads symbols)", STINTI_FILTERED,
-                              NULL, 0};
+    stinti_request request = {stinti_runtime()->default_bundle(),
+                              "(stint reads symbols)",
+                              STINTI_FILTERED,
+                              NULL,
+                              0,
+                              stinti_no_site()};
     if (table.count >= STINTI_MANY_SYMBOLS && request.bundle && stint_here())
         stinti_runtime()->start(&request, &lap, meters);
     stinti_function_table functions = stinti_list_functions(&survey->scratch, &table);

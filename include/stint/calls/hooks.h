@@ -51,8 +51,12 @@ STINTI_INLINE bool stinti_is_timed(const stinti_lap *lap) {
 STINTI_NEVER_INLINE void stinti_start_call(stinti_thread *thread, stinti_calls *calls, stinti_frame *frame) {
     stinti_route *route = frame->route;
     const stinti_call_rules *rules = &calls->rules;
-    stinti_request request = {rules->bundle, route->label, STINTI_FILTERED, NULL,
-                              route->treatment == STINTI_THROTTLED ? STINTI_MEASURE_ONE_IN : 0};
+    stinti_request request = {rules->bundle,
+                              route->label,
+                              STINTI_FILTERED,
+                              NULL,
+                              route->treatment == STINTI_THROTTLED ? STINTI_MEASURE_ONE_IN : 0,
+                              stinti_no_site()};
     stint_meter wall;
     stinti_lap lap;
     stinti_keep_no_lap(frame, STINTI_EXCLUDED);

@@ -21,6 +21,7 @@ typedef struct {
     stinti_node parent, node;
     stinti_track track; /* the node's */
     uint32_t queue[STINTI_PROBE_CALLS];
+    stinti_path path;
     stinti_calls calls;
     stinti_frame frame;
     stinti_route route;
@@ -45,6 +46,8 @@ STINTI_LOCAL void stinti_probe_costs(void) {
     if (!probe) return;
     stinti_ticks(); /* chooses the clock */
     probe->thread.current = probe->node.parent = probe->route.parent = &probe->parent;
+    probe->node.path = &probe->path;
+    probe->node.depth = 1;
     probe->thread.upkeep_due = INT64_MAX;
     probe->track.queue = probe->queue;
     stinti_begin_calls(&probe->calls, &probe->thread);

@@ -24,22 +24,32 @@ STINTI_LOCAL bool stinti_is_well_above(int64_t peak, int64_t earlier) {
     return peak > earlier + earlier / 200 && peak > earlier + stinti_peak_slack();
 }
 
-STINTI_HOT int stinti_renew_sizes(stinti_sources *sources) {
-    uint32_t resets;
-    do {
-        resets = STINTI_LOAD(stinti_peak.resets);
-        int error = stinti_os_read_sizes(&sources->sizes);
-        if (error) return error;
-    } while (resets != STINTI_LOAD(stinti_peak.resets)); /* the reading may be from before that */
-    stinti_raise(&stinti_peak.recent, sources->sizes.resident);
+/* `error` is that of a reading which was begun after so many resets. */
+STINTI_WARM int stinti_take_in_sizes(stinti_sources *sources, int error, uint32_t resets) {
+    for (uint32_t later; !error && resets != (later = STINTI_LOAD(stinti_peak.resets)); resets = later)
+        error = stinti_os_read_sizes(&sources->sizes); /* the reading may be from before that */
+    if (error) return error;
     stinti_raise(&stinti_peak.highest, sources->sizes.resident);
+    stinti_raise(&stinti_peak.recent, sources->sizes.resident);
     stinti_keep_for_edge(sources, STINTI_HAS_SIZES);
     return 0;
 }
 
+STINTI_ALWAYS_INLINE int stinti_renew_sizes(stinti_sources *sources) {
+    uint32_t resets = STINTI_LOAD(stinti_peak.resets);
+    int error = stinti_os_read_sizes(&sources->sizes);
+    if (STINTI_UNLIKELY(error || sources->sizes.resident > STINTI_LOAD(stinti_peak.recent) ||
+                        STINTI_LOAD(stinti_peak.resets)))
+        return stinti_take_in_sizes(sources, error, resets);
+    stinti_keep_for_edge(sources, STINTI_HAS_SIZES);
+    return 0;
+}
+
+STINTI_WARM int stinti_fetch_sizes(stinti_sources *sources) { return stinti_renew_sizes(sources); }
+
 /* Leaves the reading in `sources`. */
 STINTI_ALWAYS_INLINE int stinti_sizes_now(stinti_sources *sources) {
-    return STINTI_LIKELY(sources->edge & STINTI_HAS_SIZES) ? 0 : stinti_renew_sizes(sources);
+    return STINTI_LIKELY(sources->edge & STINTI_HAS_SIZES) ? 0 : stinti_fetch_sizes(sources);
 }
 
 STINTI_NEVER_INLINE int64_t stinti_look_at_peak(const stinti_os_usage *usage, int64_t inherited,
@@ -72,7 +82,7 @@ STINTI_INLINE int64_t stinti_peak_given(const stinti_os_usage *usage) {
     return stinti_look_at_peak(usage, inherited, faults);
 }
 
-STINTI_INLINE int64_t stinti_read_page_rss(stinti_sources *sources) {
+STINTI_LOCAL int64_t stinti_read_page_rss(stinti_sources *sources) {
     int error = stinti_sizes_now(sources);
     return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sources->sizes.resident;
 }
@@ -82,7 +92,8 @@ STINTI_LOCAL int64_t stinti_read_virtual_memory(stinti_sources *sources) {
     return error ? stinti_unavailable("/proc/self/statm cannot be read", error) : sources->sizes.mapped;
 }
 
-STINTI_INLINE int64_t stinti_read_peak_rss(stinti_sources *sources) {
+STINTI_LOCAL int64_t stinti_read_peak_rss(stinti_sources *sources) {
+    if (sources->edge & STINTI_HAS_PEAK_SIZE) return sources->peak;
     stinti_sizes_now(sources); /* so that the peak is never below the resident size beside it */
     int error = stinti_usage_now(sources, STINT_PROCESS);
     return error ? stinti_unavailable("getrusage failed", error)

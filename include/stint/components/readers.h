@@ -2,6 +2,7 @@
 #ifndef STINTI_COMPONENTS_READERS_H
 #define STINTI_COMPONENTS_READERS_H
 
+#include "edge.h"
 #include "events.h"
 #include "io.h"
 #include "memory.h"

@@ -11,7 +11,11 @@ enum {
     STINTI_HAS_PROCESS_USAGE = 2,
     STINTI_HAS_THREAD_USAGE = 4,
     STINTI_HAS_SIZES = 8,
-    STINTI_HAS_IO = 16
+    STINTI_HAS_IO = 16,
+    STINTI_HAS_THREAD_TIME = 32,
+    STINTI_HAS_PEAK_SIZE = 64,
+    STINTI_FOR_PEAK = STINTI_HAS_PEAK_SIZE | STINTI_HAS_PROCESS_USAGE | STINTI_HAS_SIZES,
+    STINTI_HAS_COUNTS = STINTI_OS_USAGE_SCOPE == STINT_THREAD ? 4 : 2 /* the usage with faults and switches */
 };
 
 /* Why a reading is unavailable or less than exact. */
@@ -28,9 +32,23 @@ typedef struct {
     int error; /* from opening it, which is tried once */
 } stinti_event_source;
 
+typedef struct {
+    stinti_os_watch watch;
+    uint32_t switches;        /* its word, just before the last real reading */
+    int64_t reading, read_at; /* that reading, and its tick */
+    int64_t latest;           /* real or reckoned; it never falls */
+    uint64_t close_readings;  /* real ones that came soon after another */
+} stinti_thread_time;
+
 typedef struct stinti_sources {
     /* The components of a bundle share one reading of each source at each start or stop. */
     unsigned edge;
+    unsigned kept; /* the last edge's, if the next may share them */
+    /* Ticks: when the CPU times were read and were last brought up to date, when the last edge had all its
+     * readings, and when it ended. */
+    int64_t taken, advanced, ready, ended;
+    int64_t cpu_time, peak;
+    stinti_thread_time thread_time;
     stinti_os_usage usage[2];
     stinti_os_sizes sizes;
     stinti_os_io io;

@@ -2,7 +2,7 @@
 #ifndef STINTI_COMPONENTS_TABLE_H
 #define STINTI_COMPONENTS_TABLE_H
 
-#include "../base/quantity.h"
+#include "../base/types.h"
 #include "../os/platform.h"
 
 /* The label, kind, scope and unit; the readings that it shares with others of a bundle; its own start, stop
@@ -16,8 +16,9 @@
       "CPU time of the process in its own code")                                                             \
     X(system_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_HAS_PROCESS_USAGE, NULL,         \
       "CPU time of the process in the kernel")                                                               \
-    X(thread_cpu_clock, STINT_COUNTER, STINT_THREAD, STINT_NANOSECONDS, 0, NULL, "CPU time of the thread")   \
-    X(peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, STINTI_HAS_PROCESS_USAGE | STINTI_HAS_SIZES, NULL,  \
+    X(thread_cpu_clock, STINT_COUNTER, STINT_THREAD, STINT_NANOSECONDS, STINTI_HAS_THREAD_TIME, NULL,        \
+      "CPU time of the thread")                                                                              \
+    X(peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, STINTI_FOR_PEAK, NULL,                              \
       "The most resident memory so far")                                                                     \
     X(page_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, STINTI_HAS_SIZES, NULL, "Resident memory")          \
     X(region_peak_rss, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, 0, stinti_watch_resident,                    \
@@ -26,13 +27,13 @@
     X(heap_allocated, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Requested from the allocator")     \
     X(heap_allocations, STINT_COUNTER, STINT_THREAD, STINT_EVENTS, 0, NULL, "Calls that allocated")          \
     X(heap_live, STINT_GAUGE, STINT_PROCESS, STINT_BYTES, 0, NULL, "Allocated and not yet freed")            \
-    X(minor_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                             \
+    X(minor_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, STINTI_HAS_COUNTS, NULL,             \
       "Page faults served from memory")                                                                      \
-    X(major_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                             \
+    X(major_faults, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, STINTI_HAS_COUNTS, NULL,             \
       "Page faults that waited for storage")                                                                 \
-    X(voluntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                       \
+    X(voluntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, STINTI_HAS_COUNTS, NULL,       \
       "Times the thread waited")                                                                             \
-    X(involuntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, 0, NULL,                     \
+    X(involuntary_switches, STINT_COUNTER, STINTI_OS_USAGE_SCOPE, STINT_EVENTS, STINTI_HAS_COUNTS, NULL,     \
       "Times the thread was preempted")                                                                      \
     X(read_chars, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Read through system calls")            \
     X(written_chars, STINT_COUNTER, STINT_THREAD, STINT_BYTES, 0, NULL, "Written through system calls")      \

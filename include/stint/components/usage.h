@@ -6,6 +6,7 @@
 
 STINTI_ALWAYS_INLINE int stinti_renew_usage(stinti_sources *sources, stint_scope scope) {
     int error = stinti_os_read_usage(scope, &sources->usage[scope]);
+    if (scope == STINT_PROCESS) sources->cpu_time = sources->usage[scope].user + sources->usage[scope].system;
     if (!error)
         stinti_keep_for_edge(sources,
                              scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE);
@@ -24,7 +25,6 @@ STINTI_ALWAYS_INLINE int stinti_usage_now(stinti_sources *sources, stint_scope s
 
 /* One figure of the process's or the thread's account. */
 STINTI_WARM int64_t stinti_usage_figure(stinti_sources *sources, stint_scope scope, size_t offset) {
-
     int error = stinti_usage_now(sources, scope);
 #ifdef STINTI_OS_CONFUSES_SWITCHES
     if (offset == offsetof(stinti_os_usage, voluntary_switches) ||
@@ -47,15 +47,9 @@ STINTI_USAGE_READER(major_faults, STINTI_OS_USAGE_SCOPE, major_faults)
 STINTI_USAGE_READER(voluntary_switches, STINTI_OS_USAGE_SCOPE, voluntary_switches)
 STINTI_USAGE_READER(involuntary_switches, STINTI_OS_USAGE_SCOPE, involuntary_switches)
 
-STINTI_INLINE int64_t stinti_read_cpu_clock(stinti_sources *sources) {
-
-    const stinti_os_usage *usage = &sources->usage[STINT_PROCESS];
+STINTI_LOCAL int64_t stinti_read_cpu_clock(stinti_sources *sources) {
     int error = stinti_usage_now(sources, STINT_PROCESS);
-    return error ? stinti_unavailable("getrusage failed", error) : usage->user + usage->system;
-}
-
-STINTI_INLINE int64_t stinti_read_thread_cpu_clock(stinti_sources *sources STINTI_UNUSED) {
-    return stinti_os_thread_cpu_time();
+    return error ? stinti_unavailable("getrusage failed", error) : sources->cpu_time;
 }
 
 #endif

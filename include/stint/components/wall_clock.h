@@ -3,11 +3,23 @@
 #ifndef STINTI_COMPONENTS_WALL_CLOCK_H
 #define STINTI_COMPONENTS_WALL_CLOCK_H
 
+#include "../base/float_state.h"
 #include "sources.h"
 
 typedef enum { STINTI_CLOCK_AUTO, STINTI_CLOCK_COUNTER, STINTI_CLOCK_SYSTEM } stinti_clock_choice;
 
 enum { STINTI_SHORTEST_SLEEP = 10000000, STINTI_STRETCH = 5000000 }; /* in nanoseconds */
+
+/* Within which one reading may serve for another; see edge.h and thread_time.h. */
+typedef enum {
+    STINTI_TOUCHING,
+    STINTI_UNDISTURBED,
+    STINTI_FRESH,
+    STINTI_UNBROKEN,
+    STINTI_RECKONABLE,
+    STINTI_SPANS
+} stinti_span;
+static const int64_t stinti_nanoseconds_of_span[] STINTI_UNUSED = {100, 300, 10000, 50000, 1000000};
 
 typedef struct {
     int64_t ticks, nanoseconds;
@@ -21,6 +33,9 @@ static struct {
     int64_t reading_cost;     /* in ticks */
     int64_t calibrated_ticks; /* the span that `tick_length` was measured over */
     double tick_length;
+    /* In integers: 65,536 ticks in nanoseconds, and the spans above in ticks. They are 0 until they are
+     * known, and unless the clock is the counter: the system's may move only now and then. */
+    uint64_t time_of_ticks, spans[STINTI_SPANS];
 } stinti_clock STINTI_UNUSED;
 
 STINTI_LOCAL void stinti_want_clock(int64_t choice) { STINTI_POKE(stinti_clock.wanted, choice); }
@@ -105,6 +120,30 @@ STINTI_LOCAL double stinti_tick_length(int64_t ticks) {
     __atomic_store(&stinti_clock.tick_length, &length, __ATOMIC_RELAXED);
     STINTI_STORE(stinti_clock.calibrated_ticks, has_slept ? INT64_MAX : span);
     return length;
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_short_time(uint64_t ticks) {
+    return (int64_t)(ticks * STINTI_PEEK(stinti_clock.time_of_ticks) >> 16);
+}
+
+STINTI_ALWAYS_INLINE bool stinti_is_no_longer_than(stinti_span span, int64_t from, int64_t to) {
+    return (uint64_t)(to - from) < STINTI_LOAD(stinti_clock.spans[span]);
+}
+
+STINTI_NEVER_INLINE void stinti_measure_pace(int64_t span) {
+    double length = stinti_tick_length(span / 2);
+    if ((double)span * length < 100000) return;
+    STINTI_POKE(stinti_clock.time_of_ticks, (uint64_t)stinti_round(65536 * length));
+    for (int i = 0; i < STINTI_SPANS; i++)
+        STINTI_STORE(stinti_clock.spans[i],
+                     (uint64_t)stinti_round((double)stinti_nanoseconds_of_span[i] / length));
+}
+
+STINTI_LOCAL void stinti_learn_pace(void) {
+    if (!stinti_is_counter_chosen()) return;
+    stinti_float_state saved = stinti_save_float_state();
+    stinti_measure_pace(stinti_os_counter() - stinti_clock.origin.ticks);
+    stinti_restore_float_state(saved);
 }
 
 /* The time by the monotonic clock at which a tick fell. */

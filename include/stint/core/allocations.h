@@ -4,7 +4,7 @@
 
 #include "module.h"
 
-#if defined(__linux__) && !defined(__ANDROID__) && !defined(STINTI_DISABLED)
+#if defined(__linux__) && !defined(__ANDROID__)
 #define STINTI_CAN_COUNT_HEAP
 #define stinti_heap_aside STINTI_VERSIONED(stinti_heap_aside)
 #ifdef __cplusplus

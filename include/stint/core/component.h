@@ -5,20 +5,6 @@
 #include "meter.h"
 #include "module.h"
 
-typedef struct stint_component {
-    const char *label, *description;
-    stint_kind kind;
-    stint_scope scope;
-    stint_unit unit;
-    int64_t (*record)(void);
-    void (*start)(stint_meter *);
-    void (*stop)(stint_meter *);
-    void (*sample)(stint_meter *);
-    double (*get)(const stint_meter *);
-    double (*get_display)(const stint_meter *);
-    double (*get_peak)(const stint_meter *);
-} stint_component;
-
 /* In seconds, MiB or events. */
 STINTI_INLINE double stinti_display(const stint_meter *meter, int64_t raw, stint_unit unit) {
     if (meter->stinti_state & STINTI_NO_VALUE || meter->value == STINT_UNAVAILABLE) return stinti_nan();
@@ -50,6 +36,16 @@ STINTI_ALWAYS_INLINE void stinti_follow(const stinti_definition *definition, sti
         stinti_meter_take(meter, definition->kind, action, definition->record());
 }
 
+/* A meter that is running is stopped on a copy. A built-in gauge only needs its reading for that. */
+STINTI_INLINE double stinti_get(const stint_meter *meter, const stinti_definition *definition, bool is_peak) {
+    stint_meter copy = *meter;
+    if (copy.stinti_state & STINTI_CUSTOM_RUNNING && definition->act)
+        definition->act(&copy, STINTI_STOP);
+    else if (copy.stinti_state & STINTI_RUNNING)
+        stinti_meter_stop(&copy, definition->kind, definition->record());
+    return stinti_display(&copy, is_peak ? copy.peak : copy.accum, definition->unit);
+}
+
 STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action action,
                                                void (*start)(stint_meter *), void (*stop)(stint_meter *),
                                                void (*sample)(stint_meter *)) {
@@ -77,14 +73,13 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
     STINTI_DEFINE(stint_component_##label, stinti_component_called_##label, #label, kind, scope, unit,       \
                   record, stinti_actions_of_##label, description)
 
-#ifndef STINTI_DISABLED
 #define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                  \
     static const stinti_definition definition STINTI_UNUSED = {label, description, kind, scope, unit, record, act};\
     STINTI_ACTION(stinti_start_##name, definition, STINTI_START)                                             \
     STINTI_ACTION(stinti_stop_##name, definition, STINTI_STOP)                                               \
     STINTI_ACTION(stinti_sample_##name, definition, STINTI_SAMPLE)                                           \
-    STINTI_GETTER(stinti_get_##name, accum, unit)                                                            \
-    STINTI_GETTER(stinti_peak_##name, peak, unit)                                                            \
+    STINTI_GETTER(stinti_get_##name, definition, false)                                                         \
+    STINTI_GETTER(stinti_peak_##name, definition, true)                                                         \
     STINTI_NAME(name, name, label, kind, scope, unit, record, description);                                  \
     STINTI_ANNOUNCE(definition)
 #define STINTI_NAME(alias, name, label, kind, scope, unit, record, description)                              \
@@ -93,24 +88,10 @@ STINTI_ALWAYS_INLINE void stinti_act_by_custom(stint_meter *meter, stinti_action
         stinti_sample_##name, stinti_get_##name, stinti_get_##name, stinti_peak_##name}
 #define STINTI_ACTION(name, definition, action)                                                              \
     STINTI_INLINE void name(stint_meter *stinti_meter) { stinti_follow(&(definition), stinti_meter, action); }
-#define STINTI_GETTER(name, field, unit)                                                                     \
+#define STINTI_GETTER(name, definition, is_peak)                                                             \
     STINTI_INLINE double name(const stint_meter *stinti_meter) {                                             \
-        return stinti_display(stinti_meter, stinti_meter->field, unit);                                      \
+        return stinti_get(stinti_meter, &(definition), is_peak);                                             \
     }
-#else
-STINTI_ALWAYS_INLINE int64_t stinti_no_reading(void) { return STINT_UNAVAILABLE; }
-STINTI_ALWAYS_INLINE void stinti_no_action(stint_meter *meter STINTI_UNUSED) {}
-STINTI_ALWAYS_INLINE double stinti_no_value(const stint_meter *meter STINTI_UNUSED) { return stinti_nan(); }
-#define STINTI_DEFINE(name, definition, label, kind, scope, unit, record, act, description)                  \
-    STINTI_INLINE int64_t stinti_mention_##name(void) { return (void)(act), (record)(); }                    \
-    static const stinti_definition definition STINTI_UNUSED = {                                              \
-        label, description, kind, scope, unit, stinti_no_reading, NULL};                                     \
-    STINTI_NAME(name, name, label, kind, scope, unit, record, description)
-#define STINTI_NAME(alias, name, label, kind, scope, unit, record, description)                              \
-    static const stint_component alias STINTI_UNUSED = {                                                     \
-        label, description, kind, scope, unit, stinti_no_reading, stinti_no_action, stinti_no_action,        \
-        stinti_no_action, stinti_no_value, stinti_no_value, stinti_no_value}
-#endif
 /* clang-format on */
 
 /* The runtime knows the built-in components already. stint.h redefines this for the program's own. */

@@ -1,36 +1,9 @@
-/* The scopes and functions that a program calls. */
+/* The functions that a program calls. */
 #ifndef STINTI_CORE_INTERFACE_H
 #define STINTI_CORE_INTERFACE_H
 
-#include "bundle.h"
 #include "records.h"
-
-#define STINT_FUNCTION(name) STINT_SCOPE(name, __func__)
-
-#ifndef STINTI_DISABLED
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is a type */
-#define STINTI_SCOPE_VARIABLE STINTI_JOIN(stinti_scope_, STINTI_NEW_NUMBER)
-
-/* A region that lasts until the block is left. */
-#define STINT_SCOPE(name, label) STINTI_SCOPE(name, STINTI_SCOPE_VARIABLE, label)
-/* The cleanup is the pointer's, so that it does not run if working out the label throws. */
-#define STINTI_SCOPE(name, handle, label)                                                            \
-    name handle,                                                                                     \
-        *STINTI_JOIN(handle, _opened) __attribute__((cleanup(stinti_scope_end_of_##name), unused)) = \
-            stinti_scope_of_##name(&handle, label)
-
-/* The same under a place from stint_here, which may be another thread's. */
-#define STINT_SCOPE_AT(name, place, label) \
-    name STINTI_SCOPE_VARIABLE __attribute__((cleanup(name##_stop), unused)) = name##_start_at(place, label)
-
-/* Counts every lap, measures about one in `n`, and marks its totals as estimates. */
-#define STINT_SCOPE_EVERY(name, label, n) STINTI_SCOPE_EVERY(name, STINTI_SCOPE_VARIABLE, label, n)
-#define STINTI_SCOPE_EVERY(name, handle, label, n)                                                           \
-    name handle;                                                                                             \
-    stinti_hot_scope STINTI_JOIN(handle, _opened) __attribute__((cleanup(stinti_close_hot_scope), unused)) = \
-        stinti_hot_scope_of_##name(&handle, label, (int64_t)(n))
-/* NOLINTEND(bugprone-macro-parentheses) */
+#include "scope.h"
 
 /* The current region. It stays valid for the life of the process, on any thread. */
 STINTI_INLINE stint_place stint_here(void) { return stinti_runtime()->here(); }
@@ -50,12 +23,12 @@ STINTI_INLINE void stint_sample_every(double seconds) {
         stinti_runtime()->sample_if_due(thread, seconds);
 }
 
-STINTI_HOT void stinti_begin_by_runtime(const char *label) {
+STINTI_HOT void stinti_begin_by_runtime(const char *label, stinti_site site) {
     stinti_thread *thread = stinti_attached_thread();
     if (STINTI_UNLIKELY(stinti_is_off(thread)))
         thread->ignored_begins++;
     else
-        stinti_runtime()->begin(thread, label);
+        stinti_runtime()->begin(thread, label, site);
 }
 
 STINTI_HOT void stinti_end_by_runtime(const char *label, int64_t now) {
@@ -66,8 +39,8 @@ STINTI_HOT void stinti_end_by_runtime(const char *label, int64_t now) {
         stinti_runtime()->end(thread, label, now);
 }
 
-STINTI_AT_CALL_SITE void stinti_begin_here(const char *label) {
-    if (!stinti_begin_inline(label)) stinti_begin_by_runtime(label);
+STINTI_AT_CALL_SITE void stinti_begin_here(const char *label, stinti_site site) {
+    if (!stinti_begin_inline(label)) stinti_begin_by_runtime(label, site);
 }
 
 STINTI_AT_CALL_SITE void stinti_end_here(const char *label) {
@@ -77,10 +50,36 @@ STINTI_AT_CALL_SITE void stinti_end_here(const char *label) {
 
 /* A region without a handle, which measures the `components` option. The functions are for their addresses:
  * below -O2, gcc refuses to call one that is always inlined through a pointer that it can see through. */
-STINTI_INLINE void stint_begin(const char *label) { stinti_begin_here(label); }
+STINTI_INLINE void stint_begin(const char *label) { stinti_begin_here(label, stinti_no_site()); }
 STINTI_INLINE void stint_end(const char *label) { stinti_end_here(label); }
-#define stint_begin(...) stinti_begin_here(__VA_ARGS__)
+
+/* Notes a number under the current region. */
+STINTI_INLINE void stint_value(const char *name, double value) {
+    stinti_thread *thread = stinti_attached_thread();
+    if (thread && !stinti_is_off(thread)) stinti_runtime()->note_value(thread, name, value);
+}
+
+#ifdef __cplusplus
+/* Each stays one call, so that `::` may stand before it. */
+STINTI_ALWAYS_INLINE STINTI_CONSTEXPR void stinti_begin_text(const char *label, const char *file,
+                                                             uint32_t line) {
+    if (!STINTI_IS_COMPILING) stinti_begin_here(label, stinti_site_at(file, line, STINTI_OF_HANDLE, NULL));
+}
+STINTI_ALWAYS_INLINE STINTI_CONSTEXPR void stinti_end_text(const char *label) {
+    if (!STINTI_IS_COMPILING) stinti_end_here(label);
+}
+STINTI_ALWAYS_INLINE STINTI_CONSTEXPR void stinti_note_text(const char *name, double value) {
+    if (!STINTI_IS_COMPILING) stint_value(name, value);
+}
+#define STINTI_TEXT_IF_RUNNING(...) \
+    STINTI_AT_RUN_TIME(nullptr, static_cast<const char *>(STINTI_TEXT(__VA_ARGS__)))
+#define stint_begin(...) stinti_begin_text(STINTI_TEXT_IF_RUNNING(__VA_ARGS__), __FILE__, __LINE__)
+#define stint_end(...) stinti_end_text(STINTI_TEXT_IF_RUNNING(__VA_ARGS__))
+#define stint_value(name, ...) stinti_note_text(STINTI_TEXT_IF_RUNNING(name), __VA_ARGS__)
+#else
+#define stint_begin(...) stinti_begin_here(__VA_ARGS__, STINTI_CALL_SITE)
 #define stint_end(...) stinti_end_here(__VA_ARGS__)
+#endif
 
 /* Ends a window, such as a time step. */
 STINTI_INLINE void stint_mark(void) { stinti_runtime()->mark(); }
@@ -95,35 +94,5 @@ STINTI_INLINE int stint_tag(const char *key, const char *value) { return stinti_
 
 /* Writes the profile as it stands; NULL stands for the `output` option. Gives 0 on success. */
 STINTI_INLINE int stint_write(const char *destination) { return stinti_runtime()->write(destination); }
-
-#else
-
-/* Checks an argument and counts as a use of it, without evaluating it. */
-#define STINTI_MENTION(argument) (0 ? (void)(argument) : (void)0)
-
-#define STINT_SCOPE(name, label) \
-    STINTI_MENTION(label);       \
-    (void)sizeof(name)
-#define STINT_SCOPE_AT(name, place, label) \
-    STINTI_MENTION(place);                 \
-    STINT_SCOPE(name, label)
-#define STINT_SCOPE_EVERY(name, label, n) \
-    STINTI_MENTION(n);                    \
-    STINT_SCOPE(name, label)
-
-STINTI_ALWAYS_INLINE stint_place stint_here(void) { return NULL; }
-STINTI_INLINE void stint_sample(void) {}
-STINTI_INLINE void stint_sample_every(double seconds STINTI_UNUSED) {}
-STINTI_INLINE void stint_begin(const char *label STINTI_UNUSED) {}
-STINTI_INLINE void stint_end(const char *label STINTI_UNUSED) {}
-STINTI_INLINE void stint_mark(void) {}
-STINTI_INLINE int stint_set(const char *option STINTI_UNUSED, const char *value STINTI_UNUSED) { return 0; }
-STINTI_INLINE int stint_tag(const char *key STINTI_UNUSED, const char *value STINTI_UNUSED) { return 0; }
-STINTI_INLINE int stint_write(const char *destination STINTI_UNUSED) { return 0; }
-
-#define stint_begin(label) STINTI_MENTION(label)
-#define stint_end(label) STINTI_MENTION(label)
-
-#endif
 
 #endif

@@ -4,23 +4,13 @@
 
 #include "../base/quantity.h"
 
-typedef struct stint_meter {
-    int64_t value, accum, peak;
-    uint64_t laps, samples;
-    uint64_t stinti_state;
-    uint64_t stinti_epoch; /* where a peak that needs no sampling is counted from */
-} stint_meter;
-
-/* clang-format off */
-#define STINT_METER_INIT {0, 0, 0, 0, 0, 0, 0}
-/* clang-format on */
-
 enum {
     STINTI_RUNNING = 1,
     STINTI_CUSTOM_RUNNING = 2, /* apart, because a custom component may be built on another */
     STINTI_WAS_STARTED = 4,
     STINTI_HAS_PEAK = 8,
-    STINTI_NO_VALUE = 16 /* a reading was unavailable, or the region was not measured */
+    STINTI_NO_VALUE = 16, /* a reading was unavailable, or the region was not measured */
+    STINTI_RAN_BACKWARDS = 32
 };
 
 STINTI_ALWAYS_INLINE void stinti_meter_flag(stint_meter *meter, unsigned raised, unsigned lowered) {
@@ -55,9 +45,12 @@ STINTI_ALWAYS_INLINE int64_t stinti_lap_between(stint_kind kind, int64_t start, 
     return kind == STINT_COUNTER && lap < 0 ? 0 : lap;
 }
 
-STINTI_INLINE void stinti_meter_stop(stint_meter *meter, stint_kind kind, int64_t reading) {
+STINTI_ALWAYS_INLINE void stinti_meter_stop(stint_meter *meter, stint_kind kind, int64_t reading) {
     stinti_meter_note(meter, kind, reading);
     if (reading != STINT_UNAVAILABLE && meter->value != STINT_UNAVAILABLE) {
+        if (STINTI_UNLIKELY(kind == STINT_COUNTER &&
+                            stinti_lap_between(STINT_GAUGE, meter->value, reading) < 0))
+            stinti_meter_flag(meter, STINTI_RAN_BACKWARDS, 0);
         stinti_meter_add_lap(meter, stinti_lap_between(kind, meter->value, reading));
     } else {
         meter->value = STINT_UNAVAILABLE;

@@ -9,13 +9,13 @@
 /* Modules share a runtime only where this number agrees. It covers all that passes between them: the types in
  * core/ and profile/, the services, and the order of the options and the built-in components. */
 #ifndef STINTI_ABI_VERSION
-#define STINTI_ABI_VERSION 2
+#define STINTI_ABI_VERSION 3
 #endif
 
 #if defined(STINT_DISABLE)
 #define STINTI_DISABLED
 #elif defined(STINTI_OS_NONE)
-#pragma message("stint does not support this system, and measures nothing")
+#pragma message("stint does not support this system or compiler, and measures nothing")
 #define STINTI_DISABLED
 #elif !defined(STINT_EXTERN) || defined(STINT_IMPLEMENTATION)
 #define STINTI_HAS_RUNTIME

@@ -2,16 +2,9 @@
 #ifndef STINTI_CORE_MODULE_H
 #define STINTI_CORE_MODULE_H
 
+#include "../os/counter.h"
 #include "mode.h"
 #include "services.h"
-
-#ifdef STINTI_DISABLED
-
-/* Named by functions that a disabled build never calls. */
-const stinti_services *stinti_runtime(void);
-int64_t stinti_ticks(void);
-
-#else
 
 /* The ABI version is in each symbol's name, so that two versions can even be linked into one module. */
 #define STINTI_VERSIONED(name) STINTI_JOIN(name##_v, STINTI_ABI_VERSION)
@@ -90,7 +83,5 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_join_runtime(void) {
 __attribute__((destructor(101))) STINTI_LOCAL void stinti_leave_runtime(void) {
     if (stinti_has_joined) stinti_runtime()->remove_file(&stinti_this_module);
 }
-
-#endif
 
 #endif

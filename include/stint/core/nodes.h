@@ -29,7 +29,16 @@ typedef struct {
     stint_place place; /* the parent of its path */
     uint32_t hash;
     uint16_t flags, filter_generation;
+    /* These are only for making it. */
+    stinti_site site;
+    bool is_lasting; /* the label is one that the runtime keeps */
 } stinti_node_name;
+
+STINTI_ALWAYS_INLINE stinti_node_name stinti_name_node(stinti_node *parent, const stinti_plan *plan,
+                                                       const char *label, stint_place place, unsigned flags) {
+    stinti_node_name name = {parent, plan, label, place, 0, (uint16_t)flags, 0, stinti_no_site(), false};
+    return name;
+}
 
 STINTI_ALWAYS_INLINE stinti_node **stinti_slot_at(stinti_node_table *table, size_t at) {
     return (stinti_node **)(table + 1) + (at & table->mask);
@@ -37,7 +46,7 @@ STINTI_ALWAYS_INLINE stinti_node **stinti_slot_at(stinti_node_table *table, size
 
 STINTI_ALWAYS_INLINE bool stinti_is_named(const stinti_node *node, const stinti_node_name *name) {
     return node->parent == name->parent && node->plan == name->plan &&
-           (node->flags & (STINTI_PLACED | STINTI_ASYNC_NODE)) == name->flags &&
+           (node->flags & STINTI_NODE_KINDS) == name->flags &&
            node->filter_generation == name->filter_generation &&
            (!name->flags || !node->path || node->path->parent == name->place) &&
            !strcmp(node->label, name->label);
@@ -53,6 +62,11 @@ STINTI_ALWAYS_INLINE stinti_node *stinti_find_node(const stinti_nodes *nodes, st
         if (node->hash == name->hash && stinti_is_named(node, name)) return node;
     }
     return NULL;
+}
+
+/* The same, for where speed matters less. */
+STINTI_HOT stinti_node *stinti_look_up_node(const stinti_nodes *nodes, stinti_node_name *name) {
+    return stinti_find_node(nodes, name);
 }
 
 STINTI_LOCAL void stinti_file_node(stinti_node_table *table, stinti_node *node) {
@@ -74,17 +88,17 @@ STINTI_LOCAL bool stinti_make_room_for_node(stinti_nodes *nodes) {
     return true;
 }
 
-/* Makes a node that stinti_publish_node has yet to show to others. Without a path it only remembers that the
- * label is filtered out. */
+/* Makes a node that stinti_publish_node has yet to show to others. A region's node without a path only
+ * remembers that the label is filtered out. */
 STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_node_name *name,
-                                           stint_place path, size_t tracks) {
-    const char *label =
-        path ? stinti_label_of(path) : stinti_copy_text(&nodes->arena, name->label, strlen(name->label));
+                                           stint_place path, size_t extra_size) {
+    const char *label = name->is_lasting ? name->label
+                        : path           ? stinti_label_of(path)
+                                         : stinti_copy_text(&nodes->arena, name->label, strlen(name->label));
     if (!label || !stinti_make_room_for_node(nodes)) return NULL;
-    stinti_node *node =
-        (stinti_node *)stinti_allocate(&nodes->arena, sizeof *node + tracks * sizeof(stinti_track));
+    stinti_node *node = (stinti_node *)stinti_allocate(&nodes->arena, sizeof *node + extra_size);
     if (!node) return NULL;
-    for (size_t slot = 0; slot < tracks; slot++) {
+    for (size_t slot = 0; path && slot < name->plan->count; slot++) {
         stinti_tracks_of(node)[slot].queue = stinti_tracks_of(node)[slot].first_queue;
         stinti_tracks_of(node)[slot].room = STINTI_FIRST_QUEUE;
     }
@@ -97,6 +111,8 @@ STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_nod
     node->depth = name->parent->depth + 1;
     node->filter_generation = name->filter_generation;
     node->flags = name->flags;
+    node->frame = stinti_frame_at(name->site);
+    node->is_scope = stinti_kind_at(name->site) != STINTI_OF_HANDLE;
     if (name->flags || name->parent->flags & STINTI_UNDER_PLACED) {
         node->flags |= STINTI_UNDER_PLACED;
         for (const stinti_node *outer = name->parent; outer; outer = outer->parent)
@@ -106,6 +122,8 @@ STINTI_LOCAL stinti_node *stinti_make_node(stinti_nodes *nodes, const stinti_nod
 }
 
 STINTI_LOCAL void stinti_publish_node(stinti_nodes *nodes, stinti_node *node) {
+    STINTI_ASSERT(!node->path || node->flags & STINTI_NODE_KINDS || node->path->parent == node->parent->path);
+    STINTI_ASSERT(nodes->count < nodes->table->mask);
     node->older = nodes->newest;
     while (!STINTI_SWAP_IF(nodes->newest, node->older, node)) continue;
     STINTI_ADD(nodes->count, 1);

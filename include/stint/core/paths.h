@@ -10,7 +10,7 @@
 static stinti_arena stinti_lasting STINTI_UNUSED = {&stinti_os_pages, NULL, NULL, false};
 
 static struct {
-    stinti_path *trie;
+    stinti_path *trie, *files;
     uint32_t next_index;
     uint32_t first_index; /* those below it were the parent's, before a fork */
 } stinti_paths STINTI_UNUSED;
@@ -21,28 +21,48 @@ STINTI_LOCAL uint32_t stinti_path_count(void) {
     return STINTI_LOAD(stinti_paths.next_index) - stinti_paths.first_index;
 }
 
-/* Gives NULL for a new path if there is no memory, or no leave to add one. */
-STINTI_NEVER_INLINE stinti_path *stinti_find_path(stint_place parent, const char *label, bool may_add) {
+/* Finds the label under the model's parent. A new one is a copy of the model, or NULL if there is no memory
+ * or no leave to add it. */
+STINTI_NEVER_INLINE stinti_path *stinti_keep_label(stinti_path **trie, const stinti_path *model,
+                                                   const char *label, bool may_add) {
     size_t length = strlen(label);
-    uint32_t hash = (uint32_t)stinti_hash_text((uintptr_t)parent, label, length);
-    stinti_path **link = &stinti_paths.trie, *fresh = NULL;
+    uint32_t hash = (uint32_t)stinti_hash_text((uintptr_t)model->parent, label, length);
+    stinti_path **link = trie, *fresh = NULL;
     for (uint32_t bits = hash;; bits = bits >> 1 | bits << 31) {
         stinti_path *path = STINTI_LOAD(*link);
         if (!path && !fresh) {
             fresh =
                 may_add ? (stinti_path *)stinti_allocate(&stinti_lasting, sizeof *fresh + length + 1) : NULL;
             if (!fresh) return NULL;
-            fresh->parent = parent;
+            *fresh = *model;
             fresh->hash = hash;
-            fresh->depth = stinti_depth_of(parent) + 1;
-            fresh->index = STINTI_ADD(stinti_paths.next_index, 1);
+            if (trie == &stinti_paths.trie) fresh->index = STINTI_ADD(stinti_paths.next_index, 1);
             memcpy(fresh + 1, label, length + 1);
         }
         if (!path && STINTI_SWAP_IF(*link, path, fresh)) return fresh;
-        if (path->hash == hash && path->parent == parent && !strcmp(stinti_label_of(path), label))
+        if (path->hash == hash && path->parent == model->parent && !strcmp(stinti_label_of(path), label))
             return path;
         link = &path->branches[bits & 1];
     }
+}
+
+/* One copy of each, because a plugin's own go when it is unloaded. */
+STINTI_LOCAL const char *stinti_keep_file_name(const char *file) {
+    static const stinti_path model = STINTI_ZERO;
+    stint_place kept = file ? stinti_keep_label(&stinti_paths.files, &model, file, true) : NULL;
+    return kept ? stinti_label_of(kept) : NULL;
+}
+
+STINTI_NEVER_INLINE stint_place stinti_find_path(stint_place parent, const char *label, stinti_site site,
+                                                 bool may_add) {
+    stinti_path model = STINTI_ZERO;
+    model.parent = parent;
+    stint_place known = stinti_keep_label(&stinti_paths.trie, &model, label, false);
+    if (known || !may_add) return known;
+    model.file = stinti_keep_file_name(site.file);
+    model.line = stinti_line_at(site);
+    model.depth = stinti_depth_of(parent) + 1;
+    return stinti_keep_label(&stinti_paths.trie, &model, label, true);
 }
 
 /* Puts each path whose index is below `count` at that index. `pending` has room for as many. */
@@ -51,6 +71,7 @@ STINTI_LOCAL void stinti_list_paths(stint_place *by_index, stint_place *pending,
     if (count) pending[waiting] = STINTI_LOAD(stinti_paths.trie);
     for (waiting = count && pending[0]; waiting;) {
         stint_place path = pending[--waiting];
+        STINTI_ASSERT(!path->parent || path->parent->index < path->index);
         if (path->index < count) by_index[path->index] = path;
         for (int i = 0; i < 2; i++) {
             stint_place branch = STINTI_LOAD(path->branches[i]);

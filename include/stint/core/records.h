@@ -4,8 +4,6 @@
 
 #include "timer.h"
 
-#ifndef STINTI_DISABLED
-
 typedef struct stinti_begin_record {
     struct stinti_begin_record *older;
     stinti_bundle *bundle; /* NULL for a timer, which has `wall` in place of `meters` */
@@ -76,7 +74,5 @@ STINTI_ALWAYS_INLINE bool stinti_end_inline(const char *label, int64_t *now) {
     return stinti_can_end_inline(thread) && stinti_has_label(thread->current, label) &&
            stinti_end_innermost(thread, *now);
 }
-
-#endif
 
 #endif

@@ -43,6 +43,7 @@ typedef struct {
     stinti_start_kind kind;
     stint_place place; /* for STINTI_AT_PLACE */
     int64_t every;     /* for STINTI_EVERY, and a STINTI_FILTERED start that is throttled */
+    stinti_site site;
 } stinti_request;
 
 /* How a destination is read. The `output` option's paths get no rank where the profile is the whole job's. */
@@ -58,14 +59,20 @@ typedef struct stinti_services {
 
     /* Regions. `open` leaves it to the caller to stamp a lap that is to be measured; the others take the
      * bundle's meters. `close` and `stop` say whether there was such a lap to end. */
-    stinti_lap (*open)(stinti_bundle *bundle, const char *label);
+    stinti_node *(*find)(stinti_thread *thread, const stinti_plan *plan,
+                         const char *label); /* to enter, or NULL */
+    stinti_lap (*open)(stinti_bundle *bundle, const char *label, stinti_site site);
     bool (*close)(stinti_module *module, stinti_lap lap, int64_t started, int64_t now);
     void (*spill)(stinti_thread *thread, stinti_track *track, int64_t lap);
     void (*start)(const stinti_request *request, stinti_lap *lap, stint_meter *meters);
+    void (*measure)(const stinti_bundle *bundle, const stinti_lap *entered, stint_meter *meters);
     void (*stop)(stinti_bundle *bundle, stinti_lap *lap, stint_meter *meters);
     void (*sample)(stinti_bundle *bundle, const stinti_lap *lap, stint_meter *meters);
-    void (*begin)(stinti_thread *thread, const char *label);
+    void (*begin)(stinti_thread *thread, const char *label, stinti_site site);
     void (*end)(stinti_thread *thread, const char *label, int64_t now); /* `now` may be unavailable */
+    void (*notice_lap)(stinti_thread *thread, uint64_t serial, int64_t coarse_time); /* that was skipped */
+    void (*note_value)(stinti_thread *thread, const char *name, double value);
+    const char *(*name_function)(const char **kept, const char *signature, stinti_site site);
     void (*sample_all)(stinti_thread *thread);
     void (*sample_if_due)(stinti_thread *thread, double seconds);
     stint_place (*here)(void);              /* safe inside malloc */

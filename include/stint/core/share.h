@@ -5,18 +5,20 @@
 
 #include "../os/lock.h"
 #include "paths.h"
+#include "readings.h"
 
 typedef struct stinti_share {
     struct stinti_share *next;
     uint32_t component;
     bool has_overlapped;
-    bool has_other_threads; /* the process had several at some stop with a change */
-    bool is_watched;        /* by the sampler, for asynchronous laps */
-    bool is_being_read;     /* by the sampler, with a function of the program's */
+    bool has_wrapped;
+    bool is_watched;    /* by the sampler, for asynchronous laps */
+    bool is_being_read; /* by the sampler, with a function of the program's */
     struct stinti_share *next_watched;
     int64_t open, last_reading, change;
     int64_t peak; /* from readings that no node of the region could take */
     uint64_t samples;
+    stinti_readings level; /* the sampler's */
 } stinti_share;
 
 STINTI_LOCAL stinti_share *stinti_find_share(stinti_share *share, uint32_t component) {
@@ -32,6 +34,7 @@ STINTI_NEVER_INLINE stinti_share *stinti_share_of(stint_place place, uint32_t co
         fresh->next = first;
         fresh->component = component;
         fresh->last_reading = fresh->peak = STINT_UNAVAILABLE;
+        stinti_begin_readings(&fresh->level);
         if (STINTI_SWAP_IF(path->shares, first, fresh)) return fresh;
     }
     return found;
@@ -43,26 +46,20 @@ STINTI_NEVER_INLINE void stinti_wait_for_sampler(const stinti_share *share) {
         stinti_pause(100000);
 }
 
-/* `step` is 1 for a start and -1 for a stop. The reading may be unavailable. */
-STINTI_ALWAYS_INLINE void stinti_cross_share(stinti_share *share, stint_kind kind, int64_t reading,
-                                             int step) {
+/* `step` is 1 for a start and -1 for a stop. The reading may be unavailable. Gives false for a counter's that
+ * is below the last: readings can arrive out of order, and an old one says nothing. */
+STINTI_ALWAYS_INLINE bool stinti_cross_share(stinti_share *share, bool is_gauge, int64_t reading, int step) {
     int64_t last = STINTI_LOAD(share->last_reading);
     bool is_news;
-    /* A counter's readings can arrive out of order, and an old one says nothing. */
-    do is_news = reading != last && (kind == STINT_GAUGE ? reading != STINT_UNAVAILABLE : reading > last);
+    do is_news = reading != last && (is_gauge ? reading != STINT_UNAVAILABLE : reading > last);
     while (is_news && !STINTI_SWAP_IF(share->last_reading, last, reading));
     int64_t others = STINTI_ADD(share->open, step);
-    /* Or this lap began before the last one ended, but was held up on its way here. */
-    if (step > 0 && (others > 0 || (reading < last && kind == STINT_COUNTER)))
-        STINTI_POKE(share->has_overlapped, true);
+    if (step > 0 && others > 0) STINTI_POKE(share->has_overlapped, true);
     if (is_news && others > 0 && last != STINT_UNAVAILABLE)
         STINTI_ADD(share->change, (int64_t)((uint64_t)reading - (uint64_t)last));
-    if (step < 0 && STINTI_UNLIKELY(STINTI_LOAD(share->is_being_read)) && others == 1)
+    if (is_gauge && step < 0 && STINTI_UNLIKELY(STINTI_LOAD(share->is_being_read)) && others == 1)
         stinti_wait_for_sampler(share);
-}
-
-STINTI_LOCAL void stinti_share_edge(stinti_share *share, stint_kind kind, int64_t reading, int step) {
-    stinti_cross_share(share, kind, reading, step);
+    return is_gauge || is_news || reading == last || reading == STINT_UNAVAILABLE;
 }
 
 /* Counts a gauge's reading toward `path` and those above it, where they are open on any thread. */

@@ -11,8 +11,6 @@
 
 #include "module.h"
 
-#ifndef STINTI_DISABLED
-
 STINTI_ALWAYS_INLINE bool stinti_is_plain(const stinti_thread *thread) {
     return STINTI_LIKELY(thread && !STINTI_PEEK(thread->detours));
 }
@@ -28,6 +26,14 @@ STINTI_ALWAYS_INLINE bool stinti_is_off(const stinti_thread *thread) {
 #else
 #define STINTI_AT_CALL_SITE STINTI_INLINE
 #endif
+
+STINTI_ALWAYS_INLINE bool stinti_can_inline(void) {
+#ifdef STINTI_HAS_INLINE_PATH
+    return true;
+#else
+    return false;
+#endif
+}
 
 /* Whether the compiler knows the text, and it is short enough to be compared without a call. */
 STINTI_ALWAYS_INLINE bool stinti_is_literal(const char *label) {
@@ -59,20 +65,55 @@ STINTI_ALWAYS_INLINE bool stinti_has_label(const stinti_node *node, const char *
     return STINTI_LIKELY(label && !__builtin_strcmp(node->label, label));
 }
 
+/* These three are for a literal label, or a function's, which is known by its address. */
+STINTI_ALWAYS_INLINE bool stinti_has_known_label(const stinti_node *node, const char *label,
+                                                 stinti_site site) {
+    return stinti_kind_at(site) == STINTI_OF_FUNCTION ? STINTI_LIKELY(node->label == label)
+                                                      : stinti_has_label(node, label);
+}
+
+STINTI_ALWAYS_INLINE stinti_node **stinti_recent_node(stinti_thread *thread, const char *label,
+                                                      stinti_site site) {
+    size_t length = stinti_kind_at(site) == STINTI_OF_FUNCTION ? 0 : __builtin_strlen(label);
+    size_t hash =
+        stinti_line_at(site) + (length ? length * 7 + (size_t)(label[0] * 5 + label[length - 1] * 3) : 0);
+    return &thread->recent[hash % STINTI_RECENT_NODES];
+}
+
+/* The guess, or else the node that this site entered last. */
+STINTI_ALWAYS_INLINE stinti_node *stinti_recall(stinti_thread *thread, const stinti_plan *plan,
+                                                const char *label, stinti_site site) {
+    for (stinti_node *node[] = {*thread->guess};;) {
+        if (stinti_is_child(thread, *node, plan) && stinti_has_known_label(*node, label, site)) return *node;
+        if (*node == *stinti_recent_node(thread, label, site)) return NULL;
+        *node = *stinti_recent_node(thread, label, site);
+        /* Seldom, because in a random order the processor can only foresee a guess that stays as it is. */
+        if (STINTI_UNLIKELY((uint8_t)(*node)->count == 2)) *thread->guess = *node;
+    }
+}
+
 STINTI_ALWAYS_INLINE stinti_node *stinti_expected(stinti_thread *thread, stinti_bundle *bundle,
                                                   const char *label) {
     stinti_node *node = stinti_is_plain(thread) ? stinti_guess(thread, STINTI_PEEK(bundle->plan)) : NULL;
     return node && stinti_has_label(node, label) ? node : NULL;
 }
 
+/* The same, or else any child that has been entered before. */
+STINTI_ALWAYS_INLINE stinti_node *stinti_known_child(stinti_thread *thread, const stinti_plan *plan,
+                                                     const char *label) {
+    if (!stinti_is_plain(thread) || STINTI_UNLIKELY(!label)) return NULL;
+    stinti_node *node = thread->is_guess_poor ? NULL : stinti_guess(thread, plan);
+    return node && stinti_has_label(node, label) ? node : stinti_runtime()->find(thread, plan, label);
+}
+
 /* Gives the tick at which it started, if the lap is measured. */
 STINTI_ALWAYS_INLINE int64_t stinti_timer_start(stinti_thread *thread, stinti_bundle *bundle,
-                                                const char *label, stinti_lap *lap) {
-    stinti_node *node = stinti_expected(thread, bundle, label);
+                                                const char *label, stinti_site site, stinti_lap *lap) {
+    stinti_node *node = stinti_known_child(thread, STINTI_PEEK(bundle->plan), label);
     if (STINTI_LIKELY(node)) {
         *lap = stinti_enter(thread, node, STINTI_MEASURED);
     } else {
-        *lap = stinti_is_off(thread) ? stinti_ignored_lap() : stinti_runtime()->open(bundle, label);
+        *lap = stinti_is_off(thread) ? stinti_ignored_lap() : stinti_runtime()->open(bundle, label, site);
         if (lap->state != STINTI_MEASURED) return STINT_UNAVAILABLE;
     }
     int64_t now = stinti_ticks();
@@ -83,8 +124,9 @@ STINTI_ALWAYS_INLINE int64_t stinti_timer_start(stinti_thread *thread, stinti_bu
 /* Ends the innermost lap, if that takes no help from the runtime. */
 STINTI_ALWAYS_INLINE bool stinti_end_timed_lap(stinti_thread *thread, stinti_node *node, int64_t ticks,
                                                int64_t now) {
+    if (STINTI_UNLIKELY(now >= thread->upkeep_due)) return false;
     int64_t room = stinti_room_after(stinti_tracks_of(node));
-    if (STINTI_UNLIKELY(now >= thread->upkeep_due) || !stinti_fits(room, ticks)) return false;
+    if (!stinti_fits(room, ticks)) return false;
     STINTI_STORE(node->serial, 0); /* first, so that no snapshot has the lap twice */
     stinti_put_in_queue(stinti_tracks_of(node), room, ticks);
     STINTI_POKE(thread->last_stop, now);
@@ -145,7 +187,7 @@ STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
 STINTI_ALWAYS_INLINE stinti_thread *stinti_inline_thread(void) {
 #ifdef STINTI_HAS_INLINE_PATH
     stinti_thread *thread[] = {stinti_this_thread};
-    if (STINTI_LIKELY(*thread && STINTI_PEEK((*thread)->inline_owner))) return *thread;
+    if (STINTI_LIKELY(*thread) && STINTI_LIKELY(STINTI_IS_SET((*thread)->inline_owner))) return *thread;
 #endif
     return NULL;
 }
@@ -190,15 +232,14 @@ STINTI_ALWAYS_INLINE bool stinti_stop_unmeasured(stinti_thread *thread, stinti_l
     if ((lap->state != STINTI_SKIPPED && lap->state != STINTI_NESTED) || !stinti_is_plain(thread) ||
         !stinti_is_innermost(thread, lap))
         return false;
+    stinti_node *node = (stinti_node *)lap->owner;
+    if (lap->state == STINTI_NESTED && !node->is_recursive) return false;
     if (lap->state == STINTI_SKIPPED) {
-        stinti_node *node = (stinti_node *)lap->owner;
         STINTI_STORE(node->serial, 0);
         stinti_leave(thread, node);
     }
     lap->state = STINTI_STOPPED;
     return true;
 }
-
-#endif
 
 #endif

@@ -32,12 +32,18 @@ typedef struct stinti_totals {
     int64_t skipped, extrapolated;
     int64_t skipped_before,
         skipping; /* the runs before and after the latest measured lap; first track only */
-    /* For gauges. The sampler raises these too. */
+    int64_t noticed, longest_skipped; /* of wall_clock, in nanoseconds, by the coarse clock */
+    struct stinti_restarts *restarts; /* first track only */
+    /* For gauges. The sampler raises the peaks too. */
     int64_t peak, lap_peak;
+    const int64_t *bar; /* a reading that is no higher is no news to the regions around */
     uint64_t samples, epoch;
+    stinti_readings level;
     /* For per-process components. */
     stinti_share *share;
     bool is_in_share;
+    bool has_other_threads; /* the process had several at some stop with a change */
+    bool has_wrapped;       /* a counter ran backwards during a lap */
 } stinti_totals;
 
 STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_track *track) {
@@ -45,6 +51,7 @@ STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_
     stinti_totals *totals = STINTI_NEW(arena, stinti_totals, 1);
     if (!totals) return NULL;
     totals->peak = totals->lap_peak = STINT_UNAVAILABLE;
+    stinti_begin_readings(&totals->level);
     STINTI_STORE(track->totals, totals);
     return totals;
 }
@@ -145,6 +152,7 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
     stinti_moments *moments = &totals->moments;
     uint32_t *next_queue = track->queue;
     const uint32_t *queue = next_queue + track->room, *end = next_queue + stinti_length_of(track, next_queue);
+    STINTI_ASSERT(track->room >= 0 && queue <= end);
     if (kind == STINT_COUNTER && !totals->groups)
         STINTI_STORE(totals->groups, STINTI_NEW(arena, uintptr_t, STINTI_BUCKET_GROUPS));
     if (queue == track->first_queue && !(next_queue = STINTI_NEW(arena, uint32_t, STINTI_LONG_QUEUE)))
@@ -170,6 +178,7 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
         stinti_statistics_merge(&all, &taken);
         if (groups) stinti_count_lap(arena, groups, (uint64_t)stinti_max(lap, 0));
     }
+    STINTI_ASSERT(!all.laps || all.min <= all.max);
     STINTI_STORE(moments->version, moments->version | 1);
     STINTI_STORE(moments->sum, all.sum);
     STINTI_STORE(moments->min, all.min);
@@ -214,11 +223,16 @@ typedef struct {
     uint32_t queued, queue[STINTI_LONG_QUEUE];
 } stinti_track_copy;
 
-/* The reading is tried again if the queue was emptied meanwhile. Not for ever: the thread may be stopped, or
- * be this one, interrupted by a signal. */
-STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
+/* After a reading that its writer disturbed. Not for ever: that thread may be stopped, or be this one,
+ * interrupted by a signal. */
+STINTI_LOCAL bool stinti_may_try_again(uint32_t attempt) {
     enum { quick_tries = 20000, slow_tries = 100 };
-    for (uint32_t attempt = 0; attempt < quick_tries + slow_tries; attempt++) {
+    if (attempt >= quick_tries) stinti_pause(200000);
+    return attempt < quick_tries + slow_tries;
+}
+
+STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy *copy) {
+    for (uint32_t attempt = 0;; attempt++) {
         const stinti_totals *totals = copy->totals = STINTI_LOAD(track->totals);
         uint64_t version = totals ? STINTI_LOAD(totals->moments.version) : 0;
         memset(&copy->statistics, 0, sizeof copy->statistics);
@@ -226,11 +240,12 @@ STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy 
         int64_t room = STINTI_LOAD(track->room);
         const uint32_t *queue = STINTI_LOAD(track->queue);
         copy->queued = (uint32_t)(stinti_length_of(track, queue) - room);
+        STINTI_ASSERT(copy->queued <= STINTI_LONG_QUEUE);
         for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(queue[room + i]);
         if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
                    : !STINTI_LOAD(track->totals))
             break;
-        if (attempt >= quick_tries) stinti_pause(200000);
+        if (!stinti_may_try_again(attempt)) break;
     }
     stinti_add_queue(&copy->statistics, copy->queue, copy->queued);
 }

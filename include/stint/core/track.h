@@ -4,6 +4,7 @@
 #ifndef STINTI_CORE_TRACK_H
 #define STINTI_CORE_TRACK_H
 
+#include "../base/assert.h"
 #include "../base/buckets.h"
 #include "../base/quantity.h"
 
@@ -23,6 +24,9 @@ STINTI_ALWAYS_INLINE bool stinti_fits(int64_t room, int64_t lap) {
 }
 
 STINTI_ALWAYS_INLINE void stinti_put_in_queue(stinti_track *track, int64_t room, int64_t lap) {
+    STINTI_ASSERT(room >= 0 &&
+                  room < (track->queue == track->first_queue ? STINTI_FIRST_QUEUE : STINTI_LONG_QUEUE));
+    STINTI_ASSERT(lap >= 0 && lap < STINTI_QUEUE_LIMIT);
     STINTI_STORE(track->queue[room], (uint32_t)lap);
     STINTI_STORE(track->room, room);
 }

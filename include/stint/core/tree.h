@@ -3,6 +3,7 @@
 #ifndef STINTI_CORE_TREE_H
 #define STINTI_CORE_TREE_H
 
+#include "site.h"
 #include "track.h"
 
 /* A region's name within the process: its parent and its label, whose text follows the struct. Paths are
@@ -11,15 +12,21 @@ typedef struct stinti_path {
     struct stinti_path *branches[2]; /* of the trie that finds it */
     const struct stinti_path *parent;
     struct stinti_share *shares;
+    const char *file; /* of the start that made it, or NULL */
+    uint32_t line;
     uint32_t hash, index, depth;
 } stinti_path;
-
-/* NULL is the top of the tree. */
-typedef const stinti_path *stint_place;
 
 STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (const char *)(path + 1); }
 
 enum { STINTI_BUNDLE_LIMIT = 16, STINTI_ENTRY_LIMIT = 128, STINTI_NO_SLOT = 255 };
+
+/* A component of a plan, other than wall_clock. */
+typedef struct {
+    uint16_t meter, track, reading; /* how many bytes into the handle, the node and the thread's sources */
+    uint8_t slot, entry;
+    bool is_gauge, is_of_process;
+} stinti_part;
 
 /* A bundle as the runtime knows it. An entry is a component's number in the process, and a slot its place in
  * the bundle. */
@@ -29,21 +36,27 @@ typedef struct stinti_plan {
     uint32_t count;
     uint8_t entries[STINTI_BUNDLE_LIMIT]; /* STINTI_NO_SLOT for a component that had to be left out */
     uint8_t slots[STINTI_ENTRY_LIMIT];
+    /* First the counters and then the gauges that come from the shared readings, which are the plain ones. */
+    stinti_part parts[STINTI_BUNDLE_LIMIT], *plain_gauges, *other_parts, *end_of_parts;
+    stinti_part wall;         /* its slot may be STINTI_NO_SLOT */
     unsigned shared_readings; /* which are taken once at each start and stop, for all its components */
     unsigned thread_counters; /* a bit for each slot whose laps can be taken from one another */
-    bool is_usual;            /* see runtime/measure/usual.h */
     bool is_default_timer;    /* stint_begin measures it, and it is a timer */
     bool is_timer;            /* it has wall_clock and nothing else */
+    bool has_gaps;            /* a component had to be left out */
     /* What starting or stopping the other components took: the first time, which opens their sources; at
      * best; and in all the times that it was timed since. */
     int64_t first_edge_ticks, least_edge_ticks, edge_ticks, timed_edges;
 } stinti_plan;
 
 enum {
-    STINTI_PLACED = 1,       /* its path is not under its parent's */
-    STINTI_UNDER_PLACED = 2, /* it or an ancestor is placed */
-    STINTI_ASYNC_NODE = 4,   /* holds the asynchronous laps that ended on this thread */
-    STINTI_REPEAT = 8        /* an ancestor has the same path, and measures the same time */
+    STINTI_PLACED = 1,        /* its path is not under its parent's */
+    STINTI_UNDER_PLACED = 2,  /* it or an ancestor is placed */
+    STINTI_ASYNC_NODE = 4,    /* holds the asynchronous laps that ended on this thread */
+    STINTI_REPEAT = 8,        /* an ancestor has the same path, and measures the same time */
+    STINTI_RESTART_NODE = 16, /* holds the laps that started inside their parent, which has the same path */
+    STINTI_VALUE_NODE = 32,   /* is no region, and holds the numbers that were noted in its parent */
+    STINTI_NODE_KINDS = STINTI_PLACED | STINTI_ASYNC_NODE | STINTI_RESTART_NODE | STINTI_VALUE_NODE
 };
 
 /* A region on one thread, with one bundle. Its tracks follow the struct, one for each component. */
@@ -53,7 +66,7 @@ typedef struct stinti_node {
     struct stinti_node *parent;      /* what was current before it */
     const stinti_plan *plan;
     const char *label; /* padded with zeroes to a multiple of 8 bytes */
-    stint_place path;  /* NULL for a label that is filtered out */
+    stint_place path;  /* NULL for a value, and for a label that is filtered out */
     uint64_t count;
     uint64_t serial; /* of the open lap, or 0 */
     int64_t started; /* in ticks; STINT_UNAVAILABLE if the open lap is not measured */
@@ -61,7 +74,11 @@ typedef struct stinti_node {
     uint32_t laps_to_skip;
     uint32_t hash, depth;
     uint16_t flags, filter_generation;
-    uint64_t stranded; /* laps that were still running when an outer region stopped */
+    uint32_t frame;     /* of the site that made it */
+    bool is_scope;      /* that site was one */
+    bool is_recursive;  /* laps directly inside one another are known to be meant, and are only counted */
+    bool was_reentered; /* it has been started somewhere inside itself */
+    uint64_t stranded;  /* laps that were still running when an outer region stopped */
     int64_t
         own_ticks; /* that stint has spent in its self time, beyond what its laps and its children's cost */
     struct stinti_node *older;
@@ -76,7 +93,7 @@ STINTI_ALWAYS_INLINE void stinti_charge(stinti_node *node, int64_t ticks) {
 /* Reasons to leave the fast path. */
 enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
 
-enum { STINTI_FEATURE_LIMIT = 23 };
+enum { STINTI_FEATURE_LIMIT = 23, STINTI_RECENT_NODES = 64 };
 
 typedef struct stinti_thread {
     /* Its thread pointer, while it has no detours and the clock is the counter; otherwise 0. One comparison
@@ -93,9 +110,11 @@ typedef struct stinti_thread {
     uint64_t ignored_begins;         /* whose stint_end is not stray */
     struct stinti_begin_record *records, *spare_records; /* of stint_begin, newest first */
     uint32_t number;                                     /* as reports name it */
+    bool is_guess_poor;                                  /* it was wrong at the last search for a label */
     uint64_t role;   /* unless 0: exited threads with the same one are reported as one thread */
     bool keeps_tree; /* after it has exited, so that it can be asked about */
     void *features[STINTI_FEATURE_LIMIT + 1]; /* by their slots; the first is always NULL */
+    stinti_node *recent[STINTI_RECENT_NODES]; /* by a hash of their site, for when the guess is wrong */
 } stinti_thread;
 
 typedef enum {
@@ -123,15 +142,22 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_ignored_lap(void) {
     return lap;
 }
 
+STINTI_ALWAYS_INLINE bool stinti_is_child(const stinti_thread *thread, const stinti_node *node,
+                                          const stinti_plan *plan) {
+    return STINTI_LIKELY(node->parent == thread->current && node->plan == plan);
+}
+
 /* The node that the last start or stop predicted, if it is a child of the current one with this plan. */
 STINTI_ALWAYS_INLINE stinti_node *stinti_guess(const stinti_thread *thread, const stinti_plan *plan) {
     stinti_node *node[] = {*thread->guess};
     /* The parent differs only where a signal handler ran in the middle of a start or stop. */
-    return STINTI_LIKELY((*node)->parent == thread->current && (*node)->plan == plan) ? *node : NULL;
+    return stinti_is_child(thread, *node, plan) ? *node : NULL;
 }
 
 STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node *node,
                                              stinti_lap_state state) {
+    STINTI_ASSERT(node->path && node->depth == node->parent->depth + 1);
+    STINTI_ASSERT(!(node->flags & (STINTI_ASYNC_NODE | STINTI_RESTART_NODE)));
     stinti_lap lap = {node, ++thread->serial, node->path, state, thread};
     STINTI_COUNT_UP(node->count);
     STINTI_STORE(thread->current, node);
@@ -142,6 +168,7 @@ STINTI_ALWAYS_INLINE stinti_lap stinti_enter(stinti_thread *thread, stinti_node 
 /* Shows the lap as open since `started`. */
 STINTI_ALWAYS_INLINE void stinti_stamp(const stinti_lap *lap, int64_t started) {
     stinti_node *node = (stinti_node *)lap->owner;
+    STINTI_ASSERT(lap->serial && node->path == lap->path);
     STINTI_STORE(node->started, started);
     STINTI_STORE(node->serial, lap->serial);
 }
@@ -152,6 +179,7 @@ STINTI_ALWAYS_INLINE bool stinti_is_innermost(const stinti_thread *thread, const
 }
 
 STINTI_ALWAYS_INLINE void stinti_leave(stinti_thread *thread, stinti_node *node) {
+    STINTI_ASSERT(node->parent);
     thread->guess = &node->next_guess;
     STINTI_STORE(thread->current, node->parent);
 }

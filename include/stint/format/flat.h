@@ -15,11 +15,13 @@ typedef struct {
     double laps;  /* that the sum is of, which are fewer than the calls where a label is recursive */
     int64_t self_overhead;
     unsigned marks; /* of the sum */
+    bool is_self_estimated;
     bool async;
 } stinti_label_sum;
 
 STINTI_LOCAL unsigned stinti_marks_of_self(const stinti_label_sum *label) {
     return (label->marks & ~(unsigned)STINTI_MARK_OVERHEAD) |
+           (label->is_self_estimated ? STINTI_ESTIMATE : 0) |
            stinti_overhead_mark(label->self_overhead, label->self);
 }
 
@@ -59,6 +61,7 @@ STINTI_LOCAL void stinti_enter_label(const stinti_report *report, stinti_label_s
     else
         label->marks &= ~(unsigned)STINTI_MARK_OVERHEAD;
     label->marks |= marks;
+    label->is_self_estimated |= (metric->flags & STINTI_ESTIMATED_SELF) != 0;
     if (label->inside++) return;
     stinti_accumulate(&label->sum, metric->sum);
     /* An estimated sum also stands for the laps that were not measured. */
@@ -141,10 +144,10 @@ STINTI_NEVER_INLINE void stinti_flat_cells(const stinti_flat_view *view, stinti_
                 !peak);
         return;
     }
-    stinti_put_percent(stinti_table_cell(table, column->label,
-                                         column->unit == STINT_NANOSECONDS ? "% time" : "share",
-                                         STINTI_ESSENTIAL),
-                       label->self, view->whole);
+    stinti_put_marked_percent(stinti_table_cell(table, column->label,
+                                                column->unit == STINT_NANOSECONDS ? "% time" : "share",
+                                                STINTI_ESSENTIAL),
+                              label->self, stinti_marks_of_self(label), view->whole);
     for (size_t i = 0; i < STINTI_COUNT_OF(titles); i++) {
         if (i == 3) stinti_tally_cell(table, "calls", label->count);
         stinti_buffer *cell =
@@ -190,7 +193,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
         stinti_region region = stinti_region_of_label(label);
         stinti_region_row(report, table, 0, &region, STINTI_PLAIN);
         stinti_accumulate(&cumulative, label->self);
-        marks |= label->self == STINT_UNAVAILABLE ? 0 : label->marks & STINTI_SUM_FLAGS;
+        marks |= label->self == STINT_UNAVAILABLE ? 0 : stinti_marks_of_self(label) & STINTI_SUM_FLAGS;
         stinti_flat_cells(view, table, label, label->self == STINT_UNAVAILABLE ? label->self : cumulative,
                           marks);
         if (report->options.put_last_cells) report->options.put_last_cells(report, table, label->first, true);
@@ -200,7 +203,7 @@ STINTI_NEVER_INLINE void stinti_flat_rows(stinti_table *table, void *context) {
     stinti_table_rule(table);
     if (report->weight == report->wall && run->outside != STINT_UNAVAILABLE) {
         rest.self = run->outside;
-        rest.marks = run->outside_is_bound ? (unsigned)STINTI_BOUND : 0;
+        rest.marks = stinti_marks_of_outside(run);
         stinti_table_row(table, 0, "(outside)", "", STINTI_PLAIN);
         stinti_flat_cells(view, table, &rest, STINT_UNAVAILABLE, 0);
     }

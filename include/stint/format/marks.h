@@ -126,14 +126,25 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
         marks &= STINTI_SUM_FLAGS;
         for (const stinti_metric *other = region->metrics; other && !gauge; other = other->next)
             if (other->statistics.laps > laps->laps) marks |= STINTI_PARTIAL;
+        if (which == STINTI_FIGURE_SELF && metric->flags & STINTI_ESTIMATED_SELF) marks |= STINTI_ESTIMATE;
         if (metric->sum == INT64_MAX) marks = STINTI_MARK_SATURATED;
         if (stinti_is_wall_clock(column))
             marks |= which == STINTI_FIGURE_SUM ? stinti_overhead_mark(region->overhead, metric->sum)
                                                 : stinti_overhead_mark(region->self_overhead, metric->self);
     }
     figure.amount = stinti_amount_of(metric, gauge, which);
+    /* The laps that were skipped may have been the long ones. */
+    if (which == STINTI_FIGURE_MEAN && marks == STINTI_ESTIMATE && laps->laps && metric->sum > laps->sum &&
+        metric->sum < INT64_MAX && region->count > laps->laps)
+        figure.amount = stinti_round((double)metric->sum / (double)region->count);
     figure.marks = stinti_settle_marks(figure.amount, marks, gauge);
     return figure;
+}
+
+STINTI_LOCAL unsigned stinti_marks_of_outside(const stinti_run *run) {
+    return run->outside_is_estimate ? (unsigned)STINTI_ESTIMATE
+           : run->outside_is_bound  ? (unsigned)STINTI_BOUND
+                                    : 0;
 }
 
 /* The marks of one thread's or one rank's part of a metric, which may be NULL. */

@@ -127,13 +127,19 @@ STINTI_NEVER_INLINE void stinti_put_figure(stinti_report *report, stinti_buffer 
     stinti_put_overhead_mark(report, cell, marks);
 }
 
-STINTI_NEVER_INLINE void stinti_put_percent(stinti_buffer *cell, int64_t part, int64_t whole) {
+/* A share is no better than its part, which has these marks, unless that is the whole itself. */
+STINTI_NEVER_INLINE void stinti_put_marked_percent(stinti_buffer *cell, int64_t part, unsigned marks,
+                                                   int64_t whole) {
     if (part == STINT_UNAVAILABLE || whole <= 0 || whole == INT64_MAX) {
         stinti_put_char(cell, '-');
         return;
     }
-    stinti_put(cell, stinti_mark_sign(stinti_settle_marks(part, 0, false)));
+    stinti_put(cell, stinti_mark_sign(stinti_settle_marks(part, part == whole ? 0 : marks, false)));
     stinti_put_share(cell, part, whole);
+}
+
+STINTI_LOCAL void stinti_put_percent(stinti_buffer *cell, int64_t part, int64_t whole) {
+    stinti_put_marked_percent(cell, part, 0, whole);
 }
 
 /* The marks of a metric's sum. */

@@ -75,7 +75,8 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
             stinti_put_figure(report, cell, peak.amount, column->unit, peak.marks, false);
         if (component != report->weight || report->lead == STINTI_NO_COMPONENT) return;
         cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
-        if (peak.amount != STINT_UNAVAILABLE) stinti_put_percent(cell, peak.amount, view->whole_weight);
+        if (peak.amount != STINT_UNAVAILABLE)
+            stinti_put_marked_percent(cell, peak.amount, peak.marks, view->whole_weight);
         return;
     }
     if (view->has_rates && stinti_has_rate(column)) {
@@ -85,7 +86,7 @@ STINTI_NEVER_INLINE void stinti_component_cells(const stinti_tree_view *view, st
     if (component == report->lead) {
         stinti_figure self = stinti_figure_of(report->profile, region, figures->metric, STINTI_FIGURE_SELF);
         cell = stinti_table_cell(table, group, "share", STINTI_ESSENTIAL);
-        if (known || region) stinti_put_percent(cell, sum.amount, view->whole);
+        if (known || region) stinti_put_marked_percent(cell, sum.amount, sum.marks, view->whole);
         cell = stinti_table_cell(table, group, "self", STINTI_ESSENTIAL);
         if (region) stinti_put_figure(report, cell, self.amount, column->unit, self.marks, false);
     }
@@ -195,8 +196,7 @@ STINTI_NEVER_INLINE void stinti_tree_rows(stinti_table *table, void *context) {
     stinti_table_rule(table);
     if (report->wall != STINTI_NO_COMPONENT && run->outside != STINT_UNAVAILABLE) {
         stinti_table_row(table, 0, "(outside)", "", STINTI_PLAIN);
-        stinti_sum_cells(view, table, 0, report->wall, run->outside, run->outside_is_bound ? STINTI_BOUND : 0,
-                         false);
+        stinti_sum_cells(view, table, 0, report->wall, run->outside, stinti_marks_of_outside(run), false);
     }
     const stinti_region *first = report->profile->regions.items;
     stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);

@@ -31,12 +31,12 @@ STINTI_HOT void stinti_begin_slowly_for_fortran(const char *label, size_t length
     const stinti_thread *thread = stinti_this_thread;
     const stinti_node *node = thread ? *thread->guess : NULL;
     if (node && node->path && stinti_is_label(node->label, label, length)) {
-        stint_begin(node->label);
+        (stint_begin)(node->label);
         return;
     }
 #endif
     STINTI_TERMINATE(label, length);
-    stint_begin(label);
+    (stint_begin)(label);
 }
 
 STINTI_HOT void stinti_end_slowly_for_fortran(const char *label, size_t length) {

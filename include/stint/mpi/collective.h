@@ -9,12 +9,13 @@
 #error "<mpi.h> found stint's header in place of MPI's: put include, not include/stint, on the include path"
 #endif
 
-#include "../core/module.h"
+#include "../core/mode.h"
 
 #ifndef STINTI_DISABLED
 
 #include "../base/shield.h"
 
+#include "../core/module.h"
 #include "../format/number.h"
 #include "../os/lock.h"
 #include "reduce.h"

@@ -98,7 +98,8 @@ STINTI_INLINE void stinti_plan_team(stinti_team *team, stinti_omp_site *site, st
 
 STINTI_INLINE void stinti_start_omp_lap(stinti_member *member, stinti_omp_lap *lap, stint_place place,
                                         const char *label) {
-    stinti_request_start(&member->bundle, label, STINTI_AT_PLACE, place, 0, &lap->lap, lap->meters);
+    stinti_request_start(&member->bundle, &lap->lap, lap->meters, STINTI_AT_PLACE, place, 0, label,
+                         stinti_no_site());
 }
 
 /* What goes on after an interruption is not another call. */
@@ -139,8 +140,8 @@ STINTI_INLINE void stinti_start_work(stinti_member *member) {
     if (!is_known) {
         nodes->labels = member->labels;
         nodes->work = stinti_runtime()->node_at(thread, &member->bundle, member->place, member->labels->work);
-        nodes->wait = stinti_runtime()->node_at(thread, &stinti_bundle_of_stinti_closing_wait, member->place,
-                                                member->labels->closing_wait);
+        nodes->wait = stinti_runtime()->node_at(thread, STINTI_BUNDLE_OF(stinti_closing_wait_stinti),
+                                                member->place, member->labels->closing_wait);
     }
     member->wait_node = nodes->wait;
     if (is_known && node->plan->is_timer) {

@@ -2,25 +2,34 @@
 #ifndef STINTI_OS_COARSE_CLOCK_H
 #define STINTI_OS_COARSE_CLOCK_H
 
-#include "os.h"
-
-#include <time.h>
-
-STINTI_LIBC int stinti_os_read_clock(int clock, void *time) __asm__("clock_gettime");
+#include "../base/compiler.h"
 
 #ifdef __linux__
 #define STINTI_OS_COARSE_CLOCK 6 /* strict C hides its name */
-#elif defined(CLOCK_MONOTONIC_COARSE)
+#else
+#include <time.h>
+#ifdef CLOCK_MONOTONIC_COARSE
 #define STINTI_OS_COARSE_CLOCK CLOCK_MONOTONIC_COARSE
 #else
 #define STINTI_OS_COARSE_CLOCK CLOCK_MONOTONIC
 #endif
+#endif
 
-/* In nanoseconds. */
+/* Each fills in seconds and nanoseconds. */
+STINTI_LIBC int stinti_os_read_clock(int clock, void *time) __asm__(STINTI_SYMBOL("clock_gettime"));
+STINTI_LIBC int stinti_os_read_step(int clock, void *time) __asm__(STINTI_SYMBOL("clock_getres"));
+
+/* These two give nanoseconds. */
 STINTI_ALWAYS_INLINE int64_t stinti_os_coarse_time(void) {
-    struct timespec time = {0, 0};
-    stinti_os_read_clock(STINTI_OS_COARSE_CLOCK, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    int64_t time[2] = {0, 0};
+    stinti_os_read_clock(STINTI_OS_COARSE_CLOCK, time);
+    return time[0] * 1000000000 + time[1];
+}
+
+STINTI_INLINE int64_t stinti_os_coarse_step(void) {
+    int64_t time[2] = {0, 0};
+    stinti_os_read_step(STINTI_OS_COARSE_CLOCK, time);
+    return time[1];
 }
 
 #endif

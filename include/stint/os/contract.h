@@ -45,6 +45,8 @@ STINTI_LOCAL int stinti_os_bequeath_peak(void);
 STINTI_LOCAL int stinti_os_open_event(stinti_os_event_kind kind, stinti_os_event *event);
 STINTI_LOCAL int stinti_os_read_event(const stinti_os_event *event, stinti_os_event_reading *reading);
 STINTI_LOCAL void stinti_os_close_event(stinti_os_event *event);
+STINTI_LOCAL bool stinti_os_watch_switches(stinti_os_watch *watch); /* false where that is not possible */
+STINTI_LOCAL void stinti_os_end_watch(stinti_os_watch *watch);
 
 /* Files. Descriptors close on exec, and stay clear of the numbers that the program expects to get or use. */
 
@@ -118,6 +120,7 @@ STINTI_LOCAL void stinti_os_flush_streams(void);
 #include "linux/memory.h"
 #include "linux/modules.h"
 #include "linux/process.h"
+#include "linux/switches.h"
 #else
 #include "posix/files.h"
 #include "posix/modules.h"

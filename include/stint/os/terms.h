@@ -4,7 +4,7 @@
 
 #include "../base/buffer.h"
 #include "../base/quantity.h"
-#include "platform.h"
+#include "counter.h"
 
 #include <errno.h>
 
@@ -48,6 +48,12 @@ typedef struct {
 typedef struct {
     uint64_t count, time_enabled, time_running; /* the times differ when the counter is multiplexed */
 } stinti_os_event_reading;
+
+/* While `is_readable` points at other than 0, `word` changes whenever the thread has been off its processor.
+ */
+typedef struct {
+    const uint32_t *is_readable, *word;
+} stinti_os_watch;
 
 enum { STINTI_OS_PATH_SIZE = 4096 };
 

@@ -102,6 +102,7 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
     stinti_profile *into = merger->into;
     const stinti_profile *from = merger->from;
     bool whole = true;
+    STINTI_ASSERT(into != from && from->components.count <= STINTI_MAX_COMPONENTS);
     for (size_t i = 0; i < from->components.count; i++) {
         const stinti_column *column = &from->components.items[i];
         size_t known = into->components.count;
@@ -114,11 +115,13 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
     }
     for (size_t i = 0; i < from->regions.count; i++) {
         const stinti_region *theirs = &from->regions.items[i];
+        STINTI_ASSERT(theirs->parent == STINTI_NO_REGION || theirs->parent < i);
         uint32_t parent =
             theirs->parent == STINTI_NO_REGION ? STINTI_NO_REGION : merger->regions[theirs->parent];
         uint32_t index = merger->regions[i] = stinti_add_region(into, parent, theirs->label);
         if (index == STINTI_NO_REGION) return false;
         stinti_region *ours = &into->regions.items[index];
+        STINTI_ASSERT(ours->parent == parent && (parent == STINTI_NO_REGION || parent < index));
         ours->count += theirs->count;
         ours->open += theirs->open;
         ours->unfinished += theirs->unfinished;
@@ -135,6 +138,8 @@ STINTI_NEVER_INLINE bool stinti_merge_tree(stinti_merger *merger) {
             if (sum) stinti_merge_value(sum, value, merger->rank != STINT_UNAVAILABLE);
         }
         for (const stinti_metric *metric = theirs->metrics; metric; metric = metric->next) {
+            STINTI_ASSERT(metric->component < from->components.count);
+            STINTI_ASSERT(!metric->next || metric->next->component > metric->component);
             uint32_t component = merger->components[metric->component];
             if (component == STINTI_MAX_COMPONENTS || !from->components.items[metric->component].available)
                 continue;

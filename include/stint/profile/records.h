@@ -28,7 +28,8 @@ enum {
     STINTI_BOUND = 2,        /* a per-process component whose laps overlapped: sum is what the process used */
     STINTI_SAMPLED_PEAK = 4, /* a peak that should be exact comes from readings only */
     STINTI_PARTIAL = 8,      /* a counter missed part of some laps: sum is a lower bound */
-    STINTI_OTHER_THREADS = 1 << 15 /* a per-process gauge whose change may be partly theirs */
+    STINTI_OTHER_THREADS = 1 << 15, /* a per-process component whose change may be partly theirs */
+    STINTI_ESTIMATED_SELF = 1 << 4  /* what was taken off the sum to give it is not exact */
 };
 
 /* Some readings of a gauge. Without any, the rest means nothing. */

@@ -42,7 +42,8 @@ typedef struct {
     int64_t phase_tolerance;
     int64_t outside;       /* wall time outside any region */
     bool outside_is_bound; /* an upper bound, because several threads had regions of their own */
-    int64_t overhead;      /* stint's own estimated time, over all threads */
+    bool outside_is_estimate;
+    int64_t overhead; /* stint's own estimated time, over all threads */
     int64_t sample_interval;
     uint64_t samples;   /* taken by the background sampler */
     stinti_texts notes; /* sentences that the reader of a report should see, such as limits that were hit */

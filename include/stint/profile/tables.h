@@ -46,6 +46,7 @@ static const stinti_field stinti_run_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_run, phase_tolerance, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_run, outside, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_run, outside_is_bound, FLAG, STINTI_MERGE_HIGHEST),
+    STINTI_FIELD(stinti_run, outside_is_estimate, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_run, overhead, FIGURE, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_run, sample_interval, FIGURE, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_run, samples, TALLY, STINTI_MERGE_ADD),
@@ -124,6 +125,7 @@ static const stinti_field stinti_metric_fields[] STINTI_UNUSED = {
     STINTI_METRIC_FLAG("partial", STINTI_PARTIAL),
     STINTI_METRIC_FLAG("sampled", STINTI_SAMPLED_PEAK),
     STINTI_METRIC_FLAG("other_threads", STINTI_OTHER_THREADS),
+    STINTI_METRIC_FLAG("self_estimate", STINTI_ESTIMATED_SELF),
     STINTI_LAST_FIELD};
 
 static const stinti_field stinti_thread_region_fields[] STINTI_UNUSED = {

@@ -60,7 +60,7 @@ STINTI_LOCAL double stinti_sum_since(const stinti_noted *before, const stinti_no
     if (!stinti_has_sum(now)) return stinti_nan();
     const double sum = now->sum - before->sum,
                  error = (double)count * (double)__DBL_EPSILON__ / 2 * before->sum;
-    return __builtin_fabs(sum) >= 1000 * __builtin_fabs(error) ? sum : stinti_nan();
+    return (sum < 0 ? -sum : sum) >= 1000 * (error < 0 ? -error : error) ? sum : stinti_nan();
 }
 
 /* For a field of the type REAL. STINT_UNAVAILABLE has the bits of -0, which therefore becomes 0. */

@@ -8,6 +8,7 @@
 #define STINTI_EACH_EXPORT(X)                                                           \
     X(void, , stint_begin, (const char *label), (label))                                \
     X(void, , stint_end, (const char *label), (label))                                  \
+    X(void, , stint_value, (const char *name, double value), (name, value))             \
     X(void, , stint_sample, (void), ())                                                 \
     X(void, , stint_sample_every, (double seconds), (seconds))                          \
     X(void, , stint_mark, (void), ())                                                   \

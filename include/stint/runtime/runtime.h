@@ -13,6 +13,7 @@
 #include "lifecycle.h"
 #include "measure/begin_end.h"
 #include "report/queries.h"
+#include "state/functions.h"
 
 static stinti_services stinti_own_services;
 
@@ -23,14 +24,19 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->remove_file = stinti_remove_file;
     services->announce = stinti_announce;
     services->attach = stinti_attach;
+    services->find = stinti_find_child;
     services->open = stinti_open;
     services->close = stinti_close;
     services->spill = stinti_spill;
     services->start = stinti_start;
+    services->measure = stinti_measure;
     services->stop = stinti_stop;
     services->sample = stinti_sample;
     services->begin = stinti_begin;
     services->end = stinti_end;
+    services->notice_lap = stinti_notice_lap;
+    services->note_value = stinti_note_value;
+    services->name_function = stinti_name_function;
     services->sample_all = stinti_sample_all;
     services->sample_if_due = stinti_sample_if_due;
     services->here = stinti_here;

@@ -3,6 +3,7 @@
 #define STINTI_SYMBOLS_FILES_H
 
 #include "../base/crc.h"
+#include "../base/path.h"
 #include "../elf/notes.h"
 #include "../format/label.h"
 #include "../os/mapping.h"
@@ -10,11 +11,6 @@
 #define STINTI_DEBUG_FOLDER "/usr/lib/debug"
 
 typedef enum { STINTI_FILE_FOUND, STINTI_FILE_UNREADABLE, STINTI_FILE_CHANGED } stinti_file_status;
-
-STINTI_INLINE const char *stinti_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* As the kernel, glibc and musl call it. */
 STINTI_LOCAL bool stinti_is_vdso(const char *path) {

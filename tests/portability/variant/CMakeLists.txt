@@ -12,6 +12,8 @@ get_filename_component(PROJECT_SOURCE_DIR ../../.. ABSOLUTE)
 add_subdirectory(${PROJECT_SOURCE_DIR} stint)
 add_subdirectory(${PROJECT_SOURCE_DIR}/tests/support support)
 target_compile_options(stint_compiled PRIVATE -Werror ${RUNTIME_FLAGS})
+target_compile_definitions(stint_compiled PUBLIC STINTI_CHECKED STINTI_SHOW_WARNINGS)
+add_library(stint_checked ALIAS stint_compiled)
 include(${PROJECT_SOURCE_DIR}/tests/host/programs.cmake)
 
 # It compiles faster than -O0, which keeps every unused function of the header.

@@ -31,9 +31,9 @@ static int by_region_and_value(const void *left, const void *right) {
 static interval spread_of(sample runs) {
     const double *first = runs.values, *last = first + runs.count - 1;
     if (runs.count >= ENOUGH_RUNS) {
-        if (distance(last[-1], *last) / OUTLIER_DISTANCE > distance(*first, last[-1]))
+        if (distance(last[-1], *last) / (double)OUTLIER_DISTANCE > distance(*first, last[-1]))
             last--;
-        else if (distance(*first, first[1]) / OUTLIER_DISTANCE > distance(first[1], *last))
+        else if (distance(*first, first[1]) / (double)OUTLIER_DISTANCE > distance(first[1], *last))
             first++;
     }
     return (interval){*first, *last};
@@ -114,7 +114,7 @@ static bool are_clearly_apart(const change *row) {
     /* Two or three runs often lie apart by chance. */
     bool few = row->sides[OLD].runs.count < ENOUGH_RUNS && row->sides[NEW].runs.count < ENOUGH_RUNS;
     if (few && gap <= fmax(old_spread, new_spread)) return false;
-    return gap > fabs(row->delta) / LEAST_GAP && fabs(row->delta) > old_spread;
+    return gap > fabs(row->delta) / (double)LEAST_GAP && fabs(row->delta) > old_spread;
 }
 
 /* Sets the row's interval, and gives whether the runs show a change. */

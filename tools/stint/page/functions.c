@@ -85,7 +85,7 @@ static void write_owner(page_writer *page, const stinti_owners_view *view, const
     if (view->weight == STINTI_STACK_RETAINED)
         write_label(page, "verdict", stinti_name_of_growth(row->growth.kind));
     else
-        write_share(page, "share", amount, view->total[view->weight]);
+        write_share(page, "share", (stinti_figure){amount, 0}, view->total[view->weight]);
     write_flag(page, "isWarning", row->growth.kind == STINTI_GROWING);
     write_target(page, weight->name, find_row_of_node(&page->top_down, page->report.profile, row->node),
                  false);

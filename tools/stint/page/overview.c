@@ -44,7 +44,7 @@ static bool write_culprits(lineup *all, const char *title, const char *component
         stinti_json_open(&page->json, NULL, '{');
         write_name(page, "name", one->name);
         write_figure(page, "figure", one->figure, unit, false);
-        write_share(page, "share", one->figure.amount, whole);
+        write_share(page, "share", one->figure, whole);
         if (one->key) stinti_json_figure(&page->json, one->key, one->index);
         stinti_json_close(&page->json, '}');
     }
@@ -93,7 +93,7 @@ static bool rank_by_self(lineup *all, const char *title, uint32_t component) {
     if (component == report->wall)
         all->items[all->room - 1] =
             (culprit){.name = "outside any region",
-                      .figure = {profile->run.outside, profile->run.outside_is_bound ? STINTI_BOUND : 0}};
+                      .figure = {profile->run.outside, stinti_marks_of_outside(&profile->run)}};
     const stinti_column *column = &profile->components.items[component];
     const char *time = stinti_overlaps(report, whole) ? "time, with overlaps" : "time";
     return write_culprits(all, title, component == report->wall ? time : column->label, column->unit, whole);

@@ -30,7 +30,7 @@ void rank_by_time_in_mpi(page_writer *page) {
         stinti_put_phrase(open_string(page, "name"), "rank $n", ranks[i].rank, 0);
         close_string(page);
         write_figure(page, "figure", (stinti_figure){inside, 0}, STINT_NANOSECONDS, false);
-        write_share(page, "share", inside, ranks[i].wall);
+        write_share(page, "share", (stinti_figure){inside, 0}, ranks[i].wall);
         stinti_json_figure(&page->json, "whole", ranks[i].wall);
         stinti_json_close(&page->json, '}');
     }

@@ -31,7 +31,7 @@ static int64_t pool_figure(figure_pool *pool, const char *sign, stinti_figure fi
     if (figure.amount == STINT_UNAVAILABLE) return 0;
     stinti_put(&text, sign);
     stinti_put_figure(report, &text, figure.amount, unit, figure.marks, false);
-    if (whole > 0) stinti_put_percent(&share, figure.amount, whole);
+    if (whole > 0) stinti_put_marked_percent(&share, figure.amount, figure.marks, whole);
     const pooled_figure wanted = {stinti_buffer_text(&text), stinti_buffer_text(&share), figure.amount};
     const uint32_t found = STINTI_FIND(&report->scratch, pool->index, pool->figures, key_of_figure, &wanted);
     if (found != STINTI_NO_INDEX) return found + 1;

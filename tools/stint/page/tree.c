@@ -154,7 +154,9 @@ static void write_metric(page_writer *page, const stinti_region *region, const s
                      gauge && which != STINTI_FIGURE_PEAK && which != STINTI_FIGURE_STDDEV);
         marks |= stinti_causes_of_sign(figure.marks);
     }
-    write_share(page, "share", stinti_main_figure(metric, gauge), whole);
+    write_share(page, "share",
+                stinti_figure_of(profile, region, metric, gauge ? STINTI_FIGURE_PEAK : STINTI_FIGURE_SUM),
+                whole);
     if (laps->laps != region->count && !stinti_is_uncounted(region))
         write_phrase(page, "laps", "$n lap$s measured", (int64_t)laps->laps, 0);
     write_rate(page, region, metric);

@@ -90,10 +90,10 @@ void write_figure(page_writer *page, const char *key, stinti_figure figure, stin
     stinti_json_close(&page->json, ']');
 }
 
-void write_share(page_writer *page, const char *key, int64_t part, int64_t whole) {
+void write_share(page_writer *page, const char *key, stinti_figure part, int64_t whole) {
     char bytes[48];
     stinti_buffer plain = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_put_percent(&plain, part, whole);
+    stinti_put_marked_percent(&plain, part.amount, part.marks, whole);
     if (strcmp(stinti_buffer_text(&plain), "-") != 0) write_phrase(page, key, bytes, 0, 0);
 }
 

@@ -34,7 +34,7 @@ void write_word(page_writer *page, const char *key, const char *word);
 void write_flag(page_writer *page, const char *key, bool value);
 void write_phrase(page_writer *page, const char *key, const char *pattern, int64_t first, int64_t second);
 void write_figure(page_writer *page, const char *key, stinti_figure figure, stint_unit unit, bool change);
-void write_share(page_writer *page, const char *key, int64_t part, int64_t whole);
+void write_share(page_writer *page, const char *key, stinti_figure part, int64_t whole);
 void write_label(page_writer *page, const char *key, const char *text);
 void write_command(page_writer *page, const char *key, const stinti_texts *words);
 

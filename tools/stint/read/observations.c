@@ -280,6 +280,7 @@ void put_legend_of_marks(stinti_buffer *out, unsigned marks, const char *end) {
         unsigned mark;
         const char *meaning;
     } legend[] = {{STINTI_ESTIMATE, "~ is an estimate."},
+                  {STINTI_OTHER_THREADS, "~ is the process's, and other threads may have moved it."},
                   {STINTI_BOUND, "<= is an upper bound: laps overlapped."},
                   {STINTI_PARTIAL, ">= misses some laps, or the end of a process that was not seen."},
                   {STINTI_SAMPLED_PEAK, ">= is the highest of some samples."},

@@ -148,8 +148,8 @@ static void put_cells(call_graph *graph, stinti_table *table, const stinti_label
     }
     stinti_put_figure(report, stinti_table_cell(table, column->label, "total", STINTI_ESSENTIAL),
                       weight_of(graph, sum), column->unit, sum->marks, false);
-    stinti_put_percent(stinti_table_cell(table, column->label, "share", STINTI_ESSENTIAL),
-                       weight_of(graph, sum), graph->flat.whole);
+    stinti_put_marked_percent(stinti_table_cell(table, column->label, "share", STINTI_ESSENTIAL),
+                              weight_of(graph, sum), sum->marks, graph->flat.whole);
     stinti_put_figure(report, stinti_table_cell(table, column->label, "self", STINTI_ESSENTIAL), sum->self,
                       column->unit, stinti_marks_of_self(sum), false);
 }

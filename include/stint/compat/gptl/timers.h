@@ -83,7 +83,7 @@ STINTI_ALWAYS_INLINE void stinti_gptl_return(const stinti_gptl_thread *own, cons
 STINTI_HOT void stinti_gptl_open_at(stinti_gptl_thread *own, stinti_gptl_timer *timer, stint_place place,
                                     bool with_cpu) {
     stinti_start_kind kind = place == own->thread->current->path ? STINTI_HERE : STINTI_AT_PLACE;
-    stinti_request request = {&stinti_gptl_bundles[with_cpu], timer->name, kind, place, 0};
+    stinti_request request = {&stinti_gptl_bundles[with_cpu], timer->name, kind, place, 0, stinti_no_site()};
     stint_meter wall = STINT_METER_INIT;
     stinti_runtime()->start(&request, &timer->lap, with_cpu ? timer->meters : &wall);
     if (timer->lap.state != STINTI_MEASURED) return;
@@ -126,7 +126,7 @@ STINTI_HOT int stinti_gptl_start_slowly(const char *call, const char *name, int 
     stinti_gptl_thread *own = found.own;
     stinti_gptl_timer *timer = found.timer;
     if (!own) {
-        stinti_runtime()->begin(stinti_attached_thread(), name);
+        stinti_runtime()->begin(stinti_attached_thread(), name, stinti_no_site());
         return 0;
     }
     stinti_gptl_state *state = own->state;

@@ -37,8 +37,8 @@ STINTI_NEVER_INLINE stinti_begin_record *stinti_new_record(stinti_thread_state *
     return state->thread.spare_records;
 }
 
-STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_bundle *bundle,
-                                             const char *label) {
+STINTI_WARM void stinti_begin_slowly(stinti_thread_state *state, stinti_bundle *bundle, const char *label,
+                                     stinti_site site) {
     stinti_begin_record *record = !state || !bundle             ? NULL
                                   : state->thread.spare_records ? state->thread.spare_records
                                                                 : stinti_new_record(state);
@@ -52,7 +52,7 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_
         if (state) state->thread.ignored_begins++;
         return;
     }
-    stinti_request request = {bundle, stinti_label_or_stand_in(label), STINTI_HERE, NULL, 0};
+    stinti_request request = {bundle, stinti_label_or_stand_in(label), STINTI_HERE, NULL, 0, site};
     stinti_push_record(&state->thread, record, bundle->plan->is_timer ? NULL : bundle);
     stinti_start(&request, &record->lap, bundle->plan->is_timer ? &record->wall : record->meters);
     if (stinti_is_measured(&record->lap)) return;
@@ -65,12 +65,13 @@ STINTI_NEVER_INLINE void stinti_begin_slowly(stinti_thread_state *state, stinti_
     stinti_drop_record(&state->thread, &state->thread.records);
 }
 
-STINTI_HOT void stinti_begin(stinti_thread *thread, const char *label) {
+STINTI_HOT void stinti_begin(stinti_thread *thread, const char *label, stinti_site site) {
     stinti_thread_state *state = stinti_state_of(thread);
     stinti_bundle *bundle = stinti_default_bundle();
-    stinti_node *node = bundle && bundle->plan->is_timer ? stinti_expected(thread, bundle, label) : NULL;
+    stinti_node *node =
+        bundle && bundle->plan->is_timer ? stinti_known_child(thread, bundle->plan, label) : NULL;
     if (STINTI_UNLIKELY(!node || !state->thread.spare_records)) {
-        stinti_begin_slowly(state, bundle, label);
+        stinti_begin_slowly(state, bundle, label, site);
         return;
     }
     stinti_begin_record *record = state->thread.spare_records;

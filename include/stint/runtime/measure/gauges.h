@@ -13,45 +13,52 @@ STINTI_LOCAL void stinti_watch_share(stinti_share *share) {
     while (!STINTI_SWAP_IF(stinti_watched_shares, share->next_watched, share)) continue;
 }
 
-STINTI_LOCAL void stinti_raise_peaks(stinti_totals *totals, int64_t reading, bool is_sample) {
-    if (!totals || reading == STINT_UNAVAILABLE) return;
+/* Gives the node's totals for the gauge, if it has that. Between measured laps there is no lap's peak. */
+STINTI_LOCAL stinti_totals *stinti_raise_peaks(stinti_node *node, uint32_t entry, int64_t reading,
+                                               bool is_sample) {
+    stinti_totals *totals = reading == STINT_UNAVAILABLE ? NULL : stinti_totals_in(node, entry);
+    if (!totals) return NULL;
     stinti_raise(&totals->peak, reading);
-    stinti_raise(&totals->lap_peak, reading);
+    if (STINTI_LOAD(node->serial) && STINTI_LOAD(node->started) != STINT_UNAVAILABLE)
+        stinti_raise(&totals->lap_peak, reading);
     if (is_sample) STINTI_ADD(totals->samples, 1);
+    return totals;
 }
 
 /* Counts a reading toward `node`, if it is open, and the open regions around it. */
 STINTI_LOCAL void stinti_spread_reading(stinti_node *node, uint32_t entry, int64_t reading, bool is_sample) {
     bool is_shared = stinti_registry.entries[entry].scope == STINT_PROCESS;
+    int64_t now = is_sample ? stinti_ticks() : 0;
     for (; node->parent; node = node->parent) {
-        if (node->serial) stinti_raise_peaks(stinti_totals_in(node, entry), reading, is_sample);
+        stinti_totals *totals = node->serial ? stinti_raise_peaks(node, entry, reading, is_sample) : NULL;
+        if (totals && is_sample) stinti_note_reading(&totals->level, reading, now);
         /* The regions around this one may be open on other threads. */
         if (node->flags & STINTI_PLACED && is_shared) stinti_raise_shares(node->path->parent, entry, reading);
     }
 }
 
-STINTI_NEVER_INLINE void stinti_spread_around(stinti_node *node, uint32_t entry, int64_t reading) {
+STINTI_WARM void stinti_spread_around(stinti_node *node, uint32_t entry, int64_t reading) {
     if (node->flags & STINTI_PLACED && stinti_registry.entries[entry].scope == STINT_PROCESS)
         stinti_raise_shares(node->path->parent, entry, reading);
     stinti_spread_reading(node->parent, entry, reading, false);
 }
 
-/* The same, but not past a measured lap that has had a reading as high: it has passed that on itself. */
-STINTI_HOT void stinti_spread_if_news(stinti_node *node, uint32_t entry, int64_t reading) {
-    for (stinti_node *inner = node; !(inner->flags & STINTI_PLACED); inner = inner->parent) {
-        stinti_node *outer = inner->parent;
-        if (!outer->parent) return;
-        const stinti_totals *totals = stinti_totals_in(outer, entry);
-        if (!totals) continue;
-        if (outer->serial && outer->started != STINT_UNAVAILABLE && reading <= STINTI_LOAD(totals->lap_peak))
-            return;
-        break;
+/* What a reading in the node has to pass for that: the highest in the lap around it, which has passed that on
+ * itself. */
+STINTI_LOCAL const int64_t *stinti_bar_of(stinti_node *node, uint32_t entry) {
+    static const int64_t lowest = INT64_MIN, highest = INT64_MAX;
+    for (; !(node->flags & STINTI_PLACED); node = node->parent) {
+        if (!node->parent->parent) return &highest;
+        const stinti_totals *totals = stinti_totals_in(node->parent, entry);
+        if (totals) return &totals->lap_peak;
     }
-    stinti_spread_around(node, entry, reading);
+    return &lowest;
 }
 
-STINTI_ALWAYS_INLINE void stinti_tell_regions_around(stinti_node *node, uint32_t entry, int64_t reading) {
-    if (node->parent->parent || node->flags) stinti_spread_if_news(node, entry, reading);
+STINTI_ALWAYS_INLINE void stinti_tell_regions_around(stinti_node *node, const stinti_totals *totals,
+                                                     const stinti_part *part, int64_t reading) {
+    if (STINTI_UNLIKELY(reading > STINTI_PEEK(*totals->bar)))
+        stinti_spread_around(node, part->entry, reading);
 }
 
 /* Takes a gauge's reading as its `sample` does. With an epoch, gives a watermark's peak since then. */
@@ -79,6 +86,11 @@ STINTI_LOCAL void stinti_sample_own_regions(stinti_thread_state *state) {
     state->sources.edge = 0;
 }
 
+/* Once, however many threads are in the region. */
+STINTI_LOCAL void stinti_note_sampled_level(stinti_share *share, int64_t reading, int64_t tick) {
+    if (share && share->level.last_tick != tick) stinti_note_reading(&share->level, reading, tick);
+}
+
 /* Counts a process gauge's reading toward every region that was open at that tick. With the threads' lock. */
 STINTI_NEVER_INLINE void stinti_raise_everywhere(uint32_t entry, int64_t reading, int64_t tick,
                                                  bool is_sample) {
@@ -86,8 +98,8 @@ STINTI_NEVER_INLINE void stinti_raise_everywhere(uint32_t entry, int64_t reading
     STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) {
         STINTI_EACH_OPEN_NODE (node, state) {
             if (!STINTI_LOAD(node->serial) || STINTI_LOAD(node->started) > tick) continue;
-            stinti_totals *totals = stinti_totals_in(node, entry);
-            stinti_raise_peaks(totals, reading, is_sample);
+            stinti_totals *totals = stinti_raise_peaks(node, entry, reading, is_sample);
+            if (totals && is_sample) stinti_note_sampled_level(totals->share, reading, tick);
             uint64_t epoch = totals && !is_sample ? STINTI_LOAD(totals->epoch) : 0;
             if (epoch) stinti_raise(&totals->peak, stinti_read_gauge(entry, epoch));
         }
@@ -95,7 +107,9 @@ STINTI_NEVER_INLINE void stinti_raise_everywhere(uint32_t entry, int64_t reading
     for (stinti_share *share = STINTI_LOAD(stinti_watched_shares); share; share = share->next_watched) {
         if (share->component != entry || STINTI_LOAD(share->open) <= 0) continue;
         stinti_raise(&share->peak, reading);
-        if (is_sample) STINTI_ADD(share->samples, 1);
+        if (!is_sample) continue;
+        STINTI_ADD(share->samples, 1);
+        stinti_note_sampled_level(share, reading, tick);
     }
 }
 

@@ -1,8 +1,12 @@
-/* Starts, samples and stops the meters of a handle, and carries what they read into the tree. */
+/* Starts, samples and stops the meters of a handle, and carries what they read into the tree.
+ *
+ * One function starts a component and one stops it, in any bundle. The compiler makes three of each: for a
+ * plain counter, for a plain gauge, and for anything. */
 #ifndef STINTI_RUNTIME_MEASURE_METERS_H
 #define STINTI_RUNTIME_MEASURE_METERS_H
 
 #include "gauges.h"
+#include "wraps.h"
 
 /* One start, sample or stop. */
 typedef struct {
@@ -10,58 +14,52 @@ typedef struct {
     const stinti_bundle *bundle;
     const stinti_plan *plan;
     stint_meter *meters;
-    stinti_node *node;     /* where the lap is kept; NULL while it is in flight */
+    stinti_node *node;     /* where the lap is kept; NULL at the start of one that is in flight */
     stint_place in_flight; /* the path of an asynchronous lap */
     bool is_open;          /* it is the lap that the node has open, and neither stranded nor asynchronous */
     bool has_moved;        /* it started on another thread */
 } stinti_edge;
 
+/* A plain part has been read already, and its lap is the one that its node has open. */
+typedef enum { STINTI_PLAIN_COUNTER, STINTI_PLAIN_GAUGE, STINTI_ANY_PART } stinti_part_kind;
+
+STINTI_ALWAYS_INLINE bool stinti_is_gauge_part(const stinti_part *part, stinti_part_kind kind) {
+    return kind == STINTI_ANY_PART ? part->is_gauge : kind == STINTI_PLAIN_GAUGE;
+}
+
+STINTI_ALWAYS_INLINE stint_meter *stinti_meter_of(const stinti_edge *edge, const stinti_part *part) {
+    return (stint_meter *)(void *)((char *)edge->meters + part->meter);
+}
+
+STINTI_ALWAYS_INLINE stinti_track *stinti_track_of(const stinti_edge *edge, const stinti_part *part) {
+    return (stinti_track *)(void *)((char *)edge->node + part->track);
+}
+
 STINTI_HOT void stinti_spill(stinti_thread *thread, stinti_track *track, int64_t lap) {
     stinti_drain(&stinti_state_of(thread)->nodes.arena, track, lap, STINT_COUNTER);
 }
 
-STINTI_INLINE bool stinti_has_value(const stint_meter *meter) {
+STINTI_ALWAYS_INLINE bool stinti_has_value(const stint_meter *meter) {
     return !(meter->stinti_state & STINTI_NO_VALUE) && meter->value != STINT_UNAVAILABLE;
 }
 
-/* Gives the highest reading of this one action, apart from the meter's earlier ones. */
-STINTI_ALWAYS_INLINE int64_t stinti_act(const stinti_edge *edge, uint32_t slot, stinti_action action) {
-    stinti_entry *entry = &stinti_registry.entries[edge->plan->entries[slot]];
-    stinti_remark *remark = &edge->state->sources.remark, none = {NULL, 0, 0};
-    stint_meter *meter = &edge->meters[slot];
+/* Gives a gauge's highest reading of this one action, apart from the meter's earlier ones. */
+STINTI_HOT int64_t stinti_act(const stinti_edge *edge, const stinti_part *part, stinti_action action) {
+    stinti_sources *sources = &edge->state->sources;
+    stint_meter *meter = &edge->meters[part->slot];
     int64_t earlier = action == STINTI_START ? STINT_UNAVAILABLE : meter->peak, highest = STINT_UNAVAILABLE;
-    bool is_gauge = entry->kind == STINT_GAUGE;
-    *remark = none;
-    if (is_gauge) meter->peak = STINT_UNAVAILABLE;
-    stinti_act_on(edge->plan->entries[slot], edge->bundle->components ? edge->bundle->components[slot] : NULL,
-                  &edge->state->sources, meter, action);
-    if (is_gauge) {
+    const stinti_remark none = {NULL, 0, 0};
+    sources->remark = none;
+    if (part->is_gauge) meter->peak = STINT_UNAVAILABLE;
+    stinti_act_on(part->entry, edge->bundle->components ? edge->bundle->components[part->slot] : NULL,
+                  sources, meter, action);
+    if (part->is_gauge) {
         highest = meter->peak;
         meter->peak = stinti_max(earlier, highest);
     }
-    bool has_worked = stinti_has_value(meter);
-    if (!has_worked || remark->text) stinti_keep_remark(entry, *remark, !has_worked);
-    if (has_worked && !STINTI_PEEK(entry->has_worked)) STINTI_STORE(entry->has_worked, true);
+    if (!stinti_has_value(meter) || sources->remark.text)
+        stinti_keep_remark(&stinti_registry.entries[part->entry], sources->remark, !stinti_has_value(meter));
     return highest;
-}
-
-STINTI_NEVER_INLINE void stinti_pass_on_reading(const stinti_edge *edge, uint32_t entry, int64_t reading,
-                                                bool is_sample, bool is_watermark) {
-    if (edge->node) stinti_raise_peaks(stinti_totals_in(edge->node, entry), reading, is_sample);
-    if (edge->in_flight && stinti_registry.entries[entry].scope == STINT_PROCESS) {
-        stinti_share *share = stinti_share_of(edge->in_flight, entry);
-        if (share) stinti_raise(&share->peak, reading);
-        if (share && is_sample) STINTI_ADD(share->samples, 1);
-        if (!is_watermark) stinti_raise_shares(edge->in_flight->parent, entry, reading);
-    }
-    /* A watermark's peak may be older than the regions around it, which have their own. */
-    if (!is_watermark && edge->node) stinti_spread_around(edge->node, entry, reading);
-}
-
-STINTI_LOCAL void stinti_leave_share(stinti_totals *totals, stint_kind kind, int64_t reading) {
-    if (!totals || !totals->is_in_share) return;
-    totals->is_in_share = false;
-    stinti_share_edge(totals->share, kind, reading, -1);
 }
 
 /* What a start or stop has read of one component. */
@@ -70,206 +68,248 @@ typedef struct {
     int64_t highest; /* of a gauge, during this one action */
 } stinti_edge_reading;
 
-STINTI_NEVER_INLINE void stinti_start_in_flight(const stinti_edge *edge, uint32_t entry,
-                                                stinti_edge_reading reading) {
-    const stinti_entry *about = &stinti_registry.entries[entry];
-    stinti_share *share = about->scope == STINT_PROCESS ? stinti_share_of(edge->in_flight, entry) : NULL;
-    if (share) stinti_share_edge(share, about->kind, reading.level, 1);
-    if (about->kind != STINT_GAUGE) return;
+/* Starts or stops the meter. */
+STINTI_ALWAYS_INLINE stinti_edge_reading stinti_read_part(const stinti_edge *edge, const stinti_part *part,
+                                                          stinti_part_kind kind, stinti_action action) {
+    stint_meter *meter = stinti_meter_of(edge, part);
+    uint64_t first = action == STINTI_STOP ? (uint64_t)meter->value : 0;
+    stinti_edge_reading reading = {STINT_UNAVAILABLE, STINT_UNAVAILABLE};
+    if (kind == STINTI_ANY_PART) {
+        if (action == STINTI_START) stinti_meter_reset(meter, 0, 0);
+        reading.highest = stinti_act(edge, part, action);
+        if (stinti_has_value(meter))
+            reading.level = action == STINTI_START ? meter->value : (int64_t)(first + (uint64_t)meter->accum);
+        return reading;
+    }
+    reading.highest = reading.level =
+        *(const int64_t *)(const void *)((const char *)&edge->state->sources + part->reading);
+    if (reading.level == STINT_UNAVAILABLE) __builtin_unreachable();
+    if (action == STINTI_START) {
+        stinti_meter_reset(meter, 0, 0);
+        stinti_meter_start(meter, kind == STINTI_PLAIN_GAUGE ? STINT_GAUGE : STINT_COUNTER, reading.level);
+    } else {
+        stinti_meter_add_lap(meter,
+                             stinti_lap_between(kind == STINTI_PLAIN_GAUGE ? STINT_GAUGE : STINT_COUNTER,
+                                                (int64_t)first, reading.level));
+    }
+    return reading;
+}
+
+STINTI_NEVER_INLINE void stinti_pass_on_reading(const stinti_edge *edge, const stinti_part *part,
+                                                int64_t reading, bool is_sample, bool is_watermark) {
+    if (!edge->in_flight) stinti_raise_peaks(edge->node, part->entry, reading, is_sample);
+    if (edge->in_flight && part->is_of_process) {
+        stinti_share *share = stinti_share_of(edge->in_flight, part->entry);
+        if (share) stinti_raise(&share->peak, reading);
+        if (share && is_sample) STINTI_ADD(share->samples, 1);
+        if (!is_watermark) stinti_raise_shares(edge->in_flight->parent, part->entry, reading);
+    }
+    /* A watermark's peak may be older than the regions around it, which have their own. */
+    if (!is_watermark && edge->node) stinti_spread_around(edge->node, part->entry, reading);
+}
+
+/* These two are for a lap that is asynchronous, or that an outer region has stranded. */
+
+STINTI_NEVER_INLINE void stinti_start_out_of_turn(const stinti_edge *edge, const stinti_part *part,
+                                                  stinti_edge_reading reading) {
+    stinti_share *share = part->is_of_process ? stinti_share_of(edge->in_flight, part->entry) : NULL;
+    if (share) stinti_pass_share(edge->state, NULL, share, part->is_gauge, reading.level, 1);
+    if (!part->is_gauge) return;
     if (share) stinti_watch_share(share);
-    stinti_pass_on_reading(edge, entry, reading.highest, false, false);
+    stinti_pass_on_reading(edge, part, reading.highest, false, false);
 }
 
-STINTI_ALWAYS_INLINE void stinti_note_other_threads(stinti_share *share) {
-    if (!STINTI_PEEK(share->has_other_threads) && stinti_has_several_threads())
-        STINTI_POKE(share->has_other_threads, true);
-}
-
-/* For a lap that is asynchronous, or that an outer region has stranded. */
-STINTI_NEVER_INLINE void stinti_stop_out_of_turn(const stinti_edge *edge, uint32_t entry,
-                                                 stinti_edge_reading reading, const stint_meter *meter,
-                                                 bool is_watermark) {
-    const stinti_entry *about = &stinti_registry.entries[entry];
-    stinti_totals *totals = edge->node ? stinti_totals_in(edge->node, entry) : NULL;
-    if (about->kind == STINT_GAUGE) stinti_pass_on_reading(edge, entry, reading.highest, false, is_watermark);
-    if (about->kind == STINT_GAUGE && totals) stinti_raise(&totals->peak, meter->peak);
+STINTI_NEVER_INLINE void stinti_stop_out_of_turn(const stinti_edge *edge, const stinti_part *part,
+                                                 stinti_edge_reading reading, bool is_watermark) {
+    const stint_meter *meter = &edge->meters[part->slot];
+    stinti_totals *totals = edge->node ? stinti_totals_in(edge->node, part->entry) : NULL;
     stinti_share *share =
-        edge->in_flight && about->scope == STINT_PROCESS ? stinti_share_of(edge->in_flight, entry) : NULL;
-    if (share) stinti_share_edge(share, about->kind, reading.level, -1);
-    if (share && about->kind == STINT_GAUGE && meter->accum) stinti_note_other_threads(share);
+        edge->in_flight && part->is_of_process ? stinti_share_of(edge->in_flight, part->entry) : NULL;
+    if (share) stinti_pass_share(edge->state, NULL, share, part->is_gauge, reading.level, -1);
+    if (!part->is_gauge) return;
+    stinti_pass_on_reading(edge, part, reading.highest, false, is_watermark);
+    if (totals) stinti_raise(&totals->peak, meter->peak);
+    /* Its start had no node to tell. */
+    if (totals && edge->in_flight && reading.level != STINT_UNAVAILABLE)
+        stinti_note_reading(&totals->level, (int64_t)((uint64_t)reading.level - (uint64_t)meter->accum),
+                            edge->state->sources.ready);
 }
 
-/* These two are for the lap that a node has open, once its meter has the reading. */
-
-STINTI_ALWAYS_INLINE void stinti_open_totals(stinti_node *node, stinti_totals *totals, uint32_t entry,
-                                             stint_kind kind, stinti_edge_reading reading, uint64_t epoch) {
-    if (kind == STINT_GAUGE) {
-        STINTI_STORE(totals->lap_peak, reading.highest);
-        STINTI_STORE(totals->epoch, epoch);
+STINTI_ALWAYS_INLINE void stinti_start_part(const stinti_edge *edge, const stinti_part *part,
+                                            stinti_part_kind kind, int64_t tick) {
+    bool is_gauge = stinti_is_gauge_part(part, kind), is_any = kind == STINTI_ANY_PART;
+    stinti_edge_reading reading = stinti_read_part(edge, part, kind, STINTI_START);
+    if (reading.level == STINT_UNAVAILABLE || (!is_gauge && !part->is_of_process)) return;
+    if (is_any && !edge->is_open) {
+        stinti_start_out_of_turn(edge, part, reading);
+        return;
     }
-    if (reading.level == STINT_UNAVAILABLE) return;
-    if (totals->share) {
-        stinti_cross_share(totals->share, kind, reading.level, 1);
+    stinti_totals *totals = stinti_track_of(edge, part)->totals;
+    if (STINTI_LIKELY(totals->share)) {
         totals->is_in_share = true;
+        stinti_pass_share(edge->state, edge->node->parent, totals->share, is_gauge, reading.level, 1);
     }
-    if (kind != STINT_GAUGE) return;
-    stinti_raise(&totals->peak, reading.highest);
-    stinti_tell_regions_around(node, entry, reading.highest);
+    if (!is_gauge) return;
+    STINTI_STORE(totals->lap_peak, reading.highest);
+    if (is_any) STINTI_STORE(totals->epoch, stinti_meter_of(edge, part)->stinti_epoch);
+    if (stinti_note_reading(&totals->level, reading.level, tick) || is_any)
+        stinti_raise(&totals->peak, reading.highest);
+    stinti_tell_regions_around(edge->node, totals, part, reading.highest);
 }
 
-STINTI_ALWAYS_INLINE void stinti_close_totals(stinti_node *node, stinti_totals *totals, uint32_t entry,
-                                              stint_kind kind, stinti_edge_reading reading,
-                                              stint_meter *meter, bool is_watermark) {
-    if (kind == STINT_GAUGE) {
-        if (!is_watermark) stinti_tell_regions_around(node, entry, reading.highest);
-        stinti_raise(&totals->peak, meter->peak);
-        meter->peak = stinti_max(meter->peak, STINTI_LOAD(totals->lap_peak));
-    }
-    if (!totals->is_in_share) return;
-    totals->is_in_share = false;
-    stinti_cross_share(totals->share, kind, reading.level, -1);
-    if (kind == STINT_GAUGE && meter->accum) stinti_note_other_threads(totals->share);
+/* It may touch new memory, so the next edge takes readings of its own. */
+STINTI_WARM void stinti_drain_in_edge(stinti_thread_state *state, stinti_track *track, int64_t lap,
+                                      bool is_gauge) {
+    state->sources.ready = state->sources.ended = 0;
+    stinti_drain(&state->nodes.arena, track, lap, is_gauge ? STINT_GAUGE : STINT_COUNTER);
 }
 
 STINTI_ALWAYS_INLINE void stinti_keep_in_track(stinti_thread_state *state, stinti_track *track, int64_t lap,
-                                               stint_kind kind) {
-    if (!stinti_enqueue(track, lap)) stinti_drain(&state->nodes.arena, track, lap, kind);
+                                               bool is_gauge) {
+    if (!stinti_enqueue(track, lap)) stinti_drain_in_edge(state, track, lap, is_gauge);
 }
 
-STINTI_ALWAYS_INLINE void stinti_start_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry,
-                                             stint_meter *meter) {
-    stinti_meter_reset(meter, 0, 0);
-    stinti_edge_reading reading = {STINT_UNAVAILABLE, stinti_act(edge, slot, STINTI_START)};
-    if (stinti_has_value(meter)) reading.level = meter->value;
-    stinti_totals *totals = edge->node ? stinti_tracks_of(edge->node)[slot].totals : NULL;
-    if (totals)
-        stinti_open_totals(edge->node, totals, entry, stinti_registry.entries[entry].kind, reading,
-                           meter->stinti_epoch);
-    if (!edge->node && reading.level != STINT_UNAVAILABLE) stinti_start_in_flight(edge, entry, reading);
-}
-
-/* Says whether the meter has a lap. */
-STINTI_ALWAYS_INLINE bool stinti_stop_meter(const stinti_edge *edge, uint32_t slot, uint32_t entry,
-                                            stint_meter *meter) {
-    if (!stinti_has_value(meter)) return false;
-    const stinti_entry *about = &stinti_registry.entries[entry];
-    if (STINTI_UNLIKELY(edge->has_moved) && about->scope == STINT_THREAD) {
+STINTI_ALWAYS_INLINE void stinti_stop_part(const stinti_edge *edge, const stinti_part *part,
+                                           stinti_part_kind kind, int64_t tick) {
+    stint_meter *meter = stinti_meter_of(edge, part);
+    bool is_gauge = stinti_is_gauge_part(part, kind), is_any = kind == STINTI_ANY_PART;
+    if (STINTI_UNLIKELY(is_any ? !stinti_has_value(meter) : meter->stinti_state & STINTI_NO_VALUE)) return;
+    if (is_any && edge->has_moved && !part->is_of_process) {
         stinti_leave_unmeasured(meter, 1);
-        return false;
+        return;
     }
-    uint64_t first = (uint64_t)meter->value;
-    bool is_watermark = meter->stinti_epoch;
-    stinti_edge_reading reading = {STINT_UNAVAILABLE, stinti_act(edge, slot, STINTI_STOP)};
-    if (stinti_has_value(meter)) reading.level = (int64_t)(first + (uint64_t)meter->accum);
-    stinti_totals *totals = edge->is_open ? stinti_tracks_of(edge->node)[slot].totals : NULL;
-    if (totals) stinti_close_totals(edge->node, totals, entry, about->kind, reading, meter, is_watermark);
-    if (STINTI_UNLIKELY(!edge->is_open)) stinti_stop_out_of_turn(edge, entry, reading, meter, is_watermark);
-    return reading.level != STINT_UNAVAILABLE;
+    bool is_watermark = is_any && meter->stinti_epoch, is_open = !is_any || edge->is_open;
+    stinti_edge_reading reading = stinti_read_part(edge, part, kind, STINTI_STOP);
+    int64_t lap = meter->accum;
+    if (!is_open) stinti_stop_out_of_turn(edge, part, reading, is_watermark);
+    if (is_any && !edge->node) return;
+    stinti_track *track = stinti_track_of(edge, part);
+    stinti_totals *totals = track->totals;
+    if (is_gauge && is_open) {
+        int64_t highest = is_any ? meter->peak : reading.level;
+        meter->peak = stinti_max(highest, STINTI_LOAD(totals->lap_peak));
+        STINTI_POKE(totals->lap_peak, STINT_UNAVAILABLE);
+        if (is_any) stinti_raise(&totals->peak, highest);
+        if (!is_watermark) stinti_tell_regions_around(edge->node, totals, part, reading.highest);
+    }
+    if (STINTI_LIKELY(part->is_of_process)) {
+        if (is_open && STINTI_LIKELY(totals->is_in_share)) {
+            totals->is_in_share = false;
+            stinti_pass_share(edge->state, edge->node, totals->share, is_gauge, reading.level, -1);
+        }
+        if (lap && !totals->has_other_threads && stinti_has_several_threads())
+            STINTI_POKE(totals->has_other_threads, true);
+    }
+    if (reading.level == STINT_UNAVAILABLE) return;
+    if (is_any && meter->stinti_state & STINTI_RAN_BACKWARDS)
+        stinti_note_wrap(edge->state, edge->node, part->entry);
+    if (is_gauge && stinti_note_reading(&totals->level, reading.level, tick))
+        stinti_raise(&totals->peak, reading.level);
+    stinti_keep_in_track(edge->state, track, lap, is_gauge);
 }
 
-STINTI_LOCAL bool stinti_is_other_than_wall(uint32_t entry) {
-    return entry != STINTI_ENTRY_wall_clock && entry != STINTI_NO_SLOT;
+/* These two take the parts from `first` on. Each gets its own copy of the edge, which can then stay in its
+ * caller's registers. */
+STINTI_HOT void stinti_start_any_parts(stinti_edge edge, const stinti_part *first) {
+    if (edge.plan->has_gaps)
+        for (uint32_t slot = 0; slot < edge.plan->count; slot++)
+            if (edge.plan->entries[slot] == STINTI_NO_SLOT) stinti_leave_unmeasured(&edge.meters[slot], 1);
+    for (const stinti_part *part = first; part != edge.plan->end_of_parts; part++)
+        stinti_start_part(&edge, part, STINTI_ANY_PART, edge.state->sources.ready);
 }
 
-/* Takes the readings that the usual components share. CPU time is read next to the region, so that it holds
- * as little of the other's cost as the wall clock does. */
-STINTI_ALWAYS_INLINE void stinti_begin_edge(stinti_sources *sources, unsigned readings, bool is_start) {
-    sources->edge = STINTI_IN_EDGE;
-    if (is_start && readings & STINTI_HAS_SIZES) stinti_renew_sizes(sources);
-    if (readings & STINTI_HAS_PROCESS_USAGE) stinti_renew_usage(sources, STINT_PROCESS);
-    if (!is_start && readings & STINTI_HAS_SIZES) stinti_renew_sizes(sources);
+STINTI_HOT void stinti_stop_any_parts(stinti_edge edge, const stinti_part *first) {
+    for (const stinti_part *part = edge.plan->end_of_parts; part-- != first;)
+        stinti_stop_part(&edge, part, STINTI_ANY_PART, edge.state->sources.ready);
 }
 
-/* The first laps of each region are timed, and a few after that, for the estimate of stint's own cost. */
-STINTI_ALWAYS_INLINE bool stinti_is_turn_to_time(const stinti_thread_state *state, const stinti_node *node) {
-    return state->thread.serial % 1024 == 0 || (node && node->count < 4);
-}
-
-STINTI_INLINE bool stinti_times_edge(const stinti_edge *edge) {
-    return !edge->plan->is_timer && stinti_is_turn_to_time(edge->state, edge->node);
-}
-
-/* Waiting is a cost too, but one interruption among few samples must not stand for all edges. */
-STINTI_LOCAL void stinti_note_edge_cost(const stinti_edge *edge, int64_t ticks) {
-    stinti_plan *plan = (stinti_plan *)(uintptr_t)edge->plan;
-    int64_t least = STINTI_PEEK(plan->least_edge_ticks);
-    if (!least || ticks < least) STINTI_POKE(plan->least_edge_ticks, stinti_max(ticks, 1));
-    if (!least)
-        STINTI_POKE(plan->first_edge_ticks, ticks);
-    else
+/* The first laps of each region are timed, and a few edges after that, for the estimate of stint's own cost.
+ * Their number is prime, so that no pattern of regions is always met in the same phase. Waiting is a cost
+ * too, but one interruption among few samples must not stand for all edges. */
+STINTI_NEVER_INLINE void stinti_time_edge(stinti_thread_state *state, const stinti_plan *timed,
+                                          const stinti_node *node, int64_t began) {
+    stinti_plan *plan = (stinti_plan *)(uintptr_t)timed;
+    int64_t least = STINTI_PEEK(plan->least_edge_ticks), ticks = state->sources.ended - began;
+    bool has_read = state->sources.taken >= began;
+    if (has_read && (!least || ticks < least)) STINTI_POKE(plan->least_edge_ticks, stinti_max(ticks, 1));
+    if (least)
         STINTI_ADD(plan->edge_ticks, stinti_min(ticks, least * (STINTI_ADD(plan->timed_edges, 1) + 2)));
+    else if (has_read)
+        STINTI_POKE(plan->first_edge_ticks, ticks);
+    state->edges_to_timing = node && node->count < 4 ? 0 : 1020;
+    state->sources.kept = 0;
+    stinti_learn_pace();
+}
+
+/* Starts or stops all the parts. `may_be_plain` is a constant. Gives the tick at which it was done. */
+STINTI_ALWAYS_INLINE int64_t stinti_cross_edge(const stinti_edge *edge, stinti_action action,
+                                               bool may_be_plain, int64_t began) {
+    stinti_sources *sources = &edge->state->sources;
+    const stinti_plan *plan = edge->plan;
+    const stinti_part *part = plan->parts;
+    if (STINTI_UNLIKELY(plan->is_timer)) return began;
+    if (stinti_begin_edge(sources, plan->shared_readings, action == STINTI_START, began) && may_be_plain) {
+        int64_t tick = sources->ready;
+        for (const stinti_part *end = plan->plain_gauges; part != end; part++) {
+            if (action == STINTI_START) stinti_start_part(edge, part, STINTI_PLAIN_COUNTER, tick);
+            if (action == STINTI_STOP) stinti_stop_part(edge, part, STINTI_PLAIN_COUNTER, tick);
+        }
+        for (const stinti_part *end = plan->other_parts; part != end; part++) {
+            if (action == STINTI_START) stinti_start_part(edge, part, STINTI_PLAIN_GAUGE, tick);
+            if (action == STINTI_STOP) stinti_stop_part(edge, part, STINTI_PLAIN_GAUGE, tick);
+        }
+    }
+    if (action == STINTI_START && (part != plan->end_of_parts || plan->has_gaps))
+        stinti_start_any_parts(*edge, part);
+    if (action == STINTI_STOP && part != plan->end_of_parts) stinti_stop_any_parts(*edge, part);
+    int64_t now = stinti_ticks();
+    stinti_end_edge(sources, now);
+    if (STINTI_LIKELY(--edge->state->edges_to_timing >= 0)) return now;
+    stinti_time_edge(edge->state, plan, edge->node, began);
+    return stinti_ticks();
 }
 
 /* The wall clock starts last, so that the others' cost stays out of it. Gives its reading. */
-STINTI_WARM int64_t stinti_start_meters(const stinti_edge *edge) {
-    const stinti_plan *plan = edge->plan;
-    bool is_timed = stinti_times_edge(edge);
-    int64_t before = is_timed ? stinti_ticks() : 0;
-    stinti_begin_edge(&edge->state->sources, plan->shared_readings, true);
-    stint_meter *meter = edge->meters;
-    for (uint32_t slot = 0, count = plan->count; slot < count; slot++, meter++) {
-        uint32_t entry = plan->entries[slot];
-        if (STINTI_UNLIKELY(entry == STINTI_NO_SLOT))
-            stinti_leave_unmeasured(meter, 1);
-        else if (entry != STINTI_ENTRY_wall_clock)
-            stinti_start_meter(edge, slot, entry, meter);
-    }
-    edge->state->sources.edge = 0;
-    int64_t now = stinti_ticks();
-    if (is_timed) stinti_note_edge_cost(edge, now - before);
-    if (plan->slots[STINTI_ENTRY_wall_clock] != STINTI_NO_SLOT)
-        stinti_meter_reset(&edge->meters[plan->slots[STINTI_ENTRY_wall_clock]], now,
+STINTI_ALWAYS_INLINE int64_t stinti_start_edge(const stinti_edge *edge, bool may_be_plain) {
+    int64_t now = stinti_cross_edge(edge, STINTI_START, may_be_plain, stinti_ticks());
+    if (edge->plan->wall.slot != STINTI_NO_SLOT)
+        stinti_meter_reset(stinti_meter_of(edge, &edge->plan->wall), now,
                            STINTI_RUNNING | STINTI_WAS_STARTED);
     return now;
 }
 
-STINTI_WARM int64_t stinti_sample_meter(const stinti_edge *edge, uint32_t slot) {
-    return stinti_act(edge, slot, STINTI_SAMPLE);
+/* `now` was read before anything else. */
+STINTI_ALWAYS_INLINE void stinti_stop_edge(const stinti_edge *edge, bool may_be_plain, int64_t now) {
+    const stinti_part *wall = &edge->plan->wall;
+    stinti_cross_edge(edge, STINTI_STOP, may_be_plain, now);
+    if (wall->slot == STINTI_NO_SLOT) return;
+    int64_t lap = stinti_lap_between(STINT_COUNTER, stinti_meter_of(edge, wall)->value, now);
+    stinti_meter_add_lap(stinti_meter_of(edge, wall), lap);
+    if (may_be_plain || edge->node)
+        stinti_keep_in_track(edge->state, stinti_track_of(edge, wall), stinti_meter_of(edge, wall)->accum,
+                             false);
+}
+
+/* These two are for laps that are out of the ordinary. */
+STINTI_WARM int64_t stinti_start_meters(const stinti_edge *edge) { return stinti_start_edge(edge, false); }
+
+STINTI_WARM void stinti_stop_meters(const stinti_edge *edge, int64_t now) {
+    stinti_stop_edge(edge, false, now);
 }
 
 STINTI_NEVER_INLINE void stinti_sample_meters(const stinti_edge *edge) {
     edge->state->sources.edge = STINTI_IN_EDGE;
-    for (uint32_t slot = 0; slot < edge->plan->count; slot++) {
-        uint32_t entry = edge->plan->entries[slot];
-        if (!stinti_is_other_than_wall(entry) || !stinti_has_value(&edge->meters[slot])) continue;
-        if (edge->has_moved && stinti_registry.entries[entry].scope == STINT_THREAD) continue;
-        int64_t reading = stinti_sample_meter(edge, slot);
-        if (reading != STINT_UNAVAILABLE)
-            stinti_pass_on_reading(edge, entry, reading, true, edge->meters[slot].stinti_epoch);
+    for (const stinti_part *part = edge->plan->parts; part != edge->plan->end_of_parts; part++) {
+        const stint_meter *meter = &edge->meters[part->slot];
+        if (!stinti_has_value(meter) || (edge->has_moved && !part->is_of_process)) continue;
+        int64_t reading = stinti_act(edge, part, STINTI_SAMPLE);
+        if (reading == STINT_UNAVAILABLE) continue;
+        stinti_pass_on_reading(edge, part, reading, true, meter->stinti_epoch);
+        /* What a watermark gives is its peak. */
+        if (edge->node && !meter->stinti_epoch)
+            stinti_note_reading(&stinti_totals_in(edge->node, part->entry)->level, reading, stinti_ticks());
     }
     edge->state->sources.edge = 0;
-}
-
-STINTI_NEVER_INLINE void stinti_stand_for_skipped(stinti_totals *totals, int64_t lap, int64_t skipped) {
-    if (!totals) return;
-    STINTI_STORE(totals->skipped, totals->skipped + skipped);
-    STINTI_STORE(totals->extrapolated,
-                 stinti_saturating_add(totals->extrapolated, stinti_saturating_multiply(lap, skipped)));
-}
-
-/* `now` was read before anything else. The lap also stands for `skipped` others. Gives the resident size, if
- * that was read. */
-STINTI_WARM int64_t stinti_stop_meters(const stinti_edge *edge, int64_t now, int64_t skipped) {
-    stinti_sources *sources = &edge->state->sources;
-    const stinti_plan *plan = edge->plan;
-    stinti_track *tracks = edge->node ? stinti_tracks_of(edge->node) : NULL;
-    stinti_begin_edge(sources, plan->shared_readings, false);
-    for (uint32_t slot = plan->count; slot--;) {
-        uint32_t entry = plan->entries[slot];
-
-        stint_meter *meter = &edge->meters[slot];
-        if (entry == STINTI_ENTRY_wall_clock)
-            stinti_meter_add_lap(meter, stinti_lap_between(STINT_COUNTER, meter->value, now));
-        else if (!stinti_stop_meter(edge, slot, entry, meter))
-            continue;
-        if (STINTI_UNLIKELY(!tracks)) continue;
-        stinti_keep_in_track(edge->state, &tracks[slot], meter->accum, stinti_registry.entries[entry].kind);
-        if (STINTI_UNLIKELY(skipped)) stinti_stand_for_skipped(tracks[slot].totals, meter->accum, skipped);
-    }
-    int64_t resident = sources->edge & STINTI_HAS_SIZES ? sources->sizes.resident : STINT_UNAVAILABLE;
-    sources->edge = 0;
-    if (stinti_times_edge(edge)) stinti_note_edge_cost(edge, stinti_ticks() - now);
-    return resident;
 }
 
 #endif

@@ -36,11 +36,10 @@ STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standi
     if (lap->state == STINTI_NEVER_STARTED || lap->state > STINTI_STOPPED || !lap->path)
         stinti_warn("ignored the stop of a region that was never started", NULL, "");
     else
-        stinti_warn(
-            "ignored a stop of ", stinti_label_of(lap->path),
-            standing == STINTI_IS_OVER
-                ? ", which is not running"
-                : ", which another thread started; only a region from start_async can change threads");
+        stinti_warn("ignored a stop of ", stinti_label_of(lap->path),
+                    standing == STINTI_IS_OVER ? ", which is not running"
+                                               : ", which another thread started; only STINT_SCOPE_ASYNC and "
+                                                 "start_async can change threads");
     return false;
 }
 
@@ -50,17 +49,48 @@ STINTI_WARM bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap
     stinti_thread_state *state = edge->state;
     uint64_t serial = lap->serial;
     if (!STINTI_SWAP_IF(async->serial, serial, 0)) return false;
-    stinti_node_name name = {
-        &state->root, async->plan, stinti_label_of(lap->path), lap->path->parent, 0, STINTI_ASYNC_NODE, 0};
     *started = async->started;
+    edge->plan = async->plan;
     stinti_free_async_lap(async);
-    if (!(edge->node = stinti_find_node(&state->nodes, &name)))
-        edge->node = stinti_add_node(state, &name, lap->path);
-    if (edge->node) STINTI_COUNT_UP(edge->node->count);
-    edge->plan = name.plan;
+    if ((edge->node = stinti_async_node(state, edge->plan, lap->path))) STINTI_COUNT_UP(edge->node->count);
     edge->in_flight = lap->path;
     edge->has_moved = !stinti_started_here(state, lap);
     return true;
+}
+
+/* The time outside regions has to be known for those without wall_clock too. */
+STINTI_ALWAYS_INLINE void stinti_cover(stinti_thread_state *state, const stinti_node *node, int64_t ticks) {
+    if (node->plan->wall.slot == STINTI_NO_SLOT && node->parent == &state->root && !node->flags)
+        STINTI_STORE(state->untimed_ticks, state->untimed_ticks + ticks);
+}
+
+/* A stranded lap has been stopped after all. Scopes end in order, unless they are coroutines'. */
+STINTI_NEVER_INLINE void stinti_recover_stranded(stinti_node *node) {
+    STINTI_STORE(node->stranded, node->stranded - 1);
+    if (stinti_restarts_of(node)) STINTI_POKE(node->is_recursive, true);
+    if (node->is_scope && node->parent->is_scope && !node->parent->stranded)
+        stinti_warn_of_suspension(node->parent);
+}
+
+STINTI_ALWAYS_INLINE int64_t stinti_resident_at_stop(const stinti_thread_state *state,
+                                                     const stinti_plan *plan) {
+    bool has_sizes = plan->shared_readings & STINTI_HAS_SIZES ||
+                     plan->slots[STINTI_ENTRY_region_peak_rss] != STINTI_NO_SLOT;
+    return has_sizes && state->sources.sizes.resident > 0 ? state->sources.sizes.resident : STINT_UNAVAILABLE;
+}
+
+STINTI_WARM void stinti_keep_up(stinti_thread_state *state, const stinti_node *node,
+                                const stinti_ended_lap *ended) {
+    if (!state->thread_pointer && stinti_is_counter_chosen()) stinti_allow_inline_path(state, true);
+    stinti_do_upkeep(state, node, ended);
+    state->sources.kept = 0;
+}
+
+STINTI_WARM void stinti_keep_up_after(stinti_thread_state *state, const stinti_node *node, int64_t now) {
+    const stinti_ended_lap ended = {
+        node->path,           node->started, now, stinti_resident_at_stop(state, node->plan),
+        state->thread.number, false};
+    stinti_keep_up(state, node, &ended);
 }
 
 /* Everything that follows a stop, apart from the tree. */
@@ -69,12 +99,8 @@ STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, const stinti_ended
     STINTI_POKE(state->thread.last_stop, ended->end);
     if (stinti_is_watched(state)) stinti_tell_watchers(state, STINTI_STOP, ended->path, ended);
     if (ended->start == STINT_UNAVAILABLE || !edge->node) return;
-    if (edge->node->parent == &state->root && !edge->node->flags &&
-        edge->plan->slots[STINTI_ENTRY_wall_clock] == STINTI_NO_SLOT)
-        STINTI_STORE(state->untimed_ticks, state->untimed_ticks + ended->end - ended->start);
-    if (ended->end < state->thread.upkeep_due) return;
-    if (!state->thread_pointer && stinti_is_counter_chosen()) stinti_allow_inline_path(state, true);
-    stinti_do_upkeep(state, edge->node, ended);
+    stinti_cover(state, edge->node, ended->end - ended->start);
+    if (ended->end >= state->thread.upkeep_due) stinti_keep_up(state, edge->node, ended);
 }
 
 /* Says whether the lap was there to be stopped. */
@@ -89,7 +115,6 @@ STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *
     stinti_edge edge = {state, bundle, NULL, meters, NULL, NULL, standing == STINTI_IS_OPEN, false};
     stinti_ended_lap ended = {lap->path,         STINT_UNAVAILABLE,    now,
                               STINT_UNAVAILABLE, state->thread.number, !edge.is_open};
-    int64_t skipped = 0;
     if (standing == STINTI_IS_IN_FLIGHT) {
         if (!stinti_claim_async_lap(&edge, lap, &ended.start)) return stinti_refuse_stop(lap, STINTI_IS_OVER);
     } else {
@@ -97,6 +122,7 @@ STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *
         uint32_t wall = (edge.plan = node->plan)->slots[STINTI_ENTRY_wall_clock];
         if (edge.is_open && state->thread.current != node) stinti_unwind(state, node);
         if (lap->state == STINTI_NESTED) {
+            if (!node->is_recursive) stinti_stop_restart(state, bundle, node, now);
             stinti_tell_watchers(state, STINTI_STOP, lap->path, &ended);
             return true;
         }
@@ -104,14 +130,16 @@ STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *
             ended.start = edge.is_open             ? node->started
                           : wall != STINTI_NO_SLOT ? meters[wall].value
                                                    : STINT_UNAVAILABLE;
-        if (lap->state == STINTI_MEASURED_FOR_MANY && stinti_tracks_of(node)->totals)
-            skipped = stinti_tracks_of(node)->totals->skipped_before;
         if (edge.is_open)
             STINTI_STORE(node->serial, 0);
         else
-            STINTI_STORE(node->stranded, node->stranded - 1);
+            stinti_recover_stranded(node);
     }
-    if (stinti_is_measured(lap)) ended.resident = stinti_stop_meters(&edge, now, skipped);
+    if (stinti_is_measured(lap)) {
+        stinti_stop_meters(&edge, now);
+        ended.resident = stinti_resident_at_stop(state, edge.plan);
+    }
+    if (lap->state == STINTI_MEASURED_FOR_MANY) stinti_stand_for_skipped(&edge);
     if (edge.is_open) stinti_leave(&state->thread, edge.node);
     stinti_after_stop(&edge, &ended);
     return true;
@@ -127,17 +155,21 @@ STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter 
     int64_t now = stinti_ticks();
     bool is_own = lap->state == STINTI_MEASURED && stinti_is_inline_owner(lap->thread);
     stinti_thread *thread = is_own ? lap->thread : (stinti_thread *)stinti_state_for(bundle->module);
-    stinti_thread_state *state = stinti_state_of(thread);
-    stinti_node *node = (stinti_node *)lap->owner;
     if ((is_own || (lap->state == STINTI_MEASURED && stinti_is_plain(thread))) &&
-        stinti_is_innermost(thread, lap) && now < thread->upkeep_due && stinti_is_usual(state, node) &&
-        stinti_stop_usual(state, node, meters, now)) {
+        stinti_is_innermost(thread, lap)) {
+        stinti_node *node = (stinti_node *)lap->owner;
+        const stinti_edge edge = {
+            stinti_state_of(thread), bundle, node->plan, meters, node, NULL, true, false};
+        lap->state = STINTI_STOPPED;
+        STINTI_STORE(node->serial, 0);
         STINTI_POKE(thread->last_stop, now);
+        stinti_cover(edge.state, node, now - node->started);
+        stinti_stop_edge(&edge, true, now);
         stinti_leave(thread, node);
-    } else if (!stinti_finish(state, bundle, lap, meters, now)) {
-        return;
+        if (STINTI_UNLIKELY(now >= thread->upkeep_due)) stinti_keep_up_after(edge.state, node, now);
+    } else if (stinti_finish(stinti_state_of(thread), bundle, lap, meters, now)) {
+        lap->state = STINTI_STOPPED;
     }
-    lap->state = STINTI_STOPPED;
 }
 
 STINTI_LOCAL void stinti_sample_all(stinti_thread *thread) {
@@ -154,10 +186,12 @@ STINTI_LOCAL void stinti_sample(stinti_bundle *bundle, const stinti_lap *lap, st
         return;
     }
     bool is_async = standing == STINTI_IS_IN_FLIGHT;
-    stinti_node *node = is_async ? NULL : (stinti_node *)lap->owner;
+    const stinti_plan *plan =
+        is_async ? STINTI_LOAD(((stinti_async_lap *)lap->owner)->plan) : ((stinti_node *)lap->owner)->plan;
+    stinti_node *node = is_async ? stinti_async_node(state, plan, lap->path) : (stinti_node *)lap->owner;
     stinti_edge edge = {state,
                         bundle,
-                        is_async ? STINTI_LOAD(((stinti_async_lap *)lap->owner)->plan) : node->plan,
+                        plan,
                         meters,
                         node,
                         is_async ? lap->path : NULL,

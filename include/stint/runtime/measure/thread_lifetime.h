@@ -3,7 +3,7 @@
 #define STINTI_RUNTIME_MEASURE_THREAD_LIFETIME_H
 
 #include "../state/async_laps.h"
-#include "meters.h"
+#include "restarts.h"
 
 /* A module's thread-local pointer to this state. */
 typedef struct stinti_slot {
@@ -20,6 +20,7 @@ STINTI_LOCAL void stinti_reset_tree(stinti_thread_state *state) {
     state->nodes.arena = stinti_arena_on(&stinti_os_pages);
     state->thread.current = &state->root;
     state->thread.guess = &state->root.first_guess;
+    for (size_t i = 0; i < STINTI_RECENT_NODES; i++) state->thread.recent[i] = &stinti_no_node;
 }
 
 STINTI_LOCAL stinti_thread_state *stinti_claim_state(void) {
@@ -125,10 +126,15 @@ STINTI_NEVER_INLINE stinti_thread *stinti_attach(stinti_module *module) {
 STINTI_NEVER_INLINE void stinti_unwind(stinti_thread_state *state, const stinti_node *node) {
     for (stinti_node *inner; (inner = state->thread.current) != node && inner->parent;
          stinti_leave(&state->thread, inner)) {
+        stinti_abandon_restarts(inner);
         STINTI_STORE(inner->serial, 0);
         STINTI_STORE(inner->stranded, inner->stranded + 1);
-        for (uint32_t slot = 0; slot < inner->plan->count; slot++)
-            stinti_leave_share(stinti_tracks_of(inner)[slot].totals, STINT_COUNTER, STINT_UNAVAILABLE);
+        for (uint32_t slot = 0; slot < inner->plan->count; slot++) {
+            stinti_totals *totals = stinti_tracks_of(inner)[slot].totals;
+            if (!totals || !totals->is_in_share) continue;
+            totals->is_in_share = false;
+            stinti_cross_share(totals->share, true, STINT_UNAVAILABLE, -1);
+        }
     }
 }
 
@@ -150,7 +156,7 @@ STINTI_LOCAL void stinti_exit_thread(void *value) {
     stinti_unwind(state, &state->root);
     for (stinti_async_lap *async; (async = stinti_take_spare_async_lap(state));) stinti_free_async_lap(async);
     stinti_close_events(&state->sources);
-
+    stinti_forget_thread_time(&state->sources);
     STINTI_STORE(state->stage, STINTI_THREAD_EXITED);
     __atomic_fetch_sub(&stinti_threads.running, 1, __ATOMIC_SEQ_CST);
     STINTI_NOTIFY(thread_exited, ());
@@ -177,6 +183,7 @@ STINTI_LOCAL stinti_thread *stinti_threads_after_fork(void) {
     stinti_thread_state *own = stinti_own_state();
     STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) {
         stinti_close_events(&state->sources);
+        stinti_forget_thread_time(&state->sources);
         state->thread.inline_owner = state->thread_pointer = 0;
     }
     stinti_threads.lock.owner = stinti_threads.background = stinti_threads.has_begun = 0;
@@ -190,6 +197,7 @@ STINTI_LOCAL stinti_thread *stinti_threads_after_fork(void) {
     own->inherited_laps = own->thread.serial - own->first_serial;
     own->thread.last_stop = own->thread.upkeep_due = own->untimed_ticks = 0;
     own->sources.own_read_chars = own->sources.own_written_chars = 0;
+    own->sources.kept = 0;
     own->spare_async_laps = NULL;
     return &own->thread;
 }

@@ -4,6 +4,9 @@
 
 #include "../../profile/merge.h"
 #include "../config/process.h"
+#include "../measure/restarts.h"
+#include "../measure/skips.h"
+#include "../measure/values.h"
 #include "../state/async_laps.h"
 #include "rows.h"
 
@@ -16,6 +19,8 @@ typedef struct {
     int64_t last_stop; /* in ticks */
     size_t listed;     /* threads' own figures */
     bool is_any_open;
+    bool is_estimated; /* a part of `covered` */
+    bool is_last;      /* the program is over, so what is open stays so */
 } stinti_tally;
 
 typedef struct {
@@ -79,16 +84,36 @@ STINTI_NEVER_INLINE int64_t stinti_collect_open_lap(const stinti_collector *coll
     return lap.sum;
 }
 
-/* What the laps that STINT_SCOPE_EVERY skipped would have added. They did not read the clock, so the part of
- * a measured lap that is the reading is taken off. */
-STINTI_LOCAL int64_t stinti_extrapolate(const stinti_track_copy *copy, int64_t pending, bool is_wall,
-                                        double scale, int64_t *skipped) {
-    *skipped = pending + (copy->totals ? STINTI_LOAD(copy->totals->skipped) : 0);
-    if (!*skipped) return 0;
-    double sum = (copy->totals ? (double)STINTI_LOAD(copy->totals->extrapolated) : 0) +
-                 (double)pending * (double)stinti_mean(&copy->statistics);
-    if (is_wall) sum -= (double)*skipped * (double)stinti_clock.reading_cost;
-    return is_wall && sum < 0 ? 0 : stinti_round(sum * scale);
+/* In nanoseconds since the epoch. */
+STINTI_LOCAL int64_t stinti_real_time_of(int64_t tick, double tick_length) {
+    return tick ? stinti_process.start_time + stinti_time_since_loading(tick, tick_length) : 0;
+}
+
+/* While its thread changes the level, the sum can be off, but is kept within the range. */
+STINTI_NEVER_INLINE void stinti_collect_level(stinti_metric *metric, const stinti_readings *readings,
+                                              double tick_length) {
+    stinti_level level = {STINTI_LOAD(readings->count), 0, STINTI_PEEK(readings->min),
+                          STINTI_PEEK(readings->last),
+                          stinti_real_time_of(STINTI_PEEK(readings->last_tick), tick_length)};
+    stinti_wide sum = stinti_sum_of_readings(readings, level.readings);
+    double count = (double)level.readings, least = count * (double)level.min,
+           most = count * (double)metric->peak;
+    level.sum = sum >> 127 ? -(double)(0 - sum) : (double)sum;
+    level.sum = level.sum > most ? most : level.sum < least ? least : level.sum;
+    stinti_merge_level(&metric->level, &level);
+}
+
+STINTI_LOCAL void stinti_collect_value(const stinti_collector *collector, stinti_node *node) {
+    stinti_profile *profile = collector->rows->profile;
+    stinti_noted noted;
+    stinti_copy_cell(stinti_cell_of(node), &noted);
+    noted.last_time =
+        stinti_real_time_of(STINTI_PEEK(stinti_cell_of(node)->last_tick), collector->tick_length);
+    stinti_add_value(profile,
+                     node->parent->path
+                         ? stinti_row_of(collector->rows, node->parent->path)
+                         : stinti_add_region(profile, STINTI_NO_REGION, STINTI_NO_REGION_LABEL),
+                     node->label, &noted);
 }
 
 /* Gives the track's sum. */
@@ -102,13 +127,25 @@ STINTI_LOCAL int64_t stinti_collect_track(const stinti_collector *collector, uin
     stinti_metric *metric =
         copy.statistics.laps || peak != STINT_UNAVAILABLE ? stinti_metric_of(profile, row, entry) : NULL;
     if (!metric) return 0;
+    STINTI_POKE(stinti_registry.entries[entry].has_worked, true);
     metric->peak = stinti_max(metric->peak, peak);
-    metric->samples += copy.totals ? STINTI_LOAD(copy.totals->samples) : 0;
+    if (copy.totals) {
+        metric->samples += STINTI_LOAD(copy.totals->samples);
+        if (STINTI_PEEK(copy.totals->has_wrapped)) metric->flags |= STINTI_PARTIAL;
+        if (STINTI_PEEK(copy.totals->has_other_threads)) metric->flags |= STINTI_OTHER_THREADS;
+        stinti_collect_level(metric, &copy.totals->level, collector->tick_length);
+    }
     if (!copy.statistics.laps) return 0;
-    double scale = entry == STINTI_ENTRY_wall_clock ? collector->tick_length : 1;
-    int64_t estimated = stinti_extrapolate(&copy, pending, entry == STINTI_ENTRY_wall_clock, scale, skipped);
+    bool is_wall = entry == STINTI_ENTRY_wall_clock;
+    double scale = is_wall ? collector->tick_length : 1;
+    int64_t estimated = stinti_extrapolate(&copy, pending, is_wall, skipped);
     if (*skipped) metric->flags |= STINTI_ESTIMATE;
-    if (entry == STINTI_ENTRY_wall_clock) stinti_statistics_scale(&copy.statistics, scale);
+    if (is_wall) {
+        estimated = stinti_round((double)estimated * scale);
+        stinti_statistics_scale(&copy.statistics, scale);
+    }
+    if (is_wall && *skipped && copy.statistics.min != copy.statistics.max)
+        copy.statistics.max = stinti_max(copy.statistics.max, STINTI_LOAD(copy.totals->longest_skipped));
     metric->sum = stinti_saturating_add(metric->sum, estimated);
     stinti_add_laps(profile, metric, &copy.statistics, &copy, scale);
     return stinti_saturating_add(copy.statistics.sum, estimated);
@@ -149,10 +186,38 @@ STINTI_LOCAL void stinti_estimate_overhead(const stinti_collector *collector, ui
         all - inside);
 }
 
-/* The laps that were skipped since the last measured one. */
-STINTI_LOCAL int64_t stinti_pending_skips(stinti_node *node) {
-    const stinti_totals *first = STINTI_LOAD(stinti_tracks_of(node)->totals);
-    return first ? stinti_max(STINTI_LOAD(first->skipping) - STINTI_PEEK(node->laps_to_skip), 0) : 0;
+/* Gives their wall time. */
+STINTI_LOCAL int64_t stinti_collect_tracks(const stinti_collector *collector, uint32_t row, stinti_node *node,
+                                           int64_t *skipped) {
+    int64_t pending = stinti_pending_skips(node), wall = 0;
+    for (uint32_t slot = 0; slot < node->plan->count; slot++) {
+        if (node->plan->entries[slot] == STINTI_NO_SLOT) continue;
+        int64_t sum = stinti_collect_track(collector, row, node, slot, pending, skipped);
+        if (node->plan->entries[slot] == STINTI_ENTRY_wall_clock) wall = sum;
+    }
+    return wall;
+}
+
+/* For a node that was started inside a lap which has not ended. Gives the wall time of the laps that were
+ * directly inside, or STINT_UNAVAILABLE if they are no use. */
+STINTI_LOCAL int64_t stinti_collect_restarts(const stinti_collector *collector, uint32_t row,
+                                             stinti_node *node, bool is_missed) {
+    const stinti_restarts *restarts = stinti_restarts_of(node);
+    bool is_usable =
+        restarts && !stinti_has_recursed(node) && stinti_laps_in(stinti_tracks_of(restarts->node));
+    int64_t skipped, wall = is_usable ? stinti_collect_tracks(collector, row, restarts->node, &skipped) : 0;
+    stinti_region *region = &collector->rows->profile->regions.items[row];
+    if (is_usable && is_missed) region->unfinished += STINTI_LOAD(restarts->node->stranded);
+    /* Recursion hides the laps that came after a missed stop; and an open lap may yet turn out to be some. */
+    for (stinti_metric *metric = region->metrics; metric && restarts && is_usable != is_missed;
+         metric = metric->next)
+        metric->flags |= STINTI_PARTIAL;
+    if (is_missed)
+        stinti_warn(
+            "a lap of ", node->label,
+            " was never stopped, and the regions that came after it stand under it. Look for a return or "
+            "an exception between its start and its stop");
+    return is_usable ? wall : STINT_UNAVAILABLE;
 }
 
 /* Gives the node's wall time. */
@@ -160,25 +225,36 @@ STINTI_LOCAL int64_t stinti_collect_node(const stinti_collector *collector, stin
     stinti_profile *profile = collector->rows->profile;
     uint32_t row = stinti_row_of(collector->rows, node->path);
     if (row == STINTI_NO_REGION) return 0;
-    int64_t pending = stinti_pending_skips(node), wall = 0, skipped = 0;
+    if (node->flags & STINTI_RESTART_NODE) {
+        double edge = (double)stinti_clock.reading_cost + stinti_mean_edge(node->plan);
+        stinti_add_overhead(collector, row, 2 * edge * (double)STINTI_LOAD(node->count));
+        return 0;
+    }
     bool is_repeat = node->flags & STINTI_REPEAT;
     /* Laps are read first and the count last, so that a lap that ends meanwhile is never there twice. */
-    for (uint32_t slot = 0; slot < node->plan->count && !is_repeat; slot++) {
-        if (node->plan->entries[slot] == STINTI_NO_SLOT) continue;
-        int64_t sum = stinti_collect_track(collector, row, node, slot, pending, &skipped);
-        if (node->plan->entries[slot] == STINTI_ENTRY_wall_clock) wall = sum;
-    }
-    if (STINTI_LOAD(node->serial))
+    int64_t skipped = 0, wall = is_repeat ? 0 : stinti_collect_tracks(collector, row, node, &skipped);
+    uint64_t stranded = STINTI_LOAD(node->stranded);
+    bool is_open = STINTI_LOAD(node->serial), is_doubtful = is_open && !node->is_scope;
+    bool is_missed = stranded || (is_doubtful && collector->tally->is_last);
+    int64_t inside = STINTI_PEEK(node->was_reentered) && (stranded || is_doubtful)
+                         ? stinti_collect_restarts(collector, row, node, is_missed)
+                         : STINT_UNAVAILABLE;
+    bool is_replaced =
+        is_doubtful && inside != STINT_UNAVAILABLE && STINTI_LOAD(stinti_restarts_of(node)->outer);
+    if (is_replaced && collector->tally->is_last)
+        stranded++;
+    else if (is_open)
         wall += stinti_collect_open_lap(collector, row, is_repeat ? NULL : node->plan,
-                                        STINTI_LOAD(node->started));
+                                        is_replaced ? STINT_UNAVAILABLE : STINTI_LOAD(node->started));
     stinti_region *region = &profile->regions.items[row];
-    region->unfinished += STINTI_LOAD(node->stranded);
+    region->unfinished += stranded;
     uint64_t count = STINTI_LOAD(node->count);
     region->count += count;
     region->threads = region->count > 0;
     region->async = region->async || node->flags & STINTI_ASYNC_NODE;
     stinti_estimate_overhead(collector, row, node, count, stinti_min(skipped, (int64_t)count));
-    return wall;
+    if (skipped && !node->parent->parent) collector->tally->is_estimated = true;
+    return wall + stinti_max(inside, 0);
 }
 
 STINTI_LOCAL stinti_metric *stinti_nearest_above(stinti_profile *profile, uint32_t row, uint32_t component) {
@@ -214,16 +290,23 @@ STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread, b
         if (region->count) region->thread_set = UINT64_C(1) << (thread < 63 ? thread : 63);
         for (stinti_metric *metric = region->metrics; metric; metric = metric->next) {
             bool is_gauge = profile->components.items[metric->component].kind == STINT_GAUGE;
+            /* A sum that lacks a part is at least its children's. */
+            if (!is_gauge && metric->flags & STINTI_PARTIAL && metric->self < 0)
+                metric->sum = stinti_saturating_add(metric->sum, -metric->self);
             int64_t amount = stinti_main_figure(metric, is_gauge);
             if (is_listed) stinti_list_figure(profile, thread, row, metric, amount);
             if (is_gauge && amount != STINT_UNAVAILABLE)
                 stinti_merge_spread(&metric->team, NULL, amount, thread);
             if (!metric->statistics.laps) continue;
             stinti_merge_spread(&metric->threads, NULL, metric->sum, thread);
+            /* What ran inside a lap that never ended is in the children, and not in the sum. */
+            if (region->unfinished && metric->self != metric->sum) metric->flags |= STINTI_ESTIMATED_SELF;
             metric->self = is_gauge ? 0 : stinti_max(metric->self, 0);
             stinti_metric *above = is_inside ? stinti_nearest_above(profile, row, metric->component) : NULL;
             if (!above) continue;
             above->self = stinti_saturating_add(above->self, -metric->sum);
+            if (!is_gauge && metric->flags & (STINTI_ESTIMATE | STINTI_PARTIAL))
+                above->flags |= STINTI_ESTIMATED_SELF;
         }
     }
 }
@@ -238,6 +321,7 @@ STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stint
     int64_t others_overhead = tally->overhead,
             covered = stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
     for (stinti_node *node = newest; node; node = node->older) {
+        if (node->flags & STINTI_VALUE_NODE) stinti_collect_value(&collector, node);
         int64_t wall = node->path ? stinti_collect_node(&collector, node) : 0;
         if (node->parent == &state->root && node->path && !node->path->parent)
             covered = node->flags ? stinti_max(covered, 1) : covered + wall;

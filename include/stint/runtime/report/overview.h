@@ -21,6 +21,7 @@ STINTI_LOCAL int64_t stinti_describe_times(stinti_run *run, stinti_times before_
     run->thread_count = tally->threads;
     run->outside = stinti_between(tally->covered, run->total.wall);
     run->outside_is_bound = tally->coverers > 1;
+    run->outside_is_estimate = tally->is_estimated;
     run->overhead = tally->overhead;
     for (const stinti_plan *plan = STINTI_LOAD(stinti_registry.plans); plan; plan = plan->next)
         run->overhead += stinti_round(

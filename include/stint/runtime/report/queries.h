@@ -18,7 +18,7 @@ STINTI_LOCAL int64_t stinti_sum_in_node(stinti_node *node, const char *component
     if (!copy.statistics.laps) return 0;
     return stinti_saturating_add(
         copy.statistics.sum,
-        stinti_extrapolate(&copy, stinti_pending_skips(node), entry == STINTI_ENTRY_wall_clock, 1, &skipped));
+        stinti_extrapolate(&copy, stinti_pending_skips(node), entry == STINTI_ENTRY_wall_clock, &skipped));
 }
 
 #endif

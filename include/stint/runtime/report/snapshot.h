@@ -8,20 +8,21 @@
 #include "overview.h"
 
 /* Where laps of a per-process component ran at once, the row gets what the process did meanwhile. */
-STINTI_LOCAL void stinti_apply_shares(stinti_rows *rows, stint_place path) {
+STINTI_LOCAL void stinti_apply_shares(stinti_rows *rows, stint_place path, double tick_length) {
     for (stinti_share *share = STINTI_LOAD(path->shares); share; share = share->next) {
         int64_t peak = STINTI_LOAD(share->peak), change = STINTI_LOAD(share->change);
         bool has_overlapped = STINTI_PEEK(share->has_overlapped);
-        bool has_others = STINTI_PEEK(share->has_other_threads);
-        if (peak == STINT_UNAVAILABLE && !has_overlapped && !has_others) continue;
+        if (peak == STINT_UNAVAILABLE && !has_overlapped && !STINTI_LOAD(share->level.count)) continue;
         stinti_metric *metric = stinti_metric_of(rows->profile, stinti_row_of(rows, path), share->component);
         if (!metric) continue;
         metric->peak = stinti_max(metric->peak, peak);
         metric->samples += STINTI_LOAD(share->samples);
-        if (has_others && !has_overlapped) metric->flags |= STINTI_OTHER_THREADS;
+        STINTI_POKE(stinti_registry.entries[share->component].has_worked, true);
+        stinti_collect_level(metric, &share->level, tick_length);
         if (!has_overlapped || !metric->statistics.laps) continue;
         bool is_counter = stinti_registry.entries[share->component].kind == STINT_COUNTER;
-        metric->flags |= STINTI_BOUND;
+        metric->flags = (metric->flags | STINTI_BOUND) & ~(uint32_t)STINTI_OTHER_THREADS;
+        if (STINTI_PEEK(share->has_wrapped)) metric->flags |= STINTI_PARTIAL;
         metric->sum = is_counter ? stinti_min(metric->sum, change) : change;
         if (is_counter) metric->self = stinti_min(metric->self, metric->sum);
     }
@@ -69,7 +70,7 @@ STINTI_LOCAL void stinti_describe_tree(stinti_collection *collection, stinti_tal
     stinti_collect_async_laps(&collector);
     profile->run.total = stinti_times_so_far();
     for (uint32_t i = 0; i < path_count; i++)
-        if (paths[i]) stinti_apply_shares(rows, paths[i]);
+        if (paths[i]) stinti_apply_shares(rows, paths[i], collector.tick_length);
     collection->paths = paths;
     collection->path_count = path_count;
 }
@@ -84,6 +85,7 @@ STINTI_NEVER_INLINE bool stinti_collect(stinti_profile *profile, stinti_ending e
     stinti_times before = stinti_times_so_far();
     stinti_take_last_readings(&collection);
     stinti_tally tally = stinti_tally_of_exited();
+    tally.is_last = collection.is_exit;
     stinti_begin_rows(&rows, profile);
     stinti_describe_tree(&collection, &tally);
     profile->run.ended = ending;

@@ -141,8 +141,8 @@ STINTI_LOCAL int64_t stinti_serve_reading(uint32_t entry) {
 
 /* Starts, stops or samples a meter. `own` is the caller's copy of the component, if it has one; otherwise the
  * code comes from any module that is still loaded. */
-STINTI_WARM void stinti_act_on(uint32_t index, const stinti_definition *own, stinti_sources *sources,
-                               stint_meter *meter, stinti_action action) {
+STINTI_HOT void stinti_act_on(uint32_t index, const stinti_definition *own, stinti_sources *sources,
+                              stint_meter *meter, stinti_action action) {
     const stinti_entry *entry = &stinti_registry.entries[index];
     if (stinti_is_built_in(index)) {
         void (*act)(stint_meter *, stinti_action) = STINTI_LOAD(entry->act);
@@ -165,6 +165,34 @@ STINTI_LOCAL void stinti_serve_action(uint32_t entry, stint_meter *meter, stinti
     stinti_act_on(entry, NULL, stinti_sources_here(), meter, action);
 }
 
+STINTI_LOCAL void stinti_divide_plan(stinti_plan *plan) {
+    stinti_part *next = plan->parts,
+                **ends[] = {&plan->plain_gauges, &plan->other_parts, &plan->end_of_parts};
+    plan->wall.slot = STINTI_NO_SLOT;
+    for (size_t round = 0; round < STINTI_COUNT_OF(ends); *ends[round++] = next) {
+        for (uint8_t slot = 0; slot < plan->count; slot++) {
+            uint8_t index = plan->entries[slot];
+            plan->has_gaps |= index == STINTI_NO_SLOT;
+            if (index == STINTI_NO_SLOT) continue;
+            stinti_entry *entry = &stinti_registry.entries[index];
+            unsigned shared = stinti_is_built_in(index) ? stinti_built_in[index].shared_readings : 0;
+            const stinti_part part = {(uint16_t)(slot * sizeof(stint_meter)),
+                                      (uint16_t)(sizeof(stinti_node) + slot * sizeof(stinti_track)),
+                                      (uint16_t)stinti_place_of_reading(index),
+                                      slot,
+                                      index,
+                                      entry->kind == STINT_GAUGE,
+                                      entry->scope == STINT_PROCESS};
+            if (round != (part.reading ? (size_t)part.is_gauge : 2)) continue;
+            *(index == STINTI_ENTRY_wall_clock ? &plan->wall : next++) = part;
+            plan->slots[index] = slot;
+            plan->shared_readings |= shared;
+            if (!part.is_gauge && !part.is_of_process) plan->thread_counters |= 1u << slot;
+            STINTI_STORE(entry->is_bundled, true);
+        }
+    }
+}
+
 /* With the lock held. */
 STINTI_NEVER_INLINE stinti_plan *stinti_plan_of(const char *name, const uint8_t *entries, uint32_t count) {
     stinti_plan *plan = STINTI_LOAD(stinti_registry.plans);
@@ -178,18 +206,7 @@ STINTI_NEVER_INLINE stinti_plan *stinti_plan_of(const char *name, const uint8_t 
     plan->is_timer = count == 1 && entries[0] == STINTI_ENTRY_wall_clock;
     memcpy(plan->entries, entries, count);
     memset(plan->slots, STINTI_NO_SLOT, sizeof plan->slots);
-    uint32_t usual = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (entries[i] == STINTI_NO_SLOT) continue;
-        plan->slots[entries[i]] = (uint8_t)i;
-        const stinti_entry *entry = &stinti_registry.entries[entries[i]];
-        if (entry->kind == STINT_COUNTER && entry->scope == STINT_THREAD) plan->thread_counters |= 1u << i;
-        unsigned shared = stinti_is_built_in(entries[i]) ? stinti_built_in[entries[i]].shared_readings : 0;
-        plan->shared_readings |= shared;
-        usual += shared != 0;
-        STINTI_STORE(stinti_registry.entries[entries[i]].is_bundled, true);
-    }
-    plan->is_usual = usual && usual + 1 == count && plan->slots[STINTI_ENTRY_wall_clock] != STINTI_NO_SLOT;
+    stinti_divide_plan(plan);
     plan->next = stinti_registry.plans;
     STINTI_STORE(stinti_registry.plans, plan);
     return plan;

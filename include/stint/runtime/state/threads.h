@@ -33,6 +33,7 @@ typedef struct stinti_thread_state {
     uint64_t inherited_laps; /* that many of its first laps were the parent's, before a fork */
 
     uint64_t random;
+    int32_t edges_to_timing;
     int64_t entered;       /* in ticks; 0 if that was before the clock was chosen */
     int64_t untimed_ticks; /* in top-level regions without wall_clock */
 

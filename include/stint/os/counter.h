@@ -1,0 +1,43 @@
+/* The two registers that the fast path reads: the cycle counter and the thread pointer. */
+#ifndef STINTI_OS_COUNTER_H
+#define STINTI_OS_COUNTER_H
+
+#include "../base/compiler.h"
+#include "platform.h"
+
+/* The processor's cycle counter, for use where it is readable and trusted. */
+STINTI_ALWAYS_INLINE int64_t stinti_os_counter(void) {
+#if defined(STINTI_OS_LINUX) && defined(__x86_64__)
+    return (int64_t)__builtin_ia32_rdtsc();
+#elif defined(STINTI_OS_LINUX)
+    int64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;
+#endif
+}
+
+/* Tells the running threads apart in one instruction; 0 where the counter is never used. It is read anew each
+ * time, because a coroutine may have moved to another thread. */
+STINTI_ALWAYS_INLINE uintptr_t stinti_os_thread_pointer(void) {
+    uintptr_t pointer = 0;
+#if defined(STINTI_OS_LINUX) && defined(__x86_64__)
+    __asm__ volatile("mov {%%fs:0, %0|%0, qword ptr fs:[0]}" : "=r"(pointer));
+#elif defined(STINTI_OS_LINUX)
+    __asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+#endif
+    return pointer;
+}
+
+STINTI_ALWAYS_INLINE bool stinti_os_is_thread_pointer(uintptr_t pointer) {
+#if defined(STINTI_OS_LINUX) && defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+    bool is_equal;
+    __asm__ volatile("cmp {%%fs:0, %1|%1, qword ptr fs:[0]}" : "=@ccz"(is_equal) : "r"(pointer));
+    return is_equal;
+#else
+    return pointer == stinti_os_thread_pointer();
+#endif
+}
+
+#endif

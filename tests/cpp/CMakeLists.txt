@@ -1,0 +1,4 @@
+foreach(compiler g++ clang++)
+  stint_add_test(cpp_${compiler} sh ${CMAKE_CURRENT_SOURCE_DIR}/programs.sh ${PROJECT_SOURCE_DIR} ${compiler}
+                 $<TARGET_FILE:stint_checked> $<TARGET_FILE:stint_command>)
+endforeach()
