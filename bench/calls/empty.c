@@ -1,7 +1,7 @@
 /* Prints the nanoseconds that a call of an empty function takes, and that two bare counter reads take: the
  * best batch of each. Whoever supplies the hooks is what is measured. Usage: PROGRAM ROUNDS, or PROGRAM count
  * as instructions.sh runs it. */
-#include <stint/os/platform.h>
+#include <stint/os/counter.h>
 
 #include <stdio.h>
 #include <stdlib.h>

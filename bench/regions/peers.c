@@ -49,15 +49,15 @@ static void caliper_siblings(size_t laps) {
 const bench_case *peer_cases(void) {
     static const bench_case cases[] = {
 #ifdef WITH_GPTL
-        {"GPTL, nanotime, by handle", gptl_by_handle, two_counter_reads, 0, 24000, 0},
-        {"  by name", gptl_by_name, two_counter_reads, 0, 24000, 0},
-        {"  1,000 siblings", gptl_siblings, two_counter_reads, 0, 4000, 0},
+        {"GPTL, nanotime, by handle", gptl_by_handle, two_counter_reads, 0, 24000, 0, NULL},
+        {"  by name", gptl_by_name, two_counter_reads, 0, 24000, 0, NULL},
+        {"  1,000 siblings", gptl_siblings, two_counter_reads, 0, 4000, 0, NULL},
 #endif
 #ifdef WITH_CALIPER
-        {"Caliper, runtime-report", caliper_region, two_counter_reads, 0, 4000, 0},
-        {"  1,000 siblings", caliper_siblings, two_counter_reads, 0, 2000, 0},
+        {"Caliper, runtime-report", caliper_region, two_counter_reads, 0, 4000, 0, NULL},
+        {"  1,000 siblings", caliper_siblings, two_counter_reads, 0, 2000, 0, NULL},
 #endif
-        {NULL, NULL, NULL, 0, 0, 0}};
+        {NULL, NULL, NULL, 0, 0, 0, NULL}};
 #ifdef WITH_GPTL
     GPTLsetutr(GPTLnanotime);
     GPTLinitialize();
