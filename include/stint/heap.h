@@ -22,7 +22,7 @@
 
 #include "base/shield.h"
 
-#include "heap/obstacles.h"
+#include "heap/uncounted.h"
 
 #ifdef STINTI_HEAP_OBSTACLE
 

@@ -35,12 +35,13 @@
 
 #ifdef STINTI_STACKS_OBSTACLE
 
-#include "stacks/service.h"
+#include "format/stacks.h"
 
 STINTI_LOCAL bool stinti_wants_stacks(void) { return stinti_runtime()->option(STINTI_OPTION_STACKS) != 0; }
 
 STINTI_LOCAL void stinti_explain_missing_stacks(const stinti_collection *collection) {
-    stinti_stacks *stacks = stinti_wants_stacks() ? stinti_add_stacks(collection->profile) : NULL;
+    stinti_stacks *stacks =
+        stinti_wants_stacks() && !collection->is_for_recorder ? stinti_add_stacks(collection->profile) : NULL;
     if (stacks) stacks->cpu_remark = STINTI_STACKS_OBSTACLE;
 }
 
@@ -60,7 +61,6 @@ STINTI_LOCAL void stinti_set_stacks_hooks(stinti_hooks *hooks) {
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_stacks(void) {
     stinti_hooks hooks = STINTI_ZERO;
     stinti_set_stacks_hooks(&hooks);
-    stinti_find_stack_services();
     stinti_feature *feature = stinti_runtime()->add_feature("stacks", &hooks);
     if (feature && feature->hooks.collect == hooks.collect)
         stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);

@@ -3,6 +3,8 @@
 import glob
 import json
 import os
+import random
+import re
 import shutil
 import signal
 import subprocess
@@ -59,6 +61,14 @@ class RecordTest(ExportTest):
     def rows(self, path="out.json"):
         return {row["label"]: row["count"] for row in load(path)["regions"]}
 
+    def copy_when(self, name, retained):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if os.path.exists("out.json") and self.weight("retained", "leak", path=shutil.copy("out.json", name)) == retained:
+                return name
+            time.sleep(0.05)
+        return self.fail(f"no checkpoint has {retained} bytes")
+
     def compile(self, name, *options):
         done = subprocess.run([os.environ["CC"], "-D_GNU_SOURCE", "-pthread", SOURCE, "-o", name, *options], check=False)
         self.assertEqual(done.returncode, 0)
@@ -81,7 +91,9 @@ class Endings(RecordTest):
 
     def test_every_ending_keeps_the_stacks_and_the_status(self):
         endings = {"exit": 0, "_exit": 3, "quick_exit": 4, "abort": 128 + signal.SIGABRT, "term": 128 + signal.SIGTERM,
-                   "handle term": 128 + signal.SIGTERM, "crash": 128 + signal.SIGSEGV, "exec true": 0}
+                   "handle term": 128 + signal.SIGTERM, "crash": 128 + signal.SIGSEGV, "exec true": 0,
+                   "kill": 128 + signal.SIGKILL, "sys": 128 + signal.SIGSYS, "real-time": 128 + signal.SIGRTMIN,
+                   "raw-exit": 5}
         for steps, status in endings.items():
             with self.subTest(steps):
                 self.record("sh", "-c", f'ulimit -c 0; exec "$0" failed-exec burn {steps}', PLAIN, status=status)
@@ -96,10 +108,28 @@ class Endings(RecordTest):
         self.assertEqual(process.wait(), -signal.SIGINT)
         self.assert_burns(1)
 
-    def test_sigkill_leaves_a_checkpoint(self):
-        self.record(PLAIN, "leak", *["burn"] * 6, "kill", status=128 + signal.SIGKILL)
+    def test_sigkill_loses_nothing_of_the_heap(self):
+        self.record(PLAIN, "leak", "kill", status=128 + signal.SIGKILL)
         self.assertEqual(self.weight("retained", "leak"), LEAK)
-        self.assertIn("Only the last checkpoint", self.text)
+        self.assertGreaterEqual(load("out.json")["heap"]["live"], LEAK)
+
+    def test_regions_outlast_every_ending(self):
+        for steps, status in {"_exit": 3, "term": 128 + signal.SIGTERM, "exec true": 0}.items():
+            with self.subTest(steps):
+                self.record(REGIONS, "say", "say", *steps.split(), status=status)
+                self.assertGreaterEqual(self.rows()["step"], 2)
+        self.record(REGIONS, *["burn"] * 8, "kill", status=128 + signal.SIGKILL)
+        self.assertGreater(self.rows()["step"], 0)
+        self.assertIn("last checkpoint", self.text)
+        self.assert_burns(8, ("record_regions", "step"))
+
+    def test_the_program_has_no_descriptor_or_thread_of_ours(self):
+        steps = ("burn", "leak", "list", "reopen")
+        self.assertEqual(self.record(PLAIN, *steps, options=["--checkpoint", "10ms"]).stdout, run(PLAIN, *steps).stdout)
+
+    def test_the_profile_names_its_engine(self):
+        self.record(PLAIN)
+        self.assertEqual(load("out.json")["stacks"]["cpu_engine"], "timer")
 
     def test_the_program_sees_default_actions(self):
         self.assertEqual(self.record(PLAIN, "signals").stdout, run(PLAIN, "signals").stdout)
@@ -108,6 +138,123 @@ class Endings(RecordTest):
         self.assertIn("command not found", run(STINT, "record", "no-such", status=127, env=self.environment).stderr)
         self.assertIn("1ms to 24h", run(STINT, "record", "--checkpoint", "soon", "true", status=2).stderr)
         self.assertEqual(os.listdir("tmp"), [])
+
+
+class Rights(RecordTest):
+    def need_root(self):
+        if os.geteuid():
+            self.skipTest("needs root")
+
+    def test_a_fork_that_can_open_nothing_takes_memory_as_it_grows(self):
+        steps = ["no-files"] if os.geteuid() else ["chroot", "nobody", "no-files"]
+        self.record(PLAIN, *steps, "fork", "many", "leak")
+        self.assertEqual(self.weight("allocations", "descend"), 1 << 14)
+        self.assertEqual(self.weight("retained", "leak"), LEAK)
+
+    def test_a_program_that_is_started_by_another_user(self):
+        self.need_root()
+        os.chmod(".", 0o755)
+        os.mkdir("bin")
+        shutil.copytree(os.path.join(os.path.dirname(STINT), "../lib/stint"), "lib/stint")
+        command = (shutil.copy(STINT, "bin/stint"), "record", "-o", "out.json", "-o", "stdout", PLAIN, "nobody", "exec",
+                   shutil.copy(PLAIN, "./other"), "leak")
+        if subprocess.run([PLAIN, "nobody", "exec", os.path.abspath("other")], check=False).returncode:
+            self.skipTest("another user cannot reach the test's folder")
+        run(*command, env=self.environment)
+        self.assertEqual(self.weight("retained", "leak", ("other",)), LEAK)
+        os.chmod("lib", 0o700)
+        done = run(*command, env=self.environment)
+        self.assertEqual(done.stderr, "")
+        self.assertIn("other has no stacks: it was started where", done.stdout)
+
+    def test_namespaces(self):
+        unshare = need("util-linux", "unshare")
+        if subprocess.run([unshare, "-Urpfi", "true"], check=False).returncode:
+            self.skipTest("user namespaces are not allowed")
+        for options in ("-Ur", "-Urpf"):
+            self.record(unshare, options, PLAIN, "leak", options=["--checkpoint", "10ms"])
+            self.assertEqual(self.weight("retained", "leak"), LEAK)
+        self.record(unshare, "-Uri", PLAIN, "leak")
+        self.assertIn("record_plain has no stacks", self.text)
+
+    def test_a_small_address_space_and_no_temporary_folder(self):
+        self.record("sh", "-c", 'ulimit -v 100000; exec "$0" leak', PLAIN, TMPDIR="/nowhere")
+        self.assertEqual(self.weight("retained", "leak"), LEAK)
+
+    def test_a_killed_command_leaves_no_shared_memory(self):
+        def segments():
+            with open("/proc/sysvipc/shm", encoding="ascii") as file:
+                return [fields for fields in map(str.split, file) if fields[4] == str(process.pid)]
+        process = self.start(PLAIN, "say", "wait")
+        process.stdout.readline()
+        self.assertEqual({int(fields[2], 8) & 0o777 for fields in segments()}, {0o600})
+        process.kill()
+        process.communicate()
+        deadline = time.monotonic() + 30
+        while segments() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        self.assertEqual(segments(), [])
+
+
+class Sizes(RecordTest):
+    def test_processes_in_turn_are_one_run_and_their_sizes_are_not_added(self):
+        self.record("sh", "-c", 'for i in 1 2 3 4 5 6 7 8; do "$0" leak; done', PLAIN)
+        self.assertEqual(self.rows(), {"sh": 1, "record_plain": 8})
+        self.assertEqual([self.weight(weight, "leak") for weight in ("allocated", "peak", "retained")],
+                         [8 * LEAK, LEAK, LEAK])
+        self.assertNotRegex(run(STINT, "report", "--view", "tree,summary,heap", "out.json").stdout, "runs|imbalance")
+
+    def test_processes_that_live_together_are_added(self):
+        process = self.start("--checkpoint", "20ms", "sh", "-c", 'exec 3<&0; "$0" leak wait <&3 & "$0" leak wait; wait', PLAIN)
+        self.copy_when("both.json", 2 * LEAK)
+        process.communicate("")
+        self.assertEqual(self.weight("peak", "leak"), 2 * LEAK)
+
+    def test_forks_do_not_count_what_they_inherit(self):
+        self.record(PLAIN, "leak", "forks")
+        self.assertEqual(self.rows(), {"record_plain": 21})
+        self.assertLess(load("out.json")["heap"]["live"], 1.1 * LEAK)
+        self.assertNotRegex(run(STINT, "report", "out.json").stdout, r"\+[\d.]+ MiB")
+        self.assertEqual(self.weight("peak", "leak"), LEAK)
+
+    def test_each_program_has_its_own_cpu_time_and_peak(self):
+        other = shutil.copy(PLAIN, "./other")
+        self.record(PLAIN, "burn", "burn", "many", "exec", other, "burn")
+        figures = {row["label"]: row["metrics"] for row in load("out.json")["regions"]}
+        self.assertGreaterEqual(figures["record_plain"]["cpu_clock"]["sum"], 2 * BURN - 5 * MS)
+        self.assertAlmostEqual(figures["other"]["cpu_clock"]["sum"], BURN, delta=0.5 * BURN)
+        self.assertLess(figures["other"]["peak_rss"]["peak"], figures["record_plain"]["peak_rss"]["peak"] - 4 * MIB)
+        self.assertRegex(self.text, r"program +processes .* other 1 \S+ ms .* \S+ MiB")
+
+    def test_a_program_and_a_region_of_one_name_stay_apart(self):
+        self.record(shutil.copy(REGIONS, "./step"), "say", "say")
+        flat = run(STINT, "report", "--view", "flat", "out.json").stdout
+        self.assertEqual(len(re.findall(r"\nstep ", flat)), 2, flat)
+
+    def test_only_our_own_work_is_called_stint(self):
+        self.record(PLAIN, *["many"] * 10)
+        stacks = [frames for frames, _ in self.stacks("cpu") if "[stint]" in frames]
+        self.assertTrue(stacks)
+        self.assertEqual([frames for frames in stacks if frames.index("[stint]") != len(frames) - 1], [])
+
+
+class Damage(RecordTest):
+    def test_a_program_that_is_killed_at_any_instant_leaves_a_whole_profile(self):
+        chance = random.Random(1)
+        for _ in range(8):
+            process = self.start("sh", "-c", 'echo $$; exec "$0" leak say churn', PLAIN)
+            pid = int(process.stdout.readline())
+            process.stdout.readline()
+            time.sleep(chance.uniform(0, 0.03))
+            os.kill(pid, signal.SIGKILL)
+            self.assertEqual((process.wait(), process.stderr.read()), (128 + signal.SIGKILL, ""))
+            self.assertEqual(self.weight("retained", "leak"), LEAK)
+
+    def test_a_program_that_overwrites_the_shared_memory_harms_neither_side(self):
+        for seed in range(8):
+            done = self.record(REGIONS, "leak", "burn", f"scribble{seed}", "leak", "fork", "leak", "say", STINT_OUTPUT="none")
+            self.assertEqual(done.stdout, "here\n")
+            run(STINT, "report", "--view", "tree,summary,heap", "out.json")
 
 
 class Children(RecordTest):
@@ -138,9 +285,28 @@ class Children(RecordTest):
     def test_a_daemon_outlives_the_command_in_silence(self):
         process = self.start(PLAIN, "burn", "daemon", "wait", "burn", "exec", PLAIN, "say")
         self.assertEqual(process.wait(), 0)
-        self.assertEqual(process.communicate("\n"), ("here\n", ""))
+        out, said = process.communicate("\n")
+        self.assertEqual(out, "here\n")
+        self.assertRegex(said, r"^[^\n]*still running[^\n]*--wait-all[^\n]*\n$")
+        self.assertRegex(run(STINT, "report", "out.json").stdout.splitlines()[0], "still running.*--wait-all")
         self.assert_burns(1)
-        self.assertEqual(os.listdir("tmp"), [])
+
+    def test_wait_all_follows_a_daemon(self):
+        self.record(PLAIN, "daemon", "burn", "exec", PLAIN, "burn", options=["--wait-all"])
+        self.assert_burns(2)
+        self.assertNotIn("still running", self.text)
+
+    def test_wait_all_ends_on_request(self):
+        process = self.start("--wait-all", PLAIN, "daemon", "leak", "say", "wait")
+        process.stdout.readline()
+        while process.poll() is None:
+            process.terminate()
+            time.sleep(0.05)
+        self.assertEqual(self.weight("retained", "leak"), LEAK)
+
+    def test_a_child_without_handlers_of_fork_leaves_its_parents_sums_alone(self):
+        self.record(PLAIN, "leak", "raw-fork")
+        self.assertEqual([self.weight(weight, "leak") for weight in ("allocated", "retained")], [LEAK, LEAK])
 
 
 class Programs(RecordTest):
@@ -197,13 +363,10 @@ class Programs(RecordTest):
 
 
 class Checkpoints(RecordTest):
-    def copy_when(self, name, retained):
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            if os.path.exists("out.json") and self.weight("retained", "leak", path=shutil.copy("out.json", name)) == retained:
-                return name
-            time.sleep(0.05)
-        return self.fail(f"no checkpoint has {retained} bytes")
+    def test_a_file_can_be_read_during_the_run_unasked(self):
+        process = self.start(PLAIN, "leak", "wait")
+        self.assertEqual(load(self.copy_when("early.json", LEAK))["run"]["ended"], "running")
+        process.communicate("")
 
     def test_two_copies_of_an_idle_forked_server_show_its_leak(self):
         process = self.start("--checkpoint", "50ms", PLAIN, "say", "fork", "leak", "wait", "leak", "wait")

@@ -163,7 +163,8 @@ static void make_run(stinti_profile *profile, int64_t rank) {
                                       any_figure(),
                                       coin(),
                                       0,
-                                      (int64_t)random_below(3)};
+                                      (int64_t)random_below(3),
+                                      coin()};
     else
         profile->heap.reason = "the program is linked statically";
     if (random_below(8)) add_history(profile);

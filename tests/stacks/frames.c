@@ -3,6 +3,7 @@
 
 #include <stint/stacks/service.h>
 #include <stint/stint.h>
+#include <stint/weights/feature.h>
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -168,7 +169,7 @@ OWN_FRAME static void branch(unsigned choices, int depth) {
 }
 
 static void too_many_stacks(void) {
-    stinti_find_stack_services();
+    stinti_find_weights();
     for (unsigned i = 0; i < 20000; i++) branch(i, 100);
     leaf();
 }
@@ -212,7 +213,7 @@ static void busy(void) {
     const char *paths[] = {format_text("%s/libstacks_first.so", getenv("PLUGINS")),
                            format_text("%s/libstacks_second.so", getenv("PLUGINS"))};
     sigset_t alarm;
-    stinti_find_stack_services();
+    stinti_find_weights();
     signal(SIGALRM, take_stack);
     pthread_t threads[] = {start_thread(churn, NULL), start_thread(churn, paths)};
     sigemptyset(&alarm);

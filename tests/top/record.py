@@ -36,7 +36,7 @@ class Recorded(WatchTest):
         self.assertRegex(self.follow(sys.argv[2]), r'live heap  \d')
 
     def test_a_command_of_several_processes(self):
-        self.assertRegex(self.follow('sh', '-c', 'sleep 0; "$0"; :', sys.argv[2]), r'live heap  <=\d')
+        self.assertRegex(self.follow('sh', '-c', 'sleep 0; "$0"; :', sys.argv[2]), r'resident   <=\d')
 
 
 main()

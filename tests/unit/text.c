@@ -250,8 +250,8 @@ TEST(the_summary_explains_the_gap_between_live_and_resident) {
     assert_says("include <stint/heap.h>");
     assert_says("\n sampled in main > fill\n (going by a sample every 10.0 ms");
     assert_says("\n anonymous 101 MiB exact");
-    profile.heap = (stinti_heap){true, NULL, 200 * MIB, 5,         MIB,   10 * MIB, 99 * MIB,
-                                 0,    fill, 100 * MIB, 100 * MIB, false, 0,        0};
+    profile.heap = (stinti_heap){true, NULL,      200 * MIB, 5,     MIB, 10 * MIB, 99 * MIB, 0,
+                                 fill, 100 * MIB, 100 * MIB, false, 0,   0,        false};
     show(STINTI_VIEW_SUMMARY, NULL);
     assert_says("\n allocation rate 200 MiB/s exact");
     assert_says("\n maximum live 99.0 MiB exact the most in use at one time\n exact in main > fill\n");

@@ -3,7 +3,26 @@
 #define STINTI_COMPONENTS_REGION_PEAK_H
 
 #include "memory.h"
+#include "sources.h"
 #include "watermark.h"
+
+STINTI_NEVER_INLINE void stinti_watch(stinti_watermark *watermark, stinti_mark_reader read,
+                                      stint_meter *meter, stinti_action action) {
+    int64_t level = STINT_UNAVAILABLE, mark = STINT_UNAVAILABLE, peak = STINT_UNAVAILABLE;
+    if (stinti_lock_take(&watermark->lock, STINTI_PATIENTLY)) {
+        if (!watermark->steps) watermark->steps = STINTI_NEW(&stinti_lasting, stinti_step, STINTI_STEP_LIMIT);
+        level = watermark->steps ? read(action == STINTI_START, &mark)
+                                 : stinti_unavailable("there is no memory for it", ENOMEM);
+        if (level != STINT_UNAVAILABLE && action == STINTI_START) {
+            stinti_begin_epoch(watermark, mark);
+            meter->stinti_epoch = watermark->epoch;
+        } else if (level != STINT_UNAVAILABLE && meter->stinti_epoch) {
+            peak = stinti_peak_since(watermark, meter->stinti_epoch, mark, action == STINTI_STOP);
+        }
+        stinti_lock_release(&watermark->lock);
+    }
+    stinti_meter_watch(meter, action, level, peak);
+}
 
 static struct {
     stinti_watermark watermark;

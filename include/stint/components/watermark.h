@@ -4,7 +4,8 @@
 #define STINTI_COMPONENTS_WATERMARK_H
 
 #include "../core/paths.h"
-#include "sources.h"
+#include "../core/services.h"
+#include "../os/lock.h"
 
 /* The peak so far of the running laps that began after the step before it, and not after `epoch`. */
 typedef struct {
@@ -69,24 +70,6 @@ STINTI_INLINE void stinti_meter_watch(stint_meter *meter, stinti_action action, 
     if (action != STINTI_STOP) return;
     stinti_meter_stop(meter, STINT_GAUGE, level);
     meter->stinti_epoch = 0;
-}
-
-STINTI_NEVER_INLINE void stinti_watch(stinti_watermark *watermark, stinti_mark_reader read,
-                                      stint_meter *meter, stinti_action action) {
-    int64_t level = STINT_UNAVAILABLE, mark = STINT_UNAVAILABLE, peak = STINT_UNAVAILABLE;
-    if (stinti_lock_take(&watermark->lock, STINTI_PATIENTLY)) {
-        if (!watermark->steps) watermark->steps = STINTI_NEW(&stinti_lasting, stinti_step, STINTI_STEP_LIMIT);
-        level = watermark->steps ? read(action == STINTI_START, &mark)
-                                 : stinti_unavailable("there is no memory for it", ENOMEM);
-        if (level != STINT_UNAVAILABLE && action == STINTI_START) {
-            stinti_begin_epoch(watermark, mark);
-            meter->stinti_epoch = watermark->epoch;
-        } else if (level != STINT_UNAVAILABLE && meter->stinti_epoch) {
-            peak = stinti_peak_since(watermark, meter->stinti_epoch, mark, action == STINTI_STOP);
-        }
-        stinti_lock_release(&watermark->lock);
-    }
-    stinti_meter_watch(meter, action, level, peak);
 }
 
 /* The parent may have been in the middle of a step. Epochs go on, so that its meters find no step of ours. */

@@ -2,11 +2,11 @@
 #ifndef STINTI_CORE_ALLOCATIONS_H
 #define STINTI_CORE_ALLOCATIONS_H
 
-#include "module.h"
+#include "mode.h"
 
 #if defined(__linux__) && !defined(__ANDROID__)
 #define STINTI_CAN_COUNT_HEAP
-#define stinti_heap_aside STINTI_VERSIONED(stinti_heap_aside)
+#define stinti_heap_aside STINTI_JOIN(stinti_heap_aside_v, STINTI_ABI_VERSION)
 #ifdef __cplusplus
 extern "C"
 #endif

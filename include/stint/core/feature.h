@@ -38,7 +38,8 @@ typedef struct {
     const stint_place *paths; /* of the process, oldest first; some may be NULL */
     uint32_t path_count;
     double tick_length;
-    int64_t last_stop; /* in nanoseconds since stint was loaded; negative while a region is open */
+    int64_t last_stop;    /* in nanoseconds since stint was loaded; negative while a region is open */
+    bool is_for_recorder; /* which has the stacks already */
 } stinti_collection;
 
 /* Any hook may be NULL. Features are called in the order in which they were added, and are never removed: a

@@ -6,6 +6,7 @@
 #include "feature.h"
 #include "meter.h"
 
+struct stinti_recorder;
 struct stinti_sources;
 
 /* One for the program, and one for each library and plugin that includes stint. */
@@ -14,6 +15,7 @@ typedef struct {
     struct stinti_module_reference *reference;
     stinti_thread **(*thread_slot)(void);
     bool uses_counter;
+    const struct stinti_recorder *recorder; /* only in the library that `stint record` preloads */
 } stinti_module;
 
 typedef enum { STINTI_START, STINTI_STOP, STINTI_SAMPLE } stinti_action;
@@ -108,9 +110,7 @@ typedef struct stinti_services {
     int (*tag)(const char *key, const char *value);
     void (*set_rank)(int64_t rank, int64_t ranks);
     void (*wake)(void); /* measures from now on, but reports at exit only if something else wants that */
-    /* The same for `stint record`, except that nothing is said or written until the program wakes it too.
-     * That is taken back if the caller `is_alone`, without another module that has stint. */
-    void (*wake_to_record)(bool is_alone);
+    const struct stinti_recorder *recorder; /* NULL unless `stint record` records the process */
     void (*warn)(const char *before, const char *subject, const char *after); /* each text once */
     void (*write_stderr)(const char *text);
     void (*mark)(void);

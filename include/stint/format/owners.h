@@ -243,7 +243,8 @@ STINTI_LOCAL bool stinti_find_owners(stinti_owners_view *view, stinti_report *re
 
 STINTI_LOCAL const char *stinti_title_of_owners(const stinti_profile *profile, stinti_stack_value weight) {
     if (weight == STINTI_STACK_RETAINED)
-        return profile->run.ended == STINTI_ENDED_EXIT ? "never freed" : "not freed yet";
+        return profile->run.ended == STINTI_ENDED_EXIT && !profile->run.running ? "never freed"
+                                                                                : "not freed yet";
     if (weight == STINTI_STACK_PEAK) return "held at the heap's peak";
     return weight == STINTI_STACK_ALLOCATED ? "allocated in all" : "made resident";
 }
@@ -290,6 +291,11 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
                               "One block in every $b was followed; STINT_HEAP_SAMPLE=all follows them all.\n",
                               stacks->heap_sample, 0);
     }
+    if (report->profile->run.recorded > 1)
+        stinti_put(
+            out,
+            "Peaks are of the heaviest processes that lived together, each at its own. Of those that have\n"
+            "ended, a stack has the most that any one left behind.\n");
     if (report->profile->run.processes > 1)
         stinti_put(out, "Each run's heap is taken at its own peak, and the runs are added.\n");
 }

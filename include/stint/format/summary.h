@@ -70,6 +70,8 @@ STINTI_NEVER_INLINE void stinti_summary_place(const stinti_report *report, uint3
 STINTI_NEVER_INLINE void stinti_summary_peak(const stinti_report *report, const char *name, int64_t peak,
                                              int64_t others, const char *certainty, const char *words,
                                              int64_t detail) {
+    if (report->profile->run.recorded > 1)
+        words = detail ? "of any one process, to within $b" : "of any one process";
     if (report->profile->run.processes > 1) {
         if (others && peak >= 0)
             stinti_summary_line(report->out, name, "<=$b", stinti_saturating_add(peak, others), "bounded",
@@ -103,19 +105,20 @@ STINTI_LOCAL void stinti_summarise_heap(const stinti_report *report) {
                        ? stinti_round((double)heap->allocated * 1e9 / (double)wall)
                        : STINT_UNAVAILABLE;
     bool loose = heap->peak_tolerance > 0;
-    stinti_summary_line(out, "  allocated", "$b", heap->allocated, "exact",
+    const char *counted = heap->lags ? "estimate" : "exact";
+    stinti_summary_line(out, "  allocated", "$b", heap->allocated, counted,
                         "all that was ever requested, in $e call$s", heap->allocations);
-    stinti_summary_line(out, "  allocation rate", "$b/s", rate, "exact",
+    stinti_summary_line(out, "  allocation rate", "$b/s", rate, counted,
                         merged ? "the same, for one run on average" : "the same, over the run's wall time",
                         0);
-    stinti_summary_line(out, "  slop", "$b", heap->slop, "exact",
+    stinti_summary_line(out, "  slop", "$b", heap->slop, counted,
                         "rounding up: usable less requested, in all those calls", 0);
     stinti_summary_peak(report, "  maximum live", heap->peak_live, heap->other_peaks,
                         loose ? "bounded" : "exact",
                         loose ? "the most in use at one time, to within $b" : "the most in use at one time",
                         heap->peak_tolerance);
     if (heap->peak_live > 0) stinti_summary_place(report, heap->peak_region, loose ? "bounded" : "exact");
-    stinti_summary_line(out, "  live now", "$b", heap->live, "exact", "allocated and not yet freed", 0);
+    stinti_summary_line(out, "  live now", "$b", heap->live, counted, "allocated and not yet freed", 0);
     stinti_summary_line(out, "  kept by allocator", "$b", stinti_excess(heap->held, heap->live),
                         heap->held_is_estimate ? "estimate" : "exact",
                         "freed or overhead, and not given back to the system", 0);
@@ -128,7 +131,10 @@ STINTI_LOCAL void stinti_summarise_resident(const stinti_report *report) {
     const stinti_run *run = &report->profile->run;
     bool loose = memory->tolerance >= STINTI_MIB && memory->tolerance > memory->peak / 100;
     const char *counted = loose ? "bounded" : "exact";
-    stinti_put_title(report, run->processes > 1 ? "Resident memory, added over the runs" : "Resident memory");
+    stinti_put_title(report, run->processes > 1 ? "Resident memory, added over the runs"
+                             : run->running > 1
+                                 ? "Resident memory, in which shared pages count once for each process"
+                                 : "Resident memory");
     stinti_summary_peak(report, "  peak", memory->peak, memory->other_peaks, counted,
                         "the most in RAM at one time", 0);
     if (memory->peak_region_certainty)

@@ -63,6 +63,11 @@ STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
         stinti_put(out, " on ");
         stinti_put_label_within(out, run->host, HOST_WIDTH);
     }
+    if (run->running && run->ended != STINTI_ENDED_RUNNING)
+        stinti_put_phrase(out,
+                          run->running > 1 ? ": $n processes are still running, which --wait-all follows"
+                                           : ": a process is still running, which --wait-all follows",
+                          (int64_t)run->running, 0);
     stinti_put_char(out, '\n');
     if (run->processes > 1) {
         stinti_put_phrase(out, run->by_pid ? "$n runs" : "$n ranks", (int64_t)run->processes, 0);

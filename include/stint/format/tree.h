@@ -19,6 +19,21 @@ typedef struct {
     stinti_figure sum, peak;
 } stinti_figures;
 
+/* The top rows of a recording are programs. Its threads are those that started a region. */
+STINTI_LOCAL bool stinti_has_only_programs(const stinti_profile *profile) {
+    return profile->run.recorded && profile->run.thread_count <= 0 && profile->regions.count &&
+           !stinti_is_uncounted(profile->regions.items);
+}
+
+STINTI_LOCAL const char *stinti_title_of_tree(const stinti_profile *profile) {
+    if (stinti_has_only_programs(profile)) return "program";
+    return profile->run.recorded && profile->run.thread_count > 0 ? "program, region" : "region";
+}
+
+STINTI_LOCAL const char *stinti_title_of_counts(const stinti_profile *profile) {
+    return stinti_has_only_programs(profile) ? "processes" : "calls";
+}
+
 STINTI_LOCAL bool stinti_has_cells(const stinti_report *report, uint32_t component) {
     const stinti_column *column = &report->profile->components.items[component];
     if (!report->options.of_processes || component == report->weight) return column->available;
@@ -110,7 +125,8 @@ STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stint
     bool distorted =
         stinti_marks_of(report, region, wall) & ((unsigned)STINTI_MARK_OVERHEAD | STINTI_PARTIAL);
     uint64_t samples = 0;
-    stinti_buffer *calls = stinti_table_cell(table, NULL, "calls", STINTI_ESSENTIAL);
+    stinti_buffer *calls =
+        stinti_table_cell(table, NULL, stinti_title_of_counts(report->profile), STINTI_ESSENTIAL);
     if (!stinti_is_uncounted(region)) stinti_put_integer(calls, (int64_t)region->count);
     stinti_tally_cell(table, "threads", stinti_is_shared(region) ? region->threads : 0);
     for (uint32_t i = 0; i < report->profile->components.count; i++) {
@@ -133,7 +149,7 @@ STINTI_NEVER_INLINE void stinti_region_cells(const stinti_tree_view *view, stint
 STINTI_NEVER_INLINE void stinti_sum_cells(const stinti_tree_view *view, stinti_table *table, uint64_t calls,
                                           uint32_t component, int64_t sum, unsigned marks, bool total) {
     const stinti_profile *profile = view->report->profile;
-    stinti_tally_cell(table, "calls", calls);
+    stinti_tally_cell(table, stinti_title_of_counts(profile), calls);
     stinti_tally_cell(table, "threads", 0);
     for (uint32_t i = 0; i < profile->components.count; i++) {
         const stinti_column *column = &profile->components.items[i];
@@ -223,7 +239,7 @@ STINTI_NEVER_INLINE bool stinti_put_tree(stinti_report *report, unsigned views) 
                report->weight != STINTI_NO_COMPONENT;
     if (!tree && !by_thread && !by_rank) return false;
     size_t skipped = stinti_is_gauge(profile, report->weight) ? 0 : sizeof "peak";
-    if (tree) stinti_report_table(report, "region", stinti_tree_rows, &view);
+    if (tree) stinti_report_table(report, stinti_title_of_tree(profile), stinti_tree_rows, &view);
     if (tree) stinti_put_folding(report, view.outline.shown, view.outline.wanted, profile->regions.count);
     /* Beside a long tree, the balance of its small rows would bury that of the large ones. */
     const bool is_brief = !(views & STINTI_VIEW_SPREADS) && !report->options.max_rows &&

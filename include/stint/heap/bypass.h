@@ -125,7 +125,7 @@ STINTI_LOCAL const char *stinti_look_for_bypass(bool only_in_plugins) {
 /* glibc's fork leaves that lock as it is, and another thread may have had it. */
 STINTI_LOCAL void stinti_bypass_after_fork(void) {
 #ifdef __GLIBC__
-    if (!&stinti_libc_is_single_threaded || !stinti_libc_is_single_threaded) stinti_bypass.is_blind = true;
+    if (!stinti_libc_is_alone()) stinti_bypass.is_blind = true;
 #endif
 }
 

@@ -6,15 +6,13 @@
 #ifndef STINTI_HEAP_CHANCE_H
 #define STINTI_HEAP_CHANCE_H
 
-#include "../base/hash.h"
-
-__extension__ typedef unsigned __int128 stinti_uint128;
+#include "../weights/log.h"
 
 /* Two values of a mean are special. */
 enum { STINTI_FOLLOW_NONE = 0, STINTI_FOLLOW_ALL = 1 };
 
-/* The bits after the point, in a chance and in an estimated number of blocks. */
-enum { STINTI_CHANCE_BITS = 58, STINTI_COUNT_BITS = 12 };
+/* The bits after the point, in a chance. */
+enum { STINTI_CHANCE_BITS = 58 };
 #define STINTI_CERTAIN (UINT64_C(1) << STINTI_CHANCE_BITS)
 
 STINTI_INLINE uint64_t stinti_next_random(uint64_t *state) {

@@ -21,7 +21,7 @@ STINTI_LOCAL size_t stinti_xallocx(void *block, size_t size, size_t extra, int f
     size_t usable = stinti_allocation.xallocx(block, size, extra, flags);
     if ((int64_t)usable != replaced) {
         if (stinti_may_be_followed(block)) stinti_take_followed(block);
-        stinti_offer_block(&stinti_user.sampler, block, usable, __builtin_return_address(0));
+        stinti_offer_block(block, usable, __builtin_return_address(0));
         stinti_count_block((int64_t)usable, (int64_t)usable, replaced);
     }
     stinti_leave_allocator();

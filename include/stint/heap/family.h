@@ -69,8 +69,7 @@ STINTI_ALWAYS_INLINE void *stinti_hand_on_and_count(stinti_heap_call *call, stin
     bool is_followed = call->old && STINTI_UNLIKELY(stinti_may_be_followed(call->old));
     void *block = is_followed ? stinti_resize_followed(*call) : stinti_hand_on(call);
     if (STINTI_LIKELY(block))
-        stinti_offer_block(&stinti_user.sampler, block, call->size,
-                           fast ? __builtin_return_address(0) : call->caller);
+        stinti_offer_block(block, call->size, fast ? __builtin_return_address(0) : call->caller);
     if (STINTI_UNLIKELY(!block)) {
         /* realloc to nothing frees. */
         if (call->old && !call->size) stinti_count_free(replaced);

@@ -2,15 +2,15 @@
 #ifndef STINTI_HEAP_FEATURE_H
 #define STINTI_HEAP_FEATURE_H
 
-#include "../os/unloading.h"
 #include "../profile/totals.h"
+#include "../weights/feature.h"
+#include "engine.h"
 #include "live.h"
-#include "overhead.h"
-#include "source.h"
-#include "weights.h"
+#include "regions.h"
+#include "uncounted.h"
 
 static stint_place stinti_place_of_heap_peak; /* between the two hooks of a snapshot */
-static bool stinti_may_ask_allocator, stinti_has_heap_feature;
+static bool stinti_may_ask_allocator;
 
 STINTI_HOT int64_t stinti_live_bytes(void) { return stinti_live_now(); }
 
@@ -46,6 +46,7 @@ STINTI_LOCAL void stinti_read_heap_totals(const stinti_collection *collection) {
     stinti_heap *heap = &collection->profile->heap;
     int64_t anonymous = collection->profile->memory.anonymous;
     heap->counted = true;
+    stinti_post_heap_state(STINTI_LOAD(stinti_bypass.reason));
     stinti_place_of_heap_peak =
         stinti_describe_ledgers(heap, collection->is_exit && stinti_may_ask_allocator);
     if (anonymous < 0) return;
@@ -62,10 +63,9 @@ STINTI_LOCAL void stinti_collect_heap(const stinti_collection *collection) {
     heap->peak_live = stinti_set_total(collection->profile, "heap_live", heap->peak_live);
     stinti_add_heap_overhead(collection);
     const char *bypass = STINTI_LOAD(stinti_bypass.reason);
-    if (bypass)
-        stinti_withdraw_heap(collection->profile, bypass);
-    else
-        stinti_collect_owners(collection);
+    if (bypass) stinti_withdraw_heap(collection->profile, bypass);
+    if (!stinti_the_weights->reports_stacks && !collection->is_for_recorder)
+        stinti_collect_weights(collection, NULL, false);
 }
 
 /* Here the signal mask is still the program's. */
@@ -78,19 +78,19 @@ STINTI_LOCAL void stinti_heap_exiting(void) {
 
 /* Other threads go over to a new mean at their next followed block. */
 STINTI_LOCAL void stinti_heap_options_changed(stinti_option option) {
-    if ((option == STINTI_OPTION_HEAP_SAMPLE || option == STINTI_OPTIONS) && !stinti_user.is_inside)
-        stinti_begin_sampler(&stinti_user.sampler);
+    if (option != STINTI_OPTION_HEAP_SAMPLE && (option != STINTI_OPTIONS || stinti_runtime()->recorder))
+        return;
+    STINTI_POKE(stinti_the_weights->heap_sample, stinti_runtime()->option(STINTI_OPTION_HEAP_SAMPLE));
+    if (!stinti_user.is_inside) stinti_begin_sampler(&stinti_user.sampler);
 }
 
-STINTI_LOCAL void stinti_heap_after_fork(stinti_thread *thread STINTI_UNUSED) {
-    stinti_bypass_after_fork();
-    stinti_ledgers_after_fork();
-}
+STINTI_LOCAL void stinti_heap_forked(stinti_thread *thread STINTI_UNUSED) { stinti_heap_after_fork(); }
 
 STINTI_LOCAL void stinti_add_heap(void) {
     static stinti_definition allocated, allocations, live;
-    const char *obstacle = stinti_heap_obstacle();
+    const char *obstacle = stinti_check_calls();
     stinti_hooks hooks = STINTI_ZERO;
+    if (!obstacle && !stinti_find_weights()) obstacle = stinti_allocation.obstacle = "memory ran out";
     if (obstacle) {
         stinti_explain_uncounted_heap(obstacle);
         return;
@@ -102,30 +102,22 @@ STINTI_LOCAL void stinti_add_heap(void) {
     stinti_runtime()->supply(STINTI_ENTRY_heap_allocated, &allocated, NULL);
     stinti_runtime()->supply(STINTI_ENTRY_heap_allocations, &allocations, NULL);
     stinti_runtime()->supply(STINTI_ENTRY_heap_live, &live, NULL);
-    stinti_find_stack_services();
+    stinti_the_weights->reports_heap = true;
+    stinti_probe_counting();
+    stinti_begin_heap();
     hooks.before_collect = stinti_read_heap_totals;
     hooks.describe_regions = stinti_describe_retention;
     hooks.collect = stinti_collect_heap;
     hooks.options_changed = stinti_heap_options_changed;
     hooks.exiting = stinti_heap_exiting;
-    hooks.after_fork = stinti_heap_after_fork;
+    hooks.after_fork = stinti_heap_forked;
     stinti_runtime()->add_feature("heap", &hooks);
-    stinti_has_heap_feature = true;
 }
 
 #define stinti_add_linked_heap STINTI_VERSIONED(stinti_add_heap)
 
 #ifdef __cplusplus
 extern "C" {
-#endif
-
-#ifdef STINTI_OS_UNLOADS
-/* The evidence of a bypass goes with the plugin. */
-__attribute__((used, no_instrument_function)) void stinti_before_unloading(void) {
-    int saved = errno;
-    if (stinti_has_heap_feature) stinti_look_for_bypass(true);
-    errno = saved;
-}
 #endif
 
 /* Of several files with this header, the linker keeps this from the one whose malloc it keeps. */

@@ -4,7 +4,7 @@
  * bit is all that most calls of free look at. The blocks of a slice share a chain in one of the shards.
  *
  * A shard's lock is held only inside the allocator, where a signal handler's calls are not counted, so no
- * thread waits for itself. Readers take no lock, and a forked child starts with an empty table. */
+ * thread waits for itself. A forked child starts with an empty table. */
 #ifndef STINTI_HEAP_FOLLOWED_H
 #define STINTI_HEAP_FOLLOWED_H
 
@@ -22,31 +22,28 @@ enum {
 typedef struct stinti_followed_block {
     struct stinti_followed_block *next;
     uintptr_t address;
-    stinti_owner *owner; /* NULL while the record is vacant */
-    size_t size;         /* as requested */
-    uint32_t mean;       /* at which it is in the sample */
-    uint32_t birth;      /* see stinti_birth_now */
+    stinti_owner *owner;
+    size_t size;    /* as requested */
+    uint32_t mean;  /* at which it is in the sample */
+    uint32_t birth; /* see stinti_birth_now */
 } stinti_followed_block;
-
-typedef struct stinti_slab {
-    struct stinti_slab *next;
-    stinti_followed_block blocks[STINTI_SLAB_BLOCKS];
-} stinti_slab;
 
 typedef struct __attribute__((aligned(STINTI_CACHE_SPAN))) {
     bool is_locked, is_stranded;
     uint32_t least_mean; /* above 0 once it has been thinned */
     size_t count, chain_count;
     stinti_followed_block **chains, *vacant;
-    stinti_slab *slabs;
 } stinti_shard;
 
 static struct {
     stinti_shard shards[STINTI_SHARDS];
     size_t limit; /* 0 for STINTI_MOST_FOLLOWED */
     int64_t pid, start;
-    int64_t missed; /* changes that were left out, for want of memory or of a lock */
+    stinti_arena arena;
 } stinti_blocks;
+
+/* A change was left out, for want of memory or of a lock. */
+STINTI_INLINE void stinti_note_missed_block(void) { STINTI_POKE(stinti_log_totals()->heap.is_partial, true); }
 
 static uint8_t stinti_slice_bits[STINTI_SLICES / 8];
 
@@ -83,7 +80,7 @@ STINTI_NEVER_INLINE bool stinti_wait_for_shard(stinti_shard *shard) {
         stinti_pause(PAUSE);
     }
     STINTI_POKE(shard->is_stranded, true);
-    STINTI_ADD(stinti_blocks.missed, 1);
+    stinti_note_missed_block();
     return false;
 }
 
@@ -105,19 +102,14 @@ STINTI_INLINE uint32_t stinti_birth_now(void) {
     return (uint32_t)(time >> shift) << 6 | (uint32_t)shift;
 }
 
-/* By stinti_os_now. */
-STINTI_INLINE int64_t stinti_time_of_birth(uint32_t birth) {
-    return stinti_blocks.start + ((int64_t)(birth >> 6) << birth % 64) * 1000;
-}
-
 STINTI_INLINE void stinti_weigh_in(const stinti_followed_block *block, int sign) {
-    stinti_change_retained(block->owner, block->size, stinti_weigh_block(block->size, block->mean), sign);
+    stinti_change_retained(block->owner, block->size, stinti_weigh_block(block->size, block->mean),
+                           (int64_t)(block->birth >> 6) << block->birth % 64, sign);
 }
 
 STINTI_INLINE void stinti_drop_followed(stinti_shard *shard, stinti_followed_block **link) {
     stinti_followed_block *block = *link;
     stinti_weigh_in(block, -1);
-    STINTI_STORE(block->owner, (stinti_owner *)NULL);
     *link = block->next;
     block->next = shard->vacant;
     shard->vacant = block;
@@ -152,10 +144,16 @@ STINTI_INLINE bool stinti_thin_block(const stinti_shard *shard, stinti_followed_
     return true;
 }
 
+STINTI_INLINE size_t stinti_most_followed(void) {
+    return stinti_blocks.limit ? stinti_blocks.limit : (size_t)STINTI_MOST_FOLLOWED;
+}
+
 /* Doubles the mean. The blocks that stay weigh more by as much as those that go are expected to weigh. */
 STINTI_NEVER_INLINE void stinti_thin_shard(stinti_shard *shard, uint32_t mean, uint64_t *random) {
     if (mean < shard->least_mean) mean = shard->least_mean;
     STINTI_POKE(shard->least_mean, mean > UINT32_MAX / 2 ? UINT32_MAX : 2 * mean);
+    stinti_raise(&stinti_log_totals()->heap.thinned_mean, shard->least_mean);
+    STINTI_POKE(stinti_log_totals()->heap.thinned_at, (int64_t)stinti_most_followed());
     for (size_t chain = 0; chain < shard->chain_count; chain++) {
         for (stinti_followed_block **link = &shard->chains[chain]; *link;) {
             stinti_followed_block thinned = **link;
@@ -175,7 +173,7 @@ STINTI_NEVER_INLINE void stinti_thin_shard(stinti_shard *shard, uint32_t mean, u
 STINTI_NEVER_INLINE void stinti_double_chains(stinti_shard *shard) {
     stinti_followed_block **old = shard->chains;
     size_t old_count = shard->chain_count, count = old_count ? 2 * old_count : (size_t)STINTI_SLAB_BLOCKS;
-    stinti_followed_block **chains = STINTI_NEW(&stinti_owners.arena, stinti_followed_block *, count);
+    stinti_followed_block **chains = STINTI_NEW(&stinti_blocks.arena, stinti_followed_block *, count);
     if (!chains) return;
     shard->chains = chains;
     shard->chain_count = count;
@@ -191,17 +189,12 @@ STINTI_NEVER_INLINE void stinti_double_chains(stinti_shard *shard) {
 
 STINTI_NEVER_INLINE bool stinti_enlarge_shard(stinti_shard *shard) {
     if (shard->count >= 2 * shard->chain_count) stinti_double_chains(shard);
-    stinti_slab *slab = shard->chains ? STINTI_NEW(&stinti_owners.arena, stinti_slab, 1) : NULL;
-    if (!slab) return STINTI_ADD(stinti_blocks.missed, 1), false;
-    for (size_t i = 1; i < STINTI_SLAB_BLOCKS; i++) slab->blocks[i - 1].next = &slab->blocks[i];
-    shard->vacant = slab->blocks;
-    slab->next = shard->slabs;
-    STINTI_STORE(shard->slabs, slab);
+    stinti_followed_block *slab =
+        shard->chains ? STINTI_NEW(&stinti_blocks.arena, stinti_followed_block, STINTI_SLAB_BLOCKS) : NULL;
+    if (!slab) return stinti_note_missed_block(), false;
+    for (size_t i = 1; i < STINTI_SLAB_BLOCKS; i++) slab[i - 1].next = &slab[i];
+    shard->vacant = slab;
     return true;
-}
-
-STINTI_INLINE size_t stinti_most_followed(void) {
-    return stinti_blocks.limit ? stinti_blocks.limit : (size_t)STINTI_MOST_FOLLOWED;
 }
 
 STINTI_INLINE void stinti_put_followed(stinti_followed_block block, uint64_t *random) {
@@ -217,12 +210,8 @@ STINTI_INLINE void stinti_put_followed(stinti_followed_block block, uint64_t *ra
     if (stinti_thin_block(shard, &block, random) && (shard->vacant || stinti_enlarge_shard(shard))) {
         stinti_followed_block *record = shard->vacant, **link = stinti_chain_of(shard, slice);
         shard->vacant = record->next;
+        *record = block;
         record->next = *link;
-        STINTI_POKE(record->address, block.address);
-        STINTI_POKE(record->size, block.size);
-        STINTI_POKE(record->mean, block.mean);
-        STINTI_POKE(record->birth, block.birth);
-        STINTI_STORE(record->owner, block.owner);
         *link = record;
         STINTI_POKE(shard->count, shard->count + 1);
         stinti_mark_slice(slice, true);
@@ -241,22 +230,15 @@ STINTI_HOT stinti_followed_block stinti_take_followed(const void *block) {
     return taken;
 }
 
-/* Visits a copy of each block. From any thread, and in a signal handler; one that comes or goes meanwhile may
- * be left out. */
-STINTI_LOCAL void stinti_each_followed(void (*visit)(const stinti_followed_block *block, void *context),
+/* For start-up, inside the allocator. */
+STINTI_LOCAL void stinti_each_followed(void (*visit)(stinti_followed_block *block, void *context),
                                        void *context) {
     for (stinti_shard *shard = stinti_blocks.shards; shard < stinti_blocks.shards + STINTI_SHARDS; shard++) {
-        for (stinti_slab *slab = STINTI_LOAD(shard->slabs); slab; slab = slab->next) {
-            for (size_t i = 0; i < STINTI_SLAB_BLOCKS; i++) {
-                stinti_followed_block *record = &slab->blocks[i], copy = STINTI_ZERO;
-                if (!(copy.owner = STINTI_LOAD(record->owner))) continue;
-                copy.address = STINTI_LOAD(record->address);
-                copy.size = STINTI_LOAD(record->size);
-                copy.mean = STINTI_LOAD(record->mean);
-                copy.birth = STINTI_LOAD(record->birth);
-                if (copy.owner == STINTI_LOAD(record->owner)) visit(&copy, context);
-            }
-        }
+        if (STINTI_TEST_AND_SET(shard->is_locked) && !stinti_wait_for_shard(shard)) continue;
+        for (size_t chain = 0; chain < shard->chain_count; chain++)
+            for (stinti_followed_block *block = shard->chains[chain]; block; block = block->next)
+                visit(block, context);
+        stinti_unlock_shard(shard);
     }
 }
 

@@ -13,13 +13,14 @@
 #include "history.h"
 #include "sample.h"
 
-enum { STINTI_CALLS_UNTIL_BUSY = 1024, STINTI_FREES_UNTIL_LEDGER = 64, STINTI_MOST_HELD_BACK = 65536 };
+enum { STINTI_CALLS_UNTIL_BUSY = 1024, STINTI_FREES_UNTIL_LEDGER = 64 };
 
 enum { STINTI_LEDGER_LIMIT = 1 << 16 };
 
 /* A ledger outlasts its thread, and the next thread goes on from its figures. */
 typedef struct __attribute__((aligned(STINTI_CACHE_SPAN))) stinti_ledger {
     int64_t allocated, allocations, slop;
+    int64_t posted[3];      /* how much of those three is in the table's totals */
     int64_t net, published; /* the difference is held back */
     int64_t mark;           /* a live size above it is news; it is never above the next two */
     bool is_active;         /* a reader clears it, and the thread's next busy call sets it */
@@ -73,13 +74,42 @@ STINTI_ALWAYS_INLINE int64_t stinti_held_back(const stinti_ledger *ledger) {
     return STINTI_PEEK(ledger->net) - STINTI_PEEK(ledger->published);
 }
 
+/* For `stint record`, which cannot read the ledgers. This is off the fast path, so its totals lag by what a
+ * busy thread holds back, and by its calls since a block was followed. */
+STINTI_HOT void stinti_post_counts(stinti_ledger *ledger, int64_t live) {
+    stinti_heap_totals *totals = &stinti_log_totals()->heap;
+    int64_t *const sums[] = {&totals->allocated, &totals->allocations, &totals->slop};
+    const int64_t counts[] = {STINTI_PEEK(ledger->allocated), STINTI_PEEK(ledger->allocations),
+                              STINTI_PEEK(ledger->slop)};
+    for (size_t i = 0; i < STINTI_COUNT_OF(sums); i++)
+        if (counts[i] != STINTI_PEEK(ledger->posted[i]))
+            STINTI_ADD(*sums[i], counts[i] - STINTI_EXCHANGE(ledger->posted[i], counts[i]));
+    STINTI_POKE(totals->live, live);
+}
+
 /* Adds `change` and what the ledger holds back to the shared number, and gives that. From any thread. */
 STINTI_HOT int64_t stinti_publish_ledger(stinti_ledger *ledger, int64_t change) {
     int64_t published = STINTI_LOAD(ledger->published), net;
     do net = STINTI_PEEK(ledger->net);
     while (net != published && !STINTI_SWAP_IF(ledger->published, published, net));
     change += net - published;
-    return change ? STINTI_ADD(stinti_ledgers.live, change) + change : STINTI_LOAD(stinti_ledgers.live);
+    int64_t live =
+        change ? STINTI_ADD(stinti_ledgers.live, change) + change : STINTI_LOAD(stinti_ledgers.live);
+    if (stinti_is_recorded()) stinti_post_counts(ledger, live);
+    return live;
+}
+
+STINTI_HOT void stinti_take_sampled_block(const void *block, size_t size, const void *caller) {
+    stinti_follow_block(&stinti_user.sampler, block, size, caller);
+    if (stinti_user.fast && stinti_is_recorded())
+        stinti_post_counts(stinti_user.fast,
+                           STINTI_PEEK(stinti_ledgers.live) + stinti_held_back(stinti_user.fast));
+}
+
+/* For each new block, before the live size rises, so that it is part of the peak that it makes. */
+STINTI_ALWAYS_INLINE void stinti_offer_block(const void *block, size_t size, const void *caller) {
+    if (STINTI_UNLIKELY((stinti_user.sampler.distance -= stinti_span_of(size)) < 0))
+        stinti_take_sampled_block(block, size, caller);
 }
 
 STINTI_ALWAYS_INLINE int64_t stinti_share_rise(int64_t live) {
@@ -150,7 +180,15 @@ STINTI_ALWAYS_INLINE int64_t stinti_live_now(void) {
 STINTI_INLINE void stinti_announce_peak(int64_t live) {
     int64_t peak = STINTI_PEEK(stinti_owners.peak);
     if (live > peak + (STINTI_PEEK(stinti_ledgers.most_busy) > 1 ? (int64_t)STINTI_MOST_HELD_BACK : 0))
-        stinti_raise(&stinti_owners.peak, live);
+        STINTI_POKE(stinti_log_totals()->heap.peak, stinti_raise(&stinti_owners.peak, live));
+}
+
+STINTI_INLINE void stinti_note_peak_place(stinti_ledger *ledger, int64_t live) {
+    stint_place place = stinti_weighed_place();
+    STINTI_STORE(ledger->peak_place, place);
+    if (!stinti_is_recorded() || live < STINTI_PEEK(stinti_owners.peak)) return;
+    const stinti_stack *root = place ? stinti_stack_root(place) : NULL;
+    STINTI_POKE(stinti_log_totals()->peak_region, root ? root->id : 0);
 }
 
 STINTI_HOT void stinti_raise_own_mark(stinti_ledger *ledger, int64_t live) {
@@ -163,7 +201,7 @@ STINTI_HOT void stinti_raise_own_mark(stinti_ledger *ledger, int64_t live) {
     if (live <= STINTI_PEEK(ledger->peak)) return;
     STINTI_POKE(ledger->peak, live);
     stinti_announce_peak(live);
-    STINTI_STORE(ledger->peak_place, stinti_allocating_place());
+    stinti_note_peak_place(ledger, live);
 }
 
 STINTI_ALWAYS_INLINE void stinti_hold_back(stinti_ledger *ledger, int64_t net) {
@@ -248,6 +286,12 @@ STINTI_NEVER_INLINE void stinti_take_ledger(void) {
     errno = saved;
 }
 
+/* As much again as is held back may be on its way from a ledger to the shared number. */
+STINTI_INLINE int64_t stinti_peak_tolerance(void) {
+    int64_t most_busy = STINTI_LOAD(stinti_ledgers.most_busy);
+    return most_busy > 1 ? most_busy * 2 * STINTI_MOST_HELD_BACK : 0;
+}
+
 /* Counts a call of a thread that is not busy, and gives the ledger for it. A thread takes no ledger for a few
  * frees, which libc makes for it when it is too late to give one back. */
 STINTI_LOCAL stinti_ledger *stinti_ledger_for_call(bool allocates) {
@@ -260,6 +304,7 @@ STINTI_LOCAL stinti_ledger *stinti_ledger_for_call(bool allocates) {
         user->is_busy = true;
         user->fast = user->aside ? NULL : user->ledger;
         stinti_raise(&stinti_ledgers.most_busy, STINTI_ADD(stinti_ledgers.busy, 1) + 1);
+        STINTI_POKE(stinti_log_totals()->heap.peak_tolerance, stinti_peak_tolerance());
         STINTI_STORE(stinti_ledgers.latest_busy, user->ledger);
         STINTI_POKE(user->ledger->mark, 0);
         stinti_live_now();
@@ -292,7 +337,7 @@ STINTI_NEVER_INLINE void stinti_count_block(int64_t size, int64_t usable, int64_
     stinti_raise(&ledger->own_mark, stinti_share_rise(live));
     stinti_announce_peak(live);
     if (live > STINTI_PEEK(ledger->peak) && stinti_raise(&ledger->peak, live) == live)
-        STINTI_STORE(ledger->peak_place, stinti_allocating_place());
+        stinti_note_peak_place(ledger, live);
 }
 
 #endif

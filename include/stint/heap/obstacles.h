@@ -2,7 +2,6 @@
 #ifndef STINTI_HEAP_OBSTACLES_H
 #define STINTI_HEAP_OBSTACLES_H
 
-#include "../components/table.h"
 #include "../core/allocations.h"
 
 #define STINTI_HEAP_IS_SANITIZED "a sanitizer has replaced malloc"
@@ -12,10 +11,5 @@
 #elif !defined(STINTI_HEAP_OBSTACLE) && !defined(STINTI_CAN_COUNT_HEAP)
 #define STINTI_HEAP_OBSTACLE "<stint/heap.h> works only on Linux"
 #endif
-
-STINTI_LOCAL void stinti_explain_uncounted_heap(const char *obstacle) {
-    for (uint32_t entry = STINTI_ENTRY_heap_allocated; entry <= STINTI_ENTRY_heap_live; entry++)
-        stinti_runtime()->supply(entry, NULL, obstacle);
-}
 
 #endif

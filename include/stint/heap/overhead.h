@@ -1,4 +1,4 @@
-/* Adds what counting and following blocks cost to stint's stated overhead. */
+/* Measures what counting a block costs. */
 #ifndef STINTI_HEAP_OVERHEAD_H
 #define STINTI_HEAP_OVERHEAD_H
 
@@ -35,36 +35,24 @@ STINTI_HOT int64_t stinti_time_blocks(stinti_ledger *ledger, void *block) {
     return least;
 }
 
-/* Inside the allocator. It takes some ten microseconds. */
+/* It takes some ten microseconds. */
 STINTI_LOCAL void stinti_probe_counting(void) {
     stinti_ledger ledger = STINTI_ZERO;
+    int saved = errno;
+    stinti_enter_allocator();
     void *block = stinti_allocation.next.allocate(1);
-    if (!block) return;
     ledger.is_active = true;
     ledger.mark = INT64_MAX;
-    stinti_counting_cost = stinti_max(stinti_time_blocks(&ledger, block) - stinti_time_blocks(NULL, NULL), 0);
+    if (block)
+        stinti_counting_cost =
+            stinti_max(stinti_time_blocks(&ledger, block) - stinti_time_blocks(NULL, NULL), 0);
     stinti_allocation.next.release(block);
+    stinti_leave_allocator();
+    errno = saved;
 }
 
 STINTI_INLINE int64_t stinti_cost_of_counting(int64_t blocks) {
     return stinti_round((double)blocks * (double)stinti_counting_cost / (double)STINTI_PROBED_BLOCKS);
-}
-
-/* The owners say which regions bear it. */
-STINTI_LOCAL void stinti_add_heap_overhead(const stinti_collection *collection) {
-    stinti_profile *profile = collection->profile;
-    profile->run.overhead += stinti_cost_of_counting(profile->heap.allocations);
-    for (const stinti_owner *owner = STINTI_LOAD(stinti_owners.newest); owner; owner = owner->older) {
-        int64_t time = STINTI_PEEK(owner->own_time);
-        profile->run.overhead += time;
-        if (!time) continue; /* too few blocks to go by */
-        time += stinti_cost_of_counting(stinti_whole_blocks(STINTI_PEEK(owner->allocated.blocks)));
-        uint32_t row = stinti_runtime()->row_of(collection->rows, owner->place);
-        if (row != STINTI_NO_REGION) profile->regions.items[row].self_overhead += time;
-        for (; row != STINTI_NO_REGION && profile->regions.items[row].count;
-             row = profile->regions.items[row].parent)
-            profile->regions.items[row].overhead += time;
-    }
 }
 
 #endif

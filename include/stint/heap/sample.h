@@ -13,13 +13,7 @@ typedef struct {
     int64_t last_cost; /* of the latest block that was timed */
 } stinti_sampler;
 
-static struct {
-    /* Gives the `heap_sample` option. Until there is one, every block is followed. */
-    int64_t (*wanted_mean)(void);
-    uint64_t seed;
-    uint32_t largest_mean; /* that a thread has used */
-    bool has_gaps;         /* it has been off for a time */
-} stinti_sampling;
+static uint64_t stinti_sampling_seed;
 
 /* How often a thread asks whether sampling is still off. */
 enum { STINTI_BYTES_WHILE_OFF = 1 << 20 };
@@ -27,15 +21,14 @@ enum { STINTI_BYTES_WHILE_OFF = 1 << 20 };
 /* Odd, so that it does not keep step with a loop of two or four allocations. */
 enum { STINTI_TIME_ONE_BLOCK_IN = 31 };
 
-STINTI_INLINE uint32_t stinti_wanted_mean(void) {
-    int64_t (*wanted)(void) = STINTI_LOAD(stinti_sampling.wanted_mean);
-    return wanted ? (uint32_t)stinti_min(wanted(), UINT32_MAX) : (uint32_t)STINTI_FOLLOW_ALL;
-}
-
+/* Until the options are known, every block is followed. */
 STINTI_INLINE void stinti_draw_next_point(stinti_sampler *sampler) {
-    uint32_t mean = sampler->mean = stinti_wanted_mean();
-    if (mean > STINTI_PEEK(stinti_sampling.largest_mean)) STINTI_POKE(stinti_sampling.largest_mean, mean);
-    if (mean == STINTI_FOLLOW_NONE) STINTI_POKE(stinti_sampling.has_gaps, true);
+    stinti_heap_totals *totals = &stinti_log_totals()->heap;
+    bool has_options = STINTI_LOAD(stinti_owners.are_logged);
+    uint32_t mean = sampler->mean =
+        has_options ? (uint32_t)STINTI_PEEK(stinti_the_weights->heap_sample) : (uint32_t)STINTI_FOLLOW_ALL;
+    stinti_raise(&totals->mean, mean);
+    if (mean == STINTI_FOLLOW_NONE) STINTI_POKE(totals->is_partial, true);
     sampler->distance = mean == STINTI_FOLLOW_NONE  ? (int64_t)STINTI_BYTES_WHILE_OFF
                         : mean == STINTI_FOLLOW_ALL ? 0
                                                     : stinti_draw_distance(&sampler->random, mean);
@@ -46,10 +39,11 @@ STINTI_NEVER_INLINE void stinti_begin_sampler(stinti_sampler *sampler) {
     if (!stinti_blocks.pid) {
         stinti_blocks.pid = stinti_os_pid();
         stinti_blocks.start = stinti_os_now();
-        stinti_sampling.seed =
+        stinti_blocks.arena = stinti_arena_on(&stinti_os_pages);
+        stinti_sampling_seed =
             stinti_hash_word((uint64_t)stinti_blocks.pid << 40, (uint64_t)stinti_blocks.start);
     }
-    uint64_t seed = STINTI_ADD(stinti_sampling.seed, 1);
+    uint64_t seed = STINTI_ADD(stinti_sampling_seed, 1);
     sampler->random = stinti_next_random(&seed);
     stinti_draw_next_point(sampler);
 }
@@ -65,7 +59,7 @@ STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address
                                    size, sampler->mean,      stinti_birth_now()};
     stinti_draw_next_point(sampler);
     if (!block.owner) {
-        STINTI_ADD(stinti_blocks.missed, 1);
+        stinti_note_missed_block();
         return;
     }
     stinti_add_block(&block.owner->allocated, size, stinti_weigh_block(size, block.mean), 1);
@@ -77,44 +71,36 @@ STINTI_HOT void stinti_follow_block(stinti_sampler *sampler, const void *address
     sampler->last_cost = cost;
 }
 
-/* For each new block, before the live size rises, so that it is part of the peak that it makes. */
-STINTI_ALWAYS_INLINE void stinti_offer_block(stinti_sampler *sampler, const void *block, size_t size,
-                                             const void *caller) {
-    if (STINTI_UNLIKELY((sampler->distance -= stinti_span_of(size)) < 0))
-        stinti_follow_block(sampler, block, size, caller);
-}
-
 /* Forgets all blocks and owners, as a forked child must: what it inherits is its parent's to account for.
  * Only while no other thread allocates. The slices' bits are cleared as frees come upon them. */
 STINTI_LOCAL void stinti_restart_sample(stinti_sampler *sampler, uint64_t seed) {
     memset(&stinti_blocks, 0, sizeof stinti_blocks);
     memset(&stinti_owners, 0, sizeof stinti_owners);
+    stinti_owners.are_logged = true;
     memset(sampler, 0, sizeof *sampler);
-    stinti_owners.arena = stinti_arena_on(&stinti_os_pages);
+    stinti_blocks.arena = stinti_arena_on(&stinti_os_pages);
     stinti_blocks.pid = stinti_os_pid();
     stinti_blocks.start = stinti_os_now();
-    stinti_sampling.seed = seed;
-    stinti_sampling.largest_mean = 0;
-    stinti_sampling.has_gaps = false;
+    stinti_sampling_seed = seed;
+    stinti_log_totals()->heap.start = stinti_blocks.start;
 }
 
-/* What a reader must say about the owners' estimates. */
-typedef struct {
-    int64_t mean; /* the largest used: they are exact if it is STINTI_FOLLOW_ALL and none is thinned */
-    int64_t thinned_mean; /* the largest for live blocks, if the table has been full; or 0 */
-    int64_t followed;     /* blocks in the table */
-    int64_t start;        /* of the sample, by stinti_os_now */
-    bool is_partial;      /* sampling was off for a time, or a change was missed */
-} stinti_sample_state;
+STINTI_LOCAL void stinti_give_block_to(stinti_followed_block *block, void *owner) {
+    if (block->owner == &stinti_owners.early) block->owner = (stinti_owner *)owner;
+}
 
-STINTI_LOCAL stinti_sample_state stinti_describe_sample(void) {
-    stinti_sample_state state = {STINTI_PEEK(stinti_sampling.largest_mean), 0, 0, stinti_blocks.start,
-                                 STINTI_PEEK(stinti_sampling.has_gaps) || STINTI_PEEK(stinti_blocks.missed)};
-    for (size_t i = 0; i < STINTI_SHARDS; i++) {
-        state.thinned_mean = stinti_max(state.thinned_mean, STINTI_PEEK(stinti_blocks.shards[i].least_mean));
-        state.followed += (int64_t)STINTI_PEEK(stinti_blocks.shards[i].count);
+/* Once there is a table of weights. Inside the allocator. */
+STINTI_LOCAL void stinti_log_owners(stinti_sampler *sampler) {
+    stinti_owner *first = stinti_owner_of(NULL, NULL);
+    STINTI_STORE(stinti_owners.are_logged, true);
+    if (first) {
+        stinti_owners.early.stack = first->stack;
+        *first = stinti_owners.early;
+        stinti_each_followed(stinti_give_block_to, first);
     }
-    return state;
+    stinti_begin_sampler(sampler);
+    stinti_log_totals()->heap.start = stinti_blocks.start;
+    stinti_log_totals()->heap.peak = STINTI_PEEK(stinti_owners.peak);
 }
 
 #endif

@@ -29,6 +29,15 @@ extern char stinti_libc_is_single_threaded __asm__("__libc_single_threaded")
     __attribute__((weak, visibility("default")));
 #endif
 
+/* Whether the process is known to have had only one thread. */
+STINTI_INLINE bool stinti_libc_is_alone(void) {
+#ifdef __GLIBC__
+    return &stinti_libc_is_single_threaded && STINTI_PEEK(stinti_libc_is_single_threaded);
+#else
+    return false;
+#endif
+}
+
 /* Only glibc 2.32 and later say. */
 STINTI_INLINE bool stinti_libc_has_had_threads(void) {
 #ifdef __GLIBC__

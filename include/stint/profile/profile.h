@@ -171,6 +171,10 @@ STINTI_NEVER_INLINE void stinti_locate_region(stinti_profile *profile, uint32_t 
     region->line = line;
 }
 
+STINTI_INLINE bool stinti_is_program(const stinti_profile *profile, uint32_t region) {
+    return profile->run.recorded && profile->regions.items[region].parent == STINTI_NO_REGION;
+}
+
 STINTI_LOCAL stinti_metric *stinti_find_metric(const stinti_region *region, uint32_t component) {
     stinti_metric *metric = region->metrics;
     while (metric && metric->component != component) metric = metric->next;

@@ -33,6 +33,9 @@ typedef struct {
     const char *host;             /* or NULL */
     int64_t pid, rank;
     uint64_t processes; /* how many runs were merged into this one; 0 in an empty profile */
+    /* In a recording, which is one run whose top regions are programs: its processes, and those of them that
+     * had not ended. Otherwise 0. */
+    uint64_t recorded, running;
     stinti_ending ended;
     int64_t signal, status; /* that ended it, or that it exited with */
     stinti_times total;     /* since stint was loaded */
@@ -76,6 +79,7 @@ typedef struct {
     bool held_is_estimate; /* for both: the allocator was not asked, or could not say */
     int64_t other_peaks;   /* as in stinti_memory */
     int64_t sample;        /* the mean bytes between two followed blocks: 1 for all, and 0 for none */
+    bool lags;             /* its totals were read from outside, and lack each thread's last few calls */
 } stinti_heap;
 
 #endif

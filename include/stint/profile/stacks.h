@@ -73,6 +73,7 @@ typedef struct {
     /* Which values were measured, in any of the merged runs. The others are 0, but unavailable. */
     bool has_cpu, has_resident, has_heap;
     const char *cpu_remark, *heap_remark; /* why they are missing in part or whole; or NULL */
+    const char *cpu_engine;               /* what took the samples, if the merged runs agree; or NULL */
     int64_t interval, heap_sample;        /* the options, if the merged runs agree */
     STINTI_LIST(stinti_stacks_module) modules;
     STINTI_LIST(stinti_stacks_frame) frames;
@@ -110,6 +111,7 @@ static const stinti_field stinti_stacks_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_stacks, has_heap, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_stacks, cpu_remark, TEXT, STINTI_MERGE_LOWEST),
     STINTI_FIELD(stinti_stacks, heap_remark, TEXT, STINTI_MERGE_LOWEST),
+    STINTI_FIELD(stinti_stacks, cpu_engine, TEXT, STINTI_MERGE_SAME),
     STINTI_FIELD(stinti_stacks, interval, FIGURE, STINTI_MERGE_SAME),
     STINTI_FIELD(stinti_stacks, heap_sample, FIGURE, STINTI_MERGE_SAME),
     STINTI_ITEMS(stinti_stacks, modules, LIST, STINTI_OWN_LINE, stinti_stacks_module_fields),

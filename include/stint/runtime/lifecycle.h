@@ -59,11 +59,10 @@ STINTI_NEVER_INLINE void stinti_wake(void) {
     stinti_begin_measuring();
 }
 
-STINTI_LOCAL void stinti_wake_to_record(bool is_alone) {
-    stinti_process.is_recorded = true;
-    if (is_alone || !stinti_lifecycle.is_awake) stinti_process.is_only_recorded = true;
+/* A quiet library's regions are measured for `stint record`, but nothing is said or written. */
+STINTI_LOCAL void stinti_wake_to_record(void) {
+    if (!stinti_lifecycle.is_awake) stinti_process.is_only_recorded = true;
     stinti_begin_measuring();
-    stinti_apply_options(STINTI_OPTIONS);
 }
 
 STINTI_LOCAL void stinti_wake_to_report(void) {

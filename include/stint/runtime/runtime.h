@@ -6,6 +6,7 @@
 #include "features/growth.h"
 #include "features/memory_series.h"
 #include "features/phases.h"
+#include "features/recorded.h"
 #include "features/signals.h"
 #include "features/timeline.h"
 #include "features/windows.h"
@@ -61,7 +62,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->tag = stinti_serve_tag;
     services->set_rank = stinti_set_rank;
     services->wake = stinti_wake;
-    services->wake_to_record = stinti_wake_to_record;
+    services->recorder = stinti_process.recorder;
     services->warn = stinti_warn;
     services->write_stderr = stinti_write_stderr;
     services->mark = stinti_mark;
@@ -73,7 +74,7 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
 }
 
 /* Nothing here calls the program or the runtime's services, which are not published yet. */
-STINTI_LOCAL void stinti_start_runtime(bool is_second_version) {
+STINTI_LOCAL void stinti_start_runtime(bool is_second_version, const stinti_recorder *recorder) {
     stinti_os_counter_is_readable();
     stinti_start_process(is_second_version);
     stinti_note_streams();
@@ -81,7 +82,6 @@ STINTI_LOCAL void stinti_start_runtime(bool is_second_version) {
     stinti_reset_options();
     stinti_take_from_environment(STINTI_OPTION_ENABLED);
     stinti_start_threads();
-    stinti_fill_services(&stinti_own_services);
 
     stinti_add_phases();
     stinti_add_signals();
@@ -92,17 +92,24 @@ STINTI_LOCAL void stinti_start_runtime(bool is_second_version) {
     stinti_add_timeline();
     stinti_add_growth();
     stinti_add_windows();
+    if (recorder) stinti_join_recorder(recorder);
+    stinti_fill_services(&stinti_own_services);
 }
 
 typedef struct {
     const stinti_services *services;
     bool is_loud;
     uint32_t first_version; /* the program's own, if it has stint */
+    const stinti_recorder *recorder;
 } stinti_survey;
 
 STINTI_LOCAL void stinti_survey_module(void *anchor, uint32_t version, uint32_t is_loud, void *context) {
     stinti_survey *survey = (stinti_survey *)context;
     const stinti_services *services = STINTI_LOAD(((stinti_module *)anchor)->services);
+    if (version == STINTI_ABI_VERSION && ((stinti_module *)anchor)->recorder) {
+        survey->recorder = ((stinti_module *)anchor)->recorder;
+        return;
+    }
     if (!survey->first_version) survey->first_version = version;
     if (services && version == STINTI_ABI_VERSION) survey->services = services;
     survey->is_loud = survey->is_loud || is_loud;
@@ -112,13 +119,14 @@ STINTI_LOCAL void stinti_survey_module(void *anchor, uint32_t version, uint32_t 
 __attribute__((weak, noinline, no_instrument_function)) const stinti_services *
 stinti_link(stinti_module *module) {
     static stinti_lock lock;
-    stinti_survey survey = {STINTI_LOAD(stinti_this_module.services), false, 0};
+    stinti_survey survey = {STINTI_LOAD(stinti_this_module.services), false, 0, NULL};
     int saved = errno;
     stinti_os_each_anchor(stinti_survey_module, &survey);
     if (!survey.services) {
         bool is_locked = stinti_lock_take(&lock, STINTI_PATIENTLY), is_first = !stinti_this_module.services;
         if (is_first) {
-            stinti_start_runtime(survey.first_version && survey.first_version != STINTI_ABI_VERSION);
+            stinti_start_runtime(survey.first_version && survey.first_version != STINTI_ABI_VERSION,
+                                 survey.recorder);
             STINTI_STORE(stinti_this_module.thread_slot, &stinti_thread_slot);
             STINTI_STORE(stinti_this_module.services, &stinti_own_services);
         }
@@ -131,6 +139,7 @@ stinti_link(stinti_module *module) {
         survey.services = &stinti_own_services;
     }
     survey.services->admit(module, survey.is_loud);
+    if (survey.recorder && survey.services == &stinti_own_services) stinti_wake_to_record();
     STINTI_STORE(module->services, survey.services);
     errno = saved;
     return survey.services;

@@ -17,8 +17,8 @@ enum {
 
 typedef struct {
     stinti_stack *stack;
-    const stinti_stack *inherited; /* the table's, which changes at a fork */
     stint_place place;
+    uint32_t generation; /* the table's */
     uint32_t count, plugin_count;
     const stinti_code_module *plugins[STINTI_RECENT_PLUGINS];
     uintptr_t plugin_frames[STINTI_RECENT_PLUGINS];
@@ -53,7 +53,7 @@ stinti_recall_stack(const stinti_recent_set *set, uintptr_t start, stint_place p
     for (size_t way = 0; way < STINTI_RECENT_WAYS; way++) {
         const stinti_recent_stack *known = &set->ways[way];
         if (set->starts[way] != start || known->place != place ||
-            known->inherited != stinti_stack_table.inherited)
+            known->generation != stinti_the_weights->generation)
             continue;
         uint32_t same = 0, loaded = 0;
         while (same < known->count &&
@@ -96,7 +96,7 @@ stinti_remember_stack(stinti_recent_set *set, uintptr_t start, stint_place place
     }
     known->stack = stack;
     known->place = place;
-    known->inherited = stinti_stack_table.inherited;
+    known->generation = stinti_the_weights->generation;
     set->starts[way] = start;
 }
 

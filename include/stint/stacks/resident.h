@@ -33,7 +33,7 @@ typedef struct {
 static struct {
     bool is_locked; /* nobody waits for it: the faults are left for the next sample */
     bool is_known;
-    int64_t first, last; /* resident sizes */
+    int64_t last;        /* resident size */
     int64_t unclaimed;   /* growth that no stack has got, */
     int64_t faults;      /* and the process's faults less those that may have caused it */
     size_t count, depth; /* of all rises so far, and of the latest that are kept */
@@ -53,6 +53,19 @@ STINTI_INLINE int64_t stinti_faults_in(const stinti_os_usage *usage) {
     return usage->minor_faults + usage->major_faults;
 }
 
+/* A recorded process may hold no descriptor, and so goes by the kernel's peak. */
+STINTI_LOCAL bool stinti_read_growth(stinti_os_sizes *sizes, stinti_os_usage *usage) {
+    if (stinti_os_read_usage(STINT_PROCESS, usage)) return false;
+    sizes->resident = usage->max_resident;
+    sizes->source[0] = 0;
+    return stinti_is_recorded() || !stinti_os_read_sizes(sizes);
+}
+
+STINTI_LOCAL void stinti_post_growth(void) {
+    STINTI_POKE(stinti_log_totals()->samples.claimed_resident,
+                stinti_resident.last - stinti_resident.unclaimed);
+}
+
 /* Also in a forked child. Before any sample. */
 STINTI_LOCAL void stinti_begin_resident(void) {
     stinti_os_sizes sizes;
@@ -61,9 +74,10 @@ STINTI_LOCAL void stinti_begin_resident(void) {
     stinti_resident.is_locked = false;
     stinti_resident.unclaimed = 0;
     stinti_resident.count = stinti_resident.depth = 0;
-    stinti_resident.is_known = !stinti_os_read_sizes(&sizes) && !stinti_os_read_usage(STINT_PROCESS, &usage);
+    stinti_resident.is_known = stinti_read_growth(&sizes, &usage);
     if (!stinti_resident.is_known) return;
-    stinti_resident.first = stinti_resident.last = sizes.resident;
+    stinti_log_totals()->samples.first_resident = stinti_resident.last = sizes.resident;
+    stinti_post_growth();
     stinti_resident.faults = stinti_faults_in(&usage);
 }
 
@@ -106,14 +120,14 @@ STINTI_LOCAL void stinti_credit_growth(stinti_stack *stack, uintptr_t function, 
         bytes = stinti_max(grower->held - grower->most, 0);
         grower->most += bytes;
     }
-    STINTI_ADD(stack->resident, bytes);
+    stinti_add_weight(stack, STINTI_STACK_RESIDENT, bytes);
 }
 
 /* Gives the process's faults that are not accounted for, or 0 if they are unknown. */
 STINTI_LOCAL int64_t stinti_look_at_growth(int64_t *rise) {
     stinti_os_sizes sizes;
     stinti_os_usage usage;
-    if (stinti_os_read_sizes(&sizes) || stinti_os_read_usage(STINT_PROCESS, &usage)) return 0;
+    if (!stinti_read_growth(&sizes, &usage)) return 0;
     *rise = sizes.resident - stinti_resident.last;
     stinti_take_back_growth(-(stinti_resident.unclaimed + *rise));
     STINTI_POKE(stinti_resident.unclaimed, stinti_max(stinti_resident.unclaimed + *rise, 0));
@@ -172,15 +186,8 @@ STINTI_LOCAL void stinti_weigh_growth(stinti_faulting *thread, int64_t faults, c
         stinti_resident.faults += own;
     }
     if (taker.stack || all <= 0) thread->faults = 0;
+    stinti_post_growth();
     STINTI_STORE(stinti_resident.is_locked, false);
-}
-
-/* The growth that no stack has, beside the `credited` that they have. */
-STINTI_LOCAL int64_t stinti_unattributed_growth(const stinti_memory *memory, int64_t credited) {
-    if (!stinti_resident.is_known || memory->resident < 0 || memory->peak < 0) return 0;
-    int64_t late =
-        STINTI_PEEK(stinti_resident.unclaimed) + memory->resident - STINTI_PEEK(stinti_resident.last);
-    return stinti_max(stinti_max(memory->peak - stinti_resident.first - credited, late), 0);
 }
 
 #endif

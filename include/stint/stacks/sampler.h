@@ -2,16 +2,15 @@
 #ifndef STINTI_STACKS_SAMPLER_H
 #define STINTI_STACKS_SAMPLER_H
 
+#include "../os/loader.h"
 #include "recent.h"
 #include "workers.h"
 
 static struct {
     stinti_unwinder *unwinder;
     stinti_pooled *workspaces;
-    int64_t overhead; /* the handler's CPU time, without the kernel's for the signal */
-    bool has_samples;
     /* For `stint record`, in the handler; or NULL. Gives whether it took time, which no sample is to get. */
-    bool (*after_sample)(const stinti_os_usage *usage);
+    bool (*after_sample)(void);
 } stinti_stack_sampling;
 
 /* Three of the slowest ticks that Linux has. */
@@ -38,18 +37,17 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
         stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
         stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
                                                        context, frames, STINTI_DEEPEST_SAMPLE);
-        stinti_stack *stack = stinti_intern_stack(stinti_runtime()->here(), frames, trace);
+        stinti_stack *stack = stinti_intern_stack(stinti_weighed_place(), frames, trace);
         if (stack) {
             stinti_weigh_growth(&stinti_sampled.faulting,
                                 stinti_faults_in(&usage) - stinti_faults_in(&record->usage), context, stack,
                                 trace.count ? stinti_loaded_function(frames) : 0);
-            STINTI_ADD(stack->cpu, time);
-            STINTI_ADD(stack->samples, 1);
-            STINTI_POKE(stinti_stack_sampling.has_samples, true);
+            stinti_add_weight(stack, STINTI_STACK_CPU, time);
+            stinti_add_weight(stack, STINTI_STACK_SAMPLES, 1);
         }
     }
-    bool (*after_sample)(const stinti_os_usage *) = STINTI_LOAD(stinti_stack_sampling.after_sample);
-    if (after_sample && after_sample(&usage)) now = stinti_os_thread_cpu_time();
+    bool (*after_sample)(void) = STINTI_LOAD(stinti_stack_sampling.after_sample);
+    if (after_sample && after_sample()) now = stinti_os_thread_cpu_time();
     record->generation = STINTI_LOAD(stinti_sampled_threads.generation);
     record->usage = usage;
     record->since = now;
@@ -58,9 +56,11 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
      * long. */
     record->due =
         stinti_min(stinti_max(record->due + interval, now - STINTI_LONGEST_LATENESS), now + interval);
-    stinti_search_threads_if_due();
+    /* The search opens a folder, which for that moment takes the lowest free descriptor. */
+    if (!stinti_is_recorded()) stinti_search_threads_if_due();
     stinti_await_sample(record, record->due - now);
-    STINTI_ADD(stinti_stack_sampling.overhead, stinti_os_thread_cpu_time() - now);
+    stinti_raise(&stinti_log_totals()->samples.peak_resident, usage.max_resident);
+    STINTI_ADD(stinti_log_totals()->samples.overhead, stinti_os_thread_cpu_time() - now);
 }
 
 /* It runs with every signal blocked. A SIGURG that is not a timer's is ignored or left pending, as it would
@@ -123,8 +123,7 @@ STINTI_HOT void stinti_request_stack(stinti_stack_request *request) {
     uintptr_t start = request->registers.values[STINTI_REGISTER_SP];
     request->recent =
         request->return_address ? stinti_recent_set_for(&room->recent, start, request->return_address) : NULL;
-    if (request->recent)
-        request->stack = stinti_recall_stack(request->recent, start, stinti_runtime()->here());
+    if (request->recent) request->stack = stinti_recall_stack(request->recent, start, stinti_weighed_place());
     if (!(request->recent && request->stack) && stinti_provide_stack(&room->stack))
         stinti_os_call_on_stack(stinti_answer_stack_request, request, room->stack, STINTI_OS_STACK_SIZE);
     stinti_hand_back(&room->pooled);
@@ -135,7 +134,7 @@ STINTI_LOCAL void stinti_intern_callers(stinti_stack_request *request, const sti
     size_t own = 0;
     while (own < trace.count && frames[own].pc + 1 != (uintptr_t)request->return_address) own++;
     if (own == trace.count) own = 0;
-    stint_place place = stinti_runtime()->here();
+    stint_place place = stinti_weighed_place();
     stinti_backtrace callers = trace;
     callers.count -= own;
     request->stack = stinti_intern_stack(place, frames + own, callers);
@@ -144,7 +143,7 @@ STINTI_LOCAL void stinti_intern_callers(stinti_stack_request *request, const sti
                               request->stack, frames, trace);
 }
 
-STINTI_LOCAL const stinti_stack *stinti_serve_stack_of_caller(const void *return_address) {
+STINTI_LOCAL stinti_stack *stinti_serve_stack_of_caller(const void *return_address) {
     stinti_stack_request request;
     request.use = stinti_intern_callers;
     request.return_address = return_address;
@@ -163,7 +162,24 @@ STINTI_LOCAL void stinti_note_opening(stint_place path) {
     request.use = stinti_use_as_opening;
     request.return_address = NULL;
     request.stack = stinti_stack_sampling.unwinder ? stinti_stack_root(path) : NULL;
-    if (request.stack && !STINTI_LOAD(request.stack->opening)) stinti_request_stack(&request);
+    if (request.stack && !STINTI_LOAD(request.stack->data)) stinti_request_stack(&request);
+}
+
+STINTI_LOCAL void stinti_look_for_handlers(stinti_stack_request *request, const stinti_stack_frame *frames,
+                                           stinti_backtrace trace) {
+    request->is_outside_handlers = trace.end == STINTI_STACK_COMPLETE;
+    for (size_t i = 0; i < trace.count; i++)
+        if (!frames[i].module || stinti_os_ends_signal_handler(frames[i].pc + 1))
+            request->is_outside_handlers = false;
+}
+
+STINTI_LOCAL bool stinti_is_outside_handlers(void) {
+    stinti_stack_request request;
+    request.use = stinti_look_for_handlers;
+    request.return_address = NULL;
+    request.is_outside_handlers = false;
+    stinti_request_stack(&request);
+    return request.is_outside_handlers;
 }
 
 #endif

@@ -9,9 +9,8 @@
 #include "sampler.h"
 
 static struct {
-    int64_t interval;   /* that the options ask for */
-    bool has_given_way; /* to a handler of the program's, at any time */
-    bool has_spare;     /* a thread has moved to it */
+    int64_t interval; /* that the options ask for */
+    bool has_spare;   /* a thread has moved to it */
 } stinti_sample_signals;
 
 STINTI_LOCAL bool stinti_samples_by(int signal) {
@@ -21,7 +20,7 @@ STINTI_LOCAL bool stinti_samples_by(int signal) {
 
 STINTI_LOCAL void stinti_give_way(int signal) {
     if (!stinti_samples_by(signal)) return;
-    STINTI_POKE(stinti_sample_signals.has_given_way, true);
+    stinti_note_trouble(STINTI_SIGNAL_IS_HANDLED);
     stinti_set_sampling_interval(0);
 }
 

@@ -1,5 +1,4 @@
-/* The stacks of the process, as a tree that only grows. Any thread adds to it without a lock or malloc, in a
- * signal handler too. */
+/* Finds an unwound stack in the table of weights, or adds it. */
 #ifndef STINTI_STACKS_TABLE_H
 #define STINTI_STACKS_TABLE_H
 
@@ -8,69 +7,46 @@
 
 enum {
     STINTI_DEEPEST_SAMPLE = 256,
-    STINTI_MOST_STACK_NODES = 250000,
     STINTI_SPARE_STACK_NODES = 50000, /* past the limit, for stacks that are cut to one frame */
     STINTI_OPENING_FUNCTIONS = 12
 };
 
-/* The stack on which a region was first opened. */
+/* The stack on which a region was first opened: the data of its root. */
 typedef struct {
     size_t count;
     size_t depth;                                  /* of the whole stack; 0 if it was cut */
     uintptr_t functions[STINTI_OPENING_FUNCTIONS]; /* the innermost first, which are stint's own */
 } stinti_region_opening;
 
-/* A root, a mark or a frame. Its place among its siblings is decided by `owner` and `key`. */
-struct stinti_stack {
-    const void *owner; /* a root's place, a frame's module, or NULL */
-    uintptr_t key;     /* a frame's address in its module's file, or a mark's kind */
-    stinti_stack *branches[2], *children;
-    stinti_stack *parent, *older;
-    int64_t cpu, samples, resident;
-    const stinti_region_opening *opening; /* of a root */
-    /* For snapshots, which take turns. */
-    struct stinti_named_function *function;
-    uint32_t row, snapshot;
-};
-
-static struct {
-    stinti_arena arena;
-    stinti_stack *roots, *newest;
-    stinti_stack *inherited; /* this and all older ones are the parent process's */
-    uint32_t count;          /* of nodes other than roots, whose number the option max_regions limits */
-    bool has_overflowed;
-} stinti_stack_table = {{&stinti_os_pages, NULL, NULL, false}, NULL, NULL, NULL, 0, false};
-
-STINTI_NEVER_INLINE stinti_stack *stinti_make_stack_node(stinti_stack *parent, const void *owner,
-                                                         uintptr_t key, uint32_t limit) {
-    if (STINTI_PEEK(stinti_stack_table.count) >= limit) return NULL;
-    stinti_stack *node = STINTI_NEW(&stinti_stack_table.arena, stinti_stack, 1);
-    if (!node) return NULL;
-    node->owner = owner;
-    node->key = key;
-    node->parent = parent;
-    if (parent) STINTI_ADD(stinti_stack_table.count, 1);
-    /* Listed before it can be found. If another thread's is found in its place, it stays empty. */
-    node->older = STINTI_LOAD(stinti_stack_table.newest);
-    while (!STINTI_SWAP_IF(stinti_stack_table.newest, node->older, node)) continue;
-    return node;
+STINTI_LOCAL const stinti_stack *stinti_entry_of_module(const stinti_code_module *module) {
+    const stinti_stack *entry = stinti_seek_entry(NULL, module, STINTI_LOGGED_MODULE, NULL);
+    if (entry) return entry;
+    stinti_logged_module logged = {module->build_id_size, {0}};
+    const stinti_log_content content = {STINTI_LOGGED_MODULE, &logged, sizeof logged, module->path};
+    memcpy(logged.build_id, module->build_id, module->build_id_size);
+    entry = stinti_add_logged(NULL, module, STINTI_LOGGED_MODULE, &content);
+    STINTI_ADD(stinti_log_totals()->modules, 1);
+    return entry;
 }
 
-/* Finds or adds a child, or a root if `parent` is NULL. NULL if the table has `limit` nodes, or no memory. */
-STINTI_INLINE stinti_stack *stinti_stack_node(stinti_stack *parent, const void *owner, uintptr_t key,
-                                              uint32_t limit) {
-    stinti_stack **link = parent ? &parent->children : &stinti_stack_table.roots, *fresh = NULL;
-    for (uint64_t bits = stinti_hash_word((uintptr_t)owner, key);; bits = bits << 1 | bits >> 63) {
-        stinti_stack *node = STINTI_LOAD(*link);
-        if (!node && !fresh && !(fresh = stinti_make_stack_node(parent, owner, key, limit))) return NULL;
-        if (!node && STINTI_SWAP_IF(*link, node, fresh)) return fresh;
-        if (node->key == key && node->owner == owner) return node;
-        link = &node->branches[bits >> 63];
+STINTI_NEVER_INLINE stinti_stack *stinti_add_frame(stinti_stack *parent, const stinti_code_module *module,
+                                                   uintptr_t address, uint32_t limit) {
+    if (STINTI_PEEK(stinti_the_weights->own->frames) >= limit) {
+        STINTI_POKE(stinti_log_totals()->has_reached_limit, true);
+        return NULL;
     }
+    const stinti_stack *file = module ? stinti_entry_of_module(module) : NULL;
+    const stinti_logged_frame frame = {parent->id, file ? file->id : 0, address};
+    const stinti_log_content content = {STINTI_LOGGED_FRAME, &frame, sizeof frame, NULL};
+    STINTI_ADD(stinti_the_weights->own->frames, 1);
+    return module && !file ? NULL : stinti_add_logged(parent, module, address, &content);
 }
 
-STINTI_INLINE stinti_stack *stinti_stack_root(stint_place place) {
-    return stinti_stack_node(NULL, place, 0, UINT32_MAX);
+/* A mark has no module, and its kind for an address. NULL if the table has `limit` frames, or no memory. */
+STINTI_INLINE stinti_stack *stinti_stack_node(stinti_stack *parent, const stinti_code_module *module,
+                                              uintptr_t address, uint32_t limit) {
+    stinti_stack *node = stinti_seek_entry(parent, module, address, NULL);
+    return node ? node : stinti_add_frame(parent, module, address, limit);
 }
 
 STINTI_INLINE stinti_stack *stinti_stack_with(stinti_stack *parent, const stinti_stack_frame *frame,
@@ -88,12 +64,12 @@ STINTI_INLINE uintptr_t stinti_loaded_function(const stinti_stack_frame *frame) 
 
 STINTI_LOCAL void stinti_keep_opening(stinti_stack *root, const stinti_stack_frame *frames,
                                       stinti_backtrace trace) {
-    stinti_region_opening *opening = STINTI_NEW(&stinti_stack_table.arena, stinti_region_opening, 1);
+    stinti_region_opening *opening = STINTI_NEW(&stinti_the_weights->own->arena, stinti_region_opening, 1);
     if (!opening) return;
     opening->depth = trace.end == STINTI_STACK_COMPLETE ? trace.count : 0;
     for (; opening->count < trace.count && opening->count < STINTI_OPENING_FUNCTIONS; opening->count++)
         opening->functions[opening->count] = stinti_loaded_function(&frames[opening->count]);
-    STINTI_STORE(root->opening, opening);
+    STINTI_STORE(root->data, (void *)opening);
 }
 
 /* How many frames lie within the region; 0 if that cannot be told. The outermost of them is the innermost
@@ -120,26 +96,18 @@ STINTI_HOT stinti_stack *stinti_intern_stack(stint_place place, const stinti_sta
                                              stinti_backtrace trace) {
     stinti_stack *root = stinti_stack_root(place), *node = root;
     if (!root) return NULL;
-    size_t count = stinti_frames_in_region(STINTI_LOAD(root->opening), frames, trace);
+    size_t count =
+        stinti_frames_in_region((const stinti_region_opening *)STINTI_LOAD(root->data), frames, trace);
     if (!count && trace.end != STINTI_STACK_COMPLETE)
         node = stinti_stack_node(root, NULL, STINTI_FRAME_CUT, UINT32_MAX);
     for (size_t i = count ? count : trace.count; node && i--;)
         node = stinti_stack_with(node, &frames[i], STINTI_MOST_STACK_NODES);
     if (node) return node;
     /* The innermost frame alone keeps the functions' own shares right. */
-    STINTI_POKE(stinti_stack_table.has_overflowed, true);
     stinti_stack *cut = stinti_stack_node(root, NULL, STINTI_FRAME_CUT, UINT32_MAX);
     if (cut && trace.count)
-        node = stinti_stack_with(cut, frames, STINTI_MOST_STACK_NODES + STINTI_SPARE_STACK_NODES);
+        node = stinti_stack_with(cut, frames, (uint32_t)STINTI_MOST_STACK_NODES + STINTI_SPARE_STACK_NODES);
     return node ? node : cut;
-}
-
-/* The parent's stacks stay valid, for the heap blocks that have them, but are not found or counted again. */
-STINTI_LOCAL void stinti_stack_table_after_fork(void) {
-    stinti_stack_table.inherited = stinti_stack_table.newest;
-    stinti_stack_table.roots = NULL;
-    stinti_stack_table.count = 0;
-    stinti_stack_table.has_overflowed = false;
 }
 
 #endif

@@ -5,6 +5,7 @@
 #define STINTI_STACKS_THREADS_H
 
 #include "../core/allocations.h"
+#include "../core/options.h"
 #include "../unwind/stack.h"
 #include "pool.h"
 #include "resident.h"
@@ -47,7 +48,6 @@ static struct {
     uint32_t generation; /* counts the times that sampling has begun */
     int64_t pid;
     int64_t next_search; /* INT64_MAX during one */
-    int error;           /* of a timer that could not be made */
     pthread_key_t key;
     stinti_pooled *pools[STINTI_THREAD_POOLS]; /* by the thread's id */
 } stinti_sampled_threads;
@@ -57,6 +57,10 @@ static struct {
     for (stinti_sampled_thread *record = (stinti_sampled_thread *)STINTI_LOAD(*(pool)); record; \
          record = (stinti_sampled_thread *)record->pooled.next)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+STINTI_LOCAL void stinti_note_trouble(stinti_cpu_trouble trouble) {
+    STINTI_POKE(stinti_log_totals()->samples.trouble, (uint32_t)trouble);
+}
 
 STINTI_INLINE stinti_pooled **stinti_pool_of(int thread) {
     return &stinti_sampled_threads.pools[thread % STINTI_THREAD_POOLS];
@@ -91,8 +95,8 @@ STINTI_LOCAL stinti_sampled_thread *stinti_record_thread(int thread, int signal,
     record->due = (is_paused ? 0 : record->since) + STINTI_LOAD(stinti_sampled_threads.interval);
     memset(&record->usage, 0, sizeof record->usage);
     int timer = stinti_create_timer(thread, signal, record);
-    if (timer < 0 && timer != -EINVAL)
-        STINTI_POKE(stinti_sampled_threads.error, -timer); /* else it is gone */
+    if (timer < 0 && timer != -EINVAL) /* else it is gone */
+        stinti_note_trouble(timer == -EAGAIN ? STINTI_TIMERS_RAN_OUT : STINTI_TIMER_WAS_REFUSED);
     STINTI_STORE(record->timer, timer);
     return record;
 }
@@ -233,7 +237,6 @@ STINTI_LOCAL void stinti_sampled_threads_after_fork(void) {
     }
     stinti_sampled_threads.pid = STINTI_SYSCALL(SYS_getpid, 0);
     stinti_sampled_threads.next_search = 0;
-    stinti_sampled_threads.error = 0;
 }
 
 #endif

@@ -18,8 +18,9 @@ enum { USUAL_MEAN = 32 << 10, SEEDS = 100, OWNERS = 3, SLOTS = 20000 };
 static const char *const labels[OWNERS] = {"first", "second", "third"};
 
 static void restart(const char *mean, uint64_t seed) {
-    stinti_arena used = stinti_owners.arena;
+    stinti_arena used = stinti_blocks.arena;
     EXPECT(!stint_set("heap_sample", mean));
+    EXPECT(stinti_begin_log());
     stinti_restart_sample(&stinti_user.sampler, seed << 32);
     stinti_arena_release(&used);
     STINTI_EACH_LEDGER (ledger) ledger->mark = ledger->peak = 0;
@@ -30,7 +31,21 @@ static stinti_owner *owner_named(const char *label) {
     return stinti_owner_of(stint_here(), NULL);
 }
 
-static stinti_owner_estimates estimates(const char *label) { return stinti_estimates_of(owner_named(label)); }
+static stinti_owner_estimates estimates(const char *label) {
+    return stinti_estimates_of(owner_named(label), stinti_owners.peak);
+}
+
+static void count_block(stinti_followed_block *block, void *count) {
+    *(int64_t *)count += block->owner != NULL;
+}
+
+static int64_t followed_blocks(void) {
+    int64_t count = 0;
+    stinti_each_followed(count_block, &count);
+    return count;
+}
+
+static stinti_heap_totals sample_state(void) { return stinti_log_totals()->heap; }
 
 static void *allocate_in(const char *label, size_t size) {
     STINT_SCOPE(timer, label);
@@ -114,10 +129,10 @@ static void exact(void) {
         EXPECT_EQUAL(found.allocated.bytes_error + found.retained.blocks_error + found.at_peak.bytes_error,
                      0);
     }
-    stinti_sample_state state = stinti_describe_sample();
+    stinti_heap_totals state = sample_state();
     EXPECT(state.mean == STINTI_FOLLOW_ALL && !state.thinned_mean && !state.is_partial);
     empty_slots();
-    EXPECT_EQUAL(stinti_describe_sample().followed, 0);
+    EXPECT_EQUAL(followed_blocks(), 0);
 
     void *kept = allocate_in("refused", 100), *empty = allocate_in("empty", 0);
     EXPECT(!opaque(realloc(opaque(kept), opaque_size(SIZE_MAX / 2))));
@@ -128,7 +143,7 @@ static void exact(void) {
 
     restart("off", 1);
     allocate_in("off", 5000000);
-    EXPECT_EQUAL(stinti_describe_sample().followed, 0);
+    EXPECT_EQUAL(followed_blocks(), 0);
 }
 
 /* Over the seeds: the sum of an estimate's ratios to the truth, and of its misses in its own errors, squared.
@@ -194,10 +209,10 @@ static void thinned(void) {
         for (size_t i = 0; i < BLOCKS; truth += (int64_t)(16 + i++ % 200))
             slots[i].block = malloc(16 + i % 200);
         timer_stop(&region);
-        stinti_sample_state state = stinti_describe_sample();
+        stinti_heap_totals state = sample_state();
         stinti_owner_estimates found = estimates("many");
         EXPECT(state.thinned_mean > STINTI_FOLLOW_ALL && !state.is_partial);
-        EXPECT_WITHIN(state.followed, LIMIT / 4, LIMIT);
+        EXPECT_WITHIN(followed_blocks(), LIMIT / 4, LIMIT);
         EXPECT_EQUAL(found.allocated.bytes, truth);
         add_score(&bytes, found.retained.bytes, found.retained.bytes_error, truth);
         empty_slots();
@@ -212,9 +227,9 @@ static void footprint(void) {
         opaque(malloc(24));
         if (count < 20000 || count % 1000) continue;
         size_t used = 0;
-        for (stinti_chunk *chunk = stinti_owners.arena.chunks; chunk; chunk = chunk->next)
+        for (stinti_chunk *chunk = stinti_blocks.arena.chunks; chunk; chunk = chunk->next)
             used += chunk->used;
-        for (stinti_chunk *chunk = stinti_owners.arena.blocks; chunk; chunk = chunk->next)
+        for (stinti_chunk *chunk = stinti_blocks.arena.blocks; chunk; chunk = chunk->next)
             used += chunk->size;
         EXPECT_WITHIN(used, 40 * count, 64 * count);
     }
@@ -245,24 +260,15 @@ static void threads(void) {
     EXPECT_EQUAL(estimates("swap").retained.blocks, 0);
 }
 
-static void count_block(const stinti_followed_block *block, void *count) {
-    EXPECT(block->owner && block->mean == STINTI_FOLLOW_ALL);
-    ++*(int64_t *)count;
-}
-
 static volatile sig_atomic_t walks;
 
-static void walk_table(int signal) {
-    int64_t count = 0;
-    stinti_each_followed(count_block, &count);
-    walks += signal && count;
-}
+static void walk_table(int signal) { walks += signal && !stint_write("during.json"); }
 
 /* Both come at any moment of a change to the table. */
 static void forks_and_signals(void) {
     pthread_t worker;
     struct sigaction action = {.sa_handler = walk_table, .sa_flags = SA_RESTART};
-    struct itimerval often = {{0, 500}, {0, 500}};
+    struct itimerval often = {{0, 5000}, {0, 5000}};
     restart("all", 1);
     void *inherited = allocate_in("parent", 1000);
     EXPECT(!pthread_create(&worker, NULL, swap_blocks, (void *)SIZE_MAX));
@@ -272,7 +278,7 @@ static void forks_and_signals(void) {
             EXPECT_EQUAL(estimates("parent").retained.bytes, 0);
             free(inherited);
             for (size_t slot = 0; slot < 2000; slot++) slots[slot].block = allocate_in("child", 100);
-            EXPECT(!estimates("parent").retained.bytes && !stinti_describe_sample().is_partial);
+            EXPECT(!estimates("parent").retained.bytes && !sample_state().is_partial);
             EXPECT_EQUAL(estimates("child").retained.bytes, 200000);
             _exit(0);
         }
@@ -289,27 +295,20 @@ static void stranded(void) {
     restart("all", 1);
     for (size_t i = 0; i < STINTI_SHARDS; i++) stinti_blocks.shards[i].is_locked = true;
     for (int i = 0; i < 1000; i++) free(allocate_in("stranded", 100));
-    EXPECT(stinti_describe_sample().is_partial);
+    EXPECT(sample_state().is_partial);
 }
 
-static int64_t halfway;
-
-static void count_late(const stinti_followed_block *block, void *late) {
-    if (stinti_time_of_birth(block->birth) < halfway) return;
-    ((int64_t *)late)[block->owner->number] += stinti_weigh_block(block->size, block->mean).bytes;
-}
-
+/* Each live byte counts for the part of the run that it has lived. */
 static void ages(void) {
-    int64_t late[8] = {0};
+    const int64_t hour = INT64_C(1000000000) * 3600;
     restart("all", 1);
-    stinti_blocks.start -= INT64_C(1000000000) * 3600; /* an hour into a run, a step is 64 us */
     for (int i = 0; i < 100; i++) allocate_in("once", 1000), allocate_in("growing", 10);
-    halfway = stinti_os_now();
-    usleep(1000);
+    stinti_blocks.start -= hour;
+    void *gone = allocate_in("growing", 5000);
     for (int i = 0; i < 100; i++) allocate_in("growing", 10);
-    stinti_each_followed(count_late, late);
-    EXPECT_EQUAL(late[owner_named("once")->number], 0);
-    EXPECT_EQUAL(late[owner_named("growing")->number], 1000);
+    free(gone);
+    EXPECT_WITHIN(stinti_age_of_owner(owner_named("once"), 2 * hour), 99000, 100000);
+    EXPECT_WITHIN(stinti_age_of_owner(owner_named("growing"), 2 * hour), 1490, 1500);
 }
 
 /* The highest since each earlier time is one of the sizes since then, within a leaf of their highest. */
@@ -339,7 +338,7 @@ static void floating_point(void) {
     errno = EDOM;
     for (size_t i = 0; i < 5000; i++) slots[i].block = malloc(333);
     empty_slots();
-    EXPECT(!fetestexcept(FE_ALL_EXCEPT) && errno == EDOM && stinti_describe_sample().thinned_mean);
+    EXPECT(!fetestexcept(FE_ALL_EXCEPT) && errno == EDOM && sample_state().thinned_mean);
 }
 
 /* NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI) */

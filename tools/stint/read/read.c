@@ -12,7 +12,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-static void spell_frames(stinti_profile *profile) {
+void spell_frames(stinti_profile *profile) {
     stinti_stacks *stacks = stinti_find_stacks(profile);
     for (size_t i = 0; stacks && i < stacks->frames.count; i++) {
         stinti_stacks_frame *frame = &stacks->frames.items[i];

@@ -4,11 +4,21 @@
 
 #include <stdbool.h>
 
-/* The loader of a foreign program would complain of the library, or refuse to run with it. */
-typedef enum { NO_OBSTACLE, IS_STATIC, IS_PRIVILEGED, IS_FOREIGN, IS_GO, OBSTACLES, IS_MISSING } obstacle;
+/* The loader of a foreign program would complain of the library, or refuse to run with it. A go-between is
+ * run by another program, whose name is not known. */
+typedef enum {
+    NO_OBSTACLE,
+    IS_STATIC,
+    IS_PRIVILEGED,
+    IS_FOREIGN,
+    IS_GO,
+    IS_OUT_OF_REACH,
+    OBSTACLES,
+    IS_MISSING,
+    IS_GO_BETWEEN
+} obstacle;
 
-/* Judges what exec would run for `name`, after a search of the PATH if that is wanted, and leaves word of an
- * obstacle in the folder. */
-obstacle note_obstacle(const char *folder, const char *name, bool searches);
+/* Judges what exec would run for `name`, after a search of the PATH if that is wanted. */
+obstacle find_obstacle(const char *name, bool searches);
 
 #endif

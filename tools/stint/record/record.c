@@ -21,7 +21,8 @@ static const char help[] =
     "                         any other name gets text. %p is the command's pid, %h\n"
     "                         the host. May be repeated, and may be stderr or stdout\n"
     "      --no-heap          sample only the CPU, and leave malloc alone\n"
-    "      --checkpoint TIME  bring the files up to date this often, such as 1s\n"
+    "      --checkpoint TIME  bring the files up to date this often, and not every 1s\n"
+    "      --wait-all         also wait for descendants that outlive the command\n"
     "  -h, --help             show this help\n"
     "\n"
     "Environment:\n"
@@ -45,31 +46,46 @@ int record(const record_request *request) {
 }
 #endif
 
-/* The library reads the same variable. It keeps quiet in other people's programs, so a bad value is refused
- * here. */
-static bool read_checkpoint(int64_t *interval) {
-    static const char *const on[] = {"1", "on", "true", "yes"}, *const off[] = {"", "0", "off", "false",
-                                                                                "no"};
-    const char *text = getenv("STINT_CHECKPOINT");
-    for (size_t i = 0; i < STINTI_COUNT_OF(off); i++)
-        if (!text || !strcasecmp(text, off[i])) return true;
-    *interval = STINTI_SECOND;
-    for (size_t i = 0; i < STINTI_COUNT_OF(on); i++)
-        if (!strcasecmp(text, on[i])) return true;
-    if (parse_amount(text, STINT_NANOSECONDS, interval) && *interval >= STINTI_MILLISECOND &&
-        *interval <= STINTI_DAY)
+typedef struct {
+    const char *variable;
+    stinti_value_kind kind;
+    int64_t initial, on, lowest, highest;
+    const char *accepts;
+} option_rule;
+
+#define OPTION_RULE(variable, name, kind, initial, on, off, lowest, highest, accepts) \
+    {"STINT_" #variable, STINTI_##kind##_VALUE, initial, on, lowest, highest, accepts},
+
+/* Nothing may be said in other people's programs, so a bad value is refused here. */
+static bool read_option(stinti_option option, int64_t *value) {
+    static const option_rule rules[] = {STINTI_EACH_OPTION(OPTION_RULE)};
+    static const char *const on[] = {"1", "on", "true", "yes"}, *const off[] = {"0", "off", "false", "no"};
+    const option_rule *rule = &rules[option];
+    const char *text = getenv(rule->variable);
+    bool is_size = rule->kind == STINTI_SIZE_VALUE;
+    *value = rule->initial;
+    if (!text || !*text) return true;
+    for (size_t i = 0; i < STINTI_COUNT_OF(on); i++) {
+        if (strcasecmp(text, on[i]) != 0 && strcasecmp(text, off[i]) != 0) continue;
+        *value = strcasecmp(text, on[i]) ? 0 : rule->on;
         return true;
-    complain_of_usage("record",
-                      "--checkpoint and STINT_CHECKPOINT take a time from 1ms to 24h, such as 1s, not '%s'",
-                      text);
+    }
+    if (is_size && !strcasecmp(text, "all")) text = "1B";
+    if (parse_amount(text, is_size ? STINT_BYTES : STINT_NANOSECONDS, value) && *value >= rule->lowest &&
+        *value <= rule->highest)
+        return true;
+    complain_of_usage("record", "%s%s takes %s, not '%s'",
+                      option == STINTI_OPTION_CHECKPOINT ? "--checkpoint or " : "", rule->variable,
+                      rule->accepts, text);
     return false;
 }
 
 int record_command(int argc, char **argv) {
-    enum { NO_HEAP = 256, CHECKPOINT };
+    enum { NO_HEAP = 256, CHECKPOINT, WAIT_ALL };
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"no-heap", no_argument, NULL, NO_HEAP},
                                           {"checkpoint", required_argument, NULL, CHECKPOINT},
+                                          {"wait-all", no_argument, NULL, WAIT_ALL},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
     record_request request = {0};
@@ -81,9 +97,13 @@ int record_command(int argc, char **argv) {
         if (option == 'o' && !add_output(&request.outputs, "record", optarg)) return STATUS_TROUBLE;
         if (option == CHECKPOINT) setenv("STINT_CHECKPOINT", value_with_unit(argc, argv, words), true);
         request.without_heap |= option == NO_HEAP;
+        request.waits_for_all |= option == WAIT_ALL;
     }
     if (optind == argc) return complain_of_usage("record", "name a command to run");
-    if (!read_checkpoint(&request.checkpoint)) return STATUS_TROUBLE;
+    if (!read_option(STINTI_OPTION_CHECKPOINT, &request.checkpoint) ||
+        !read_option(STINTI_OPTION_STACKS, &request.interval) ||
+        !read_option(STINTI_OPTION_HEAP_SAMPLE, &request.heap_sample))
+        return STATUS_TROUBLE;
     if (!request.outputs.count) add_output(&request.outputs, "record", "stderr");
     request.command = argv + optind;
     return record(&request);

@@ -9,8 +9,9 @@ int record_command(int argc, char **argv);
 typedef struct {
     char **command;
     output_list outputs;
-    bool without_heap;
-    int64_t checkpoint; /* how often the outputs are brought up to date, or 0 */
+    bool without_heap, waits_for_all;
+    int64_t checkpoint; /* how often the files are brought up to date, or 0 to leave that to the command */
+    int64_t interval, heap_sample;
 } record_request;
 
 /* Only Linux has this. Gives the status to end with. */

@@ -52,9 +52,6 @@ static void add_point(followed_run *run) {
 
 static bool is_same_run(const stinti_profile *before, const stinti_profile *now) {
     const stinti_run *early = &before->run, *late = &now->run;
-    /* A process that joins a merge takes away its pid, and may have started first. */
-    if (late->processes > early->processes && late->start_time < early->start_time)
-        return time_of(before) <= time_of(now);
     bool has_pids = early->pid != STINT_UNAVAILABLE && late->pid != STINT_UNAVAILABLE;
     return early->start_time == late->start_time && (!has_pids || early->pid == late->pid) &&
            time_of(before) <= time_of(now);

@@ -73,8 +73,9 @@ static void put_memory(stinti_buffer *out, const followed_run *run, bool of_heap
     }
     if (of_heap && size == STINT_UNAVAILABLE) return;
     stinti_put(out, of_heap ? "live heap  " : "resident   ");
-    /* A merge also has the last size of each process that has ended. */
-    if (run->profile.run.processes > 1 && size != STINT_UNAVAILABLE)
+    /* A merge has the last size of each run that has ended, and processes share pages. */
+    if ((run->profile.run.processes > 1 || (!of_heap && run->profile.run.running > 1)) &&
+        size != STINT_UNAVAILABLE)
         stinti_put(out, stinti_mark_sign(STINTI_BOUND));
     stinti_put_amount(out, size, STINT_BYTES);
     if (size != STINT_UNAVAILABLE && series.count > 1) {

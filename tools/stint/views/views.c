@@ -10,7 +10,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     stinti_report report;
     text.sort = options->component;
     bool of_commands = is_of_commands(profile);
-    text.of_processes = of_commands || stack_rows_of(profile);
+    text.of_processes = of_commands || stack_rows_of(profile) || stinti_has_only_programs(profile);
     if (stack_rows_of(profile)) text.put_last_cells = put_error_cell;
     stinti_begin_report(&report, out, profile, &text);
     if (!options->sorted) report.options.sort = NULL;

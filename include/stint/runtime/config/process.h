@@ -10,7 +10,7 @@ static struct {
     int64_t pid;
     stinti_placement placement;
     bool is_forked;
-    bool is_recorded;       /* by `stint record` */
+    const struct stinti_recorder *recorder; /* or NULL */
     bool is_only_recorded;  /* the program itself wants nothing of stint, and must not hear from it */
     bool is_second_version; /* another version of stint was loaded first, and has the plain file names */
     const char *command;    /* each argument ends in a NUL */

@@ -29,7 +29,7 @@ STINTI_LOCAL bool stinti_has_background_jobs(void) {
 
 STINTI_LOCAL bool stinti_needs_background(void) {
     return stinti_has_background_jobs() && stinti_running_threads() && !stinti_have_checkpoints_ended() &&
-           (!stinti_process.is_forked || stinti_has_begun() || stinti_process.is_recorded);
+           (!stinti_process.is_forked || stinti_has_begun());
 }
 
 /* Whether a job that was last due at `*last` is due again. If not, shortens `*sleep` to end when it is. */
@@ -126,7 +126,7 @@ STINTI_LOCAL void stinti_background_options_changed(stinti_option option STINTI_
 STINTI_LOCAL void stinti_background_at_first_region(void) {
     stinti_start_background();
     if (stinti_option_value(STINTI_OPTION_CHECKPOINT) && !stinti_has_output_file() &&
-        !stinti_process.is_recorded)
+        !stinti_process.recorder)
         stinti_warn("option checkpoint does nothing until the option output (STINT_OUTPUT) names a file",
                     NULL, "");
 }

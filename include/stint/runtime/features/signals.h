@@ -2,7 +2,7 @@
 #ifndef STINTI_RUNTIME_FEATURES_SIGNALS_H
 #define STINTI_RUNTIME_FEATURES_SIGNALS_H
 
-#include "../report/output.h"
+#include "recorded.h"
 
 enum { STINTI_SIGNAL_STACK_SIZE = 256 << 10 };
 
@@ -26,6 +26,7 @@ STINTI_LOCAL void stinti_report_signal(int signal, bool is_fatal) {
     if (!stinti_is_own_process()) return;
     if (is_fatal) STINTI_STORE(stinti_signals.is_dying, true);
     if (!is_fatal && __atomic_fetch_or(&stinti_signals.handled, bit, __ATOMIC_RELAXED) & bit) return;
+    if (is_fatal) stinti_hand_over_now();
     if (!stinti_option_value(STINTI_OPTION_SIGNALS) || !stinti_has_something_to_report() ||
         !stinti_lock_take(&stinti_signals.lock, STINTI_PATIENTLY))
         return;
@@ -70,7 +71,8 @@ STINTI_LOCAL void stinti_remove_signal_stack(stinti_thread *thread) {
 
 /* Not before the first region: by then most programs have set the handlers that ours must precede. */
 STINTI_NEVER_INLINE void stinti_watch_signals(void) {
-    if (!stinti_option_value(STINTI_OPTION_SIGNALS) || !stinti_is_on() ||
+    bool has_recorded_regions = stinti_process.recorder && stinti_has_begun();
+    if (!(stinti_option_value(STINTI_OPTION_SIGNALS) || has_recorded_regions) || !stinti_is_on() ||
         !stinti_lock_take(&stinti_signals.lock, STINTI_PATIENTLY))
         return;
     if (!stinti_signals.stack) stinti_signals.stack = stinti_os_map(STINTI_SIGNAL_STACK_SIZE);

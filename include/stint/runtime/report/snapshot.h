@@ -79,7 +79,7 @@ STINTI_LOCAL void stinti_describe_tree(stinti_collection *collection, stinti_tal
 STINTI_NEVER_INLINE bool stinti_collect(stinti_profile *profile, stinti_ending ending,
                                         void (*finish)(const stinti_collection *, void *), void *context) {
     stinti_rows rows;
-    stinti_collection collection = {profile, ending == STINTI_ENDED_EXIT, &rows, NULL, 0, 1, -1};
+    stinti_collection collection = {profile, ending == STINTI_ENDED_EXIT, &rows, NULL, 0, 1, -1, false};
     stinti_ticks(); /* chooses the clock, if no region has */
     if (!stinti_lock_threads()) return false;
     stinti_times before = stinti_times_so_far();

@@ -1,7 +1,6 @@
 #include "../obstacles.h"
 
 #include "../../common/paths.h"
-#include "../protocol.h"
 
 #include <stint/base/buffer.h>
 
@@ -58,12 +57,12 @@ static obstacle judge_binary(int file, const char *path) {
     Elf64_Phdr segment;
     if (pread(file, &header, sizeof header, 0) != sizeof header ||
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return NO_OBSTACLE;
+        return IS_GO_BETWEEN;
     if (memcmp(header.e_ident, own_header.e_ident, EI_VERSION) != 0 ||
         header.e_machine != own_header.e_machine)
         return IS_FOREIGN;
     bool is_loader = !strncmp(base_name(path), "ld-", 3) || !strncmp(base_name(path), "ld.so", 5);
-    obstacle found = is_loader ? NO_OBSTACLE : IS_STATIC;
+    obstacle found = is_loader ? IS_GO_BETWEEN : IS_STATIC;
     for (size_t i = 0; i < header.e_phnum && found != IS_FOREIGN; i++) {
         char start[LINE_ROOM] = "";
         if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
@@ -94,18 +93,9 @@ static obstacle judge(const char *path, int depth) {
     return depth < MOST_INTERPRETERS ? judge(interpreter, depth + 1) : NO_OBSTACLE;
 }
 
-obstacle note_obstacle(const char *folder, const char *name, bool searches) {
+obstacle find_obstacle(const char *name, bool searches) {
     char path[PATH_MAX];
     searches = searches && !strchr(name, '/');
     if (searches && !search_path(name, path)) return IS_MISSING;
-    obstacle found = judge(searches ? path : name, 0);
-    if (found == NO_OBSTACLE || found == IS_MISSING) return found;
-    stinti_buffer out = stinti_buffer_on(path, PART_PATH_ROOM, NULL, NULL);
-    stinti_put(&out, folder);
-    stinti_put(&out, "/" OBSTACLE_PREFIX);
-    stinti_put_char(&out, (char)('0' + found));
-    stinti_put_char(&out, '-');
-    stinti_put_bytes(&out, base_name(name), strnlen(base_name(name), NAME_MAX / 2));
-    mknod(stinti_buffer_text(&out), S_IFREG | S_IRUSR, 0);
-    return found;
+    return judge(searches ? path : name, 0);
 }

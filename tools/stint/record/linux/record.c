@@ -3,43 +3,49 @@
 
 #include "../../common/message.h"
 #include "../../common/output.h"
+#include "../../common/paths.h"
 #include "../../export/formats.h"
 #include "../../run/launch.h"
+#include "../../run/linux/proc.h"
 #include "../../stacks/stacks.h"
 #include "../library.h"
-#include "../obstacles.h"
-#include "../parts.h"
+#include "recording.h"
+#include "result.h"
 
 #include <stint/format/stacks.h>
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 
 enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND, PROGRAM_ROWS = 12 };
 
+/* Looks are at least this far apart, and the first ones closer. They and checkpoints that nobody asked for
+ * each take at most that part of a core, and those that were asked for a fifth. */
+enum { FIRST_GAP = 5 * MILLISECOND, LOOK_GAP = 100 * MILLISECOND, UNASKED_SHARE = 50, ASKED_SHARE = 5 };
+
 typedef struct {
+    const record_request *request;
     launch child;
-    char folder[FOLDER_ROOM];
-    int64_t start;
+    recording parts;
+    int64_t start, start_time;
     /* The outputs, with the names that they keep from one checkpoint to the next. */
     output_list outputs;
     char patterns[MOST_OUTPUTS][2 * (PATH_MAX + 2)];
-} recording;
+} session;
 
-static int64_t now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
+static int64_t now(void) { return read_clock(CLOCK_MONOTONIC); }
 
 static int64_t nanoseconds_of(struct timeval time) {
     return (int64_t)time.tv_sec * SECOND + time.tv_usec * 1000;
 }
 
-/* The tree is shown only where there is more than one program or region to tell apart. */
 static void put_text(stinti_buffer *out, const stinti_profile *profile) {
     const stinti_stacks *stacks = stinti_find_stacks(profile);
     stinti_report report;
@@ -47,7 +53,7 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
         &report, out, profile,
         &(stinti_text_options){.sort = "cpu_clock", .max_rows = PROGRAM_ROWS, .of_processes = true});
     stinti_put_heading(&report);
-    if (profile->regions.count > 1 || !stacks) stinti_put_row_views(&report, STINTI_VIEW_TREE);
+    stinti_put_row_views(&report, STINTI_VIEW_TREE);
     report.options = (stinti_text_options){.page_width = report.options.page_width};
     bool has_heap = profile->heap.reason || (stacks && (stacks->has_heap || stacks->heap_remark));
     stinti_put_sections(&report, STINTI_VIEW_DEFAULT | (has_heap ? STINTI_VIEW_HEAP : 0));
@@ -55,36 +61,27 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
     stinti_arena_release(&report.scratch);
 }
 
-static void add_note(stinti_profile *profile, const char *phrase, int64_t figure) {
-    char bytes[256];
-    stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_put_phrase(&note, phrase, figure, 0);
-    stinti_profile_add_text(profile, &profile->run.notes, stinti_buffer_text(&note));
-}
-
-/* The kernel has the CPU time of all that were waited for. Loading a program takes some that no part has. */
-static void account_for_cpu(const recording *run, stinti_profile *profile) {
-    enum { LOADING = 5 * MILLISECOND, WORTH_SAYING = 50 * MILLISECOND };
+static void make_profile(session *run, bool is_last, stinti_profile *profile) {
+    tally sum;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    stinti_times all = {now() - run->start, nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime)};
-    if (!profile->regions.count) {
-        profile->run.total = all;
-        profile->run.processes = 1;
-        add_program_row(profile);
-        if (!profile->run.notes.count)
-            add_note(
-                profile,
-                "There are no stacks: the program got SIGKILL before its first checkpoint, left by a raw "
-                "system call, could not reach the temporary folder, or had STINT_ENABLED=0.",
-                0);
-        return;
-    }
-    if (profile->run.processes > 1) profile->run.total.wall = all.wall; /* not the sum over them */
-    int64_t seen = stinti_add_figures(profile->run.total.user, profile->run.total.system);
-    int64_t unseen = all.user + all.system - seen;
-    if (seen >= 0 && unseen > WORTH_SAYING + seen / 10 + LOADING * (int64_t)profile->run.processes)
-        add_note(profile, "Another $t of CPU time was used where stint could not record it.", unseen);
+    int64_t peak = (int64_t)usage.ru_maxrss * 1024;
+    outside_view outside = {.program = base_name(run->child.command[0]),
+                            .start_time = run->start_time,
+                            .wall = now() - run->start,
+                            .waited = {nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime)},
+                            .peak = peak > run->child.report->inherited_peak ? peak : 0,
+                            .is_last = is_last,
+                            .has_others = are_pools_in_use(run->parts.pools)};
+    for (size_t i = 0; i < POOLS; i++)
+        if (run->parts.pools[i].head) outside.turned_away += run->parts.pools[i].head->turned_away;
+    look_at_recording(&run->parts, &sum);
+    make_result(&sum, &outside, profile);
+    release_tally(&sum);
+    describe_launch(&run->child, profile);
+    if (is_last) return;
+    profile->run.ended = STINTI_ENDED_RUNNING;
+    profile->run.signal = profile->run.status = STINT_UNAVAILABLE;
 }
 
 /* The formats that have no place for stacks beside regions get the stacks, which are what was asked for. */
@@ -109,51 +106,81 @@ static bool is_file(const char *path) {
            (stat(path, &file) || S_ISREG(file.st_mode));
 }
 
-static bool write_checkpoint(const recording *run) {
+/* False if there is no file, or one cannot be written. */
+static bool write_checkpoint(session *run) {
     stinti_profile profile;
-    bool written = true;
-    gather_parts(run->folder, &profile);
-    describe_launch(&run->child, &profile);
-    profile.run.ended = STINTI_ENDED_RUNNING;
-    profile.run.signal = profile.run.status = STINT_UNAVAILABLE;
-    for (size_t i = 0; i < run->outputs.count && profile.regions.count && !profile.arena.exhausted; i++)
-        if (is_file(run->outputs.patterns[i])) written &= write_output(run->outputs.patterns[i], &profile);
-    stinti_profile_release(&profile);
-    return written;
-}
-
-/* However many parts there are, they take at most a fifth of a core. */
-static void await_with_checkpoints(recording *run, int64_t interval) {
-    for (int64_t due = now() + interval + interval / 4;
-         interval && !await_command_for(&run->child, stinti_max(due - now(), 1));) {
-        int64_t start = now();
-        if (start < due) continue;
-        if (!write_checkpoint(run)) break;
-        due = start + stinti_max(interval, 5 * (now() - start));
-    }
-    await_command(&run->child);
-}
-
-static bool write_last_report(const recording *run) {
-    stinti_profile profile;
-    bool written = true;
-    size_t checkpoints = gather_parts(run->folder, &profile);
-    profile.run.signal = profile.run.status = STINT_UNAVAILABLE;
-    describe_launch(&run->child, &profile);
-    account_for_cpu(run, &profile);
-    if (checkpoints)
-        add_note(&profile,
-                 "Only the last checkpoint is known of $n of the processes: they were killed, or are still "
-                 "running.",
-                 (int64_t)checkpoints);
-    if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
+    size_t files = 0, written = 0;
+    for (size_t i = 0; i < run->outputs.count; i++) files += is_file(run->outputs.patterns[i]);
+    if (!files) return false;
+    make_profile(run, false, &profile);
     for (size_t i = 0; i < run->outputs.count; i++)
+        written += is_file(run->outputs.patterns[i]) &&
+                   (profile.arena.exhausted || write_output(run->outputs.patterns[i], &profile));
+    stinti_profile_release(&profile);
+    return written == files;
+}
+
+/* With --wait-all, orphans become our children. Gives whether there are any children left. */
+static bool reap_orphans(pid_t command) {
+    for (siginfo_t ended;; waitpid(ended.si_pid, NULL, 0)) {
+        ended.si_pid = 0;
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT)) return false;
+        if (!ended.si_pid || ended.si_pid == command) return true;
+    }
+}
+
+/* Gives whether the waiting is over. Once the command has ended, a request to end is for us. */
+static bool await_for(session *run, bool *has_ended, int64_t timeout) {
+    bool waits_for_all = run->request->waits_for_all;
+    if (!*has_ended) {
+        *has_ended = await_command_for(&run->child, timeout);
+    } else {
+        static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+        sigset_t set;
+        sigemptyset(&set);
+        for (size_t i = 0; i < STINTI_COUNT_OF(signals); i++) sigaddset(&set, signals[i]);
+        int signal = sigtimedwait(&set, NULL, &(struct timespec){timeout / SECOND, timeout % SECOND});
+        if (signal > 0 && signal != SIGCHLD) return true;
+    }
+    bool has_children = waits_for_all && reap_orphans(*has_ended ? 0 : run->child.pid);
+    return *has_ended && !has_children;
+}
+
+static void watch(session *run) {
+    int64_t asked = run->request->checkpoint, interval = asked ? asked : SECOND;
+    int64_t look = run->start + FIRST_GAP, checkpoint = run->start + interval;
+    for (bool has_ended = false;
+         !await_for(run, &has_ended, stinti_max(stinti_min(look, checkpoint) - now(), 1));) {
+        int64_t start = now(), before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+        if (start >= checkpoint) {
+            bool goes_on = write_checkpoint(run);
+            int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+            checkpoint = goes_on ? start + stinti_max(interval, (asked ? ASKED_SHARE : UNASKED_SHARE) * cost)
+                                 : INT64_MAX;
+        } else if (start >= look) {
+            look_at_recording(&run->parts, NULL);
+            int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+            look = start + stinti_max(stinti_min(start - run->start, LOOK_GAP),
+                                      stinti_min(UNASKED_SHARE * cost, 5 * cost + SECOND));
+        }
+    }
+}
+
+static bool write_last_report(session *run) {
+    stinti_profile profile;
+    bool written = true, is_shown = false;
+    make_profile(run, true, &profile);
+    if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
+    for (size_t i = 0; i < run->outputs.count; i++) {
         written &= write_output(run->outputs.patterns[i], &profile);
+        is_shown |= is_standard_error(run->outputs.patterns[i]);
+    }
+    if (profile.run.running && !is_shown) complain("a process is still running, which --wait-all follows");
     stinti_profile_release(&profile);
     return written;
 }
 
-static void settle_names(recording *run, const output_list *outputs) {
+static void settle_names(session *run, const output_list *outputs) {
     for (size_t i = 0; i < outputs->count; i++) {
         char path[PATH_MAX + 2], *end = run->patterns[i];
         for (const char *at = choose_path(path, outputs->patterns[i], run->child.pid); *at; at++)
@@ -163,22 +190,26 @@ static void settle_names(recording *run, const output_list *outputs) {
 }
 
 int record(const record_request *request) {
-    static recording run;
-    if (!can_write_outputs(&request->outputs) || !make_folder(run.folder)) return STATUS_TROUBLE;
-    setenv(FOLDER_VARIABLE, run.folder, true);
-    int status = STATUS_TROUBLE;
-    bool is_ready = note_obstacle(run.folder, request->command[0], true) == IS_FOREIGN ||
-                    preload_library(request->without_heap);
-    if (is_ready) status = STATUS_CANNOT_EXECUTE;
-    if (!is_ready || !prepare_launch(&run.child, request->command, &request->outputs)) {
-        remove_folder(run.folder);
-        return status;
+    static session run;
+    obstacle found = find_obstacle(request->command[0], true);
+    run.request = request;
+    if (!can_write_outputs(&request->outputs) ||
+        !begin_recording(&run.parts, request->interval, request->heap_sample) ||
+        (found != IS_FOREIGN && !preload_library(request->without_heap)))
+        return STATUS_TROUBLE;
+    if (found < OBSTACLES) add_launch(&run.parts.ended, base_name(request->command[0]), found, 1);
+    if (request->waits_for_all && prctl(PR_SET_CHILD_SUBREAPER, 1)) {
+        complain("cannot wait for all descendants: %s", strerror(errno));
+        return STATUS_TROUBLE;
     }
+    if (!prepare_launch(&run.child, request->command, &request->outputs)) return STATUS_CANNOT_EXECUTE;
+    answer_knocks(run.parts.pools);
     settle_names(&run, &request->outputs);
     run.start = now();
+    run.start_time = read_clock(CLOCK_REALTIME);
     open_gate(&run.child);
-    await_with_checkpoints(&run, request->checkpoint);
+    watch(&run);
     bool written = !has_run(&run.child) || write_last_report(&run);
-    remove_folder(run.folder);
+    close_pools(run.parts.pools);
     return end_like_command(&run.child, written);
 }

@@ -1,5 +1,5 @@
 # The libraries that `stint record` preloads. With --no-heap, malloc and new are not replaced at all.
-add_library(stint_preload_shared OBJECT environment.c exits.c signals.c ../linux/obstacles.c)
+add_library(stint_preload_shared OBJECT blocks.c environment.c exits.c ../linux/obstacles.c)
 add_library(stint_record MODULE recorder.c $<TARGET_OBJECTS:stint_preload_shared>)
 add_library(stint_record_no_heap MODULE recorder.c $<TARGET_OBJECTS:stint_preload_shared>)
 target_compile_definitions(stint_record PRIVATE RECORDS_HEAP)

@@ -1,5 +1,4 @@
 /* Keeps the library preloaded in a child that is given a new environment, and out of that child's sight. */
-#include "../protocol.h"
 #include "preload.h"
 
 #include <string.h>
@@ -7,7 +6,7 @@
 
 #define PRELOAD "LD_PRELOAD="
 
-static char folder_entry[sizeof FOLDER_VARIABLE + FOLDER_ROOM];
+static char pool_entry[sizeof POOL_VARIABLE + 80];
 static const char *library = ""; /* as LD_PRELOAD names it */
 
 /* Not by getenv and unsetenv, which a shell replaces with its own. `name` ends in '='. */
@@ -43,9 +42,9 @@ static bool remove_library(char *entry) {
 
 const char *adopt_environment(void) {
     Dl_info own;
-    char *const *entry = find_entry(environ, FOLDER_VARIABLE "=");
-    if (!entry || strlen(*entry) >= sizeof folder_entry || !dladdr(folder_entry, &own)) return NULL;
-    memcpy(folder_entry, *entry, strlen(*entry));
+    char *const *entry = find_entry(environ, POOL_VARIABLE "=");
+    if (!entry || strlen(*entry) >= sizeof pool_entry || !dladdr(pool_entry, &own)) return NULL;
+    memcpy(pool_entry, *entry, strlen(*entry));
     library = own.dli_fname;
     if (find_entry(environ, HIDE_VARIABLE "=")) {
         remove_entry((char **)entry);
@@ -53,16 +52,18 @@ const char *adopt_environment(void) {
         entry = find_entry(environ, PRELOAD);
         if (entry && !remove_library(*entry)) remove_entry((char **)entry);
     }
-    return folder_entry + sizeof FOLDER_VARIABLE;
+    return pool_entry + sizeof POOL_VARIABLE;
 }
+
+bool can_read_library(void) { return !access(library, R_OK); }
 
 /* The copy is on the stack, because this may be a child of vfork. */
 int start_with_environment(starter start, const void *context, char *const *environment, bool preloads) {
     char *const *old = find_entry(environment, PRELOAD);
     char *list = old && *old ? *old + strlen(PRELOAD) : NULL;
     bool has_library = list && find_library(list);
-    bool has_folder = find_entry(environment, FOLDER_VARIABLE "=");
-    if (preloads ? has_library && has_folder : !has_library) return start(context, environment);
+    bool has_pool = find_entry(environment, POOL_VARIABLE "=");
+    if (preloads ? has_library && has_pool : !has_library) return start(context, environment);
 
     size_t count = 0;
     while (environment && environment[count]) count++;
@@ -75,7 +76,7 @@ int start_with_environment(starter start, const void *context, char *const *envi
     for (size_t i = 0; i < count; i++)
         if (&environment[i] != old) *next++ = environment[i];
     if (preloads || remove_library(preload)) *next++ = preload;
-    if (preloads && !has_folder) *next++ = folder_entry;
+    if (preloads && !has_pool) *next++ = pool_entry;
     if (preloads) *next++ = HIDE_VARIABLE "=1";
     *next = NULL;
     return start(context, copy);

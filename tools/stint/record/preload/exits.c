@@ -1,5 +1,4 @@
 /* The ways out of a program that run no destructor, and the ways into the next one. */
-#include "../obstacles.h"
 #include "preload.h"
 
 #include <errno.h>
@@ -11,16 +10,17 @@
 static uintptr_t next__exit, next_daemon, next_execve, next_execvpe, next_fexecve, next_posix_spawn,
     next_posix_spawnp;
 
-static void save_at_quick_exit(void) { save_last_part(0); }
+static void note_quick_exit(void) { note_ending(PROCESS_EXITS); }
 
 /* dlsym is not for a signal handler, or a child of vfork. */
 void watch_exits(void) {
     (void)NEXT(_exit), (void)NEXT(execve), (void)NEXT(execvpe), (void)NEXT(fexecve);
-    at_quick_exit(save_at_quick_exit);
+    (void)NEXT(daemon), (void)NEXT(posix_spawn), (void)NEXT(posix_spawnp);
+    at_quick_exit(note_quick_exit);
 }
 
 EXPORTED void _exit(int status) {
-    save_last_part(0);
+    note_ending(PROCESS_EXITS);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }
@@ -29,9 +29,9 @@ EXPORTED void _Exit(int status) { _exit(status); }
 
 /* Its parent leaves by libc's own _exit. */
 EXPORTED int daemon(int keeps_folder, int keeps_streams) {
-    save_last_part(0);
+    note_ending(PROCESS_EXITS);
     int result = NEXT(daemon)(keeps_folder, keeps_streams);
-    resume_recording();
+    note_ending(PROCESS_RUNS);
     return result;
 }
 
@@ -55,18 +55,20 @@ static int call_libc(const void *context, char *const *environment) {
 }
 
 static int start(program next, char *const *environment) {
-    const char *folder = recording_folder();
-    if (!folder) return call_libc(&next, environment);
+    if (!is_recording()) return call_libc(&next, environment);
     int saved = errno;
-    /* After a chroot, or once the command has ended, there is nowhere to record to. */
-    bool is_wanted = !access(folder, F_OK);
-    obstacle found = is_wanted && next.name ? note_obstacle(folder, next.name, next.searches) : NO_OBSTACLE;
-    errno = saved;
+    bool is_wanted = is_pool_open();
+    obstacle found = is_wanted && next.name ? find_obstacle(next.name, next.searches) : IS_GO_BETWEEN;
     /* A shell tries each folder of the PATH in turn. */
-    bool ends = !next.spawns && found != IS_MISSING && !is_fresh_child();
-    if (ends) save_last_part(0);
-    int result = start_with_environment(call_libc, &next, environment, is_wanted && found != IS_FOREIGN);
-    if (ends) resume_recording();
+    bool is_there = found != IS_MISSING;
+    bool is_in_reach = is_wanted && (!is_there || (can_read_library() && clear_way_to_pool()));
+    if (!is_in_reach && !found) found = IS_OUT_OF_REACH;
+    if (found < OBSTACLES) count_launch(next.name, found, 1);
+    if (is_there && !next.spawns) note_ending(PROCESS_EXECS);
+    errno = saved;
+    int result = start_with_environment(call_libc, &next, environment, is_in_reach && found != IS_FOREIGN);
+    if (result && found < OBSTACLES) count_launch(next.name, found, -1);
+    if (is_there && !next.spawns) note_ending(PROCESS_RUNS);
     return result;
 }
 

@@ -1,10 +1,11 @@
-/* What the files of the preloaded library share. Only recorder.c has the runtime. */
+/* What the files of the preloaded library share. */
 #ifndef STINT_RECORD_PRELOAD_PRELOAD_H
 #define STINT_RECORD_PRELOAD_PRELOAD_H
 
+#include "../obstacles.h"
+#include "../pool.h"
+
 #include <dlfcn.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -15,34 +16,35 @@ static inline uintptr_t find_next(uintptr_t *known, const char *name) {
     return *known ? *known : (*known = (uintptr_t)dlsym(RTLD_NEXT, name));
 }
 
+/* blocks.c. All but the first are safe in a signal handler. */
+
+/* `value` is that of POOL_VARIABLE. NULL if no pool can be had. */
+pool_head *attach_pool(const char *value, bool *is_in_namespace);
+/* Number 0 begins a new part. NULL if there is none to be had. */
+void *take_block(uint32_t number);
+bool is_pool_open(void);
+/* Before exec: whether the next program will be able to attach. */
+bool clear_way_to_pool(void);
+
 /* recorder.c. All of these are safe in a signal handler, and in a child of vfork. */
 
-/* NULL unless this process is being recorded. */
-const char *recording_folder(void);
-/* Writes this process's part for the last time, unless `resume_recording` follows. */
-void save_last_part(int signal);
-void resume_recording(void);
-/* Whether it is a forked child that has done next to nothing, as most have when they call exec. */
-bool is_fresh_child(void);
+bool is_recording(void);
+/* The process is about to end, or after PROCESS_RUNS has not ended after all. */
+void note_ending(process_state state);
+void count_launch(const char *path, obstacle found, int change);
 
 /* environment.c */
 
-/* Gives the folder that the environment names, or NULL. */
+/* Gives the value of POOL_VARIABLE, or NULL. */
 const char *adopt_environment(void);
+bool can_read_library(void);
 
 typedef int (*starter)(const void *context, char *const *environment);
 /* Calls `start` with the environment, changed if need be so that the library is preloaded, or is not. */
 int start_with_environment(starter start, const void *context, char *const *environment, bool preloads);
 
-/* exits.c and signals.c */
+/* exits.c */
 
 void watch_exits(void);
-void watch_signals(void);
-
-/* These go between libc's and those of <stint/stacks.h>, which has taken the names. */
-struct sigaction;
-typedef void (*plain_handler)(int number);
-int guarded_sigaction(int number, const struct sigaction *action, struct sigaction *previous);
-plain_handler guarded_signal(int number, plain_handler handler);
 
 #endif

@@ -1,138 +1,154 @@
-/* The library that `stint record` preloads. It samples as any program with these headers does, and leaves the
- * process's profile in the command's folder. A program that has this version of stint shares its runtime. */
-#define STINT_IMPLEMENTATION
-#define STINT_QUIET
-#include <stint/stacks.h>
+/* The library that `stint record` preloads. It runs the engines of <stint/stacks.h> and <stint/heap.h> on a
+ * table of weights whose log the command can read, and has no runtime. */
+#include <stint/base/shield.h>
 
+#include <stint/core/services.h>
+#include <stint/stacks/engine.h>
+#include <stint/stacks/interpose.h>
 #ifdef RECORDS_HEAP
-#include <stint/base/shield.h>
-
-#include <stint/heap/feature.h>
+#include <stint/heap/engine.h>
 #include <stint/heap/operators.h>
-
-#include <stint/base/shield.h>
 #endif
 
-#include "../protocol.h"
+#include <stint/base/shield.h>
+
+#include "../../common/paths.h"
 #include "preload.h"
 
-/* Without the `checkpoint` option they are taken between samples, since a thread would show: at most this
- * often, for at most that share of the time, and also whenever a large peak has risen by a quarter. */
-#define CHECKPOINT_GAP (250 * STINTI_MILLISECOND)
-enum { CHECKPOINT_SHARE = 200, LARGE_PEAK = 64 << 20 };
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* A busy program hands over its regions between samples: at most this often, and for at most that share of
+ * its time. */
+#define HANDOVER_GAP (250 * STINTI_MILLISECOND)
+enum { HANDOVER_SHARE = 200 };
 
 static struct {
-    const char *folder;
-    stinti_lock lock; /* of the part */
-    int64_t pid, began;
-    bool is_forked, has_regions, has_ended;
-    int64_t next_checkpoint, next_peak;
+    pool_head *pool;
+    logged_process *process; /* NULL while it has no part */
+    int64_t pid;
+    bool is_in_namespace, has_other_release, is_alone;
+    char name[256];
+    void (*hand_over)(void); /* of the program's runtime, or NULL */
+    int64_t next_handover;
+    uint64_t profiles, profile_size; /* the latter of the one that is being given */
+    bool lacks_piece;
 } recorder;
 
-const char *recording_folder(void) { return recorder.folder; }
+static stinti_weights weights;
 
-static void look_for_sharer(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED, void *is_found) {
-    *(bool *)is_found |= version == STINTI_ABI_VERSION && anchor != &stinti_this_module;
-}
-
-static char *name_part(char path[STINTI_OS_PATH_SIZE]) {
-    stinti_buffer out = stinti_buffer_on(path, STINTI_OS_PATH_SIZE, NULL, NULL);
-    stinti_put(&out, recorder.folder);
-    stinti_put_char(&out, '/');
-    stinti_put_integer(&out, recorder.began);
-    stinti_put_char(&out, '-');
-    stinti_put_integer(&out, recorder.pid);
-    stinti_put(&out, PART_SUFFIX);
-    stinti_buffer_text(&out);
-    return path;
-}
-
-typedef struct {
-    stinti_ending ending;
-    int signal;
-    bool is_exit; /* otherwise it may be in a signal handler */
-} occasion;
-
-static void write_part(void *context) {
-    const occasion *now = context;
-    char path[STINTI_OS_PATH_SIZE];
-    unsigned permissions;
-    /* A daemon outlives the command and its folder. */
-    if (stinti_os_look_at(recorder.folder, &permissions) != STINTI_OS_SPECIAL) return;
-    stinti_profile profile;
-    stinti_profile_init(&profile, &stinti_os_pages);
-    if (stinti_runtime()->snapshot(&profile, now->is_exit) && !profile.arena.exhausted) {
-        const stinti_delivery delivery = {.profile = &profile, .is_json = true};
-        profile.run.ended = now->ending;
-        if (now->signal) profile.run.signal = now->signal;
-        stinti_replace_file(name_part(path), false, stinti_write_report, &delivery);
-    }
-    stinti_profile_release(&profile);
-}
+bool is_recording(void) { return recorder.pool; }
 
 /* A child of vfork shares these variables, and has another pid. */
-static bool is_recording(void) { return recorder.folder && recorder.pid == stinti_os_pid(); }
+static logged_process *own_process(void) {
+    return recorder.pid == stinti_os_pid() && stinti_has_log() ? recorder.process : NULL;
+}
 
-static void save(occasion now, int64_t patience) {
+void count_launch(const char *path, obstacle found, int change) {
+    const char *name = base_name(path);
+    const logged_launch zero = {0, found};
+    const stinti_log_content content = {LOGGED_LAUNCH, &zero, sizeof zero, name};
+    stinti_stack *entry =
+        stinti_entry_for(NULL, &recorder, stinti_hash_text(found, name, strlen(name)), &content);
+    if (entry && entry->data) STINTI_ADD(((logged_launch *)entry->data)->balance, change);
+}
+
+/* 0 if it cannot be told. Opening a file would take a descriptor from under another thread. */
+static int64_t own_peak(const logged_process *process, int64_t kernels) {
+    char text[2048];
+    if (kernels > process->inherited_peak) return kernels;
+    if (!stinti_libc_is_alone() || stinti_read_file("/proc/self/status", text, sizeof text) <= 0) return 0;
+    return stinti_max(stinti_number_after(text, "\nVmHWM:", 1024), 0);
+}
+
+static void settle(process_state state, bool is_in_exit) {
+    logged_process *process = own_process();
+    stinti_os_usage usage;
+    if (!process) return;
     int saved = errno;
-    if (is_recording() && stinti_lock_take(&recorder.lock, patience)) {
-        if (!recorder.has_ended) stinti_do_aside(write_part, &now);
-        recorder.has_ended |= now.ending != STINTI_ENDED_RUNNING;
-        stinti_lock_release(&recorder.lock);
+    if (state != PROCESS_RUNS && !stinti_os_read_usage(STINT_PROCESS, &usage)) {
+        process->used = (cpu_times){usage.user, usage.system};
+        process->peak = own_peak(process, usage.max_resident);
+        process->ended = stinti_os_now();
+        if (state == PROCESS_EXECS)
+            recorder.pool->handovers[recorder.pid % HANDOVERS] = (handover){recorder.pid, process->used};
+        if (weights.sampler) weights.sampler->settle();
+        if (weights.settle_heap) weights.settle_heap(is_in_exit);
+        if (recorder.hand_over && !is_in_exit) recorder.hand_over();
     }
+    STINTI_STORE(process->state, state);
     errno = saved;
 }
 
-void save_last_part(int signal) {
-    save((occasion){signal ? STINTI_ENDED_SIGNAL : STINTI_ENDED_EXIT, signal, false}, STINTI_PATIENTLY);
+void note_ending(process_state state) { settle(state, false); }
+
+__attribute__((destructor(101))) static void end_recording(void) { settle(PROCESS_EXITS, true); }
+
+static int take_profile(void *unused STINTI_UNUSED, const char *bytes, size_t size) {
+    logged_process *process = own_process();
+    uint32_t side = (recorder.profiles + 1) % 2;
+    if (process && !size && !recorder.lacks_piece) {
+        process->profile_sizes[side] = recorder.profile_size;
+        STINTI_STORE(process->profiles, ++recorder.profiles);
+    }
+    if (!size) recorder.profile_size = recorder.lacks_piece = 0;
+    for (size_t part; process && size; bytes += part, size -= part, recorder.profile_size += part) {
+        size_t number = recorder.profile_size / PIECE_SIZE, at = recorder.profile_size % PIECE_SIZE;
+        const stinti_log_content content = {LOGGED_PIECE, NULL, sizeof(logged_piece), NULL};
+        stinti_stack *entry = stinti_entry_for(NULL, &recorder.profiles, 2 * number + side, &content);
+        logged_piece *piece = entry ? entry->data : NULL;
+        if ((recorder.lacks_piece |= !piece)) return ENOMEM;
+        part = size < PIECE_SIZE - at ? size : PIECE_SIZE - at;
+        piece->side = side;
+        piece->number = (uint32_t)number;
+        memcpy(piece->bytes + at, bytes, part);
+    }
+    return 0;
 }
-
-void resume_recording(void) {
-    if (is_recording()) recorder.has_ended = false;
-}
-
-bool is_fresh_child(void) {
-    stinti_os_usage usage;
-    return recorder.is_forked && !recorder.has_regions && !stinti_os_read_usage(STINT_PROCESS, &usage) &&
-           usage.user + usage.system < stinti_runtime()->option(STINTI_OPTION_STACKS);
-}
-
-static void save_at_exit(void) { save((occasion){STINTI_ENDED_EXIT, 0, true}, STINTI_PATIENTLY); }
-
-static void save_checkpoint(void) { save((occasion){.ending = STINTI_ENDED_RUNNING}, STINTI_NO_WAITING); }
 
 /* In the sampler's signal handler. */
-static bool save_if_due(const stinti_os_usage *usage) {
-    int64_t peak = usage->max_resident, start = stinti_os_now(), due = STINTI_PEEK(recorder.next_checkpoint);
-    if ((start < due && peak < STINTI_PEEK(recorder.next_peak)) ||
-        stinti_runtime()->option(STINTI_OPTION_CHECKPOINT) ||
-        !STINTI_SWAP_IF(recorder.next_checkpoint, due, INT64_MAX))
-        return false;
-    STINTI_POKE(recorder.next_peak, stinti_max(LARGE_PEAK, peak + peak / 4));
+static bool hand_over_if_due(void) {
+    int64_t start = stinti_os_now(), due = STINTI_PEEK(recorder.next_handover);
+    if (start < due || !STINTI_SWAP_IF(recorder.next_handover, due, INT64_MAX)) return false;
     int64_t before = stinti_os_thread_cpu_time();
-    save_checkpoint();
-    int64_t gap = stinti_max(CHECKPOINT_GAP, CHECKPOINT_SHARE * (stinti_os_thread_cpu_time() - before));
-    STINTI_POKE(recorder.next_checkpoint, start + gap);
+    recorder.hand_over();
+    int64_t gap = stinti_max(HANDOVER_GAP, HANDOVER_SHARE * (stinti_os_thread_cpu_time() - before));
+    STINTI_POKE(recorder.next_handover, start + gap);
     return true;
 }
 
-static void begin_part(void) {
+static void join_runtime(stint_place (*here)(void), void (*hand_over)(void)) {
+    recorder.hand_over = hand_over;
+    STINTI_STORE(weights.here, here);
+    STINTI_STORE(stinti_stack_sampling.after_sample, &hand_over_if_due);
+}
+
+/* A runtime finds it as it would a module, once it has a recorder. */
+extern stinti_module stinti_recorder_anchor;
+__attribute__((used)) stinti_module stinti_recorder_anchor;
+STINTI_OS_ANCHOR("stinti_recorder_anchor", STINTI_QUOTE(STINTI_ABI_VERSION), "0");
+
+static void log_process(bool is_forked) {
+    stinti_os_usage usage = {0};
+    uint32_t id;
     recorder.pid = stinti_os_pid();
-    recorder.began = stinti_os_now();
-    recorder.next_checkpoint = recorder.began + CHECKPOINT_GAP;
-    recorder.next_peak = LARGE_PEAK;
-    recorder.lock.owner = 0;
-    recorder.has_regions = recorder.has_ended = false;
+    logged_process process = {.pid = recorder.pid,
+                              .began = stinti_os_now(),
+                              .is_forked = is_forked,
+                              .is_in_namespace = recorder.is_in_namespace,
+                              .has_other_release = recorder.has_other_release};
+    handover *earlier = &recorder.pool->handovers[recorder.pid % HANDOVERS];
+    if (!is_forked) stinti_os_read_usage(STINT_PROCESS, &usage);
+    if (earlier->pid == recorder.pid) {
+        if (!is_forked) process.before = earlier->used;
+        earlier->pid = 0;
+    }
+    process.loading = usage.user + usage.system - process.before.user - process.before.system;
+    process.inherited_peak = usage.max_resident;
+    recorder.process = stinti_log(LOGGED_PROCESS, &process, sizeof process, recorder.name, &id);
+    recorder.next_handover = process.began + HANDOVER_GAP;
+    recorder.profiles = recorder.profile_size = recorder.lacks_piece = 0;
 }
-
-static void begin_child(stinti_thread *thread STINTI_UNUSED) {
-    recorder.is_forked = true;
-    begin_part();
-    /* The thread that takes them was left behind. */
-    if (stinti_runtime()->option(STINTI_OPTION_CHECKPOINT)) stinti_runtime()->wake_to_record(false);
-}
-
-static void note_region(void) { recorder.has_regions = true; }
 
 #ifdef RECORDS_HEAP
 
@@ -145,54 +161,98 @@ STINTI_REPLACES("malloc_usable_size", size_t pass_on_usable_size(void *block)) {
 #endif
 
 static void look_for_counter(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED, void *is_found) {
-    *(bool *)is_found |= version == STINTI_ABI_VERSION && anchor != &stinti_this_module &&
+    *(bool *)is_found |= version == STINTI_ABI_VERSION && anchor != &stinti_recorder_anchor &&
                          stinti_module_base(anchor) == stinti_module_base(dlsym(RTLD_DEFAULT, "malloc"));
 }
 
 /* Where the program has this version's <stint/heap.h>, that counts, and ours only hands its calls on. */
-static void add_heap(void) {
+static void begin_heap(bool is_wanted) {
     bool program_counts = false;
-    stinti_os_each_anchor(look_for_counter, &program_counts);
-    if (!program_counts) {
-        stinti_add_linked_heap();
+    if (is_wanted) stinti_os_each_anchor(look_for_counter, &program_counts);
+    if (is_wanted && !program_counts) {
+        const char *reason = stinti_check_calls();
+        if (reason)
+            stinti_post_heap_state(reason);
+        else
+            stinti_begin_heap();
     } else if (stinti_has_allocator()) {
-        stinti_allocation.obstacle = "the program counts it";
+        stinti_allocation.obstacle = "it is not ours to count";
         stinti_user.is_busy = false;
         stinti_user.fast = NULL;
     }
 }
 
+static void heap_after_fork(void) {
+    if (stinti_counts_heap) stinti_heap_after_fork();
+}
+
 #else
 
-static void add_heap(void) {}
+static void begin_heap(bool is_wanted STINTI_UNUSED) {}
+static void heap_after_fork(void) {}
 
 #endif
+
+/* Without a part, its table is private: the program may have a report of its own. */
+static void begin_child(void) {
+    int saved = errno;
+    recorder.is_in_namespace |= !getppid();
+    recorder.process = NULL;
+    if (stinti_begin_log() && weights.take_block) {
+        log_process(true);
+    } else {
+        weights.take_block = NULL;
+        stinti_begin_log();
+    }
+    stinti_sampler_after_fork();
+    heap_after_fork();
+    errno = saved;
+}
+
+/* Under one `stint record` within another, the library that begins first records. */
+static void survey_module(void *anchor, uint32_t version, uint32_t is_loud STINTI_UNUSED,
+                          void *unused STINTI_UNUSED) {
+    if (version != STINTI_ABI_VERSION)
+        recorder.has_other_release = true;
+    else if (((stinti_module *)anchor)->recorder)
+        recorder.is_alone = false;
+}
 
 /* AddressSanitizer otherwise refuses to run behind a preloaded library. */
 EXPORTED const char *sanitizer_options(void) __asm__("__asan_default_options");
 const char *sanitizer_options(void) { return "verify_asan_link_order=0"; }
 
-__attribute__((constructor(102))) static void begin_recording(void) {
-    const stinti_hooks hooks = {.first_region = note_region,
-                                .checkpoint_due = save_checkpoint,
-                                .after_fork = begin_child,
-                                .exited = save_at_exit};
+static bool begin_part(void) {
+    const char *value = adopt_environment();
+    recorder.is_alone = true;
+    stinti_os_each_anchor(survey_module, NULL);
+    pool_head *pool = value && recorder.is_alone ? attach_pool(value, &recorder.is_in_namespace) : NULL;
+    if (!pool) return false;
+    weights.take_block = take_block;
+    weights.heap_sample = pool->heap_sample;
+    if (!stinti_create_weights(&weights)) return false;
+    recorder.pool = pool;
+    strncpy(recorder.name, base_name(program_invocation_name), sizeof recorder.name - 1);
+    log_process(false);
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    if (path) count_launch(path, NO_OBSTACLE, -1);
+    return true;
+}
+
+__attribute__((constructor(101))) static void begin_recording(void) {
+    static const stinti_recorder offer = {&weights, join_runtime, stinti_note_opening, take_profile};
     int saved = errno;
-    const char *folder = adopt_environment();
-    if (folder) add_heap();
-    const stinti_feature *feature = folder ? stinti_runtime()->add_feature("record", &hooks) : NULL;
-    /* Under one `stint record` within another, the first library records. */
-    if (feature && feature->hooks.after_fork == begin_child) {
-        begin_part();
-        recorder.folder = folder;
-        bool is_shared = false;
-        stinti_os_each_anchor(look_for_sharer, &is_shared);
-        stinti_runtime()->wake_to_record(!is_shared);
-        STINTI_STORE(stinti_stack_sampling.after_sample, &save_if_due);
-        stinti_next_functions.addresses[STINTI_NEXT_SIGACTION] = (uintptr_t)guarded_sigaction;
-        stinti_next_functions.addresses[STINTI_NEXT_SIGNAL] = (uintptr_t)guarded_signal;
-        watch_exits();
-        watch_signals();
+    stinti_os_counter_is_readable();
+    stinti_find_next_functions();
+    watch_exits();
+    bool has_part = begin_part();
+    begin_heap(has_part);
+    if (has_part) {
+        stinti_set_heap_aside(1);
+        pthread_atfork(NULL, NULL, begin_child);
+        stinti_set_heap_aside(-1);
+        if (stinti_create_sampler()) stinti_sample_every(recorder.pool->interval);
+        STINTI_STORE(stinti_recorder_anchor.recorder, &offer);
     }
     errno = saved;
 }

@@ -2,8 +2,8 @@
  *
  * The run so far is cut into 8 to 16 periods, and their length doubles when there would be more. A new period
  * visits no owner: each notes its level before its first change in one. */
-#ifndef STINTI_HEAP_LEVELS_H
-#define STINTI_HEAP_LEVELS_H
+#ifndef STINTI_WEIGHTS_LEVELS_H
+#define STINTI_WEIGHTS_LEVELS_H
 
 #include "../base/quantity.h"
 
@@ -25,7 +25,7 @@ STINTI_INLINE uint32_t stinti_period_at(int64_t nanoseconds) {
 STINTI_NEVER_INLINE void stinti_carry_levels(int64_t *levels, const int64_t *earlier, uint32_t from,
                                              uint32_t to, int64_t level) {
     for (uint64_t i = 0; i <= to % STINTI_PERIODS; i++) {
-        uint64_t old = i << (to / STINTI_PERIODS - from / STINTI_PERIODS);
+        uint64_t old = i << (to / STINTI_PERIODS - from / STINTI_PERIODS) % 60;
         STINTI_POKE(levels[i], old <= from % STINTI_PERIODS ? STINTI_PEEK(earlier[old]) : level);
     }
 }

@@ -1,0 +1,243 @@
+#include "recording.h"
+
+#include "../../common/message.h"
+#include "../../common/pages.h"
+#include "../../run/linux/proc.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* In a container, or once it has been replaced, a file can be reached only through its process. */
+static const char *path_in_process(stinti_file_namer *namer, const char *path, int attempt) {
+    recording *run = (recording *)namer;
+    if (!run->named_pid || attempt > 1) return NULL;
+    char *other = run->other_path, target[sizeof run->other_path] = "";
+    snprintf(other, sizeof target, attempt ? "/proc/%d/exe" : "/proc/%d/root%s", (int)run->named_pid, path);
+    if (!attempt) return other;
+    return readlink(other, target, sizeof target - 1) > 0 && !strncmp(target, path, strlen(path)) ? other
+                                                                                                  : NULL;
+}
+
+bool begin_recording(recording *run, int64_t interval, int64_t heap_sample) {
+    stinti_begin_namer(&run->namer, &system_pages, path_in_process);
+    begin_tally(&run->ended);
+    stinti_profile_init(&run->peaks, &system_pages);
+    for (size_t i = 0; i < POOLS; i++) {
+        if ((run->memos[i] = calloc(MOST_BLOCKS, sizeof(part_memo)))) continue;
+        complain("out of memory");
+        return false;
+    }
+    return create_pools(run->pools, interval, heap_sample);
+}
+
+typedef struct {
+    process_part part;
+    shared_pool *pool;
+    part_memo *memo;
+    bool is_gone, is_chosen;
+} watched_part;
+
+typedef struct {
+    watched_part *items;
+    size_t count;
+} watched_parts;
+
+static int by_pid_and_time(const void *a, const void *b) {
+    const logged_process *first = &((const watched_part *)a)->part.process,
+                         *second = &((const watched_part *)b)->part.process;
+    if (first->is_in_namespace != second->is_in_namespace) return first->is_in_namespace ? 1 : -1;
+    if (first->pid != second->pid) return first->pid < second->pid ? -1 : 1;
+    return (first->began > second->began) - (first->began < second->began);
+}
+
+static int by_time(const void *a, const void *b) {
+    int64_t first = ((const watched_part *)a)->part.process.began,
+            second = ((const watched_part *)b)->part.process.began;
+    return (first > second) - (first < second);
+}
+
+static watched_parts list_watched(recording *run, stinti_arena *arena) {
+    pool_part *logs[POOLS];
+    size_t counts[POOLS], all = 0;
+    for (size_t i = 0; i < POOLS; i++) all += counts[i] = list_parts(&run->pools[i], arena, &logs[i]);
+    watched_parts parts = {STINTI_NEW(arena, watched_part, all), 0};
+    for (size_t i = 0; parts.items && i < POOLS; i++) {
+        for (size_t k = 0; k < counts[i]; k++) {
+            watched_part *next = &parts.items[parts.count];
+            next->pool = &run->pools[i];
+            next->memo = &run->memos[i][logs[i][k].first];
+            parts.count += open_part(logs[i][k], &next->part);
+        }
+    }
+    return parts;
+}
+
+/* False for a process that has given up its memory, or whose pid is now another's. */
+static bool read_from_outside(watched_part *watched) {
+    process_part *part = &watched->part;
+    char text[4096];
+    proc_stat stat;
+    int process = open_process((pid_t)part->process.pid);
+    int64_t asleep = read_clock(CLOCK_BOOTTIME) - read_clock(CLOCK_MONOTONIC);
+    bool is_same = read_stat(process, &stat) && stat.started <= part->process.began + asleep + clock_tick();
+    bool has_text = is_same && read_text(process, "status", text, sizeof text);
+    if (process >= 0) close(process);
+    if (!has_text) return process < 0; /* /proc may hide it */
+    watched->memo->cpu = (cpu_times){stat.user_ticks * clock_tick(), stat.system_ticks * clock_tick()};
+    watched->memo->peak = stinti_max(watched->memo->peak, stinti_number_after(text, "\nVmHWM:", 1024));
+    int64_t resident = stinti_number_after(text, "\nVmRSS:", 1024);
+    if (resident < 0) return stat.threads > 1;
+    part->now = (stinti_memory){.resident = resident,
+                                .anonymous = stinti_max(stinti_number_after(text, "\nRssAnon:", 1024), 0),
+                                .file_backed = stinti_max(stinti_number_after(text, "\nRssFile:", 1024), 0),
+                                .shared = stinti_max(stinti_number_after(text, "\nRssShmem:", 1024), 0)};
+    return true;
+}
+
+/* A part is gone only when nothing can write to it any more. That is told first, and then it is read again.
+ */
+static void judge_parts(recording *run, watched_parts parts) {
+    bool is_in_use = are_pools_in_use(run->pools);
+    qsort(parts.items, parts.count, sizeof *parts.items, by_pid_and_time);
+    for (size_t i = 0; i < parts.count; i++) {
+        watched_part *watched = &parts.items[i];
+        process_part *part = &watched->part;
+        const logged_process *next = i + 1 < parts.count ? &watched[1].part.process : NULL;
+        bool is_hidden = part->process.is_in_namespace;
+        watched->is_gone =
+            !is_in_use ||
+            (!is_hidden && ((next && !next->is_in_namespace && next->pid == part->process.pid) ||
+                            (kill((pid_t)part->process.pid, 0) && errno == ESRCH)));
+        part->is_running = !watched->is_gone && part->process.state == PROCESS_RUNS &&
+                           (is_hidden || read_from_outside(watched));
+        part->last_seen = read_clock(CLOCK_MONOTONIC);
+        part->seen_cpu = watched->memo->cpu;
+        part->seen_peak = watched->memo->peak;
+    }
+    qsort(parts.items, parts.count, sizeof *parts.items, by_time);
+}
+
+/* It may have taken more blocks, and said more, between the listing and its end. */
+static void read_again(recording *run, watched_parts parts, stinti_arena *arena) {
+    for (size_t i = 0; i < POOLS; i++) {
+        pool_part *logs;
+        size_t count = list_parts(&run->pools[i], arena, &logs);
+        for (size_t k = 0; k < parts.count; k++) {
+            process_part *part = &parts.items[k].part;
+            size_t low = 0, high = parts.items[k].pool == &run->pools[i] ? count : 0;
+            while (low < high) {
+                size_t middle = (low + high) / 2;
+                if (logs[middle].first == part->log.first) open_part(logs[middle], part);
+                if (logs[middle].first < part->log.first)
+                    low = middle + 1;
+                else
+                    high = middle;
+            }
+        }
+    }
+}
+
+/* A program may be deleted as soon as it has ended. */
+static void open_modules(recording *run, watched_part *watched) {
+    const process_part *part = &watched->part;
+    stinti_stacks_module module;
+    if (watched->memo->modules == part->totals.modules) return;
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    watched->memo->modules = part->totals.modules;
+    run->named_pid = part->process.is_in_namespace ? 0 : part->process.pid;
+    for (stinti_log_cursor cursor = stinti_cursor_in_log(part->log.blocks, part->log.count);
+         stinti_next_logged(&cursor);) {
+        uint32_t index = stinti_take_module(&cursor, &scratch, &module)
+                             ? stinti_find_named_module(&run->namer.namer, module)
+                             : STINTI_NO_INDEX;
+        if (index != STINTI_NO_INDEX) stinti_open_named_module(&run->namer, index);
+    }
+    run->named_pid = 0;
+    stinti_arena_release(&scratch);
+}
+
+/* What it has added itself: a forked child's heap and pages begin as its parent's. */
+static int64_t weight_of(const process_part *part) {
+    const stinti_logged_totals *totals = &part->totals;
+    if (totals->heap.is_counted) return stinti_max(totals->heap.peak - totals->heap.inherited, 0);
+    return stinti_max(peak_of_part(part) - totals->samples.first_resident, 0);
+}
+
+static int64_t weight_of_chosen(watched_parts parts) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < parts.count; i++)
+        if (parts.items[i].is_chosen) sum = stinti_saturating_add(sum, weight_of(&parts.items[i].part));
+    return sum;
+}
+
+static void add_peaks_of_chosen(recording *run, watched_parts parts, stinti_profile *into) {
+    for (size_t i = 0; i < parts.count; i++) {
+        stinti_profile stacks;
+        if (!parts.items[i].is_chosen) continue;
+        read_stacks_of_part(&parts.items[i].part, &run->namer.namer, &stacks);
+        add_stacks(into, &stacks, ADD_PEAKS);
+        stinti_profile_release(&stacks);
+    }
+}
+
+static bool replaces_peaks(recording *run, int64_t weight) {
+    if (weight <= run->heaviest && run->peaks.regions.count) return false;
+    run->heaviest = weight;
+    stinti_profile_release(&run->peaks);
+    stinti_profile_init(&run->peaks, &system_pages);
+    return true;
+}
+
+/* Those that ran at the last look lived together. They are weighed before the first of them is taken in. */
+static void take_in_ended(recording *run, watched_parts parts) {
+    bool has_lost_one = false;
+    for (size_t i = 0; i < parts.count; i++) {
+        watched_part *watched = &parts.items[i];
+        watched->is_chosen = watched->memo->was_running;
+        has_lost_one |= watched->is_chosen && !watched->part.is_running;
+    }
+    if (has_lost_one && replaces_peaks(run, weight_of_chosen(parts)))
+        add_peaks_of_chosen(run, parts, &run->peaks);
+    for (size_t i = 0; i < parts.count; i++) {
+        watched_part *watched = &parts.items[i];
+        stinti_profile stacks;
+        watched->is_chosen = watched->memo->was_running = watched->part.is_running;
+        if (!watched->is_gone) continue;
+        read_stacks_of_part(&watched->part, &run->namer.namer, &stacks);
+        if (replaces_peaks(run, weight_of(&watched->part))) add_stacks(&run->peaks, &stacks, ADD_PEAKS);
+        add_process(&run->ended, &watched->part, &stacks);
+        stinti_profile_release(&stacks);
+        *watched->memo = (part_memo){0};
+        return_part(watched->pool, &watched->part.log);
+    }
+}
+
+static void sum_up(recording *run, watched_parts parts, tally *sum) {
+    bool is_heaviest_now = weight_of_chosen(parts) > run->heaviest || !run->peaks.regions.count;
+    copy_tally(sum, &run->ended);
+    for (size_t i = 0; i < parts.count; i++) {
+        const watched_part *watched = &parts.items[i];
+        stinti_profile stacks;
+        if (watched->is_gone) continue;
+        read_stacks_of_part(&watched->part, &run->namer.namer, &stacks);
+        add_process(sum, &watched->part, &stacks);
+        if (is_heaviest_now && watched->is_chosen) add_stacks(&sum->stacks, &stacks, ADD_PEAKS);
+        stinti_profile_release(&stacks);
+    }
+    if (!is_heaviest_now) add_stacks(&sum->stacks, &run->peaks, ADD_PEAKS);
+}
+
+void look_at_recording(recording *run, tally *sum) {
+    stinti_arena arena = stinti_arena_on(&system_pages);
+    watched_parts parts = list_watched(run, &arena);
+    if (parts.count) judge_parts(run, parts);
+    read_again(run, parts, &arena);
+    for (size_t i = 0; i < parts.count; i++)
+        if (!parts.items[i].is_gone) open_modules(run, &parts.items[i]);
+    take_in_ended(run, parts);
+    if (sum) sum_up(run, parts, sum);
+    stinti_arena_release(&arena);
+}

@@ -1,0 +1,35 @@
+/* Watches the pools while the command runs. A process that has ended is added to a tally, and its blocks are
+ * returned; so the command's memory follows the distinct stacks, however many processes there were. */
+#ifndef STINT_RECORD_LINUX_RECORDING_H
+#define STINT_RECORD_LINUX_RECORDING_H
+
+#include "tally.h"
+
+#include <stint/weights/names.h>
+
+/* What a look has learnt of a part, for the next. */
+typedef struct {
+    bool was_running;
+    uint32_t modules;
+    cpu_times cpu;
+    int64_t peak;
+} part_memo;
+
+typedef struct {
+    stinti_file_namer namer; /* first, so that it leads to the rest */
+    int64_t named_pid;       /* whose view of the files the namer may try, or 0 */
+    char other_path[4200];
+    shared_pool pools[POOLS];
+    part_memo *memos[POOLS]; /* by first block */
+    tally ended;
+    /* The peaks of the heaviest processes that lived together. */
+    stinti_profile peaks;
+    int64_t heaviest;
+} recording;
+
+/* False after a message. */
+bool begin_recording(recording *run, int64_t interval, int64_t heap_sample);
+/* Takes in the processes that have ended. With `sum`, it also initialises that with all so far. */
+void look_at_recording(recording *run, tally *sum);
+
+#endif

@@ -1,0 +1,280 @@
+#include "tally.h"
+
+#include "../../common/built_in.h"
+#include "../../common/message.h"
+#include "../../common/pages.h"
+#include "../../common/paths.h"
+
+#include <stint/profile/merge.h>
+
+#include <stdio.h>
+
+void begin_tally(tally *sum) {
+    memset(sum, 0, sizeof *sum);
+    stinti_profile_init(&sum->stacks, &system_pages);
+    stinti_profile_init(&sum->regions, &system_pages);
+}
+
+void release_tally(tally *sum) {
+    stinti_profile_release(&sum->stacks);
+    stinti_profile_release(&sum->regions);
+}
+
+static void add_regions(tally *sum, const stinti_profile *regions) {
+    char bytes[512];
+    stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&why, "The regions of a process are left out: ");
+    if (!stinti_merge_run(&sum->regions, regions, &why))
+        stinti_merge_note(&sum->stacks, stinti_buffer_text(&why));
+}
+
+void copy_tally(tally *copy, const tally *original) {
+    begin_tally(copy);
+    copy->sums = original->sums;
+    add_stacks(&copy->stacks, &original->stacks, ADD_ALL);
+    add_regions(copy, &original->regions);
+    for (size_t i = 0; i < original->launches.count; i++) {
+        const launch_count *launch = &original->launches.items[i];
+        add_launch(copy, launch->name, launch->found, launch->balance);
+    }
+}
+
+static stinti_key key_of_launch(const void *item) {
+    const launch_count *launch = item;
+    return (stinti_key){launch->found, 0, launch->name};
+}
+
+void add_launch(tally *sum, const char *name, obstacle found, int64_t change) {
+    stinti_arena *arena = &sum->stacks.arena;
+    launch_count launch = {name, found, 0}, *added;
+    uint32_t index = STINTI_FIND(arena, sum->launch_index, sum->launches, key_of_launch, &launch);
+    if (index != STINTI_NO_INDEX)
+        added = &sum->launches.items[index];
+    else if ((launch.name = stinti_profile_text(&sum->stacks, name)) &&
+             (added = STINTI_APPEND(arena, sum->launches)))
+        *added = launch;
+    else
+        return;
+    added->balance += (int32_t)change;
+}
+
+static unsigned rule_for(size_t value) {
+    if (value == STINTI_STACK_RESIDENT || value == STINTI_STACK_PEAK || value == STINTI_STACK_PEAK_VARIANCE)
+        return ADD_PEAKS;
+    return value >= STINTI_STACK_RETAINED && value <= STINTI_STACK_HELD_7 ? ADD_RETAINED : ADD_FLOWS;
+}
+
+static void add_values(int64_t *ours, const int64_t *theirs, unsigned rules) {
+    bool is_most = rules & MOST_RETAINED && theirs[STINTI_STACK_RETAINED] > ours[STINTI_STACK_RETAINED];
+    for (size_t i = 0; i < STINTI_STACK_VALUES; i++) {
+        if (rules & rule_for(i))
+            ours[i] = stinti_saturating_add(ours[i], theirs[i]);
+        else if (is_most && rule_for(i) == ADD_RETAINED)
+            ours[i] = theirs[i];
+    }
+}
+
+/* Frames of the preloaded library are left out, and a stack that ends in them ends in "[stint]". So libc's
+ * free stands under its real caller. Only what it calls to follow a block is the library's own work too. */
+typedef enum { OF_PROGRAM, OF_LIBRARY, OWN_WORK } whose_frame;
+
+static whose_frame whose(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
+    static const char library[] = "libstint-record", following[] = "stinti_take_";
+    if (frame->module == STINTI_NO_INDEX ||
+        strncmp(base_name(stacks->modules.items[frame->module].path), library, strlen(library)) != 0)
+        return OF_PROGRAM;
+    return strncmp(frame->symbol, following, strlen(following)) ? OF_LIBRARY : OWN_WORK;
+}
+
+static void add_nodes(const stinti_merger *merger, stinti_stacks *ours, const stinti_stacks *theirs,
+                      unsigned rules, stinti_arena *scratch) {
+    static const stinti_stacks_frame own_frame = {.symbol = "[stint]", .module = STINTI_NO_INDEX};
+    stinti_profile *into = merger->into;
+    struct placed {
+        uint32_t index;
+        whose_frame whose;
+    } *frames = STINTI_NEW(scratch, struct placed, theirs->frames.count),
+      *nodes = STINTI_NEW(scratch, struct placed, theirs->nodes.count);
+    for (size_t i = 0; frames && i < theirs->frames.count; i++) {
+        stinti_stacks_frame frame = theirs->frames.items[i];
+        if ((frames[i].whose = whose(theirs, &frame))) continue;
+        if (frame.module != STINTI_NO_INDEX)
+            frame.module = stinti_add_stacks_module(into, ours, theirs->modules.items[frame.module]);
+        frames[i].index = stinti_add_stacks_frame(into, ours, frame);
+    }
+    for (size_t i = 0; frames && nodes && i < theirs->nodes.count; i++) {
+        const stinti_stacks_node *node = &theirs->nodes.items[i];
+        if (node->parent == STINTI_NO_INDEX) {
+            nodes[i].index = stinti_add_stacks_root(into, ours, stinti_merged_region(merger, node->region));
+        } else {
+            nodes[i] = nodes[node->parent];
+            if (nodes[i].whose != OWN_WORK) nodes[i].whose = frames[node->frame].whose;
+            if (!nodes[i].whose)
+                nodes[i].index =
+                    stinti_add_stacks_child(into, ours, nodes[i].index, frames[node->frame].index);
+        }
+        static const int64_t none[STINTI_STACK_VALUES];
+        uint32_t index = nodes[i].index;
+        if (!memcmp(node->values, none, sizeof none)) continue;
+        if (nodes[i].whose)
+            index =
+                stinti_add_stacks_child(into, ours, index, stinti_add_stacks_frame(into, ours, own_frame));
+        if (index != STINTI_NO_INDEX) add_values(ours->nodes.items[index].values, node->values, rules);
+    }
+}
+
+void add_stacks(stinti_profile *into, const stinti_profile *from, unsigned rules) {
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    stinti_merger merger = {.into = into, .from = from, .rank = STINT_UNAVAILABLE};
+    const stinti_stacks *theirs = stinti_find_stacks(from);
+    merger.regions = STINTI_NEW(&scratch, uint32_t, from->regions.count);
+    if (merger.regions && rules & ADD_FLOWS) {
+        stinti_merge_tree(&merger);
+        for (size_t i = 0; i < from->run.notes.count; i++) stinti_merge_note(into, from->run.notes.items[i]);
+        stinti_merge_text(into, &into->heap.reason, from->heap.reason);
+    }
+    for (size_t i = 0; merger.regions && i < from->regions.count; i++)
+        merger.regions[i] = stinti_add_region(
+            into, stinti_merged_region(&merger, from->regions.items[i].parent), from->regions.items[i].label);
+    if (merger.regions && from->heap.peak_live > into->heap.peak_live) {
+        into->heap.peak_live = from->heap.peak_live;
+        into->heap.peak_region = stinti_merged_region(&merger, from->heap.peak_region);
+    }
+    stinti_stacks *ours = stinti_find_stacks(into);
+    if (merger.regions && theirs && !ours && (ours = stinti_add_stacks(into))) {
+        stinti_stacks settings = *theirs;
+        settings.modules.count = settings.frames.count = settings.nodes.count = 0;
+        stinti_copy_fields(&merger, ours, &settings, stinti_stacks_fields);
+    }
+    if (merger.regions && theirs && ours) {
+        stinti_stacks settings = *theirs;
+        if (!theirs->has_heap) settings.heap_sample = ours->heap_sample;
+        if (!ours->has_heap) ours->heap_sample = settings.heap_sample;
+        stinti_merge_fields(&merger, ours, &settings, stinti_stacks_fields);
+        add_nodes(&merger, ours, theirs, rules, &scratch);
+    }
+    into->arena.exhausted |= scratch.exhausted || from->arena.exhausted;
+    stinti_arena_release(&scratch);
+}
+
+void set_figure(stinti_profile *profile, uint32_t row, const char *label, int64_t figure, unsigned flags) {
+    stinti_column column;
+    uint32_t component =
+        describe_built_in(label, &column) ? stinti_add_component(profile, &column) : STINTI_NO_COMPONENT;
+    stinti_metric *metric =
+        component == STINTI_NO_COMPONENT ? NULL : stinti_add_metric(profile, row, component);
+    if (!metric) return;
+    metric->flags = flags;
+    if (column.kind == STINT_GAUGE) {
+        metric->peak = figure; /* and no change, which would be added */
+        return;
+    }
+    metric->statistics = stinti_statistics_of(figure);
+    metric->sum = metric->self = figure;
+}
+
+static int64_t sum_of(const stinti_stacks *stacks, stinti_stack_value value) {
+    int64_t sum = 0;
+    for (size_t i = 0; stacks && i < stacks->nodes.count; i++)
+        sum = stinti_saturating_add(sum, stacks->nodes.items[i].values[value]);
+    return stinti_plausible(sum);
+}
+
+static void add_sum(int64_t *sum, int64_t figure) { *sum = stinti_saturating_add(*sum, figure); }
+
+/* A forked child's inherited blocks are its parent's. */
+static void add_heap(struct tally_sums *sums, const process_part *part, bool is_latest) {
+    const stinti_heap_totals *totals = &part->totals.heap;
+    stinti_heap *heap = &sums->heap;
+    bool is_first_running = part->is_running && sums->running == 1;
+    if (is_first_running || is_latest) heap->live = heap->held = heap->resident = 0;
+    if (!totals->is_counted) return;
+    bool lags = part->process.state == PROCESS_RUNS;
+    heap->counted = true;
+    heap->lags |= lags;
+    add_sum(&heap->allocated, totals->allocated);
+    add_sum(&heap->allocations, totals->allocations);
+    add_sum(&heap->slop, totals->slop);
+    heap->peak_tolerance = stinti_max(heap->peak_tolerance, totals->peak_tolerance);
+    heap->sample = stinti_max(heap->sample, stinti_max(totals->mean, totals->thinned_mean));
+    if (part->is_running) add_sum(&heap->live, stinti_max(totals->live - totals->inherited, 0));
+    if (!is_latest) return;
+    heap->live = totals->live;
+    heap->held = totals->held;
+    heap->resident = totals->resident;
+}
+
+static void add_launches(tally *sum, const process_part *part) {
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    logged_launch launch;
+    for (stinti_log_cursor cursor = stinti_cursor_in_log(part->log.blocks, part->log.count);
+         stinti_next_logged(&cursor);)
+        if (stinti_take_logged(&cursor, LOGGED_LAUNCH, &launch, sizeof launch) && launch.obstacle < OBSTACLES)
+            add_launch(sum, stinti_logged_text(&cursor, sizeof launch, &scratch), (obstacle)launch.obstacle,
+                       launch.balance);
+    stinti_arena_release(&scratch);
+}
+
+static void note_of_program(tally *sum, const process_part *part, const char *rest) {
+    char note[NAME_ROOM + 200];
+    snprintf(note, sizeof note, "%s %s", part->name, rest);
+    stinti_merge_note(&sum->stacks, note);
+}
+
+static void add_regions_of(tally *sum, const process_part *part, const stinti_profile *stacks) {
+    stinti_profile regions;
+    bool has_regions = read_regions_of_part(part, &regions);
+    if (part->process.has_other_release)
+        note_of_program(sum, part, "has another release of stint, so any regions of it are left out.");
+    if (part->process.state == PROCESS_RUNS && !part->is_running && stacks->regions.count > 1 && !has_regions)
+        note_of_program(sum, part, "was killed before it gave the figures of its regions.");
+    if (!has_regions) return;
+    if (part->process.state == PROCESS_RUNS && regions.run.ended == STINTI_ENDED_RUNNING && !part->is_running)
+        note_of_program(sum, part, "was killed, so its regions' figures are those of its last checkpoint.");
+    sum->sums.with_regions++;
+    add_regions(sum, &regions);
+    stinti_profile_release(&regions);
+}
+
+void add_process(tally *sum, const process_part *part, stinti_profile *stacks) {
+    struct tally_sums *sums = &sum->sums;
+    const logged_process *process = &part->process;
+    const stinti_stacks *found = stinti_find_stacks(stacks);
+    bool has_ended = process->state != PROCESS_RUNS;
+    cpu_times cpu = cpu_of_part(part);
+    int64_t end = has_ended ? process->ended : part->last_seen, peak = peak_of_part(part);
+    cpu.user += stinti_max(sum_of(found, STINTI_STACK_CPU) - cpu.user - cpu.system, 0);
+    add_sum(&sums->cpu.user, cpu.user);
+    add_sum(&sums->cpu.system, cpu.system);
+    add_launches(sum, part);
+    if (!stacks->regions.count) return;
+    set_figure(stacks, 0, "cpu_clock", cpu.user + cpu.system,
+               has_ended || part->is_running ? 0 : STINTI_PARTIAL);
+    /* A child that only goes on to another program is no process of this one. */
+    if (process->is_forked && process->state == PROCESS_EXECS && !process->profiles &&
+        !sum_of(found, STINTI_STACK_SAMPLES)) {
+        add_stacks(&sum->stacks, stacks, ADD_FLOWS);
+        add_heap(sums, part, false);
+        return;
+    }
+    stacks->regions.items[0].count = 1;
+    stacks->regions.items[0].open = part->is_running;
+    set_figure(stacks, 0, "wall_clock", stinti_max(end - process->began, 0) + process->loading,
+               has_ended || part->is_running ? 0 : STINTI_ESTIMATE);
+    if (peak)
+        set_figure(stacks, 0, "peak_rss", peak, process->peak || part->is_running ? 0 : STINTI_SAMPLED_PEAK);
+    if (part->totals.heap.is_counted) stacks->heap.peak_live = part->totals.heap.peak;
+    if (*part->totals.heap.reason) stacks->heap.reason = part->totals.heap.reason;
+    add_stacks(&sum->stacks, stacks, ADD_FLOWS | (part->is_running ? ADD_RETAINED : MOST_RETAINED));
+    add_regions_of(sum, part, stacks);
+
+    sums->processes++;
+    sums->running += part->is_running;
+    sums->memory.peak = stinti_max(sums->memory.peak, peak);
+    add_heap(sums, part, !sums->running && end >= sums->last_end);
+    if (!part->is_running) sums->last_end = stinti_max(sums->last_end, end);
+    add_sum(&sums->memory.resident, part->now.resident);
+    add_sum(&sums->memory.anonymous, part->now.anonymous);
+    add_sum(&sums->memory.file_backed, part->now.file_backed);
+    add_sum(&sums->memory.shared, part->now.shared);
+}
