@@ -41,7 +41,8 @@ typedef struct {
 STINTI_INLINE stinti_recent_set *stinti_recent_set_for(stinti_recent_stacks *recent, uintptr_t start,
                                                        const void *caller) {
     if (STINTI_CALL_PUSHES != 0 && !recent->sets && ++recent->requests == STINTI_REQUESTS_UNTIL_RECENT)
-        recent->sets = (stinti_recent_set *)stinti_os_map(STINTI_RECENT_SETS * sizeof(stinti_recent_set));
+        recent->sets =
+            (stinti_recent_set *)stinti_map_for_table(STINTI_RECENT_SETS * sizeof(stinti_recent_set));
     return recent->sets
                ? &recent->sets[(stinti_hash_word(stinti_hash_word(start, 0), (uintptr_t)caller) >> 32) %
                                STINTI_RECENT_SETS]
