@@ -27,7 +27,10 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_calls(void) {
 #elif !defined(STINTI_DISABLED)
 #define STINTI_MEASURES_CALLS
 #include "calls/probe.h"
-#include "os/unloading.h"
+#include "interpose/unloading.h"
+
+/* Nothing else tells that an address may now belong to another function. */
+STINTI_SUBSCRIBE(STINTI_AFTER_UNLOADING, stinti_forget_addresses)
 #endif
 
 /* Other compilers call no hooks. */
@@ -54,11 +57,6 @@ void __cyg_profile_func_exit(void *function, void *call_site) {
     stinti_on_exit((uintptr_t)function, (uintptr_t)call_site, (uintptr_t)__builtin_return_address(0),
                    STINTI_CALLERS_STACK());
 }
-
-#ifdef STINTI_OS_UNLOADS
-/* Nothing else tells that an address may now belong to another function. */
-STINTI_HOOK void stinti_after_unloading(void) { stinti_forget_addresses(); }
-#endif
 
 #else
 

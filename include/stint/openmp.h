@@ -24,17 +24,14 @@ __attribute__((constructor)) STINTI_LOCAL void stinti_refuse_openmp(void) {
     stinti_runtime()->warn(STINTI_OPENMP_REFUSAL, NULL, "");
 }
 #elif !defined(STINTI_DISABLED)
+#include "interpose/unloading.h"
 #include "openmp/fork_call.h"
 #include "openmp/gomp.h"
-#include "os/unloading.h"
 
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_start_openmp(void) { stinti_add_openmp(); }
 
-#ifdef STINTI_OS_UNLOADS
-__attribute__((weak, used, no_instrument_function)) void stinti_after_unloading_sections(void) {
-    STINTI_ADD(stinti_binaries.unloads, 1);
-}
-#endif
+STINTI_LOCAL void stinti_count_unloading(void) { STINTI_ADD(stinti_binaries.unloads, 1); }
+STINTI_SUBSCRIBE(STINTI_AFTER_UNLOADING, stinti_count_unloading)
 #endif
 
 #include "base/shield.h"

@@ -8,7 +8,7 @@ layer_of() {
     case $1 in
     base/* | elf/*) echo 1 ;; os/*) echo 2 ;; profile/* | modules/*) echo 3 ;;
     format/* | unwind/*) echo 4 ;; core/* | symbols/*) echo 5 ;;
-    components/*) echo 6 ;; runtime/config/*) echo 7 ;; runtime/state/*) echo 8 ;; runtime/measure/*) echo 9 ;;
+    components/* | interpose/*) echo 6 ;; runtime/config/*) echo 7 ;; runtime/state/*) echo 8 ;; runtime/measure/*) echo 9 ;;
     runtime/report/*) echo 10 ;; runtime/features/*) echo 11 ;; runtime/*) echo 12 ;; stint.h) echo 13 ;;
     *) echo 14 ;;
     esac

@@ -37,20 +37,14 @@ STINTI_LOCAL void *stinti_module_base(const void *address) {
     return stinti_libc_dladdr(address, &info) ? info.base : NULL;
 }
 
-/* The first call takes the message, and the second frees it. */
-STINTI_LOCAL void stinti_forget_lookup_error(void) {
-    stinti_libc_dlerror();
-    stinti_libc_dlerror();
-}
-
 /* `function` points at a pointer to a function. */
-STINTI_LOCAL void *stinti_find_next(const char *name, void *function) {
-    void *address = stinti_libc_dlsym(STINTI_NEXT_MODULE, name);
+STINTI_LOCAL void *stinti_take_next(stinti_next_function which, void *function) {
+    void *address = (void *)stinti_next_address(which);
 #ifdef STINTI_MALLOC_VERSION
     /* dlsym passes over libc_malloc_debug.so, whose functions answer only to their version. */
     if (address && stinti_module_base(address) == stinti_allocation.libc_base) {
-        bool is_newer = !strcmp(name, "aligned_alloc");
-        void *first = stinti_libc_dlvsym(STINTI_NEXT_MODULE, name,
+        bool is_newer = which == STINTI_NEXT_aligned_alloc;
+        void *first = stinti_libc_dlvsym(STINTI_NEXT_MODULE, stinti_next_name(which, false),
                                          is_newer ? STINTI_ALIGNED_ALLOC_VERSION : STINTI_MALLOC_VERSION);
         if (first) address = first;
     }
@@ -65,9 +59,8 @@ STINTI_INLINE bool stinti_allocator_is_libc(void) {
 
 /* For a function that only some allocators have. Leaves `function` alone if this one does not. */
 STINTI_LOCAL bool stinti_find_in_allocator(const char *name, void *function) {
-    void *address;
     if (!stinti_allocation.base || stinti_allocator_is_libc()) return false;
-    if (!stinti_find_next(name, (void *)&address)) stinti_forget_lookup_error();
+    void *address = (void *)stinti_look_up(STINTI_NEXT_MODULE, name);
     if (!address || stinti_module_base(address) != stinti_allocation.base) return false;
     memcpy(function, (void *)&address, sizeof address);
     return true;
@@ -97,14 +90,14 @@ STINTI_LOCAL const char *stinti_look_up_allocator(stinti_allocator *next) {
         return NULL;
     }
 #endif
-    void *allocate = stinti_find_next("malloc", (void *)&next->allocate);
-    void *usable_size = stinti_find_next("malloc_usable_size", (void *)&next->usable_size);
-    stinti_find_next("free", (void *)&next->release);
-    stinti_find_next("calloc", (void *)&next->allocate_zeroed);
-    stinti_find_next("realloc", (void *)&next->resize);
-    stinti_find_next("memalign", (void *)&next->memalign);
-    stinti_find_next("aligned_alloc", (void *)&next->aligned_alloc);
-    stinti_find_next("posix_memalign", (void *)&next->posix_memalign);
+    void *allocate = stinti_take_next(STINTI_NEXT_malloc, (void *)&next->allocate);
+    void *usable_size = stinti_take_next(STINTI_NEXT_malloc_usable_size, (void *)&next->usable_size);
+    stinti_take_next(STINTI_NEXT_free, (void *)&next->release);
+    stinti_take_next(STINTI_NEXT_calloc, (void *)&next->allocate_zeroed);
+    stinti_take_next(STINTI_NEXT_realloc, (void *)&next->resize);
+    stinti_take_next(STINTI_NEXT_memalign, (void *)&next->memalign);
+    stinti_take_next(STINTI_NEXT_aligned_alloc, (void *)&next->aligned_alloc);
+    stinti_take_next(STINTI_NEXT_posix_memalign, (void *)&next->posix_memalign);
     if (stinti_sanitizer_owns) return STINTI_HEAP_IS_SANITIZED;
     if (!allocate) return "the program is linked statically, so its malloc cannot be wrapped";
     stinti_allocation.base = stinti_module_base(allocate);

@@ -3,7 +3,7 @@
 #ifndef STINTI_HEAP_ENGINE_H
 #define STINTI_HEAP_ENGINE_H
 
-#include "../os/unloading.h"
+#include "../interpose/unloading.h"
 #include "bypass.h"
 #include "family.h"
 #include "holdings.h"
@@ -159,17 +159,10 @@ STINTI_LOCAL void stinti_heap_after_fork(void) {
     stinti_ledgers.latest_busy = stinti_user.ledger;
 }
 
-#ifdef STINTI_OS_UNLOADS
-#ifdef __cplusplus
-extern "C"
-#endif
-    /* The evidence of a bypass goes with the plugin. */
-    __attribute__((used, no_instrument_function)) void
-    stinti_before_unloading(void) {
-    int saved = errno;
+/* The evidence of a bypass goes with the plugin. */
+STINTI_LOCAL void stinti_look_at_plugins(void) {
     if (stinti_counts_heap) stinti_post_heap_state(stinti_look_for_bypass(true));
-    errno = saved;
 }
-#endif
+STINTI_SUBSCRIBE(STINTI_BEFORE_UNLOADING, stinti_look_at_plugins)
 
 #endif

@@ -166,20 +166,20 @@ __attribute__((no_instrument_function)) void stinti_heap_aside(int change) {
     stinti_user.fast = stinti_user.is_busy && !stinti_user.aside ? stinti_user.ledger : NULL;
 }
 
-STINTI_REPLACES("malloc", void *stinti_malloc(size_t size)) {
+STINTI_INTERPOSE("malloc", void *stinti_malloc(size_t size)) {
     return stinti_allocate_block(STINTI_MALLOC, size, NULL);
 }
 
-STINTI_REPLACES("calloc", void *stinti_calloc(size_t count, size_t size)) {
+STINTI_INTERPOSE("calloc", void *stinti_calloc(size_t count, size_t size)) {
     if (__builtin_mul_overflow(count, size, &size)) return stinti_refuse_block(ENOMEM);
     return stinti_allocate_block(STINTI_CALLOC, size, NULL);
 }
 
-STINTI_REPLACES("realloc", void *stinti_realloc(void *block, size_t size)) {
+STINTI_INTERPOSE("realloc", void *stinti_realloc(void *block, size_t size)) {
     return stinti_allocate_block(STINTI_REALLOC, size, block);
 }
 
-STINTI_REPLACES("free", void stinti_free(void *block)) {
+STINTI_INTERPOSE("free", void stinti_free(void *block)) {
     stinti_ledger *fast = stinti_user.fast;
     if (STINTI_UNLIKELY(!block) || STINTI_UNLIKELY(stinti_is_spare(block))) return;
     if (STINTI_UNLIKELY(!fast || stinti_user.is_inside || stinti_may_be_followed(block))) {
@@ -192,15 +192,15 @@ STINTI_REPLACES("free", void stinti_free(void *block)) {
     stinti_leave_allocator();
 }
 
-STINTI_REPLACES("memalign", void *stinti_memalign(size_t alignment, size_t size)) {
+STINTI_INTERPOSE("memalign", void *stinti_memalign(size_t alignment, size_t size)) {
     return stinti_allocate_aligned(STINTI_MEMALIGN, alignment, size);
 }
 
-STINTI_REPLACES("aligned_alloc", void *stinti_aligned_alloc(size_t alignment, size_t size)) {
+STINTI_INTERPOSE("aligned_alloc", void *stinti_aligned_alloc(size_t alignment, size_t size)) {
     return stinti_allocate_aligned(STINTI_ALIGNED_ALLOC, alignment, size);
 }
 
-STINTI_REPLACES("posix_memalign", int stinti_posix_memalign(void **result, size_t alignment, size_t size)) {
+STINTI_INTERPOSE("posix_memalign", int stinti_posix_memalign(void **result, size_t alignment, size_t size)) {
     stinti_heap_call call = {STINTI_POSIX_MEMALIGN, size, alignment, NULL, __builtin_return_address(0), 0};
     void *block = stinti_allocate_slowly(&call);
     if (!call.error) *result = block;
@@ -208,7 +208,7 @@ STINTI_REPLACES("posix_memalign", int stinti_posix_memalign(void **result, size_
 }
 
 #ifndef __GLIBC__
-STINTI_REPLACES("malloc_usable_size", size_t stinti_malloc_usable_size(void *block)) {
+STINTI_INTERPOSE("malloc_usable_size", size_t stinti_malloc_usable_size(void *block)) {
     if (stinti_is_spare(block)) return stinti_framed_size(block);
     return block && stinti_has_allocator() ? stinti_allocation.next.usable_size(block) : 0;
 }
@@ -216,28 +216,28 @@ STINTI_REPLACES("malloc_usable_size", size_t stinti_malloc_usable_size(void *blo
 
 /* Not every allocator has the rest, so they are made of the above. */
 
-STINTI_REPLACES("reallocarray", void *stinti_reallocarray(void *block, size_t count, size_t size)) {
+STINTI_INTERPOSE("reallocarray", void *stinti_reallocarray(void *block, size_t count, size_t size)) {
     if (__builtin_mul_overflow(count, size, &size)) return stinti_refuse_block(ENOMEM);
     return stinti_realloc(block, size);
 }
 
-STINTI_REPLACES("valloc", void *stinti_valloc(size_t size)) {
+STINTI_INTERPOSE("valloc", void *stinti_valloc(size_t size)) {
     return stinti_memalign((size_t)stinti_libc_getpagesize(), size);
 }
 
-STINTI_REPLACES("pvalloc", void *stinti_pvalloc(size_t size)) {
+STINTI_INTERPOSE("pvalloc", void *stinti_pvalloc(size_t size)) {
     size_t page = (size_t)stinti_libc_getpagesize();
     if (__builtin_add_overflow(size, page - 1, &size)) return stinti_refuse_block(ENOMEM);
     return stinti_memalign(page, size & ~(page - 1));
 }
 
-STINTI_REPLACES("free_sized", void stinti_free_sized(void *block, size_t size STINTI_UNUSED)) {
+STINTI_INTERPOSE("free_sized", void stinti_free_sized(void *block, size_t size STINTI_UNUSED)) {
     stinti_free(block);
 }
 
-STINTI_REPLACES("free_aligned_sized",
-                void stinti_free_aligned_sized(void *block, size_t alignment STINTI_UNUSED,
-                                               size_t size STINTI_UNUSED)) {
+STINTI_INTERPOSE("free_aligned_sized",
+                 void stinti_free_aligned_sized(void *block, size_t alignment STINTI_UNUSED,
+                                                size_t size STINTI_UNUSED)) {
     stinti_free(block);
 }
 

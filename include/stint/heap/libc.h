@@ -3,19 +3,11 @@
 #ifndef STINTI_HEAP_LIBC_H
 #define STINTI_HEAP_LIBC_H
 
-#include "../base/compiler.h"
-#include "../os/linker.h"
+#include "../interpose/next.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
-
-/* Weak, so that a second file with this header, or an allocator linked into the program, is no clash. */
-#define STINTI_REPLACES(symbol, declaration)                                  \
-    declaration __asm__(symbol) __attribute__((weak, visibility("default"))); \
-    __attribute__((used, noinline, no_instrument_function)) declaration
-
-#define STINTI_NEXT_MODULE ((void *)-1L) /* RTLD_NEXT */
 
 /* The versions of glibc's symbols. */
 #if defined(__GLIBC__) && defined(__x86_64__)
@@ -35,7 +27,6 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 void *stinti_libc_dlsym(void *module, const char *name) __asm__("dlsym");
-char *stinti_libc_dlerror(void) __asm__("dlerror");
 char *stinti_libc_strdup(const char *text) __asm__("strdup");
 int stinti_libc_getpagesize(void) __asm__("getpagesize");
 

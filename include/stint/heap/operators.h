@@ -74,28 +74,28 @@ STINTI_ALWAYS_INLINE void *stinti_new_block(size_t size, size_t alignment) {
 #define STINTI_NOTHROW "RKSt9nothrow_t"
 #define STINTI_IGNORING(type, name) type name STINTI_UNUSED
 
-STINTI_REPLACES("_Znwm", void *stinti_new(size_t size)) { return stinti_new_block(size, 0); }
-STINTI_REPLACES("_ZdlPv", void stinti_delete(void *block)) { stinti_free(block); }
+STINTI_INTERPOSE("_Znwm", void *stinti_new(size_t size)) { return stinti_new_block(size, 0); }
+STINTI_INTERPOSE("_ZdlPv", void stinti_delete(void *block)) { stinti_free(block); }
 
-STINTI_REPLACES("_Znwm" STINTI_ALIGN, void *stinti_new_aligned(size_t size, size_t alignment)) {
+STINTI_INTERPOSE("_Znwm" STINTI_ALIGN, void *stinti_new_aligned(size_t size, size_t alignment)) {
     return stinti_new_block(size, alignment);
 }
 
-STINTI_REPLACES("_ZdlPv" STINTI_ALIGN,
-                void stinti_delete_aligned(void *block, STINTI_IGNORING(size_t, alignment))) {
+STINTI_INTERPOSE("_ZdlPv" STINTI_ALIGN,
+                 void stinti_delete_aligned(void *block, STINTI_IGNORING(size_t, alignment))) {
     stinti_free(block);
 }
 
 /* The other forms call those four by their symbols, since the program may have replaced them. */
 
-STINTI_REPLACES("_Znam", void *stinti_new_array(size_t size)) { return stinti_new(size); }
-STINTI_REPLACES("_ZdaPv", void stinti_delete_array(void *block)) { stinti_delete(block); }
+STINTI_INTERPOSE("_Znam", void *stinti_new_array(size_t size)) { return stinti_new(size); }
+STINTI_INTERPOSE("_ZdaPv", void stinti_delete_array(void *block)) { stinti_delete(block); }
 
-STINTI_REPLACES("_Znam" STINTI_ALIGN, void *stinti_new_array_aligned(size_t size, size_t alignment)) {
+STINTI_INTERPOSE("_Znam" STINTI_ALIGN, void *stinti_new_array_aligned(size_t size, size_t alignment)) {
     return stinti_new_aligned(size, alignment);
 }
 
-STINTI_REPLACES("_ZdaPv" STINTI_ALIGN, void stinti_delete_array_aligned(void *block, size_t alignment)) {
+STINTI_INTERPOSE("_ZdaPv" STINTI_ALIGN, void stinti_delete_array_aligned(void *block, size_t alignment)) {
     stinti_delete_aligned(block, alignment);
 }
 
@@ -103,19 +103,19 @@ STINTI_REPLACES("_ZdaPv" STINTI_ALIGN, void stinti_delete_array_aligned(void *bl
 #define STINTI_TAG STINTI_IGNORING(const void *, tag)
 #define STINTI_SIZED STINTI_IGNORING(size_t, size)
 #define STINTI_OTHER_FORMS(new_symbol, delete_symbol, make, drop)                                            \
-    STINTI_REPLACES(new_symbol STINTI_NOTHROW, void *make##_nothrow(size_t size, STINTI_TAG))                \
+    STINTI_INTERPOSE(new_symbol STINTI_NOTHROW, void *make##_nothrow(size_t size, STINTI_TAG))                \
         { STINTI_OR_NULL(make(size)) }                                                                       \
-    STINTI_REPLACES(new_symbol STINTI_ALIGN STINTI_NOTHROW,                                                  \
+    STINTI_INTERPOSE(new_symbol STINTI_ALIGN STINTI_NOTHROW,                                                  \
                     void *make##_aligned_nothrow(size_t size, size_t alignment, STINTI_TAG))                 \
         { STINTI_OR_NULL(make##_aligned(size, alignment)) }                                                  \
-    STINTI_REPLACES(delete_symbol "m", void drop##_sized(void *block, STINTI_SIZED))                         \
+    STINTI_INTERPOSE(delete_symbol "m", void drop##_sized(void *block, STINTI_SIZED))                         \
         { drop(block); }                                                                                     \
-    STINTI_REPLACES(delete_symbol STINTI_NOTHROW, void drop##_nothrow(void *block, STINTI_TAG))              \
+    STINTI_INTERPOSE(delete_symbol STINTI_NOTHROW, void drop##_nothrow(void *block, STINTI_TAG))              \
         { drop(block); }                                                                                     \
-    STINTI_REPLACES(delete_symbol "m" STINTI_ALIGN,                                                          \
+    STINTI_INTERPOSE(delete_symbol "m" STINTI_ALIGN,                                                          \
                     void drop##_sized_aligned(void *block, STINTI_SIZED, size_t alignment))                  \
         { drop##_aligned(block, alignment); }                                                                \
-    STINTI_REPLACES(delete_symbol STINTI_ALIGN STINTI_NOTHROW,                                               \
+    STINTI_INTERPOSE(delete_symbol STINTI_ALIGN STINTI_NOTHROW,                                               \
                     void drop##_aligned_nothrow(void *block, size_t alignment, STINTI_TAG))                  \
         { drop##_aligned(block, alignment); }
 

@@ -139,9 +139,7 @@ STINTI_HOT void stinti_wrap_task(stinti_task_call *call, const stinti_omp_librar
 #define STINTI_UNPARENTHESISE(...) __VA_ARGS__
 
 /* Weak, so that a static libgomp replaces them. The names are private, since gcc has its own declarations. */
-#define STINTI_OMP_ENTRY(type, name, parameters)                                               \
-    __attribute__((weak, visibility("default"))) type stinti_##name parameters __asm__(#name); \
-    __attribute__((used, noinline, no_instrument_function)) type stinti_##name parameters
+#define STINTI_OMP_ENTRY(type, name, parameters) STINTI_INTERPOSE(#name, type stinti_##name parameters)
 
 #define STINTI_NEXT_GOMP(library, name) ((__typeof__(&stinti_##name))(library)->next_##name)
 #define STINTI_GOMP_CALLER() ((uintptr_t)__builtin_return_address(0))

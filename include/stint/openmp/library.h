@@ -2,6 +2,7 @@
 #ifndef STINTI_OPENMP_LIBRARY_H
 #define STINTI_OPENMP_LIBRARY_H
 
+#include "../interpose/next.h"
 #include "ompt.h"
 
 #include <dlfcn.h>
@@ -64,7 +65,7 @@ STINTI_LOCAL const stinti_omp_library *stinti_load_library(stinti_omp_calls call
 
 /* Past our own dlclose, since nothing is unloaded. */
 STINTI_LOCAL void stinti_drop_reference(void *module) {
-    uintptr_t next = (uintptr_t)stinti_linked_dlsym((void *)-1 /* RTLD_NEXT */, "dlclose");
+    uintptr_t next = stinti_next_address(STINTI_NEXT_dlclose);
     if (next) ((int (*)(void *))next)(module);
 }
 
@@ -82,7 +83,7 @@ STINTI_NEVER_INLINE const stinti_omp_library *stinti_find_library(stinti_omp_cal
     if (library) return library;
     int saved = errno;
     stinti_address_info info;
-    if ((library = stinti_load_library(calls, (void *)-1 /* RTLD_NEXT */)))
+    if ((library = stinti_load_library(calls, STINTI_NEXT_MODULE)))
         STINTI_STORE(stinti_global_libraries[calls], library);
     if (!library && stinti_libc_dladdr((const void *)caller, &info))
         library = stinti_load_library_of(calls, info.path, RTLD_NOLOAD);

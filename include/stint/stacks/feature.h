@@ -94,7 +94,6 @@ STINTI_LOCAL void stinti_collect_stacks(const stinti_collection *collection) {
 }
 
 STINTI_LOCAL void stinti_set_stacks_hooks(stinti_hooks *hooks) {
-    stinti_find_next_functions();
     if (!stinti_find_weights()) return;
     stinti_the_weights->reports_stacks = true;
     hooks->options_changed = stinti_stacks_options_changed;

@@ -6,9 +6,10 @@
 #ifndef STINTI_STACKS_INTERPOSE_H
 #define STINTI_STACKS_INTERPOSE_H
 
-#include "next.h"
+#include "../interpose/libc.h"
 #include "pool.h"
 #include "service.h"
+#include "timers.h"
 
 typedef struct {
     stinti_pooled pooled;
@@ -106,53 +107,47 @@ STINTI_LOCAL int stinti_change_action(int signal, const stinti_sigaction *action
     return status;
 }
 
-/* Weak, so that several files may have them, and the program's own come first. */
-#ifdef STINTI_PRECEDES_SANITIZER
-#define STINTI_INTERPOSED __attribute__((visibility("default")))
-#else
-#define STINTI_INTERPOSED __attribute__((weak, visibility("default")))
-#endif
-
-#define STINTI_INTERPOSE(type, name, parameters)                               \
-    STINTI_INTERPOSED type stinti_interposed_##name parameters __asm__(#name); \
-    __attribute__((used, noinline, no_instrument_function)) type stinti_interposed_##name parameters
-
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-STINTI_INTERPOSE(int, pthread_create,
-                 (void *thread, const void *attributes, void *(*start)(void *), void *argument)) {
+STINTI_INTERPOSE_FIRST("pthread_create",
+                       int stinti_interposed_pthread_create(void *thread, const void *attributes,
+                                                            void *(*start)(void *), void *argument)) {
     return stinti_create_sampled_thread(thread, attributes, start, argument);
 }
 
 #ifdef STINTI_INTERPOSES_C11_THREADS
 /* glibc and musl both keep a C11 thread's result where a POSIX thread's would be. */
-STINTI_INTERPOSE(int, thrd_create, (void *thread, void *(*start)(void *), void *argument)) {
+STINTI_INTERPOSE_FIRST("thrd_create", int stinti_interposed_thrd_create(void *thread, void *(*start)(void *),
+                                                                        void *argument)) {
     const int success = 0, failure = 2, no_memory = 3;
     int error = stinti_create_sampled_thread(thread, NULL, start, argument);
     return !error ? success : error == ENOMEM ? no_memory : failure;
 }
 #endif
 
-STINTI_INTERPOSE(int, pthread_sigmask, (int how, const void *mask, void *previous)) {
-    return stinti_change_mask(STINTI_NEXT_PTHREAD_SIGMASK, how, mask, previous);
+STINTI_INTERPOSE_FIRST("pthread_sigmask",
+                       int stinti_interposed_pthread_sigmask(int how, const void *mask, void *previous)) {
+    return stinti_change_mask(STINTI_NEXT_pthread_sigmask, how, mask, previous);
 }
 
-STINTI_INTERPOSE(int, sigprocmask, (int how, const void *mask, void *previous)) {
-    return stinti_change_mask(STINTI_NEXT_SIGPROCMASK, how, mask, previous);
+STINTI_INTERPOSE_FIRST("sigprocmask",
+                       int stinti_interposed_sigprocmask(int how, const void *mask, void *previous)) {
+    return stinti_change_mask(STINTI_NEXT_sigprocmask, how, mask, previous);
 }
 
-STINTI_INTERPOSE(int, sigaction, (int signal, const void *action, void *previous)) {
+STINTI_INTERPOSE_FIRST("sigaction",
+                       int stinti_interposed_sigaction(int signal, const void *action, void *previous)) {
     return stinti_change_action(signal, (const stinti_sigaction *)action, (stinti_sigaction *)previous);
 }
 
-STINTI_INTERPOSE(void *, signal, (int number, void *handler)) {
+STINTI_INTERPOSE_FIRST("signal", void *stinti_interposed_signal(int number, void *handler)) {
     return stinti_change_handler(stinti_next_signal, number, handler);
 }
 
 #ifdef __GLIBC__
-STINTI_INTERPOSE(void *, __sysv_signal, (int number, void *handler)) {
+STINTI_INTERPOSE_FIRST("__sysv_signal", void *stinti_interposed_sysv_signal(int number, void *handler)) {
     return stinti_change_handler(stinti_next_sysv_signal, number, handler);
 }
 #endif

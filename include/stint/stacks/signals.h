@@ -5,8 +5,9 @@
 #ifndef STINTI_STACKS_SIGNALS_H
 #define STINTI_STACKS_SIGNALS_H
 
-#include "next.h"
+#include "../interpose/libc.h"
 #include "sampler.h"
+#include "timers.h"
 
 static struct {
     int64_t interval; /* that the options ask for */

@@ -13,8 +13,7 @@ enum {
     STINTI_SAMPLE_SIGNAL = 23,
     STINTI_SPARE_SIGNAL = 28, /* see signals.h */
     STINTI_SIG_UNBLOCK = 1,
-    STINTI_SI_TIMER = -2,
-    STINTI_SA_RESTART = 0x10000000
+    STINTI_SI_TIMER = -2
 };
 
 /* The start of siginfo_t, for a timer's signal. */

@@ -1,34 +1,30 @@
 /* The ways out of a program that run no destructor, and the ways into the next one. */
 #include "preload.h"
 
+#include <stint/interpose/next.h>
+
 #include <errno.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static uintptr_t next__exit, next_daemon, next_execve, next_execvpe, next_fexecve, next_posix_spawn,
-    next_posix_spawnp;
+#define NEXT(name) STINTI_NEXT(name, name)
 
 static void note_quick_exit(void) { note_ending(PROCESS_EXITS); }
 
-/* dlsym is not for a signal handler, or a child of vfork. */
-void watch_exits(void) {
-    (void)NEXT(_exit), (void)NEXT(execve), (void)NEXT(execvpe), (void)NEXT(fexecve);
-    (void)NEXT(daemon), (void)NEXT(posix_spawn), (void)NEXT(posix_spawnp);
-    at_quick_exit(note_quick_exit);
-}
+void watch_exits(void) { at_quick_exit(note_quick_exit); }
 
-EXPORTED void _exit(int status) {
+STINTI_INTERPOSE("_exit", void our_exit(int status)) {
     note_ending(PROCESS_EXITS);
     NEXT(_exit)(status);
     __builtin_unreachable();
 }
 
-EXPORTED void _Exit(int status) { _exit(status); }
+STINTI_INTERPOSE("_Exit", void our_c99_exit(int status)) { our_exit(status); }
 
 /* Its parent leaves by libc's own _exit. */
-EXPORTED int daemon(int keeps_folder, int keeps_streams) {
+STINTI_INTERPOSE("daemon", int our_daemon(int keeps_folder, int keeps_streams)) {
     note_ending(PROCESS_EXITS);
     int result = NEXT(daemon)(keeps_folder, keeps_streams);
     note_ending(PROCESS_RUNS);
@@ -72,20 +68,25 @@ static int start(program next, char *const *environment) {
     return result;
 }
 
-EXPORTED int execve(const char *path, char *const words[], char *const environment[]) {
+STINTI_INTERPOSE("execve", int our_execve(const char *path, char *const words[], char *const environment[])) {
     return start((program){.name = path, .words = words}, environment);
 }
 
-EXPORTED int execvpe(const char *name, char *const words[], char *const environment[]) {
+STINTI_INTERPOSE("execvpe",
+                 int our_execvpe(const char *name, char *const words[], char *const environment[])) {
     return start((program){.name = name, .words = words, .searches = true}, environment);
 }
 
-EXPORTED int fexecve(int descriptor, char *const words[], char *const environment[]) {
+STINTI_INTERPOSE("fexecve", int our_fexecve(int descriptor, char *const words[], char *const environment[])) {
     return start((program){.words = words, .descriptor = descriptor}, environment);
 }
 
-EXPORTED int execv(const char *path, char *const words[]) { return execve(path, words, environ); }
-EXPORTED int execvp(const char *name, char *const words[]) { return execvpe(name, words, environ); }
+STINTI_INTERPOSE("execv", int our_execv(const char *path, char *const words[])) {
+    return our_execve(path, words, environ);
+}
+STINTI_INTERPOSE("execvp", int our_execvp(const char *name, char *const words[])) {
+    return our_execvpe(name, words, environ);
+}
 
 static int start_with_list(program next, const char *first, va_list rest, bool has_environment) {
     size_t count = 0;
@@ -100,28 +101,30 @@ static int start_with_list(program next, const char *first, va_list rest, bool h
     return start(next, has_environment ? va_arg(rest, char *const *) : environ);
 }
 
-#define LISTED_EXEC(function, it_searches, has_environment)               \
-    EXPORTED int function(const char *name, const char *first, ...) {     \
-        va_list rest;                                                     \
-        va_start(rest, first);                                            \
-        const program next = {.name = name, .searches = (it_searches)};   \
-        int result = start_with_list(next, first, rest, has_environment); \
-        va_end(rest);                                                     \
-        return result;                                                    \
+#define LISTED_EXEC(function, it_searches, has_environment)                                     \
+    STINTI_INTERPOSE(#function, int our_##function(const char *name, const char *first, ...)) { \
+        va_list rest;                                                                           \
+        va_start(rest, first);                                                                  \
+        const program next = {.name = name, .searches = (it_searches)};                         \
+        int result = start_with_list(next, first, rest, has_environment);                       \
+        va_end(rest);                                                                           \
+        return result;                                                                          \
     }
 
 LISTED_EXEC(execl, false, false)
 LISTED_EXEC(execlp, true, false)
 LISTED_EXEC(execle, false, true)
 
-EXPORTED int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
-                         const posix_spawnattr_t *attributes, char *const words[],
-                         char *const environment[]) {
+STINTI_INTERPOSE("posix_spawn", int our_posix_spawn(pid_t *child, const char *path,
+                                                    const posix_spawn_file_actions_t *actions,
+                                                    const posix_spawnattr_t *attributes, char *const words[],
+                                                    char *const environment[])) {
     return start((program){path, words, false, true, -1, child, actions, attributes}, environment);
 }
 
-EXPORTED int posix_spawnp(pid_t *child, const char *name, const posix_spawn_file_actions_t *actions,
-                          const posix_spawnattr_t *attributes, char *const words[],
-                          char *const environment[]) {
+STINTI_INTERPOSE("posix_spawnp", int our_posix_spawnp(pid_t *child, const char *name,
+                                                      const posix_spawn_file_actions_t *actions,
+                                                      const posix_spawnattr_t *attributes,
+                                                      char *const words[], char *const environment[])) {
     return start((program){name, words, true, true, -1, child, actions, attributes}, environment);
 }

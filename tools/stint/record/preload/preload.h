@@ -7,15 +7,6 @@
 
 #include <dlfcn.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
-/* The function that ours replaces. Another library's constructor may call ours before we have begun. */
-#define NEXT(name) ((__typeof__(name) *)find_next(&next_##name, #name))
-
-static inline uintptr_t find_next(uintptr_t *known, const char *name) {
-    return *known ? *known : (*known = (uintptr_t)dlsym(RTLD_NEXT, name));
-}
-
 /* blocks.c. All but the first are safe in a signal handler. */
 
 /* `value` is that of POOL_VARIABLE. NULL if no pool can be had. */

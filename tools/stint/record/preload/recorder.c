@@ -154,7 +154,7 @@ static void log_process(bool is_forked) {
 
 #ifdef __GLIBC__
 /* A program's own <stint/heap.h> takes us for its allocator, and wants this from the same library. */
-STINTI_REPLACES("malloc_usable_size", size_t pass_on_usable_size(void *block)) {
+STINTI_INTERPOSE("malloc_usable_size", size_t pass_on_usable_size(void *block)) {
     if (stinti_is_spare(block)) return stinti_frame_before(block)->size;
     return block && stinti_has_allocator() ? stinti_allocation.next.usable_size(block) : 0;
 }
@@ -219,8 +219,9 @@ static void survey_module(void *anchor, uint32_t version, uint32_t is_loud STINT
 }
 
 /* AddressSanitizer otherwise refuses to run behind a preloaded library. */
-EXPORTED const char *sanitizer_options(void) __asm__("__asan_default_options");
-const char *sanitizer_options(void) { return "verify_asan_link_order=0"; }
+STINTI_INTERPOSE("__asan_default_options", const char *sanitizer_options(void)) {
+    return "verify_asan_link_order=0";
+}
 
 static bool begin_part(void) {
     const char *value = adopt_environment();
@@ -243,7 +244,6 @@ __attribute__((constructor(101))) static void begin_recording(void) {
     static const stinti_recorder offer = {&weights, join_runtime, stinti_note_opening, take_profile};
     int saved = errno;
     stinti_os_counter_is_readable();
-    stinti_find_next_functions();
     watch_exits();
     bool has_part = begin_part();
     begin_heap(has_part);

@@ -1,10 +1,12 @@
-/* The functions that interpose.h stands in front of. In a dynamic program they are the next in the loader's
- * order. In a static one ours have taken their names, but glibc and musl have others for the same code. */
-#ifndef STINTI_STACKS_NEXT_H
-#define STINTI_STACKS_NEXT_H
+/* libc's own functions for threads and signals. In a static program ours have taken their names, but glibc
+ * and musl have others for the same code. */
+#ifndef STINTI_INTERPOSE_LIBC_H
+#define STINTI_INTERPOSE_LIBC_H
 
-#include "../core/allocations.h"
-#include "timers.h"
+#include "../os/os.h"
+#include "next.h"
+
+enum { STINTI_SA_RESTART = 0x10000000 };
 
 typedef int stinti_thread_creator(void *thread, const void *attributes, void *(*start)(void *),
                                   void *argument);
@@ -34,63 +36,15 @@ STINTI_BRING(mq_notify);
 STINTI_BRING(thrd_create);
 #endif
 
-/* clang links AddressSanitizer's weak functions first. Ours are strong then, and hand on to those. */
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) && defined(__clang__)
-#define STINTI_PRECEDES_SANITIZER
-#endif
-#endif
-
-typedef enum {
-    STINTI_NEXT_PTHREAD_CREATE,
-    STINTI_NEXT_PTHREAD_SIGMASK,
-    STINTI_NEXT_SIGPROCMASK,
-    STINTI_NEXT_SIGACTION,
-    STINTI_NEXT_SIGNAL,
-    STINTI_NEXT_FUNCTIONS
-} stinti_next_function;
-
-static struct {
-    uintptr_t addresses[STINTI_NEXT_FUNCTIONS];
-    bool are_found;
-} stinti_next_functions;
-
-/* At start-up, because dlsym is not safe in a signal handler. */
-STINTI_LOCAL void stinti_find_next_functions(void) {
-    static const char *const names[] = {"pthread_create", "pthread_sigmask", "sigprocmask", "sigaction",
-                                        "signal"};
-    if (STINTI_LOAD(stinti_next_functions.are_found)) return;
-    int saved = errno;
-    stinti_set_heap_aside(1);
-    for (size_t i = 0; stinti_linked_dlsym && i < STINTI_NEXT_FUNCTIONS; i++) {
-        void *next = NULL;
-#ifdef STINTI_PRECEDES_SANITIZER
-        char name[40] = "__interceptor_";
-        next = stinti_linked_dlsym(NULL, strncat(name, names[i], 20));
-#endif
-        if (!next) next = stinti_linked_dlsym((void *)-1 /* RTLD_NEXT */, names[i]);
-        STINTI_POKE(stinti_next_functions.addresses[i], (uintptr_t)next);
-    }
-    stinti_set_heap_aside(-1);
-    STINTI_STORE(stinti_next_functions.are_found, true);
-    errno = saved;
-}
-
-/* 0 in a static program. */
-STINTI_LOCAL uintptr_t stinti_next_address(stinti_next_function function) {
-    stinti_find_next_functions();
-    return STINTI_PEEK(stinti_next_functions.addresses[function]);
-}
-
 STINTI_LOCAL int stinti_next_pthread_create(void *thread, const void *attributes, void *(*start)(void *),
                                             void *argument) {
-    stinti_thread_creator *next = (stinti_thread_creator *)stinti_next_address(STINTI_NEXT_PTHREAD_CREATE);
+    stinti_thread_creator *next = (stinti_thread_creator *)stinti_next_address(STINTI_NEXT_pthread_create);
     if (!next) next = stinti_static_pthread_create;
     return next ? next(thread, attributes, start, argument) : ENOSYS;
 }
 
 STINTI_LOCAL int stinti_next_sigaction(int signal, const void *action, void *previous) {
-    stinti_action_setter *next = (stinti_action_setter *)stinti_next_address(STINTI_NEXT_SIGACTION);
+    stinti_action_setter *next = (stinti_action_setter *)stinti_next_address(STINTI_NEXT_sigaction);
     return (next ? next : stinti_static_sigaction)(signal, action, previous);
 }
 
@@ -101,7 +55,7 @@ STINTI_LOCAL void *stinti_signal_with_flags(int signal, void *handler, unsigned 
 }
 
 STINTI_LOCAL void *stinti_next_signal(int signal, void *handler) {
-    stinti_handler_setter *next = (stinti_handler_setter *)stinti_next_address(STINTI_NEXT_SIGNAL);
+    stinti_handler_setter *next = (stinti_handler_setter *)stinti_next_address(STINTI_NEXT_signal);
 #ifdef __GLIBC__
     if (!next) next = stinti_libc_bsd_signal;
 #endif
@@ -123,7 +77,7 @@ STINTI_LOCAL int stinti_next_set_mask(stinti_next_function function, int how, co
     uint64_t signals = mask ? *(const uint64_t *)mask & ~of_libc : 0;
     int error = stinti_error_of(
         STINTI_SYSCALL(SYS_rt_sigprocmask, how, mask ? &signals : NULL, previous, sizeof signals));
-    if (!error || function == STINTI_NEXT_PTHREAD_SIGMASK) return error;
+    if (!error || function == STINTI_NEXT_pthread_sigmask) return error;
     errno = error;
     return -1;
 }
