@@ -3,7 +3,7 @@
 #ifndef STINTI_FORMAT_BLAME_H
 #define STINTI_FORMAT_BLAME_H
 
-#include "../profile/stacks.h"
+#include "../profile/ownership.h"
 
 typedef struct {
     double allocated, retained, peak;
@@ -30,11 +30,33 @@ STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32
     return frame == STINTI_NO_INDEX ? "" : stinti_name_of_frame(&stacks->frames.items[frame]);
 }
 
+/* The node itself, or if it is inlined, that of the function which it is in. Blame goes by these alone, so
+ * that it is the same with lines as without. */
+STINTI_LOCAL uint32_t stinti_outside_inlined(const stinti_stacks *stacks, uint32_t node) {
+    const stinti_stacks_node *nodes = stacks->nodes.items;
+    for (uint32_t at = node; nodes[at].frame != STINTI_NO_INDEX; at = nodes[at].parent) {
+        const stinti_stacks_frame *frame = &stacks->frames.items[nodes[at].frame],
+                                  *first = &stacks->frames.items[nodes[node].frame];
+        if (frame->address != first->address || frame->module != first->module) break;
+        if (!frame->inlined) return at;
+    }
+    return node;
+}
+
+STINTI_INLINE uint32_t stinti_caller_of_node(const stinti_stacks *stacks, uint32_t node) {
+    return stinti_outside_inlined(stacks, stacks->nodes.items[node].parent);
+}
+
+/* Whether what follows a function's own name begins here: a file, or a note in brackets. */
+STINTI_INLINE bool stinti_is_end_of_name(const char *at) {
+    return !*at || (*at == ' ' && (at[1] == '[' || !strncmp(at, " at ", 4)));
+}
+
 STINTI_INLINE bool stinti_is_lower_case(char letter) { return letter >= 'a' && letter <= 'z'; }
 
 /* Finds a lower-case word in any case, outside arguments, and gives what follows it, or NULL. */
 STINTI_LOCAL const char *stinti_after_word(const char *name, const char *word) {
-    for (int depth = 0; *name && (depth || *name != '('); name++) {
+    for (int depth = 0; !stinti_is_end_of_name(name) && (depth || *name != '('); name++) {
         size_t same = 0;
         depth += (*name == '<') - (depth && *name == '>');
         if (depth) continue;
@@ -44,38 +66,26 @@ STINTI_LOCAL const char *stinti_after_word(const char *name, const char *word) {
     return NULL;
 }
 
-STINTI_LOCAL bool stinti_begins_with_any(const char *text, const char *beginnings) {
-    STINTI_EACH_ITEM (beginning, beginnings)
-        if (!strncmp(text, beginning, strlen(beginning))) return true;
-    return false;
-}
-
 STINTI_LOCAL bool stinti_is_named_like_malloc(const char *name) {
     const char *rest;
     STINTI_EACH_ITEM (word, "malloc\0calloc\0realloc\0memalign\0strdup\0strndup\0memdup\0")
         if ((rest = stinti_after_word(name, word)) && !stinti_is_lower_case(*rest)) return true;
     /* Such as l_alloc, but not mesh_alloc. */
-    return (rest = stinti_after_word(name, "alloc")) && !*rest && rest - name <= 8;
+    return (rest = stinti_after_word(name, "alloc")) && stinti_is_end_of_name(rest) && rest - name <= 8;
 }
 
 /* By its name, or as a part of stint or of the C, C++, Fortran or Rust library. */
 STINTI_LOCAL bool stinti_is_wrapper(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
-    const char *name = stinti_name_of_frame(frame);
     if (frame->module == STINTI_NO_INDEX) return false;
-    const char *path = stacks->modules.items[frame->module].path, *slash = strrchr(path, '/');
-    return stinti_begins_with_any(
-               slash ? slash + 1 : path,
-               "libc.so\0libc-2\0ld-musl\0ld-linux\0libstdc++\0libc++\0libgfortran\0libstint-\0") ||
-           stinti_begins_with_any(frame->symbol, "_ZNSt\0_ZNKSt\0_ZSt\0_ZNSa\0_ZN9__gnu_cxx\0_Znw\0_Zna\0__"
-                                                 "rust_\0__rdl_\0stinti_\0pthread_create\0") ||
-           stinti_begins_with_any(name + (*name == '<'), "alloc::\0hashbrown::\0") ||
-           stinti_is_named_like_malloc(name);
+    return stinti_is_standard_library(stacks->modules.items[frame->module].path) ||
+           stinti_is_standard_function(frame) || !strcmp(frame->symbol, "pthread_create") ||
+           stinti_is_named_like_malloc(stinti_name_of_frame(frame));
 }
 
 /* A function whose symbol was stripped, and that one like xmalloc calls, is a part of that. */
 STINTI_LOCAL bool stinti_is_inside_wrapper(const stinti_stacks *stacks, uint32_t node) {
     return strstr(stinti_name_of_node(stacks, node), "+0x") &&
-           stinti_is_named_like_malloc(stinti_name_of_node(stacks, stacks->nodes.items[node].parent));
+           stinti_is_named_like_malloc(stinti_name_of_node(stacks, stinti_caller_of_node(stacks, node)));
 }
 
 /* A function with such a word in its name is a helper if it calls one with the same word or the same prefix,
@@ -125,7 +135,7 @@ STINTI_LOCAL stinti_call_site *stinti_survey_sites(stinti_arena *arena, const st
         if (node->parent == STINTI_NO_INDEX) continue;
         stinti_add_flow(&flows[i], own);
         stinti_add_flow(&flows[node->parent], flows[i]);
-        uint32_t caller = stacks->nodes.items[node->parent].frame;
+        uint32_t caller = stacks->nodes.items[stinti_caller_of_node(stacks, (uint32_t)i)].frame;
         if (caller == STINTI_NO_INDEX || flows[i].allocated <= 0) continue;
         stinti_call_edge fresh = {node->frame, stacks->frames.items[caller].symbol, {0, 0, 0}}, *edge;
         uint32_t found = STINTI_FIND(arena, index, edges, stinti_key_of_call_edge, &fresh);
@@ -158,7 +168,7 @@ STINTI_LOCAL bool stinti_is_within_library(const stinti_stacks *stacks, const st
     enum { PREFIX = 3, NEAR = 4 };
     const char *prefix = stinti_name_of_node(stacks, helper);
     for (int i = 0; *prefix && i < NEAR && stacks->nodes.items[node].frame != STINTI_NO_INDEX;
-         i++, node = stacks->nodes.items[node].parent)
+         i++, node = stinti_caller_of_node(stacks, node))
         if (sites[stacks->nodes.items[node].frame].words &&
             !strncmp(stinti_name_of_node(stacks, node), prefix, PREFIX))
             return true;
@@ -170,9 +180,10 @@ STINTI_LOCAL bool stinti_is_within_library(const stinti_stacks *stacks, const st
 STINTI_LOCAL uint32_t stinti_blamed_node(const stinti_stacks *stacks, const stinti_call_site *sites,
                                          uint32_t leaf, uint32_t *callee) {
     enum { MOST_HELPERS = 64 };
+    leaf = stinti_outside_inlined(stacks, leaf);
     uint32_t last = STINTI_NO_INDEX, helper = last, words = 0, own = leaf, own_callee = STINTI_NO_INDEX;
     for (uint32_t at = leaf, steps = 0; steps < MOST_HELPERS;
-         last = at, at = stacks->nodes.items[at].parent, steps++) {
+         last = at, at = stinti_caller_of_node(stacks, at), steps++) {
         uint32_t frame = stacks->nodes.items[at].frame;
         if (frame == STINTI_NO_INDEX || stacks->frames.items[frame].kind == STINTI_FRAME_CUT) break;
         const stinti_call_site *site = &sites[frame];

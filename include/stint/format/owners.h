@@ -54,7 +54,7 @@ STINTI_LOCAL void stinti_compare_callers(const stinti_stacks *stacks, stinti_own
     if (!strcmp(stinti_name_of_node(stacks, callee), stinti_name_of_node(stacks, row->callee)))
         row->alike[0] += weight;
     for (uint32_t i = 1, other = row->node; i <= STINTI_OWNER_CALLERS; i++) {
-        node = stacks->nodes.items[node].parent, other = stacks->nodes.items[other].parent;
+        node = stinti_caller_of_node(stacks, node), other = stinti_caller_of_node(stacks, other);
         const char *name = stinti_name_of_node(stacks, node);
         if (!*name || strcmp(name, stinti_name_of_node(stacks, other)) != 0) return;
         row->alike[i] += weight;
@@ -162,8 +162,8 @@ STINTI_LOCAL void stinti_put_owner_label(const stinti_owners_view *view, stinti_
     if (row->alike[0] >= most)
         stinti_put_if_room(out, &room, " (", stinti_name_of_node(stacks, row->callee), ")");
     for (uint32_t i = 1, at = row->node; i <= STINTI_OWNER_CALLERS && row->alike[i] >= most; i++) {
-        if (!strcmp(stinti_name_of_node(stacks, at), "main")) break;
-        at = stacks->nodes.items[at].parent;
+        if (!strcmp(stacks->frames.items[stacks->nodes.items[at].frame].symbol, "main")) break;
+        at = stinti_caller_of_node(stacks, at);
         if (!stinti_put_if_room(out, &room, " < ", stinti_name_of_node(stacks, at), "")) break;
     }
     stinti_put(out, region ? ", in " : "");

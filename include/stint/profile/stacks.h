@@ -56,11 +56,13 @@ typedef enum {
 
 typedef struct {
     const char *symbol; /* the linker's, "libmesh.so+0x1139" without one, or a mark in brackets */
-    uint32_t module;    /* STINTI_NO_INDEX for a mark */
+    uint32_t module;    /* STINTI_NO_INDEX for a mark, and for generated code */
     /* As the module's file has them: the instruction or the last byte of a call, and its function's start. */
     uint64_t address, function;
     stinti_frame_kind kind;
     const char *name; /* the programmer's, where that differs and is known */
+    const char *file; /* the source's path, once lines were looked up or a perf map gave it */
+    uint64_t inlined; /* how many inlined calls lead here from the function that has the address */
 } stinti_stacks_frame;
 
 typedef struct {
@@ -95,6 +97,8 @@ static const stinti_field stinti_stacks_frame_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_stacks_frame, function, TALLY, 0),
     STINTI_NESTED(stinti_stacks_frame, kind, CHOICE, 0, stinti_frame_kinds),
     STINTI_FIELD(stinti_stacks_frame, name, TEXT, 0),
+    STINTI_FIELD(stinti_stacks_frame, file, TEXT, 0),
+    STINTI_FIELD(stinti_stacks_frame, inlined, TALLY, 0),
     STINTI_LAST_FIELD};
 
 #define STINTI_STACK_VALUE_FIELD(name, key) \
@@ -132,7 +136,8 @@ STINTI_LOCAL stinti_key stinti_key_of_module(const void *item) {
 
 STINTI_LOCAL stinti_key stinti_key_of_frame(const void *item) {
     const stinti_stacks_frame *frame = (const stinti_stacks_frame *)item;
-    stinti_key key = {frame->module, frame->address, frame->symbol};
+    stinti_key key = {frame->inlined << 33 | (uint64_t)!frame->file << 32 | frame->module, frame->address,
+                      frame->symbol};
     return key;
 }
 
@@ -169,6 +174,7 @@ STINTI_LOCAL uint32_t stinti_add_stacks_frame(stinti_profile *profile, stinti_st
         STINTI_FIND(&profile->arena, stacks->frame_index, stacks->frames, stinti_key_of_frame, &frame);
     if (index == STINTI_NO_INDEX) {
         frame.name = NULL;
+        frame.file = stinti_profile_text(profile, frame.file);
         frame.symbol = stinti_profile_text(profile, frame.symbol);
         stinti_stacks_frame *added = frame.symbol ? STINTI_APPEND(&profile->arena, stacks->frames) : NULL;
         if (!added) return STINTI_NO_INDEX;
@@ -182,7 +188,7 @@ STINTI_LOCAL uint32_t stinti_add_stacks_frame(stinti_profile *profile, stinti_st
 STINTI_LOCAL uint32_t stinti_add_stacks_mark(stinti_profile *profile, stinti_stacks *stacks,
                                              stinti_frame_kind kind) {
     static const char *const symbols[] = {"[unknown]", "[stack cut]", "[not sampled]", "[generated code]"};
-    stinti_stacks_frame frame = {symbols[kind], STINTI_NO_INDEX, 0, 0, kind, NULL};
+    stinti_stacks_frame frame = {symbols[kind], STINTI_NO_INDEX, 0, 0, kind, NULL, NULL, 0};
     return stinti_add_stacks_frame(profile, stacks, frame);
 }
 

@@ -52,7 +52,15 @@ STINTI_INLINE stinti_stack *stinti_stack_node(stinti_stack *parent, const stinti
 STINTI_INLINE stinti_stack *stinti_stack_with(stinti_stack *parent, const stinti_stack_frame *frame,
                                               uint32_t limit) {
     if (frame->module) return stinti_stack_node(parent, frame->module, stinti_frame_address(frame), limit);
-    /* Generated code has no names, and may be at other addresses a moment later. */
+    /* Only the command can name generated code. */
+    if (frame->pc >= STINTI_LOWEST_GENERATED && !((uint64_t)frame->pc >> STINTI_GENERATED_BITS) &&
+        stinti_is_recorded()) {
+        stinti_logged_totals *totals = stinti_log_totals();
+        uint64_t epoch = STINTI_PEEK(totals->code_epoch) % STINTI_CODE_EPOCHS;
+        STINTI_POKE(totals->has_generated, true);
+        return stinti_stack_node(parent, NULL, (uintptr_t)(epoch << STINTI_GENERATED_BITS | frame->pc),
+                                 limit);
+    }
     uintptr_t mark = stinti_frame_is_gap(frame) ? STINTI_FRAME_CUT : STINTI_FRAME_GENERATED;
     if (parent->parent && !parent->owner && parent->key == mark) return parent;
     return stinti_stack_node(parent, NULL, mark, limit);

@@ -11,6 +11,7 @@
 
 #include "../modules/index.h"
 #include "files.h"
+#include "namesakes.h"
 #include "stubs.h"
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 } stinti_module_names;
 
 typedef struct {
-    const char *symbol; /* "solve", "malloc@plt" or "libmesh.so+0x1139"; NULL without memory */
+    const char *symbol; /* "solve", "step [io.c]", "malloc@plt" or "libmesh.so+0x1139"; NULL without memory */
     uint64_t start;     /* of the function or of this part of it; the address itself if that is not known */
 } stinti_code_name;
 
@@ -38,6 +39,12 @@ STINTI_LOCAL stinti_elf_symbols stinti_best_symbols(stinti_module_names *names, 
     return symbols.count ? symbols : stinti_elf_find_symbols(&names->file, STINTI_SHT_DYNSYM);
 }
 
+STINTI_LOCAL void stinti_use_symbols(stinti_module_names *names, stinti_arena *scratch,
+                                     stinti_elf_symbols symbols) {
+    names->functions = stinti_list_functions(scratch, &symbols);
+    stinti_number_namesakes(scratch, &names->functions);
+}
+
 /* `build_id` is its bytes, and empty for a module without one. `path` and what is taken from `scratch` are
  * needed until it is closed. */
 STINTI_LOCAL void stinti_open_names(stinti_module_names *names, stinti_arena *scratch, const char *path,
@@ -45,8 +52,7 @@ STINTI_LOCAL void stinti_open_names(stinti_module_names *names, stinti_arena *sc
     memset(names, 0, sizeof *names);
     names->path = path;
     names->status = stinti_open_build(path, build_id, &names->file);
-    stinti_elf_symbols symbols = stinti_best_symbols(names, build_id);
-    names->functions = stinti_list_functions(scratch, &symbols);
+    stinti_use_symbols(names, scratch, stinti_best_symbols(names, build_id));
     names->tables = stinti_tables_of_file(scratch, &names->file, &names->table_shift);
 }
 
@@ -95,12 +101,13 @@ STINTI_LOCAL stinti_code_name stinti_name_address(const stinti_module_names *nam
         function = stinti_function_at(&names->functions, name.start);
         if (function && function->size) function = NULL;
     }
+    char text[STINTI_NAMELESS_SIZE];
+    stinti_buffer out = stinti_buffer_on(text, sizeof text, NULL, NULL);
     if (function) {
+        stinti_put_namesake(&out, function);
         name.start = function->start;
-        name.symbol = stinti_copy_symbol(arena, function->symbol, "");
+        name.symbol = stinti_copy_symbol(arena, function->symbol, stinti_buffer_text(&out));
     } else {
-        char text[STINTI_NAMELESS_SIZE];
-        stinti_buffer out = stinti_buffer_on(text, sizeof text, NULL, NULL);
         stinti_put_nameless(&out, names->path, name.start);
         name.symbol = stinti_copy_text(arena, text, out.size);
     }

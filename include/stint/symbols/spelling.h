@@ -86,12 +86,34 @@ STINTI_LOCAL size_t stinti_fortran_module_length(const char *symbol) {
     return mark && symbol[2] >= 'a' && symbol[2] <= 'z' && mark[5] ? (size_t)(mark - symbol - 2) : 0;
 }
 
+/* flang writes a capital before each name: "_QMmeshFrefinePsplit" has a module, a host and the procedure. The
+ * label is NULL for any other symbol. */
+STINTI_LOCAL stinti_spelling stinti_spell_flang(stinti_arena *arena, const char *symbol) {
+    char room[512];
+    stinti_spelling spelling = {NULL, 0};
+    stinti_buffer out = stinti_buffer_on(room, sizeof room, NULL, NULL);
+    const char *at = symbol + 2;
+    bool is_whole = !strncmp(at, "Qmain", 5);
+    if (is_whole) stinti_put(&out, "MAIN"), at += 5;
+    for (size_t length; !is_whole && *at && strchr("MSFBP", *at); at += 1 + length) {
+        length = strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789_$");
+        is_whole = *at == 'P' && length;
+        if (!length || *at == 'B') continue; /* the main program, or a block's number */
+        stinti_put(&out, out.size ? "::" : "");
+        stinti_put_bytes(&out, at + 1, length);
+    }
+    if (!is_whole || !strchr(".@ ", *at)) return spelling;
+    stinti_bytes parts[] = {stinti_bytes_at(room, out.size), stinti_bytes_of(at)};
+    return stinti_join_spelling(arena, parts, STINTI_COUNT_OF(parts), out.size);
+}
+
 /* Text that is no symbol of C++, Rust or a Fortran module stays as it is, so spelling twice does no harm.
  * With a `demangle` of NULL, C++ stays too, and malloc is not called. */
 STINTI_LOCAL stinti_spelling stinti_spell(stinti_arena *arena, const char *symbol,
                                           stinti_demangler *demangle) {
-    if (!strncmp(symbol, "_Z", 2)) {
-        stinti_spelling spelling = stinti_spell_mangled(arena, symbol, demangle);
+    if (!strncmp(symbol, "_Z", 2) || !strncmp(symbol, "_Q", 2)) {
+        stinti_spelling spelling = symbol[1] == 'Q' ? stinti_spell_flang(arena, symbol)
+                                                    : stinti_spell_mangled(arena, symbol, demangle);
         if (spelling.label) return spelling;
     }
     size_t module = stinti_fortran_module_length(symbol);

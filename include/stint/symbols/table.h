@@ -10,6 +10,8 @@ typedef struct {
     uint64_t start, size;
     const char *symbol; /* in the file */
     const char *source; /* the file that a static function was compiled from, or "" */
+    uint32_t unit;      /* that file's place in the table, or 0 */
+    uint32_t namesake;  /* from 1, among those of its name and source; 0 if its name is enough */
     uint8_t binding;
     bool is_import; /* a stub that stands for the function where a fixed program takes its address */
 } stinti_function;
@@ -53,11 +55,12 @@ STINTI_LOCAL stinti_function_table stinti_list_functions(stinti_arena *arena,
                                                          const stinti_elf_symbols *symbols) {
     stinti_function_table table = {STINTI_NEW(arena, stinti_function, symbols->count), 0};
     const char *source = "";
+    uint32_t unit = 0;
     for (size_t i = 0; table.items && i < symbols->count; i++) {
         stinti_elf_symbol entry;
         const char *name = stinti_elf_read_symbol(symbols, i, &entry);
         int type = entry.info & 0xf;
-        if (type == STINTI_STT_FILE) source = name;
+        if (type == STINTI_STT_FILE) source = name, unit = (uint32_t)i + 1;
         if ((type != STINTI_STT_FUNC && type != STINTI_STT_GNU_IFUNC) || !entry.address || !*name) continue;
         stinti_function *function = &table.items[table.count++];
         function->start = entry.address;
@@ -66,6 +69,8 @@ STINTI_LOCAL stinti_function_table stinti_list_functions(stinti_arena *arena,
         function->symbol = name;
         function->binding = (uint8_t)(entry.info >> 4);
         function->source = function->binding == STINTI_STB_LOCAL ? source : "";
+        /* A linker makes hidden functions local too. It marks them so, or lists them under no file. */
+        function->unit = *function->source && !(entry.other & 3) ? unit : 0;
     }
     stinti_heap_sort(table.items, table.count, sizeof *table.items, stinti_starts_earlier, table.count);
     stinti_merge_aliases(&table);

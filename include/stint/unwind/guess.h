@@ -168,13 +168,29 @@ STINTI_LOCAL stinti_step_result stinti_guess_in_module(stinti_stack_walk *walk, 
     return is_in_doubt ? STINTI_STEP_OVER_GAP : STINTI_STEP_TAKEN;
 }
 
-/* Generated code gets the frame pointer alone: its frames may hold anything. */
+/* Code that is about to return says itself how large its frame is. That is all there is to go by in Python's
+ * trampolines for x86-64, which set no frame pointer and end in `add $N, %rsp; ret`. */
+STINTI_LOCAL bool stinti_follow_epilogue(stinti_stack_walk *walk, stinti_position *position) {
+    unsigned char code[5];
+    stinti_position caller = *position;
+    if (STINTI_CALL_PUSHES == 0 || !stinti_memory_read(&walk->memory, position->pc, code, sizeof code) ||
+        memcmp(code, "\x48\x83\xc4", 3) != 0 || code[3] > 127 || code[4] != 0xc3)
+        return false;
+    const stinti_rule rule = {code[3] + 8, -8, 0, STINTI_RULE_FROM_SP};
+    if (!stinti_apply_rule(rule, walk->beyond, walk->stack, 0, &caller)) return false;
+    *position = caller;
+    return true;
+}
+
+/* The stack of generated code is not searched: its frames may hold anything. */
 STINTI_NEVER_INLINE stinti_step_result stinti_guess_caller(stinti_stack_walk *walk,
                                                            const stinti_code_site *site, bool is_interrupted,
                                                            bool has_called_tables,
                                                            stinti_position *position) {
     if (!site->module)
-        return stinti_follow_frame_pointer(walk, position) ? STINTI_STEP_TAKEN : STINTI_STEP_FAILED;
+        return stinti_follow_epilogue(walk, position) || stinti_follow_frame_pointer(walk, position)
+                   ? STINTI_STEP_TAKEN
+                   : STINTI_STEP_FAILED;
 #ifdef __GLIBC__
     walk->memory.may_vanish = true; /* a stale address may lead into a plugin that is being unloaded */
 #endif

@@ -63,7 +63,8 @@ STINTI_LOCAL void stinti_collect_weights(const stinti_collection *collection, st
         stinti_os_now(),
         stinti_add_figures(profile->run.total.user, profile->run.total.system),
         profile->memory.resident,
-        profile->memory.peak};
+        profile->memory.peak,
+        NULL};
     stinti_read_log(&request, profile);
     stinti_arena_release(&scratch);
 }

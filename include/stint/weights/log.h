@@ -45,9 +45,12 @@ typedef struct {
 
 typedef struct {
     uint32_t parent; /* a frame or a region */
-    uint32_t module; /* 0 for a mark, whose stinti_frame_kind is then its address */
+    uint32_t module; /* 0 for generated code, and for a mark, whose stinti_frame_kind is its address */
     uint64_t address;
 } stinti_logged_frame;
+
+/* Above the address of generated code is its epoch, since other code may come to be at that address. */
+enum { STINTI_LOWEST_GENERATED = 4096, STINTI_GENERATED_BITS = 48, STINTI_CODE_EPOCHS = 1 << 12 };
 
 /* The sum of one weight for one stack. `thread` and `period` tell sums apart further, and are 0 for all. */
 typedef struct {
@@ -124,7 +127,9 @@ enum { STINTI_MOST_HELD_BACK = 65536, STINTI_MOST_STACK_NODES = 250000 };
 typedef struct {
     uint32_t modules; /* in the log */
     uint32_t has_reached_limit, has_run_out;
-    uint32_t peak_region; /* for `stint record`: the id of the one in which the heap had its peak, or 0 */
+    uint32_t peak_region;   /* for `stint record`: the id of the one in which the heap had its peak, or 0 */
+    uint32_t has_generated; /* code, in a frame with its address */
+    uint32_t code_epoch;    /* the command counts it up when sampled code has been replaced */
     stinti_sample_totals samples;
     stinti_heap_totals heap;
 } stinti_logged_totals;

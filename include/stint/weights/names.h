@@ -37,19 +37,27 @@ STINTI_LOCAL uint32_t stinti_find_named_module(stinti_namer *context, stinti_sta
     return (uint32_t)namer->modules.count - 1;
 }
 
+/* `digits` may be NULL. */
+STINTI_LOCAL stinti_bytes stinti_decode_build_id(const char *digits,
+                                                 char id[STINTI_LONGEST_LOGGED_BUILD_ID]) {
+    size_t count = 0;
+    for (; digits && digits[count] && count / 2 < STINTI_LONGEST_LOGGED_BUILD_ID; count++)
+        id[count / 2] = (char)((count % 2 ? id[count / 2] * 16 : 0) + digits[count] -
+                               (digits[count] > '9' ? 'a' - 10 : '0'));
+    return stinti_bytes_at(id, count / 2);
+}
+
 /* From here on its file may go. NULL without memory. */
 STINTI_LOCAL const stinti_module_names *stinti_open_named_module(stinti_file_namer *namer, uint32_t index) {
     stinti_named_module *named = &namer->modules.items[index];
     if (named->names || !(named->names = STINTI_NEW(&namer->scratch, stinti_module_names, 1)))
         return named->names;
-    char id[STINTI_LONGEST_LOGGED_BUILD_ID] = {0};
-    const char *digits = named->module.build_id ? named->module.build_id : "", *path = named->module.path;
-    size_t count = 0;
-    for (; digits[count]; count++)
-        id[count / 2] = (char)(id[count / 2] * 16 + digits[count] - (digits[count] > '9' ? 'a' - 10 : '0'));
+    char id[STINTI_LONGEST_LOGGED_BUILD_ID];
+    const stinti_bytes build_id = stinti_decode_build_id(named->module.build_id, id);
+    const char *path = named->module.path;
     for (int attempt = 0; path; path = namer->other_path(namer, named->module.path, attempt++)) {
         stinti_close_names(named->names);
-        stinti_open_names(named->names, &namer->scratch, path, stinti_bytes_at(id, count / 2));
+        stinti_open_names(named->names, &namer->scratch, path, build_id);
         if (named->names->status == STINTI_FILE_FOUND) break;
     }
     named->names->path = named->module.path;
@@ -64,7 +72,8 @@ STINTI_LOCAL stinti_key stinti_key_of_address(const void *item) {
 
 STINTI_LOCAL void stinti_name_from_file(stinti_namer *context, uint32_t module, stinti_stacks_frame *frame) {
     stinti_file_namer *namer = (stinti_file_namer *)(void *)context;
-    stinti_stacks_frame wanted = {NULL, module, frame->address, 0, STINTI_FRAME_FUNCTION, NULL}, *known;
+    stinti_stacks_frame wanted = {NULL, module, frame->address, 0, STINTI_FRAME_FUNCTION, NULL, NULL, 0},
+                        *known;
     uint32_t index =
         STINTI_FIND(&namer->arena, namer->frame_index, namer->frames, stinti_key_of_address, &wanted);
     if (index != STINTI_NO_INDEX) {

@@ -14,6 +14,12 @@ typedef struct stinti_namer {
     void (*name)(struct stinti_namer *namer, uint32_t module, stinti_stacks_frame *frame);
 } stinti_namer;
 
+/* Names one process's generated code. It sets the texts of the frame that has this id in the log, if it can.
+ */
+typedef struct stinti_code_namer {
+    void (*name)(struct stinti_code_namer *namer, uint32_t id, uint64_t address, stinti_stacks_frame *frame);
+} stinti_code_namer;
+
 typedef struct {
     const stinti_block_view *blocks;
     size_t count;
@@ -23,6 +29,7 @@ typedef struct {
     /* What is known of the process besides: the time by stinti_os_now, its CPU time, and its resident size
      * and peak. The last three may be unavailable. */
     int64_t now, cpu, resident, peak;
+    stinti_code_namer *code_namer; /* or NULL */
 } stinti_log_request;
 
 /* A module, region or frame, which comes into the profile only once a weight needs it. */
@@ -94,8 +101,18 @@ STINTI_LOCAL void stinti_keep_item(stinti_log_reader *reader, const stinti_log_c
     if (kept) *kept = item;
 }
 
+STINTI_LOCAL uint32_t stinti_generated_frame(stinti_log_reader *reader, const stinti_log_item *item) {
+    stinti_code_namer *namer = reader->request->code_namer;
+    stinti_stacks_frame frame = {NULL, STINTI_NO_INDEX, 0, 0, STINTI_FRAME_FUNCTION, NULL, NULL, 0};
+    if (namer) namer->name(namer, item->id, item->address, &frame);
+    return frame.symbol ? stinti_add_stacks_frame(reader->profile, reader->stacks, frame)
+                        : stinti_add_stacks_mark(reader->profile, reader->stacks, STINTI_FRAME_GENERATED);
+}
+
 STINTI_LOCAL uint32_t stinti_frame_of_item(stinti_log_reader *reader, const stinti_log_item *item) {
     stinti_namer *namer = reader->request->namer;
+    if (item->module == STINTI_NO_INDEX && item->address >= STINTI_LOWEST_GENERATED)
+        return stinti_generated_frame(reader, item);
     if (item->module == STINTI_NO_INDEX)
         return stinti_add_stacks_mark(reader->profile, reader->stacks,
                                       item->address == STINTI_FRAME_GENERATED ? STINTI_FRAME_GENERATED
@@ -106,8 +123,8 @@ STINTI_LOCAL uint32_t stinti_frame_of_item(stinti_log_reader *reader, const stin
         module->index = stinti_add_stacks_module(reader->profile, reader->stacks, file);
         module->other = namer->find_module(namer, file);
     }
-    stinti_stacks_frame frame = {NULL,          module->index,         item->address,
-                                 item->address, STINTI_FRAME_FUNCTION, NULL};
+    stinti_stacks_frame frame = {
+        NULL, module->index, item->address, item->address, STINTI_FRAME_FUNCTION, NULL, NULL, 0};
     if (module->other != STINTI_NO_INDEX) namer->name(namer, module->other, &frame);
     if (frame.symbol) return stinti_add_stacks_frame(reader->profile, reader->stacks, frame);
     reader->profile->arena.exhausted = true;
@@ -131,9 +148,13 @@ STINTI_LOCAL void stinti_add_item(stinti_log_reader *reader, stinti_log_item *it
         return;
     }
     item->index = parent ? parent->index : stinti_top_node(reader, STINTI_FRAME_CUT);
-    if (reader->request->namer)
-        item->index = stinti_add_stacks_child(reader->profile, reader->stacks, item->index,
-                                              stinti_frame_of_item(reader, item));
+    uint32_t frame = reader->request->namer ? stinti_frame_of_item(reader, item) : STINTI_NO_INDEX;
+    /* A row of generated functions without names is one mark. */
+    bool is_repeated = frame != STINTI_NO_INDEX && item->index != STINTI_NO_INDEX &&
+                       reader->stacks->nodes.items[item->index].frame == frame &&
+                       reader->stacks->frames.items[frame].kind == STINTI_FRAME_GENERATED;
+    if (reader->request->namer && !is_repeated)
+        item->index = stinti_add_stacks_child(reader->profile, reader->stacks, item->index, frame);
 }
 
 /* The stack's node, which is added after those above it. */
