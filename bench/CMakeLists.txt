@@ -43,6 +43,8 @@ add_benchmark(openmp ${here}/openmp/openmp.sh ${headers})
 add_benchmark(following ${here}/memory/following.py ${stint})
 add_benchmark(accuracy ${here}/memory/accuracy.py ${stint})
 add_benchmark(record ${here}/record/record.py ${stint})
+add_benchmark(names ${here}/names/names.py ${stint})
+add_benchmark(agreement ${here}/names/agreement.py ${stint})
 add_benchmark(build ${here}/build/build.py ${stint})
 
 add_custom_target(bench ${all_benchmarks} USES_TERMINAL VERBATIM)

@@ -388,7 +388,7 @@ class Lines(RecordTest):
             return next(number for number, line in enumerate(file, 1) if comment in line)
 
     def test_lines_and_inlined_functions(self):
-        need("binutils", "addr2line")
+        need("llvm", "llvm-symbolizer")
         self.record(PLAIN, "burn", "leak")
         frames, _ = max(self.stacks("cpu", "--lines"), key=lambda stack: stack[1])
         self.assertEqual(frames[-1], f"spin [inlined] at program.c:{self.line_of('the hot line')}")
@@ -399,7 +399,7 @@ class Lines(RecordTest):
     def test_a_rebuilt_program_and_a_missing_tool(self):
         self.record(shutil.copy(PLAIN, "./app"), "burn")
         report = (STINT, "report", "--stacks", "cpu", "--lines", "out.json")
-        self.assertIn("binutils", run(*report, status=2, env={"PATH": "/nowhere"}).stderr)
+        self.assertIn("llvm", run(*report, status=2, env={"PATH": "/nowhere"}).stderr)
         shutil.copy(REGIONS, "app")
         done = run(*report, status=2)
         self.assertIn("build id", done.stderr)

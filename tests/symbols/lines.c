@@ -1,4 +1,4 @@
-/* Lines and inlined functions, through the real addr2line. */
+/* Lines and inlined functions, through the real llvm-symbolizer. */
 #include "tools.h"
 
 #include "lines/lines.h"
@@ -15,10 +15,16 @@ static void check_store(const source_frames *frames) {
     CHECK_EQUAL(frames->count, 3);
     for (size_t i = 0; i < STINTI_COUNT_OF(functions); i++) {
         const char *line = shell(format_text("grep -nF '/* %s */' \"$SOURCES\"/library.c", functions[i]));
-        CHECK_TEXT(frames->items[i].function, functions[i]);
+        CHECK_TEXT(frames->items[i].symbol, functions[i]);
         CHECK_TEXT(frames->items[i].file, SOURCES "/library.c");
         CHECK_EQUAL(frames->items[i].line, strtol(line, NULL, 10));
     }
+}
+
+static stinti_stacks_module module_of(const char *path, stinti_bytes id) {
+    const char *digits = "";
+    for (size_t i = 0; i < id.size; i++) digits = format_text("%s%02x", digits, (unsigned char)id.data[i]);
+    return (stinti_stacks_module){path, id.size ? digits : NULL};
 }
 
 /* Gives what was said on stderr. */
@@ -26,7 +32,7 @@ static const char *ask(const char *path, stinti_bytes id, uint64_t address, line
                        source_frames *frames) {
     FILE *terminal = stderr;
     CHECK((stderr = fopen("said", "w")));
-    lines_result result = find_lines(&test_arena, path, id, &address, 1, frames);
+    lines_result result = find_lines(&test_arena, module_of(path, id), &address, 1, frames);
     fclose(stderr);
     stderr = terminal;
     CHECK_EQUAL(result, expected);
@@ -39,10 +45,11 @@ static void a_batch_gives_inlined_functions_files_and_lines(void) {
     enum { count = 15000 };
     static uint64_t addresses[count];
     static source_frames frames[count];
+    need("llvm-symbolizer", "llvm");
     shell(BUILD "-g -o lib.so");
     uint64_t kinds[] = {the_store("lib.so"), address_of("lib.so", "_init"), UINT64_C(1) << 40};
     for (size_t i = 0; i < count; i++) addresses[i] = kinds[i % 3];
-    CHECK_EQUAL(find_lines(&test_arena, "lib.so", build_id_of("lib.so"), addresses, count, frames),
+    CHECK_EQUAL(find_lines(&test_arena, module_of("lib.so", build_id_of("lib.so")), addresses, count, frames),
                 LINES_FOUND);
     for (size_t i = 0; i < count; i++) CHECK_EQUAL(frames[i].count, i % 3 ? 0 : 3);
     check_store(&frames[count - 3]);
@@ -50,6 +57,7 @@ static void a_batch_gives_inlined_functions_files_and_lines(void) {
 
 static void a_separate_debug_file_is_found_under_any_name(void) {
     source_frames frames;
+    need("llvm-symbolizer", "llvm");
     shell(BUILD
           "-g -o full.so; objcopy --only-keep-debug --compress-debug-sections full.so ./'-a $(b);.debug';"
           "objcopy --strip-all --add-gnu-debuglink='-a $(b);.debug' full.so lib.so");
@@ -57,36 +65,26 @@ static void a_separate_debug_file_is_found_under_any_name(void) {
     check_store(&frames);
 }
 
-static void cpp_functions_are_spelled(void) {
-    source_frames frames;
-    need("g++", "g++");
-    shell("g++ -g -fPIC -shared -x c++ \"$SOURCES\"/library.c -o lib.so");
-    ask("lib.so", build_id_of("lib.so"), address_of("lib.so", "_Z8exportedi"), LINES_FOUND, &frames);
-    CHECK_EQUAL(frames.count, 1);
-    CHECK_TEXT(frames.items[0].function, "exported(int)");
-}
-
 static void each_failure_names_its_cause(void) {
     source_frames frames;
-    shell(BUILD "-g -o lib.so;" BUILD "-O1 -o bare.so; mkdir broken; ln -s /bin/false broken/addr2line;"
-                "mkdir silent; ln -s /bin/true silent/addr2line");
+    shell(BUILD "-g -o lib.so;" BUILD "-O1 -o bare.so; mkdir broken; ln -s /bin/false broken/llvm-symbolizer;"
+                "mkdir silent; ln -s /bin/true silent/llvm-symbolizer");
     stinti_bytes id = build_id_of("lib.so"), other = build_id_of("bare.so");
     uint64_t address = the_store("lib.so");
     CHECK_CONTAINS(ask("lib.so", other, address, LINES_WRONG_FILE, &frames), "lib.so: it has been rebuilt");
     CHECK_CONTAINS(ask("gone.so", id, address, LINES_WRONG_FILE, &frames), "gone.so: it is missing");
     CHECK_TEXT(ask("bare.so", other, address, LINES_NO_DEBUG_INFORMATION, &frames), "");
     setenv("PATH", "broken", 1);
-    CHECK_CONTAINS(ask("lib.so", id, address, LINES_FAILED, &frames), "addr2line: it failed");
+    CHECK_CONTAINS(ask("lib.so", id, address, LINES_FAILED, &frames), "llvm-symbolizer: it failed");
     setenv("PATH", "silent", 1);
     CHECK_CONTAINS(ask("lib.so", id, address, LINES_FAILED, &frames), "not understood");
     setenv("PATH", "nowhere", 1);
-    CHECK_CONTAINS(ask("lib.so", id, address, LINES_NO_ADDR2LINE, &frames), "binutils");
+    CHECK_CONTAINS(ask("lib.so", id, address, LINES_NO_TOOL, &frames), "package llvm");
 }
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_batch_gives_inlined_functions_files_and_lines),
                                            NAMED(a_separate_debug_file_is_found_under_any_name),
-                                           NAMED(cpp_functions_are_spelled),
                                            NAMED(each_failure_names_its_cause), NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

@@ -34,7 +34,8 @@ STINTI_LOCAL const char *stinti_name_of_node(const stinti_stacks *stacks, uint32
  * that it is the same with lines as without. */
 STINTI_LOCAL uint32_t stinti_outside_inlined(const stinti_stacks *stacks, uint32_t node) {
     const stinti_stacks_node *nodes = stacks->nodes.items;
-    for (uint32_t at = node; nodes[at].frame != STINTI_NO_INDEX; at = nodes[at].parent) {
+    for (uint32_t at = node; at != STINTI_NO_INDEX && nodes[at].frame != STINTI_NO_INDEX;
+         at = nodes[at].parent) {
         const stinti_stacks_frame *frame = &stacks->frames.items[nodes[at].frame],
                                   *first = &stacks->frames.items[nodes[node].frame];
         if (frame->address != first->address || frame->module != first->module) break;

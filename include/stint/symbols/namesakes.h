@@ -34,7 +34,10 @@ STINTI_LOCAL void stinti_number_group(const stinti_namesake *group, size_t count
         if (last && last->unit == at->unit) {
             at->function->namesake = last->function->namesake;
         } else if (at->unit && !(at->is_part && has_shared)) {
-            at->function->namesake = last && last->source == at->source ? last->function->namesake + 1 : 1;
+            uint32_t first =
+                has_shared && !*at->function->source ? 2 : 1; /* the shared one has the plain name */
+            at->function->namesake =
+                last && last->source == at->source ? last->function->namesake + 1 : first;
             last = at;
             statics++;
         }

@@ -4,6 +4,7 @@
 #include "../common/amount.h"
 #include "../common/message.h"
 #include "../common/output.h"
+#include "../names/builds.h"
 #include "comparison.h"
 
 #include <getopt.h>
@@ -26,6 +27,10 @@ static const char help[] =
     "      --stacks WEIGHT       compare functions by their self: cpu, resident,\n"
     "                            allocated, allocations, retained or peak\n"
     "      --lines               with --stacks, compare lines\n"
+    "      --own                 with --stacks, charge libraries and system headers\n"
+    "                            to the nearest code of your own\n"
+    "      --symbols DIR         find names and lines by build id in the files under\n"
+    "                            DIR; may be repeated\n"
     "      --fail-above PERCENT  fail if a region grew by more than this\n"
     "      --min-delta AMOUNT    but never for less than this, such as 5ms or 4MiB\n"
     "                            (default: 1ms, 1MiB or 100 events; for a statistic\n"
@@ -78,9 +83,11 @@ static bool settle_min_delta(comparison *diff, const char *text) {
 }
 
 /* By their sums, every caller of the guilty function would come before it. */
-static bool settle_measure(measure *what, const stack_weight *stacks, bool has_stat, bool wants_lines) {
+static bool settle_measure(measure *what, const stack_weight *stacks, bool has_stat, frame_options frames) {
     if (stacks && !has_stat) what->stat = STAT_SELF;
-    const char *fault = !stacks                  ? (wants_lines ? "--lines needs --stacks" : NULL)
+    const char *fault = !stacks                  ? (frames.wants_lines ? "--lines needs --stacks"
+                                                    : frames.wants_own ? "--own needs --stacks"
+                                                                       : NULL)
                         : what->metric           ? "--stacks names what to compare: leave out --metric"
                         : what->stat > STAT_SELF ? "stacks have no laps: --stat takes sum or self"
                                                  : NULL;
@@ -107,12 +114,14 @@ static int compare(comparison *diff, const char *min_delta, const destinations *
 }
 
 int diff_command(int argc, char **argv) {
-    enum { METRIC = 256, STAT, STACKS, LINES, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL };
+    enum { METRIC = 256, STAT, STACKS, LINES, OWN, SYMBOLS, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL };
     /* --fail is short for --fail-above, as scripts may have it. */
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
                                             {"stat", required_argument, NULL, STAT},
                                             {"stacks", required_argument, NULL, STACKS},
                                             {"lines", no_argument, NULL, LINES},
+                                            {"own", no_argument, NULL, OWN},
+                                            {"symbols", required_argument, NULL, SYMBOLS},
                                             {"fail-above", required_argument, NULL, FAIL_ABOVE},
                                             {"fail", required_argument, NULL, FAIL_ABOVE},
                                             {"min-delta", required_argument, NULL, MIN_DELTA},
@@ -127,7 +136,8 @@ int diff_command(int argc, char **argv) {
     char percent_words[VALUE_ROOM], amount_words[VALUE_ROOM];
     const char *percent = NULL, *min_delta = NULL;
     const stack_weight *stacks = NULL;
-    bool has_stat = false, wants_lines = false;
+    frame_options frames = {0};
+    bool has_stat = false;
     for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
         switch (option) {
         case METRIC:
@@ -141,7 +151,13 @@ int diff_command(int argc, char **argv) {
             if (!(stacks = parse_weight("diff", optarg))) return STATUS_TROUBLE;
             break;
         case LINES:
-            wants_lines = true;
+            frames.wants_lines = true;
+            break;
+        case OWN:
+            frames.wants_own = true;
+            break;
+        case SYMBOLS:
+            if (!add_symbol_folder(optarg)) return STATUS_TROUBLE;
             break;
         case FAIL_ABOVE:
             percent = value_with_unit(argc, argv, percent_words);
@@ -161,7 +177,7 @@ int diff_command(int argc, char **argv) {
             if (!take_destination(&outputs, option, argv)) return STATUS_TROUBLE;
         }
     }
-    if (!settle_measure(&diff.measure, stacks, has_stat, wants_lines)) return STATUS_TROUBLE;
+    if (!settle_measure(&diff.measure, stacks, has_stat, frames)) return STATUS_TROUBLE;
     diff.gated = percent != NULL;
     if (percent && !parse_percent(percent, &diff.fail_above))
         return complain_of_usage("diff", "--fail-above takes a percentage such as 10 or 2.5%%, not '%s'",
@@ -177,7 +193,7 @@ int diff_command(int argc, char **argv) {
 
     open_run_set(&diff.set, diff.measure.metric, "(all regions)");
     diff.set.stacks = stacks;
-    diff.set.wants_lines = wants_lines;
+    diff.set.frames = frames;
     int status = compare(&diff, min_delta, &outputs);
     stinti_profile_release(&diff.set.tree);
     return status;

@@ -45,7 +45,7 @@ void open_run_set(run_set *set, const char *metric, const char *root) {
     stinti_profile_init(&set->tree, &system_pages);
     set->command = NULL;
     set->stacks = NULL;
-    set->wants_lines = false;
+    set->frames = (frame_options){0};
     stinti_add_region(&set->tree, STINTI_NO_REGION, whole ? whole->root : root);
 }
 
@@ -68,7 +68,7 @@ static void align_command(run_set *set, const char *path, stinti_profile *run) {
 }
 
 static bool turn_into_stacks(const run_set *set, const char *path, stinti_profile *run) {
-    if (!require_weight(run, set->stacks, path) || (set->wants_lines && !add_lines(run))) return false;
+    if (!require_weight(run, set->stacks, path) || !settle_frames(run, set->frames)) return false;
     stinti_profile whole = *run;
     bool is_turned = stacks_as_regions(&whole, set->stacks, false, run) != STINTI_NO_COMPONENT;
     stinti_profile_release(&whole);

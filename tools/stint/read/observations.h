@@ -3,6 +3,7 @@
 #define STINT_READ_OBSERVATIONS_H
 
 #include "../common/statistic.h"
+#include "../stacks/frames.h"
 #include "../stacks/stacks.h"
 
 #include <stint/base/buffer.h>
@@ -24,7 +25,7 @@ typedef struct {
     stinti_profile tree;        /* every path of every run; its arena is the user's too */
     const char *command;        /* the top-level label of the first profile of `stint run` */
     const stack_weight *stacks; /* if it is set, each run is turned into the tree of its stacks */
-    bool wants_lines;
+    frame_options frames;
 } run_set;
 
 /* What is taken from each run. The first run fills in the kind and unit, and respells the metric. */

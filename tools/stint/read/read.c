@@ -7,19 +7,8 @@
 #include "parse.h"
 #include "sections.h"
 
-#include <stint/format/stacks.h>
-
 #include <errno.h>
 #include <inttypes.h>
-
-void spell_frames(stinti_profile *profile) {
-    stinti_stacks *stacks = stinti_find_stacks(profile);
-    for (size_t i = 0; stacks && i < stacks->frames.count; i++) {
-        stinti_stacks_frame *frame = &stacks->frames.items[i];
-        const char *name = frame->name ? NULL : spell_symbol(&profile->arena, frame->symbol);
-        if (name && strcmp(name, frame->symbol) != 0) frame->name = name;
-    }
-}
 
 bool read_open_profile(FILE *file, const char *name, stinti_profile *into, char error[READ_ERROR_ROOM]) {
     json_reader json;
@@ -28,7 +17,7 @@ bool read_open_profile(FILE *file, const char *name, stinti_profile *into, char 
     bool parsed = parse_profile(&json, into, known_sections);
     json_release(&json);
     if (parsed) {
-        spell_frames(into);
+        spell_frames(into, true);
         return true;
     }
     if (ferror(file))

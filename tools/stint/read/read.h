@@ -10,9 +10,6 @@
  * place and the cause. Either way, stinti_profile_release may follow; after a failure it need not. */
 bool read_profile(const char *path, stinti_profile *into);
 
-/* Gives the stacks' C++ functions the names that a program could not. Reading a file does so. */
-void spell_frames(stinti_profile *profile);
-
 enum { READ_ERROR_ROOM = 8192 };
 
 /* The same for a file that is open, and called `name`. It puts the message into `error`. */

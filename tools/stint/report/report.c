@@ -5,6 +5,7 @@
 #include "../common/message.h"
 #include "../common/output.h"
 #include "../common/pages.h"
+#include "../names/builds.h"
 #include "../processes/jobs.h"
 #include "each.h"
 #include "load.h"
@@ -35,6 +36,10 @@ static const char help[] =
     "                           cpu, resident, allocated, allocations, retained or\n"
     "                           peak\n"
     "      --lines              add inlined functions, files and lines\n"
+    "      --own                charge libraries and system headers to the nearest\n"
+    "                           code of your own\n"
+    "      --symbols DIR        find names and lines by build id in the files under\n"
+    "                           DIR; may be repeated\n"
     "\n"
     "Text:\n"
     "      --view VIEW,...      tree       all components by call path (default)\n"
@@ -149,7 +154,22 @@ static bool set_share(double *share, const char *text) {
 }
 
 /* Those from VIEW on are for text only. */
-enum { FORMAT = 256, METRIC, STACKS, LINES, EACH, VIEW, SORT, DEPTH, MIN_SHARE, LABEL, TOP, WIDE };
+enum {
+    FORMAT = 256,
+    METRIC,
+    STACKS,
+    LINES,
+    OWN,
+    SYMBOLS,
+    EACH,
+    VIEW,
+    SORT,
+    DEPTH,
+    MIN_SHARE,
+    LABEL,
+    TOP,
+    WIDE
+};
 
 static bool take_option(report_request *request, int option, int argc, char **argv) {
     char words[VALUE_ROOM];
@@ -169,8 +189,13 @@ static bool take_option(report_request *request, int option, int argc, char **ar
     case STACKS:
         return (request->stacks = parse_weight("report", optarg));
     case LINES:
-        request->wants_lines = true;
+        request->frames.wants_lines = true;
         return true;
+    case OWN:
+        request->frames.wants_own = true;
+        return true;
+    case SYMBOLS:
+        return add_symbol_folder(optarg);
     case EACH:
         request->wants_each = true;
         return true;
@@ -217,8 +242,8 @@ static bool settle_outputs(report_request *request) {
 static bool check_each(const report_request *request) {
     if (request->outputs > 1 || request->formats[0] != FORMAT_CSV)
         return refuse("--each writes one CSV: give -o FILE.csv, or no -o");
-    if (request->stacks || request->wants_lines || request->view.component || request->jobs.jobs ||
-        request->jobs.memory)
+    if (request->stacks || request->frames.wants_lines || request->frames.wants_own ||
+        request->view.component || request->jobs.jobs || request->jobs.memory)
         return refuse("--each lists the regions as they are, and takes only -o and --format");
     return true;
 }
@@ -244,6 +269,8 @@ static int report(report_request *request, int argc, char **argv) {
                                             {"metric", required_argument, NULL, METRIC},
                                             {"stacks", required_argument, NULL, STACKS},
                                             {"lines", no_argument, NULL, LINES},
+                                            {"own", no_argument, NULL, OWN},
+                                            {"symbols", required_argument, NULL, SYMBOLS},
                                             {"each", no_argument, NULL, EACH},
                                             {"view", required_argument, NULL, VIEW},
                                             {"sort", required_argument, NULL, SORT},

@@ -4,6 +4,7 @@
 
 #include "../export/formats.h"
 #include "../processes/processes.h"
+#include "../stacks/frames.h"
 #include "../stacks/stacks.h"
 #include "../views/views.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     const char *patterns[2 * MAX_PATTERNS + 1]; /* with room for the uncut lists */
     size_t patterns_given;
     const stack_weight *stacks; /* or NULL for the regions */
-    bool wants_lines, wants_each;
+    frame_options frames;
+    bool wants_each;
     jobs_question jobs;
     stinti_arena scratch;
 } report_request;

@@ -97,7 +97,7 @@ static bool write_stacks(const report_request *request, size_t index, const stin
 bool write_outputs(report_request *request, stinti_profile *profile) {
     uint32_t component = STINTI_NO_COMPONENT;
     if (request->stacks && !require_weight(profile, request->stacks, NULL)) return false;
-    bool written = !request->wants_lines || add_lines(profile);
+    bool written = settle_frames(profile, request->frames);
     const uint32_t value = request->view.component && !request->stacks
                                ? find_typed_value(profile, request->view.component)
                                : STINTI_NO_INDEX;

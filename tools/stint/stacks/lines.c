@@ -1,121 +1,125 @@
-/* --lines: makes the stacks anew, with a frame for each line and inlined function. */
+/* Makes the stacks anew, with a frame for each line and inlined function. */
 #include "../lines/lines.h"
 
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../common/paths.h"
-#include "stacks.h"
+#include "../common/spelling.h"
+#include "../names/frames.h"
+#include "frames.h"
 
-#include <stint/format/stacks.h>
+#include <stint/profile/ownership.h>
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-static stinti_bytes decode_build_id(stinti_arena *arena, const char *digits) {
-    size_t size = digits ? strlen(digits) / 2 : 0;
-    char *bytes = STINTI_NEW(arena, char, size);
-    for (size_t i = 0; bytes && i < size; i++)
-        bytes[i] = (char)strtol((char[]){digits[2 * i], digits[2 * i + 1], '\0'}, NULL, 16);
-    return stinti_bytes_at(bytes, bytes ? size : 0);
+/* What an old frame becomes: a new one for each of its sources, in their order. */
+typedef struct {
+    source_frames sources;
+    uint32_t *frames;
+} expansion;
+
+typedef struct {
+    stinti_profile *profile;
+    stinti_stacks *stacks;
+    bool wants_lines;
+    stinti_arena scratch;
+    expansion *expansions;
+} line_finder;
+
+/* A profile may have been saved with its lines. */
+static bool lacks_file(const stinti_stacks *stacks STINTI_UNUSED, const stinti_stacks_frame *frame) {
+    return !frame->file;
 }
 
-typedef STINTI_LIST(uint32_t) frame_list;
+static bool may_be_in_header(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
+    return !frame->file &&
+           stinti_ownership_of_module(stacks->modules.items[frame->module].path) == STINTI_OWN_CODE;
+}
 
-/* One list for each module. */
-static frame_list *group_frames(stinti_arena *arena, const stinti_stacks *stacks) {
-    frame_list *lists = STINTI_NEW(arena, frame_list, stacks->modules.count);
-    for (uint32_t i = 0; lists && i < stacks->frames.count; i++) {
-        uint32_t module = stacks->frames.items[i].module;
-        uint32_t *added = module == STINTI_NO_INDEX ? NULL : STINTI_APPEND(arena, lists[module]);
-        if (added) *added = i;
+/* The symbol table has the whole name of the outermost, where debug information may have only its last part.
+ */
+static void expand_frame(line_finder *finder, uint32_t index, source_frames sources) {
+    uint32_t *frames = STINTI_NEW(&finder->scratch, uint32_t, sources.count);
+    for (size_t k = 0; frames && k < sources.count; k++) {
+        stinti_stacks_frame frame = finder->stacks->frames.items[index];
+        frame.file = sources.items[k].file ? sources.items[k].file : "";
+        frame.inlined = sources.count - 1 - k;
+        if (frame.inlined) frame.symbol = sources.items[k].symbol ? sources.items[k].symbol : "(unnamed)";
+        const char *name = frame.inlined ? NULL : frame.name;
+        size_t fresh = finder->stacks->frames.count;
+        frame.name = NULL; /* one that is there already keeps the name with its line */
+        frames[k] = stinti_add_stacks_frame(finder->profile, finder->stacks, frame);
+        if (frames[k] == STINTI_NO_INDEX) return;
+        if (frames[k] == fresh) finder->stacks->frames.items[fresh].name = name;
     }
-    return lists;
+    if (frames) finder->expansions[index] = (expansion){sources, frames};
 }
 
-/* Fills `sources`, which has a place for each frame, for those of one module. */
-static lines_result look_up(stinti_arena *arena, const stinti_stacks *stacks, uint32_t module,
-                            frame_list frames, source_frames *sources) {
+static lines_result expand_module(line_finder *finder, uint32_t module, frame_list frames) {
     size_t count = frames.count;
-    uint64_t *addresses = STINTI_NEW(arena, uint64_t, count);
-    source_frames *found = STINTI_NEW(arena, source_frames, count);
+    uint64_t *addresses = STINTI_NEW(&finder->scratch, uint64_t, count);
+    source_frames *found = STINTI_NEW(&finder->scratch, source_frames, count);
     if (!count || !addresses || !found) return LINES_NO_DEBUG_INFORMATION;
-    for (size_t i = 0; i < count; i++) addresses[i] = stacks->frames.items[frames.items[i]].address;
-    const stinti_stacks_module *file = &stacks->modules.items[module];
+    for (size_t i = 0; i < count; i++) addresses[i] = finder->stacks->frames.items[frames.items[i]].address;
     lines_result result =
-        find_lines(arena, file->path, decode_build_id(arena, file->build_id), addresses, count, found);
-    for (size_t i = 0; i < count; i++) sources[frames.items[i]] = found[i];
+        find_lines(&finder->scratch, finder->stacks->modules.items[module], addresses, count, found);
+    for (size_t i = 0; i < count; i++) expand_frame(finder, frames.items[i], found[i]);
     return result;
 }
 
-/* It has no module, so that it is not looked up again if the profile is saved and read. */
-static uint32_t add_line(stinti_profile *profile, stinti_stacks *stacks, const char *function,
-                         const source_frame *source, bool is_inlined) {
-    char *label;
-    char line[16] = "";
-    if (source->line) snprintf(line, sizeof line, ":%" PRIu32, source->line);
-    if (asprintf(&label, "%s%s%s%s%s", function, is_inlined ? " [inlined]" : "", source->file ? " at " : "",
-                 source->file ? base_name(source->file) : "", source->file ? line : "") < 0) {
-        profile->arena.exhausted = true;
-        return STINTI_NO_INDEX;
-    }
-    uint32_t frame = stinti_add_stacks_frame(
-        profile, stacks, (stinti_stacks_frame){.symbol = label, .module = STINTI_NO_INDEX});
-    free(label);
-    return frame;
+static void label_frame(line_finder *finder, stinti_stacks_frame *frame, uint32_t line) {
+    const char *function = stinti_name_of_frame(frame),
+               *file = finder->wants_lines ? base_name(frame->file) : "";
+    char number[16] = "";
+    if (line && *file) snprintf(number, sizeof number, ":%" PRIu32, line);
+    size_t size = strlen(function) + strlen(file) + strlen(number) + sizeof " [inlined] at ";
+    char *label = frame->inlined || *file ? STINTI_NEW(&finder->profile->arena, char, size) : NULL;
+    if (!label) return;
+    snprintf(label, size, "%s%s%s%s%s", function, frame->inlined ? " [inlined]" : "", *file ? " at " : "",
+             file, number);
+    frame->name = label;
 }
 
-static void remake_nodes(stinti_profile *profile, stinti_stacks *stacks, const source_frames *sources,
-                         uint32_t *new_of) {
-    const stinti_stacks_node *nodes = stacks->nodes.items;
-    size_t count = stacks->nodes.count;
-    memset(&stacks->nodes, 0, sizeof stacks->nodes);
-    memset(&stacks->node_index, 0, sizeof stacks->node_index);
-    for (size_t i = 0; i < count; i++) {
-        const stinti_stacks_node *node = &nodes[i];
-        if (node->parent == STINTI_NO_INDEX) {
-            new_of[i] = stinti_add_stacks_root(profile, stacks, node->region);
-        } else if (!sources[node->frame].count) {
-            new_of[i] = stinti_add_stacks_child(profile, stacks, new_of[node->parent], node->frame);
-        } else {
-            const source_frames *source = &sources[node->frame];
-            new_of[i] = new_of[node->parent];
-            for (size_t k = source->count; k-- > 0;) {
-                bool is_inlined = k + 1 < source->count;
-                const char *function = source->items[k].function;
-                /* The symbol has the whole name where debug information may have only its last part. */
-                if (!function || !is_inlined)
-                    function = stinti_name_of_frame(&stacks->frames.items[node->frame]);
-                new_of[i] = stinti_add_stacks_child(
-                    profile, stacks, new_of[i],
-                    add_line(profile, stacks, function, &source->items[k], is_inlined));
-            }
-        }
-        stinti_add_stack_values(stacks, new_of[i], node->values);
+static uint32_t place_sources(void *context, const stinti_stacks_node *old, uint32_t index,
+                              const uint32_t *new_of) {
+    const line_finder *finder = context;
+    stinti_stacks *stacks = finder->stacks;
+    const expansion *new = &finder->expansions[old[index].frame];
+    uint32_t node = new_of[old[index].parent];
+    if (!new->sources.count) return stinti_add_stacks_child(finder->profile, stacks, node, old[index].frame);
+    for (size_t k = new->sources.count; k-- > 0;) {
+        node = stinti_add_stacks_child(finder->profile, stacks, node, new->frames[k]);
+        if (!finder->wants_lines &&
+            stinti_ownership_of_frame(stacks, &stacks->frames.items[new->frames[k]]) == STINTI_OWN_CODE)
+            break;
     }
+    return node;
 }
 
-bool add_lines(stinti_profile *profile) {
-    stinti_stacks *stacks = stinti_find_stacks(profile);
-    if (!stacks) {
-        complain("--lines needs stacks: include <stint/stacks.h> in the program, or use 'stint record'");
-        return false;
-    }
-    stinti_arena scratch = stinti_arena_on(&system_pages);
-    source_frames *sources = STINTI_NEW(&scratch, source_frames, stacks->frames.count);
-    uint32_t *new_of = STINTI_NEW(&scratch, uint32_t, stacks->nodes.count);
-    const frame_list *frames = group_frames(&scratch, stacks);
+bool add_sources(stinti_profile *profile, stinti_stacks *stacks, bool wants_lines) {
+    line_finder finder = {profile, stacks, wants_lines, stinti_arena_on(&system_pages), NULL};
+    size_t count = stacks->frames.count;
+    const frame_list *frames =
+        group_frames(&finder.scratch, stacks, wants_lines ? lacks_file : may_be_in_header);
+    finder.expansions = frames ? STINTI_NEW(&finder.scratch, expansion, count) : NULL;
     bool is_whole = true, has_any = false;
     lines_result result = LINES_FOUND;
-    for (uint32_t i = 0; sources && frames && i < stacks->modules.count && result != LINES_NO_ADDR2LINE;
-         i++) {
-        result = look_up(&scratch, stacks, i, frames[i], sources);
+    for (uint32_t i = 0; finder.expansions && i < stacks->modules.count && result != LINES_NO_TOOL; i++) {
+        result = expand_module(&finder, i, frames[i]);
         has_any |= result == LINES_FOUND;
         is_whole &= result == LINES_FOUND || result == LINES_NO_DEBUG_INFORMATION;
     }
-    if (sources && new_of) remake_nodes(profile, stacks, sources, new_of);
-    if (is_whole && !has_any) complain("no lines: no module has debug information; compile with -g");
-    profile->arena.exhausted |= scratch.exhausted;
-    stinti_arena_release(&scratch);
+    spell_frames(profile, true);
+    for (size_t i = 0; finder.expansions && i < count; i++)
+        for (size_t k = 0; k < finder.expansions[i].sources.count; k++)
+            if (finder.expansions[i].frames[k] >= count)
+                label_frame(&finder, &stacks->frames.items[finder.expansions[i].frames[k]],
+                            finder.expansions[i].sources.items[k].line);
+    if (finder.expansions) remake_nodes(profile, stacks, place_sources, &finder);
+    if (wants_lines && is_whole && !has_any)
+        complain("no lines: no module has debug information; compile with -g");
+    profile->arena.exhausted |= finder.scratch.exhausted;
+    stinti_arena_release(&finder.scratch);
     return is_whole;
 }

@@ -46,8 +46,4 @@ const stack_row *stack_rows_of(const stinti_profile *profile);
 /* For stinti_text_options. */
 void put_error_cell(stinti_report *report, stinti_table *table, uint32_t region, bool of_label);
 
-/* Names the frames by their lines, and gives inlined functions frames of their own. Gives false, after saying
- * why, if a module's lines were refused; the others' are there all the same. */
-bool add_lines(stinti_profile *profile);
-
 #endif

@@ -52,7 +52,8 @@ void read_stacks_of_part(const process_part *part, stinti_namer *namer, stinti_p
                                                                                    : part->process.ended,
                                         .cpu = cpu.user + cpu.system,
                                         .resident = STINT_UNAVAILABLE,
-                                        .peak = peak_of_part(part)};
+                                        .peak = peak_of_part(part),
+                                        .code_namer = part->code_namer};
     if (request.top != STINTI_NO_REGION) stinti_read_log(&request, profile);
 }
 

@@ -18,7 +18,8 @@ typedef struct {
     int64_t last_seen;
     cpu_times seen_cpu;
     int64_t seen_peak;
-    stinti_memory now; /* while it runs */
+    stinti_memory now;             /* while it runs */
+    stinti_code_namer *code_namer; /* or NULL */
 } process_part;
 
 /* Fills in the first four members. False if the process has not said who it is. */

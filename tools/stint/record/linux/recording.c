@@ -207,9 +207,11 @@ static void take_in_ended(recording *run, watched_parts parts) {
         watched->is_chosen = watched->memo->was_running = watched->part.is_running;
         if (!watched->is_gone) continue;
         read_stacks_of_part(&watched->part, &run->namer.namer, &stacks);
+        explain_generated_code(watched->memo->code, &stacks);
         if (replaces_peaks(run, weight_of(&watched->part))) add_stacks(&run->peaks, &stacks, ADD_PEAKS);
         add_process(&run->ended, &watched->part, &stacks);
         stinti_profile_release(&stacks);
+        release_generated_code(watched->memo->code);
         *watched->memo = (part_memo){0};
         return_part(watched->pool, &watched->part.log);
     }
@@ -223,6 +225,7 @@ static void sum_up(recording *run, watched_parts parts, tally *sum) {
         stinti_profile stacks;
         if (watched->is_gone) continue;
         read_stacks_of_part(&watched->part, &run->namer.namer, &stacks);
+        explain_generated_code(watched->memo->code, &stacks);
         add_process(sum, &watched->part, &stacks);
         if (is_heaviest_now && watched->is_chosen) add_stacks(&sum->stacks, &stacks, ADD_PEAKS);
         stinti_profile_release(&stacks);
@@ -237,6 +240,8 @@ void look_at_recording(recording *run, tally *sum) {
     read_again(run, parts, &arena);
     for (size_t i = 0; i < parts.count; i++)
         if (!parts.items[i].is_gone) open_modules(run, &parts.items[i]);
+    for (size_t i = 0; i < parts.count; i++)
+        follow_generated_code(&parts.items[i].memo->code, &parts.items[i].part);
     take_in_ended(run, parts);
     if (sum) sum_up(run, parts, sum);
     stinti_arena_release(&arena);

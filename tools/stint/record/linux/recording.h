@@ -3,6 +3,7 @@
 #ifndef STINT_RECORD_LINUX_RECORDING_H
 #define STINT_RECORD_LINUX_RECORDING_H
 
+#include "generated.h"
 #include "tally.h"
 
 #include <stint/weights/names.h>
@@ -13,6 +14,7 @@ typedef struct {
     uint32_t modules;
     cpu_times cpu;
     int64_t peak;
+    generated_code *code;
 } part_memo;
 
 typedef struct {

@@ -1,7 +1,8 @@
 #include "result.h"
 
 #include "../../common/pages.h"
-#include "../../read/read.h"
+#include "../../common/spelling.h"
+#include "../../names/stripped.h"
 
 #include <stint/profile/merge.h>
 #include <stint/profile/totals.h>
@@ -65,7 +66,8 @@ static void take_regions_from_selves(stinti_profile *profile) {
 
 /* The kernel has the CPU time of all that were waited for: also what a process used as it ended, or after the
  * last look at it, and that of those without a part. */
-static void account_for_cpu(const tally *sum, const outside_view *outside, stinti_profile *profile) {
+static void account_for_cpu(const tally *sum, const outside_view *outside, bool has_missed_any,
+                            stinti_profile *profile) {
     enum { ENDING = 2000000, WORTH_SAYING = 50000000 };
     cpu_times all = sum->sums.cpu;
     int64_t seen = stinti_saturating_add(all.user, all.system);
@@ -73,7 +75,7 @@ static void account_for_cpu(const tally *sum, const outside_view *outside, stint
     if (unseen > 0) all = outside->waited;
     profile->run.total = (stinti_times){outside->wall, all.user, all.system};
     if (unseen <= 0) return;
-    bool is_alone = sum->sums.processes == 1 && !profile->run.notes.count;
+    bool is_alone = sum->sums.processes == 1 && !has_missed_any;
     stinti_stacks *stacks = stinti_find_stacks(profile);
     if (stacks && stacks->has_cpu) {
         const int64_t values[STINTI_STACK_VALUES] = {[STINTI_STACK_CPU] = unseen};
@@ -146,12 +148,15 @@ void make_result(tally *sum, const outside_view *outside, stinti_profile *profil
         profile->regions.items[0].count = profile->regions.items[0].threads = 1;
         set_figure(profile, 0, "wall_clock", outside->wall, 0);
     }
+    size_t notes = run->notes.count;
     explain_launches(sum, outside, profile);
     if (outside->turned_away)
         add_note(profile, "The shared memory was full, so $n of the processes have no stacks.",
                  (int64_t)outside->turned_away);
-    if (profile->regions.count) account_for_cpu(sum, outside, profile);
+    if (profile->regions.count) account_for_cpu(sum, outside, run->notes.count > notes, profile);
     take_regions_from_selves(profile);
     describe_sizes(sum, outside, profile);
-    spell_frames(profile);
+    /* Other programs are run only at the end, since the kernel would add their time to the command's. */
+    if (outside->is_last) name_stripped_frames(profile);
+    spell_frames(profile, outside->is_last);
 }

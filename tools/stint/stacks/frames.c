@@ -1,0 +1,41 @@
+#include "frames.h"
+
+#include "../common/message.h"
+#include "../common/pages.h"
+#include "../names/stripped.h"
+
+#include <stint/format/stacks.h>
+
+void remake_nodes(stinti_profile *profile, stinti_stacks *stacks, node_placer *place, void *context) {
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    const stinti_stacks_node *nodes = stacks->nodes.items;
+    size_t count = stacks->nodes.count;
+    uint32_t *new_of = STINTI_NEW(&scratch, uint32_t, count);
+    if (!new_of) {
+        profile->arena.exhausted = true;
+        return;
+    }
+    memset(&stacks->nodes, 0, sizeof stacks->nodes);
+    memset(&stacks->node_index, 0, sizeof stacks->node_index);
+    for (uint32_t i = 0; i < count; i++) {
+        new_of[i] = nodes[i].parent == STINTI_NO_INDEX
+                        ? stinti_add_stacks_root(profile, stacks, nodes[i].region)
+                        : place(context, nodes, i, new_of);
+        stinti_add_stack_values(stacks, new_of[i], nodes[i].values);
+    }
+    stinti_arena_release(&scratch);
+}
+
+bool settle_frames(stinti_profile *profile, frame_options options) {
+    stinti_stacks *stacks = stinti_find_stacks(profile);
+    name_stripped_frames(profile);
+    if (!options.wants_lines && !options.wants_own) return true;
+    if (!stacks) {
+        complain("--%s needs stacks: include <stint/stacks.h> in the program, or use 'stint record'",
+                 options.wants_lines ? "lines" : "own");
+        return false;
+    }
+    bool is_whole = add_sources(profile, stacks, options.wants_lines);
+    if (options.wants_own) keep_own_frames(profile, stacks);
+    return is_whole || !options.wants_lines;
+}

@@ -1,0 +1,28 @@
+/* What the options of names do to a profile's stacks. */
+#ifndef STINT_STACKS_FRAMES_H
+#define STINT_STACKS_FRAMES_H
+
+#include <stint/profile/stacks.h>
+
+typedef struct {
+    bool wants_lines, wants_own;
+} frame_options;
+
+/* Finds the names of stripped functions, and then does as the options say. Gives false, after saying why, if
+ * lines were asked for and a module's were refused; the others' are there all the same. */
+bool settle_frames(stinti_profile *profile, frame_options options);
+
+/* Gives each frame its source file. With `wants_lines` its name gets the line, and inlined functions get
+ * frames of their own; without, only the user's that are inlined into a library's do. */
+bool add_sources(stinti_profile *profile, stinti_stacks *stacks, bool wants_lines);
+
+/* Leaves in each stack the marks, and the frames that are most the user's own. */
+void keep_own_frames(stinti_profile *profile, stinti_stacks *stacks);
+
+/* Makes the nodes anew. `place` adds those that stand for an old node other than a root, and gives the one
+ * that gets its values. `new_of` has that for each earlier node. */
+typedef uint32_t node_placer(void *context, const stinti_stacks_node *old, uint32_t index,
+                             const uint32_t *new_of);
+void remake_nodes(stinti_profile *profile, stinti_stacks *stacks, node_placer *place, void *context);
+
+#endif
