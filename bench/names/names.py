@@ -12,7 +12,7 @@ import tempfile
 import time
 
 UNITS, FUNCTIONS = 300, 500
-FUNCTION = "int function_%d(int *a, int n) { int s = 0; for (int i = 0; i < n; i++) s += outer(a, i + %d); return s; }\n"
+FUNCTION = "int function_%d(int *a, int n) { int s = 0; while (n--) s += outer(a, n + %d); return s; }\n"
 INLINED = """static inline int inner(int *a, int i) { return a[i] > i ? a[i / 3] * 7 : a[i % 5] ^ a[i + 9]; }
 static inline int middle(int *a, int i) { return inner(a, i) + inner(a, i * 3); }
 static inline __attribute__((always_inline)) int outer(int *a, int i) { return middle(a, i) * middle(a, a[i]); }
