@@ -1,4 +1,5 @@
-/* Allocates from as many stacks as its argument says, and prints the microseconds of its quickest fork. */
+/* Usage: forks STACKS VISITS FORKS. Allocates from each stack that often, and prints the microseconds of its
+ * quickest fork. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -28,8 +29,10 @@ static double microseconds(void) {
 
 int main(int argc, char **argv) {
     double least = 1e9;
-    for (long i = argc > 1 ? strtol(argv[1], NULL, 10) : 0; i > 0; i--) descend(i, 17);
-    for (int i = 0; i < 500; i++) {
+    if (argc != 4) return 2;
+    for (long visits = strtol(argv[2], NULL, 10); visits > 0; visits--)
+        for (long i = strtol(argv[1], NULL, 10); i > 0; i--) descend(i, 17);
+    for (long i = strtol(argv[3], NULL, 10); i > 0; i--) {
         double start = microseconds();
         if (!fork()) _exit(0);
         wait(NULL);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `stint record` adds to a short command, and whether it agrees with perf on Debian's own binaries.
+"""Whether `stint record` agrees with perf on Debian's own binaries.
 
 Usage: record.py STINT. Both profilers watch the same run, so that only their sampling differs. At 250
 samples a second, a share of 20% takes six seconds to be known to about 2 points."""
@@ -10,13 +10,10 @@ import json
 import os
 import random
 import re
-import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 
 PYTHON = """
 import json, re
@@ -41,38 +38,6 @@ Function = tuple[str, int]  # its module's file, and its start there
 
 def output(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def milliseconds(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
-    return (time.perf_counter() - start) * 1000
-
-
-def cpu_seconds(command: list[str]) -> float:
-    """The least of three runs, with all descendants."""
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    def once() -> float:
-        before = used()
-        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
-        return used() - before
-    return min(once() for _ in range(3))
-
-
-def compare_short_processes(stint: str) -> None:
-    loop = ["sh", "-c", "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"]
-    ratio = cpu_seconds([stint, "record", "--", *loop]) / cpu_seconds(loop)
-    print(f"1,000 runs of true: {ratio:.2f} times the CPU time, with the command's own (target 2)")
-
-
-def compare_forks(stint: str) -> None:
-    source = os.path.join(os.path.dirname(os.path.abspath(__file__)), "forks.c")
-    with tempfile.TemporaryDirectory() as folder:
-        output(os.environ.get("CC", "cc"), "-O1", source, "-o", program := os.path.join(folder, "forks"))
-        few, many = (float(output(stint, "record", "--", program, stacks)) for stacks in ("100", "100000"))
-    print(f"a fork after 100,000 stacks: {many / few:.2f} times one after 100, which takes {few:.0f} us (target 1)")
 
 
 class Module:
@@ -141,10 +106,6 @@ def compare(stint: str, program: str, command: list[str], modules: Modules) -> N
 
 def main() -> None:
     stint = os.path.abspath(sys.argv[1])
-    added = [milliseconds([stint, "record", "--", "true"]) - milliseconds(["true"]) for _ in range(30)]
-    print(f"stint record -- true: {statistics.median(added):.1f} ms more than true (target 20)")
-    compare_short_processes(stint)
-    compare_forks(stint)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         random.seed(1)

@@ -33,7 +33,6 @@ __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) {
 #else
 
 #include "heap/feature.h"
-#include "heap/operators.h"
 
 __attribute__((constructor(101))) STINTI_LOCAL void stinti_offer_heap(void) { stinti_add_linked_heap(); }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Fuzzes the reader of profiles, ELF files or unwind tables under ASan and UBSan:
-#     fuzz.sh FOLDER [SECONDS [read|elf|table]]
+# Fuzzes the reader of profiles, ELF files, unwind tables or the shared memory of `stint record` under ASan and UBSan:
+#     fuzz.sh FOLDER [SECONDS [read|elf|table|part]]
 # It needs clang and libclang-rt-dev.
 # FOLDER keeps the build, the corpus and any crash-* file, which belongs in cases/ once its fault is fixed.
 set -eu
@@ -17,6 +17,7 @@ table_fuzzer)
     cc -O2 -fPIC -shared "$here/../unwind/plugin.c" -DFRAME_SIZE=200 -fstack-protector-all -o seed.so
     objcopy -O binary -j .eh_frame_hdr -j .eh_frame seed.so corpus/seed
     ;;
+part_fuzzer) SEED_FILE=corpus/seed "build/tests/fuzz/$target" -runs=0 2>/dev/null ;;
 *) cp "$here"/cases/* "$here"/../report/*.json corpus ;;
 esac
 exec "build/tests/fuzz/$target" -max_total_time="${2:-60}" -timeout=5 -close_fd_mask=2 corpus

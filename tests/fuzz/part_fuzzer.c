@@ -77,8 +77,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
 }
 
-#ifndef WITH_LIBFUZZER
-
 static uint64_t sound[BLOCKS][STINTI_BLOCK_WORDS];
 
 static void *give_block(uint32_t number) { return number < BLOCKS ? sound[number] : NULL; }
@@ -116,6 +114,21 @@ static size_t write_sound_log(void) {
     }
     return put(LOGGED_PIECE, &piece, sizeof piece, NULL) + strlen(piece.bytes) / 8;
 }
+
+#ifdef WITH_LIBFUZZER
+
+/* fuzz.sh has it write a sound log, as the first of the corpus. */
+int LLVMFuzzerInitialize(int *count, char ***words);
+int LLVMFuzzerInitialize(int *count STINTI_UNUSED, char ***words STINTI_UNUSED) {
+    const char *path = getenv("SEED_FILE");
+    if (!path) return 0;
+    size_t used = write_sound_log();
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(sound, sizeof **sound, used, file) == used && !fclose(file));
+    return 0;
+}
+
+#else
 
 int main(void) {
     static uint64_t damaged[BLOCKS * STINTI_BLOCK_WORDS];

@@ -18,7 +18,7 @@ target_compile_definitions(record_headers PRIVATE WITH_REGIONS WITH_HEADERS)
 target_link_libraries(record_regions PRIVATE stint::stint)
 target_link_libraries(record_headers PRIVATE stint::stint)
 
-foreach(part Endings Rights Sizes Damage Children Programs Checkpoints Lines)
+foreach(part Endings Rights Sizes Damage Children Programs Libraries Confined Checkpoints Lines)
   string(TOLOWER ${part} name)
   stint_add_python_test(record_${name} test_record.py $<TARGET_FILE:record_plain> ${part})
 endforeach()

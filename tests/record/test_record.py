@@ -8,6 +8,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 from fixture import MIB, MS, STINT, WORKLOAD as PLAIN, ExportTest, main, need, run
@@ -74,6 +75,11 @@ class RecordTest(ExportTest):
         self.assertEqual(done.returncode, 0)
         return os.path.abspath(name)
 
+    def build(self, name, source, *options):
+        compiler = need("g++", "c++") if source.endswith(".cpp") else os.environ["CC"]
+        run(compiler, "-D_GNU_SOURCE", "-pthread", f"-I{HERE}/../../include", f"{HERE}/guests/{source}", "-o", name, *options)
+        return os.path.abspath(name)
+
 
 class Endings(RecordTest):
     def test_the_default_report_names_the_hot_function_and_the_owner(self):
@@ -122,6 +128,11 @@ class Endings(RecordTest):
         self.assertGreater(self.rows()["step"], 0)
         self.assertIn("last checkpoint", self.text)
         self.assert_burns(8, ("record_regions", "step"))
+
+    def test_no_thread_runs_on_while_a_crashed_program_hands_over_its_regions(self):
+        done = self.record("sh", "-c", 'ulimit -c 0; exec "$0"', self.build("crash", "crash.c"), status=128 + signal.SIGSEGV)
+        self.assertEqual(done.stdout, "")
+        self.assertEqual(self.rows()["step 19999"], 1)
 
     def test_the_program_has_no_descriptor_or_thread_of_ours(self):
         steps = ("burn", "leak", "list", "reopen")
@@ -203,6 +214,17 @@ class Sizes(RecordTest):
         self.assertEqual([self.weight(weight, "leak") for weight in ("allocated", "peak", "retained")],
                          [8 * LEAK, LEAK, LEAK])
         self.assertNotRegex(run(STINT, "report", "--view", "tree,summary,heap", "out.json").stdout, "runs|imbalance")
+
+    def test_the_leaks_of_programs_in_turn_have_no_total(self):
+        self.record("sh", "-c", '"$0" leak; "$1" leak; true', PLAIN, shutil.copy(PLAIN, "./other"))
+        self.assertEqual([self.weight("retained", "leak", (name,)) for name in ("record_plain", "other")], [LEAK, LEAK])
+        self.assertRegex(self.text, r"never freed (?:(?!TOTAL).)* MOST AT ONE TIME 4\.0\d MiB")
+
+    def test_memory_that_is_not_from_malloc_is_spoken_of_first(self):
+        self.record(sys.executable, "-c", "import mmap; m = mmap.mmap(-1, 100 << 20); m[::4096] = bytes(25600)")
+        self.assertRegex(self.text, r"not come from malloc: 1\d\d MiB resident, \S+ [KM]iB of it from malloc.* never freed")
+        self.record(sys.executable, "-c", "b'x' * (100 << 20)")
+        self.assertNotIn("not come from malloc", self.text)
 
     def test_processes_that_live_together_are_added(self):
         process = self.start("--checkpoint", "20ms", "sh", "-c", 'exec 3<&0; "$0" leak wait <&3 & "$0" leak wait; wait', PLAIN)
@@ -360,6 +382,98 @@ class Programs(RecordTest):
         self.assertIn("without --no-heap", run(STINT, "report", "--stacks", "peak", "out.json", status=2).stderr)
         with open("out.folded", encoding="utf-8") as file:
             self.assertRegex(file.read(), r"record_plain;.*;main;.*burn \d+\n")
+
+
+class Libraries(RecordTest):
+    """A C program with a C++ library: recorded, with the headers alone, and with both."""
+
+    def each_way(self, library, *functions, links=(), **variables):
+        for name, options in (("plain", ()), ("headers", ("-DWITH_HEADERS", "-rdynamic"))):
+            if not os.path.exists(name):
+                self.build(name, "host.c", *options, "-Wl,--no-as-needed", *links, "-ldl")
+            command = ("timeout", "-s", "KILL", "60", f"./{name}", library, *functions)
+            self.assertEqual(self.record(*command, **variables).stdout, "done\n")
+            yield
+        self.assertEqual(run(*command, env={**self.environment, "STINT_OUTPUT": "out.json", **variables}).stdout, "done\n")
+        yield
+
+    def plugin(self, name, *options):
+        return self.build(name, "plugin.cpp", "-std=c++17", "-shared", "-fPIC", "-O1", *options)
+
+    def retained(self, function):
+        return self.weight("retained", function, ())
+
+    def test_new_is_the_plugins_own(self):
+        for options in ((), ("-DOWN_NEW", "-Wl,-Bsymbolic-functions")):
+            for _ in self.each_way(self.plugin("plugin.so", *options), "refuse_too_much", "trade_with_library", "lose"):
+                self.assertAlmostEqual(self.retained("lose"), 2 * MIB, delta=100)
+
+    def test_a_linked_library_keeps_its_new_and_what_it_frees_at_exit_is_no_leak(self):
+        library = self.plugin("library.so", "-DOWN_NEW", "-Wl,-Bsymbolic-functions")
+        for _ in self.each_way(library, "trade_with_library", "fill_until_exit", links=[library]):
+            self.assertGreater(self.weight("allocated", "fill_until_exit", ()), 4000000)
+            self.assertEqual(self.retained("fill_until_exit"), 0)
+
+    def test_an_allocators_own_new_and_strdup_are_counted(self):
+        plugin = self.plugin("plugin.so")
+        for _ in self.each_way(plugin, "lose", LD_PRELOAD=self.build("bump.so", "bump.c", "-shared", "-fPIC", "-fno-builtin")):
+            self.assertEqual(self.retained("lose"), 2 * MIB)
+        found = glob.glob("/usr/lib/*/libjemalloc.so.2") or need("libjemalloc2")
+        for _ in self.each_way(plugin, "refuse_too_much", "fill_until_exit", "lose", LD_PRELOAD=found[0]):
+            self.assertEqual([self.retained("lose"), self.retained("fill_until_exit")], [2 * MIB, 0])
+
+    def test_a_script_puts_an_allocator_in_front(self):
+        bump = self.build("bump.so", "bump.c", "-shared", "-fPIC", "-fno-builtin")
+        self.record("sh", "-c", 'LD_PRELOAD=$1:$LD_PRELOAD exec "$0" leak', PLAIN, bump)
+        self.assertEqual(self.weight("retained", "leak"), LEAK)
+
+    def test_nothing_is_looked_up_while_a_plugin_is_loaded(self):
+        self.assertEqual(len(list(self.each_way(self.plugin("plugin.so", "-DSPAWNS")))), 3)
+
+
+class Confined(RecordTest):
+    def test_filters_that_kill(self):
+        sandbox = self.build("sandbox", "sandbox.c", "-O1")
+        if subprocess.run([sandbox, "strict"], check=False).returncode == 77:
+            self.skipTest("seccomp is not allowed")
+        for mode in ("strict", "few", "most"):
+            self.assertEqual(self.record(sandbox, mode).stdout, "done\n")
+            self.assertEqual("seccomp" in self.text, mode != "most", self.text)
+        self.assertGreater(self.weight("cpu", "work", ()), 0)
+        self.assertEqual(self.weight("allocations", "work", ()), 2000)
+        self.assertEqual(self.record(sandbox, "most", PLAIN, "say").stdout, "here\n")
+        self.assertIn("record_plain has no stacks: it was started under a seccomp filter", self.text)
+
+    def test_sanitizers(self):
+        for options, why in ((["-fsanitize=address", f"{HERE}/guests/options.c"], "it defines __asan_default_options"),
+                             (["-fsanitize=thread"], "it ran under")):
+            program = self.compile("checked", *options)
+            if "san.so" not in run("ldd", program).stdout or subprocess.run([program], check=False).returncode:
+                self.skipTest("needs gcc's sanitizers")
+            done = self.record("sh", "-c", '"$0" thread say', program)
+            self.assertEqual((done.stdout, done.stderr), ("here\n", ""))
+            self.assertIn("checked has no stacks: " + why, self.text)
+
+    def test_valgrind(self):
+        done = self.record(need("valgrind", "valgrind"), "-q", "--error-exitcode=9", PLAIN, "fork", "say")
+        self.assertEqual((done.stdout, done.stderr), ("here\n", ""))
+        self.assertIn("record_plain has no stacks: it ran under valgrind", self.text)
+
+    def test_a_loader_of_the_programs_own(self):
+        loader = re.search(r"/\S*ld-linux\S*", run("ldd", PLAIN).stdout)
+        if not loader:
+            self.skipTest("needs glibc")
+        with open(loader[0], "rb") as file:
+            code = file.read()
+        if b"release version 2." not in code:
+            self.skipTest("needs glibc 2.33")
+        program = self.compile("own", "-Wl,--dynamic-linker=" + shutil.copy(loader[0], os.path.abspath("loader")))
+        self.record(program, "leak")
+        self.assertEqual(self.weight("retained", "leak", ("own",)), LEAK)
+        with open("loader", "wb") as file:
+            file.write(re.sub(rb"release version 2\.\d\d", b"release version 2.17", code))
+        self.assertEqual(self.record(program, "say").stdout, "here\n")
+        self.assertIn("own has no stacks: it has a glibc of its own", self.text)
 
 
 class Checkpoints(RecordTest):

@@ -14,6 +14,8 @@ typedef struct stinti_recorder {
     void (*region_made)(stint_place place);
     /* A profile is given in pieces, and then with a size of 0, which replaces the one before. */
     stinti_sink take_profile;
+    /* For good, since the process is dying of this signal. False if they may still run. */
+    bool (*halt_other_threads)(int signal);
 } stinti_recorder;
 
 #endif

@@ -206,6 +206,12 @@ STINTI_LOCAL void stinti_put_owner_cells(const stinti_owners_view *view, stinti_
     stinti_put_integer(cell, values[is_retained ? STINTI_STACK_RETAINED_BLOCKS : STINTI_STACK_ALLOCATIONS]);
 }
 
+/* Less than the rows' sum, if those are of processes that never lived together. */
+STINTI_LOCAL int64_t stinti_total_of_owners(const stinti_owners_view *view) {
+    int64_t at_once = view->weight == STINTI_STACK_RETAINED ? view->stacks->retained_at_once : 0;
+    return at_once > 0 ? stinti_min(at_once, view->total[view->weight]) : view->total[view->weight];
+}
+
 STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
     const stinti_owners_view *view = (const stinti_owners_view *)context;
     char bytes[8 * STINTI_OWNER_WIDTH];
@@ -226,8 +232,15 @@ STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
         stinti_table_row(table, 0, stinti_buffer_text(&label), "", STINTI_FAINT);
         stinti_put_owner_cells(view, table, view->rest);
     }
-    stinti_table_row(table, 0, "TOTAL", "", STINTI_BOLD);
-    stinti_put_owner_cells(view, table, view->total);
+    bool adds_up = stinti_total_of_owners(view) == view->total[view->weight];
+    stinti_table_row(table, 0, adds_up ? "TOTAL" : "MOST AT ONE TIME", "", STINTI_BOLD);
+    if (adds_up) {
+        stinti_put_owner_cells(view, table, view->total);
+        return;
+    }
+    stinti_buffer *cell = stinti_table_cell(table, NULL, "bytes", STINTI_ESSENTIAL);
+    stinti_put(cell, stinti_mark_sign(stinti_marks_of_owner(view, view->total)));
+    stinti_put_amount(cell, stinti_total_of_owners(view), STINT_BYTES);
 }
 
 /* Fills in a view that is all zeroes, or gives false without memory. */
@@ -308,13 +321,38 @@ STINTI_LOCAL void stinti_put_owners_remark(const stinti_report *report, const st
     stinti_put_wrapped(report, strlen(opening), remark);
 }
 
+/* Otherwise the heap's tables would seem to say that there is no leak. Code and stacks take some MiB in any
+ * process. */
+STINTI_LOCAL bool stinti_put_memory_past_malloc(stinti_report *report, const stinti_stacks *stacks) {
+    const stinti_profile *profile = report->profile;
+    int64_t resident = profile->memory.peak,
+            heap = stinti_max(profile->heap.peak_live, profile->heap.resident);
+    char bytes[512];
+    if (!stacks->has_heap || !profile->heap.counted || profile->run.processes > 1 ||
+        resident < 32 * STINTI_MIB || heap < 0 || heap > resident / 3)
+        return false;
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_phrase(&text,
+                      "Most of the memory did not come from malloc: $b resident, $b of it from malloc. ",
+                      resident, heap);
+    stinti_put(&text, "The rest is mapped files, or an allocator of the program's own, whose leaks are not "
+                      "in the heap's tables. For Python, try PYTHONMALLOC=malloc; for a language with a "
+                      "garbage collector, its own heap profiler.");
+    stinti_put_char(report->out, '\n');
+    stinti_put_wrapped(report, 0, stinti_buffer_text(&text));
+    return true;
+}
+
 STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *stacks) {
+    bool is_past_malloc = stinti_put_memory_past_malloc(report, stacks);
+    if (stacks->has_resident && is_past_malloc) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
     if (stacks->has_heap) {
         stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED);
         stinti_put_owner_table(report, stacks, STINTI_STACK_PEAK);
         stinti_put_owner_table(report, stacks, STINTI_STACK_ALLOCATED);
     }
-    if (stacks->has_resident) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
+    if (stacks->has_resident && !is_past_malloc)
+        stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
     stinti_put_owners_legend(report, stacks);
     stinti_put_owners_remark(report, stacks);
 }

@@ -2,6 +2,7 @@
 #ifndef STINTI_HEAP_ALLOCATOR_H
 #define STINTI_HEAP_ALLOCATOR_H
 
+#include "../elf/module.h"
 #include "framed.h"
 #include "obstacles.h"
 
@@ -32,9 +33,17 @@ static struct {
     char *first_break;         /* where glibc's main heap begins */
 } stinti_allocation;
 
+STINTI_LOCAL int stinti_find_base(void *module, size_t size STINTI_UNUSED, void *address) {
+    stinti_range extent = stinti_extent_of_module((const stinti_elf_module *)module);
+    if (!stinti_range_has(extent, *(uintptr_t *)address)) return 0;
+    *(uintptr_t *)address = extent.start;
+    return 1;
+}
+
+/* Or NULL. dladdr would go through all of the module's symbols. */
 STINTI_LOCAL void *stinti_module_base(const void *address) {
-    stinti_address_info info;
-    return stinti_libc_dladdr(address, &info) ? info.base : NULL;
+    uintptr_t base = (uintptr_t)address;
+    return stinti_libc_dl_iterate_phdr(stinti_find_base, &base) ? (void *)base : NULL;
 }
 
 /* `function` points at a pointer to a function. */
@@ -42,7 +51,7 @@ STINTI_LOCAL void *stinti_take_next(stinti_next_function which, void *function) 
     void *address = (void *)stinti_next_address(which);
 #ifdef STINTI_MALLOC_VERSION
     /* dlsym passes over libc_malloc_debug.so, whose functions answer only to their version. */
-    if (address && stinti_module_base(address) == stinti_allocation.libc_base) {
+    if (stinti_allocation.libc_base && stinti_module_base(address) == stinti_allocation.libc_base) {
         bool is_newer = which == STINTI_NEXT_aligned_alloc;
         void *first = stinti_libc_dlvsym(STINTI_NEXT_MODULE, stinti_next_name(which, false),
                                          is_newer ? STINTI_ALIGNED_ALLOC_VERSION : STINTI_MALLOC_VERSION);
@@ -70,14 +79,17 @@ STINTI_LOCAL bool stinti_find_in_allocator(const char *name, void *function) {
 STINTI_LOCAL const char *stinti_look_up_allocator(stinti_allocator *next) {
 #ifdef __GLIBC__
     /* Shared glibc keeps this name to itself, but tcmalloc and mimalloc have it too. */
-    if (stinti_inner_posix_memalign && !stinti_module_base((void *)(uintptr_t)stinti_inner_posix_memalign)) {
+    stinti_address_info info;
+    if (stinti_inner_posix_memalign &&
+        !stinti_libc_dladdr((void *)(uintptr_t)stinti_inner_posix_memalign, &info)) {
         stinti_allocator inner = {stinti_inner_malloc,   stinti_inner_free,          NULL,
                                   stinti_inner_calloc,   stinti_inner_realloc,       stinti_inner_memalign,
                                   stinti_inner_memalign, stinti_inner_posix_memalign};
         *next = inner;
         return "the program is linked statically with glibc, whose malloc cannot be wrapped";
     }
-    stinti_allocation.libc_base = stinti_module_base(stinti_libc_version());
+    /* A sanitizer has its own dl_iterate_phdr, which may not be ready. */
+    if (!stinti_sanitizer_owns) stinti_allocation.libc_base = stinti_module_base(stinti_libc_version());
     stinti_allocation.linker_version = (const int *)stinti_libc_dlsym(STINTI_NEXT_MODULE, "_r_debug");
     stinti_allocation.first_break = (char *)stinti_libc_sbrk(0);
 #else

@@ -42,7 +42,9 @@ STINTI_LOCAL bool stinti_moves_blocks(const char *name, bool is_weak) {
         "malloc",         "calloc",        "realloc", "reallocarray", "free",    "cfree",   "memalign",
         "posix_memalign", "valloc",        "pvalloc", "mallocx",      "rallocx", "xallocx", "sdallocx",
         "dallocx",        "aligned_alloc", "new",     "delete",       "zalloc",  "strdup"};
-    if (!strncmp(name, "_Zn", 3) || !strncmp(name, "_Zd", 3)) return true;
+    /* An "allocator" without operators is another copy of ours, with its stand-ins for those of the real one.
+     */
+    if (!strncmp(name, "_Zn", 3) || !strncmp(name, "_Zd", 3)) return stinti_own_Znwm != 0;
     /* tcmalloc's and mimalloc's have many forms, such as tc_free_sized. */
     bool has_forms = !strncmp(name, "tc_", 3) || !strncmp(name, "mi_", 3);
     if (has_forms && (strstr(name, "size") || strstr(name, "stats")) && !strstr(name, "sized")) return false;
@@ -63,6 +65,7 @@ STINTI_LOCAL void stinti_note_bypass(const char *const *pieces) {
 
 STINTI_LOCAL bool stinti_bypasses_heap(const stinti_os_import *import, void *context) {
     const stinti_import_search *search = (const stinti_import_search *)context;
+    if (import->is_defined) return false;
     stinti_os_function stand_in = search->redirects ? stinti_stand_in_for(import->name) : NULL;
     if (stand_in && (stinti_range_has(search->allocator, import->target) ||
                      stinti_range_has(stinti_extent_of_module(search->module), import->target)))

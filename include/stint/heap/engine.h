@@ -13,11 +13,11 @@ static stinti_ledger stinti_inherited_totals;
 
 /* Tries the symbols, and libc's own way to malloc, as if from inside the allocator: nothing is counted. */
 STINTI_LOCAL bool stinti_calls_arrive(void) {
-    char *(*volatile copy)(const char *) = stinti_libc_strdup;
+    wchar_t *(*volatile copy)(const wchar_t *) = stinti_libc_wcsdup;
     void *(*volatile resize)(void *, size_t) = stinti_realloc;
     void (*volatile release)(void *) = stinti_free;
     uint32_t before = *(volatile uint32_t *)&stinti_user.nested_calls;
-    void *block = copy(""), *resized = block ? resize(block, 2) : NULL;
+    void *block = copy(L""), *resized = block ? resize(block, 2) : NULL;
     release(resized ? resized : block);
     return *(volatile uint32_t *)&stinti_user.nested_calls - before >= 3;
 }

@@ -4,6 +4,7 @@
 
 #include "ledgers.h"
 #include "obstacles.h"
+#include "operators.h"
 #include "sizes.h"
 
 typedef enum {
@@ -103,6 +104,7 @@ STINTI_NEVER_INLINE void *stinti_allocate_slowly(stinti_heap_call *call) {
     void *spare = stinti_is_spare(call->old) ? call->old : NULL, *block = NULL;
     if (spare) call->old = NULL;
     bool has_allocator = stinti_has_allocator(), counts = has_allocator && stinti_counts_calls();
+    if (has_allocator) stinti_stand_in_for_operators();
     if (!call->old && (!has_allocator || (counts && stinti_user.aside)))
         block = stinti_framed_block(stinti_take_spare, call->alignment, call->size);
     if (!block && !has_allocator) return stinti_refuse_block(call->error = ENOMEM);

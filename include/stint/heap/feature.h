@@ -86,6 +86,22 @@ STINTI_LOCAL void stinti_heap_options_changed(stinti_option option) {
 
 STINTI_LOCAL void stinti_heap_forked(stinti_thread *thread STINTI_UNUSED) { stinti_heap_after_fork(); }
 
+/* With glibc, libraries' destructors come after the program's, and what they free is no leak. An exit handler
+ * that a destructor adds comes after them all. */
+#ifdef __GLIBC__
+STINTI_LOCAL void stinti_release_report(void *unused STINTI_UNUSED) {
+    stinti_runtime()->remove_file(&stinti_this_module);
+}
+
+__attribute__((destructor(102))) STINTI_LOCAL void stinti_hold_report_back(void) {
+    if (!stinti_counts_heap) return;
+    stinti_set_heap_aside(1);
+    if (!stinti_libc_at_exit(stinti_release_report, NULL, NULL))
+        stinti_runtime()->add_file(&stinti_this_module, STINTI_IS_LOUD);
+    stinti_set_heap_aside(-1);
+}
+#endif
+
 STINTI_LOCAL void stinti_add_heap(void) {
     static stinti_definition allocated, allocations, live;
     const char *obstacle = stinti_check_calls();

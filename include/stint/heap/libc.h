@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <string.h>
 
 /* The versions of glibc's symbols. */
@@ -27,7 +28,8 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 void *stinti_libc_dlsym(void *module, const char *name) __asm__("dlsym");
-char *stinti_libc_strdup(const char *text) __asm__("strdup");
+wchar_t *stinti_libc_wcsdup(const wchar_t *text) __asm__("wcsdup");
+int stinti_libc_at_exit(void (*function)(void *), void *argument, void *module) __asm__("__cxa_atexit");
 int stinti_libc_getpagesize(void) __asm__("getpagesize");
 
 /* These are there only in some programs. */

@@ -1,130 +1,88 @@
-/* C++'s new and delete, with the standard's default behaviour. The C++ library's own would reach malloc too,
- * but those of jemalloc and its like do not. They are defined in C as well, for the program's C++ files. */
+/* C++'s new and delete, and strdup, where the allocator has its own.
+ *
+ * Those of the C and C++ libraries call malloc, and a program or a library may have replaced them with
+ * anything. So we define none. Only those of jemalloc and its like, which are malloc and free by other names
+ * but do not call them, get a stand-in. */
 #ifndef STINTI_HEAP_OPERATORS_H
 #define STINTI_HEAP_OPERATORS_H
 
-#include "family.h"
+#include "../os/redirection.h"
+#include "allocator.h"
 
 #include <stdlib.h>
 
-#ifdef __cpp_exceptions
-extern "C++" { /* the program may include this header within extern "C" */
-#include <new>
-}
-#define STINTI_OR_NULL(allocation) \
-    try {                          \
-        return allocation;         \
-    } catch (...) {                \
-        return NULL;               \
-    }
-#else
-/* Nothing can be caught here, so the call is asked not to throw. */
-static __thread bool stinti_new_may_fail;
-#define STINTI_OR_NULL(allocation) \
-    stinti_new_may_fail = true;    \
-    void *block = allocation;      \
-    stinti_new_may_fail = false;   \
-    return block;
-#endif
+/* Any form takes at most these, and ignores the rest. */
+typedef void *stinti_operator_new(size_t size, size_t second, size_t third);
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-#pragma GCC visibility push(default)
-stinti_any_function stinti_get_new_handler(void) STINTI_IF_LINKED("_ZSt15get_new_handlerv");
-void stinti_throw_bad_alloc(void) STINTI_IF_LINKED("_ZSt17__throw_bad_allocv");
-#pragma GCC visibility pop
-
-/* An `alignment` of 0 is the usual one. */
 STINTI_ALWAYS_INLINE void *stinti_try_new(size_t size, size_t alignment) {
+    size_t step = alignment < sizeof size ? sizeof size : alignment, whole = (size + step - 1) & -step;
+    return !alignment ? malloc(size) : whole < size ? NULL : aligned_alloc(step, whole);
+}
+
+/* Without memory, the allocator's own calls the new-handler, and throws or gives NULL. */
+STINTI_ALWAYS_INLINE void *stinti_new_block(uintptr_t own, bool is_aligned, size_t size, size_t second,
+                                            size_t third) {
     void *block;
-    if (!alignment) return stinti_malloc(size);
-    return stinti_posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, size) ? NULL
-                                                                                                    : block;
-}
-
-STINTI_NEVER_INLINE void *stinti_retry_new(size_t size, size_t alignment) {
-#ifndef __cpp_exceptions
-    bool may_fail = stinti_new_may_fail;
-    stinti_new_may_fail = false;
-#endif
-    for (;;) {
-        void *block = stinti_try_new(size ? size : 1, alignment);
-        if (block) return block;
-        stinti_any_function handler = stinti_get_new_handler ? stinti_get_new_handler() : NULL;
-        if (!handler) break;
-        handler();
-    }
-#ifdef __cpp_exceptions
-    throw std::bad_alloc();
-#else
-    if (may_fail) return NULL;
-    if (stinti_throw_bad_alloc) stinti_throw_bad_alloc();
-    abort();
-#endif
-}
-
-STINTI_ALWAYS_INLINE void *stinti_new_block(size_t size, size_t alignment) {
-    void *block = stinti_try_new(size, alignment);
-    return STINTI_LIKELY(block) ? block : stinti_retry_new(size, alignment);
-}
-
-#define STINTI_ALIGN "St11align_val_t"
-#define STINTI_NOTHROW "RKSt9nothrow_t"
-#define STINTI_IGNORING(type, name) type name STINTI_UNUSED
-
-STINTI_INTERPOSE("_Znwm", void *stinti_new(size_t size)) { return stinti_new_block(size, 0); }
-STINTI_INTERPOSE("_ZdlPv", void stinti_delete(void *block)) { stinti_free(block); }
-
-STINTI_INTERPOSE("_Znwm" STINTI_ALIGN, void *stinti_new_aligned(size_t size, size_t alignment)) {
-    return stinti_new_block(size, alignment);
-}
-
-STINTI_INTERPOSE("_ZdlPv" STINTI_ALIGN,
-                 void stinti_delete_aligned(void *block, STINTI_IGNORING(size_t, alignment))) {
-    stinti_free(block);
-}
-
-/* The other forms call those four by their symbols, since the program may have replaced them. */
-
-STINTI_INTERPOSE("_Znam", void *stinti_new_array(size_t size)) { return stinti_new(size); }
-STINTI_INTERPOSE("_ZdaPv", void stinti_delete_array(void *block)) { stinti_delete(block); }
-
-STINTI_INTERPOSE("_Znam" STINTI_ALIGN, void *stinti_new_array_aligned(size_t size, size_t alignment)) {
-    return stinti_new_aligned(size, alignment);
-}
-
-STINTI_INTERPOSE("_ZdaPv" STINTI_ALIGN, void stinti_delete_array_aligned(void *block, size_t alignment)) {
-    stinti_delete_aligned(block, alignment);
+    while (STINTI_UNLIKELY(!(block = stinti_try_new(size ? size : 1, is_aligned ? second : 0))) &&
+           (block = ((stinti_operator_new *)own)(size, second, third)))
+        stinti_allocation.next.release(block); /* it was not counted */
+    return block;
 }
 
 /* clang-format off */
-#define STINTI_TAG STINTI_IGNORING(const void *, tag)
-#define STINTI_SIZED STINTI_IGNORING(size_t, size)
-#define STINTI_OTHER_FORMS(new_symbol, delete_symbol, make, drop)                                            \
-    STINTI_INTERPOSE(new_symbol STINTI_NOTHROW, void *make##_nothrow(size_t size, STINTI_TAG))                \
-        { STINTI_OR_NULL(make(size)) }                                                                       \
-    STINTI_INTERPOSE(new_symbol STINTI_ALIGN STINTI_NOTHROW,                                                  \
-                    void *make##_aligned_nothrow(size_t size, size_t alignment, STINTI_TAG))                 \
-        { STINTI_OR_NULL(make##_aligned(size, alignment)) }                                                  \
-    STINTI_INTERPOSE(delete_symbol "m", void drop##_sized(void *block, STINTI_SIZED))                         \
-        { drop(block); }                                                                                     \
-    STINTI_INTERPOSE(delete_symbol STINTI_NOTHROW, void drop##_nothrow(void *block, STINTI_TAG))              \
-        { drop(block); }                                                                                     \
-    STINTI_INTERPOSE(delete_symbol "m" STINTI_ALIGN,                                                          \
-                    void drop##_sized_aligned(void *block, STINTI_SIZED, size_t alignment))                  \
-        { drop##_aligned(block, alignment); }                                                                \
-    STINTI_INTERPOSE(delete_symbol STINTI_ALIGN STINTI_NOTHROW,                                               \
-                    void drop##_aligned_nothrow(void *block, size_t alignment, STINTI_TAG))                  \
-        { drop##_aligned(block, alignment); }
-
-STINTI_OTHER_FORMS("_Znwm", "_ZdlPv", stinti_new, stinti_delete)
-STINTI_OTHER_FORMS("_Znam", "_ZdaPv", stinti_new_array, stinti_delete_array)
-
-#ifdef __cplusplus
-}
-#endif
+#define STINTI_EACH_NEW(X)                                                                                   \
+    X(_Znwm, false) X(_ZnwmRKSt9nothrow_t, false) X(_Znam, false) X(_ZnamRKSt9nothrow_t, false)              \
+    X(_ZnwmSt11align_val_t, true) X(_ZnwmSt11align_val_tRKSt9nothrow_t, true)                                \
+    X(_ZnamSt11align_val_t, true) X(_ZnamSt11align_val_tRKSt9nothrow_t, true)
 /* clang-format on */
+
+#define STINTI_DEFINE_NEW(symbol, is_aligned)                                         \
+    static uintptr_t stinti_own##symbol;                                              \
+    STINTI_HOT void *stinti_new##symbol(size_t size, size_t second, size_t third) {   \
+        return stinti_new_block(stinti_own##symbol, is_aligned, size, second, third); \
+    }
+STINTI_EACH_NEW(STINTI_DEFINE_NEW)
+
+STINTI_HOT void stinti_delete(void *block) { free(block); }
+
+STINTI_HOT char *stinti_strndup(const char *text, size_t most) {
+    size_t length = 0;
+    while (text && length < most && text[length]) length++;
+    char *copy = text ? (char *)malloc(length + 1) : NULL;
+    if (copy) ((char *)memcpy(copy, text, length))[length] = '\0';
+    return copy;
+}
+
+STINTI_HOT char *stinti_strdup(const char *text) { return stinti_strndup(text, SIZE_MAX); }
+
+static uintptr_t stinti_own_realpath;
+
+STINTI_HOT char *stinti_realpath(const char *path, char *room) {
+    char *(*own)(const char *, char *) = (char *(*)(const char *, char *))stinti_own_realpath, found[4096];
+    return room ? own(path, room) : stinti_strdup(own(path, found));
+}
+
+STINTI_LOCAL stinti_os_function stinti_stand_in_for_export(const char *name, uintptr_t own) {
+#define STINTI_MATCH_NEW(symbol, is_aligned) \
+    if (!strcmp(name, #symbol)) return stinti_own##symbol = own, (stinti_os_function)stinti_new##symbol;
+    STINTI_EACH_NEW(STINTI_MATCH_NEW)
+    if (!strncmp(name, "_ZdlPv", 6) || !strncmp(name, "_ZdaPv", 6)) return (stinti_os_function)stinti_delete;
+    if (!strcmp(name, "strdup")) return (stinti_os_function)stinti_strdup;
+    if (!strcmp(name, "strndup")) return (stinti_os_function)stinti_strndup;
+    if (!strcmp(name, "realpath")) return stinti_own_realpath = own, (stinti_os_function)stinti_realpath;
+    return NULL;
+}
+
+/* At the first call that reaches our malloc, which is mostly before any constructor that uses them. If it
+ * fails, bypass.h finds their calls. */
+STINTI_LOCAL void stinti_stand_in_for_operators(void) {
+    static bool is_done;
+    if (STINTI_PEEK(is_done) || STINTI_TEST_AND_SET(is_done) || stinti_allocation.obstacle ||
+        !stinti_allocation.base || stinti_allocation.base == stinti_module_base((void *)(uintptr_t)abort))
+        return;
+    int saved = errno;
+    stinti_os_redirect_exports((uintptr_t)stinti_allocation.base, stinti_stand_in_for_export);
+    errno = saved;
+}
 
 #endif

@@ -18,7 +18,7 @@
     X(pthread_create) X(pthread_sigmask) X(sigprocmask) X(sigaction) X(signal)                               \
     X(malloc) X(calloc) X(realloc) X(free) X(memalign) X(aligned_alloc) X(posix_memalign)                    \
     X(malloc_usable_size)                                                                                    \
-    X(_exit) X(daemon) X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp)
+    X(_exit) X(daemon) X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) X(prctl) X(syscall)
 /* clang-format on */
 
 #define STINTI_NEXT_NUMBER(name) STINTI_NEXT_##name,

@@ -35,6 +35,7 @@ typedef struct {
 } stinti_fork_search;
 
 STINTI_LOCAL bool stinti_starts_teams(const stinti_os_import *import, void *context) {
+    if (import->is_defined) return false;
     stinti_fork_search *search = (stinti_fork_search *)context;
     search->target = import->target;
     return import->target && !stinti_range_has(search->importer, import->target) &&

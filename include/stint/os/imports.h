@@ -18,7 +18,8 @@ typedef struct {
     const char *name;
     uintptr_t target; /* one that is bound lazily leads into its own module until its first call */
     bool is_weak;
-    uintptr_t slot; /* where the target is kept */
+    bool is_defined; /* by the module itself too, which another's definition may precede */
+    uintptr_t slot;  /* where the target is kept */
 } stinti_os_import;
 
 /* The name of the first import that `is_wanted` says yes to, or NULL. */
@@ -37,9 +38,9 @@ STINTI_LOCAL const char *stinti_os_find_import(const stinti_elf_module *module,
              relocations && i < size / sizeof *relocations; i++) {
             const stinti_elf_symbol *symbol = &symbols[relocations[i].info >> 32];
             uintptr_t slot = module->base + relocations[i].address;
-            if (symbol == symbols || symbol->section || slot % sizeof slot) continue;
+            if (symbol == symbols || slot % sizeof slot) continue;
             stinti_os_import import = {names + symbol->name, STINTI_PEEK(*(uintptr_t *)slot),
-                                       symbol->info >> 4 == STINTI_STB_WEAK, slot};
+                                       symbol->info >> 4 == STINTI_STB_WEAK, symbol->section != 0, slot};
             if (is_wanted(&import, context)) return import.name;
         }
     }

@@ -26,7 +26,7 @@ typedef struct stinti_log_block {
     struct stinti_log_block *older;
 } stinti_log_block;
 
-/* A forked child finds all this zeroed by the kernel, and with it the large pieces of the arena. So a fork
+/* A forked child finds all this zeroed by the kernel, and with it the arena. So a fork
  * copies nothing, and a child that we do not hear of, as from _Fork, adds nothing to its parent's sums. */
 typedef struct {
     stinti_logged_totals *totals; /* NULL in such a child */
@@ -83,7 +83,7 @@ STINTI_LOCAL void stinti_wipe_on_fork(void *memory STINTI_UNUSED, size_t size ST
 
 STINTI_LOCAL void *stinti_map_for_table(size_t size) {
     void *memory = stinti_os_map(size);
-    if (size >= STINTI_LAST_CHUNK / 4) stinti_wipe_on_fork(memory, size);
+    stinti_wipe_on_fork(memory, size);
     return memory;
 }
 

@@ -99,7 +99,8 @@ static void write_owners(page_writer *page, const stinti_owners_view *view, cons
     stinti_put(&page->text, title + 1);
     stinti_put(&page->text, view->total[view->weight] > 0 ? ": " : stinti_word_for_no_owner(view));
     if (view->total[view->weight] > 0)
-        add_figure(page, (stinti_figure){view->total[view->weight], stinti_marks_of_owner(view, view->total)},
+        add_figure(page,
+                   (stinti_figure){stinti_total_of_owners(view), stinti_marks_of_owner(view, view->total)},
                    STINT_BYTES, false);
     if (page->report.profile->run.processes > 1) stinti_put(&page->text, ", added over runs");
     close_string(page);

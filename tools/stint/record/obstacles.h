@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-/* The loader of a foreign program would complain of the library, or refuse to run with it. A go-between is
- * run by another program, whose name is not known. */
+/* A go-between is run by another program, whose name is not known. */
 typedef enum {
     NO_OBSTACLE,
     IS_STATIC,
@@ -13,10 +12,18 @@ typedef enum {
     IS_FOREIGN,
     IS_GO,
     IS_OUT_OF_REACH,
+    HAS_OLDER_LIBC,
+    HAS_SANITIZER_OPTIONS,
+    IS_FILTERED,
     OBSTACLES,
     IS_MISSING,
     IS_GO_BETWEEN
 } obstacle;
+
+/* Otherwise the program would complain of the library, or refuse to run with it. */
+static inline bool may_preload(obstacle found) {
+    return found != IS_FOREIGN && found != HAS_OLDER_LIBC && found != HAS_SANITIZER_OPTIONS;
+}
 
 /* Judges what exec would run for `name`, after a search of the PATH if that is wanted. */
 obstacle find_obstacle(const char *name, bool searches);

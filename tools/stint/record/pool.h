@@ -49,6 +49,9 @@ enum { LOGGED_PROCESS = STINTI_LOGGED_BY_RECORDER, LOGGED_LAUNCH, LOGGED_PIECE }
 
 typedef enum { PROCESS_RUNS, PROCESS_EXITS, PROCESS_EXECS } process_state;
 
+/* Why the library does no more than it must. */
+typedef enum { NO_STANDBY, FOR_FILTER, FOR_STRICT_MODE, FOR_CHECKER, STANDBYS } standby;
+
 /* The second record of a part. The program's name follows. */
 typedef struct {
     int64_t pid;
@@ -63,6 +66,7 @@ typedef struct {
     uint32_t is_forked;
     uint32_t is_in_namespace;   /* so that its pid means nothing to the command */
     uint32_t has_other_release; /* of stint */
+    uint32_t standby;
 } logged_process;
 
 /* How often a program, whose name follows, was started, less how often it arrived. */

@@ -77,8 +77,16 @@ typedef struct {
     char system[65], host[65], release[65], rest[3][65];
 } stinti_utsname;
 
+/* The library of `stint record` is in programs whose seccomp filters were not written for it. */
+#ifdef STINTI_HEEDS_FILTERS
+bool stinti_may_call(long number, long a, long b, long c, long d, long e);
+#else
+#define stinti_may_call(...) true
+#endif
+
 /* Gives the result, or an errno value negated. */
 STINTI_ALWAYS_INLINE long stinti_syscall_in_place(long number, long a, long b, long c, long d, long e) {
+    if (!stinti_may_call(number, a, b, c, d, e)) return -EPERM;
 #ifdef __x86_64__
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e;
     __asm__ volatile("syscall"

@@ -22,15 +22,17 @@ static struct {
 
 /* These two go through libc, because sanitizers must see them. */
 STINTI_LOCAL void *stinti_os_map(size_t size) {
+    const int rights = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | STINTI_MAP_ANONYMOUS;
+    if (!stinti_may_call(SYS_mmap, 0, (long)size, rights, flags, -1)) return NULL;
     int saved = errno;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | STINTI_MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(NULL, size, rights, flags, -1, 0);
     errno = saved;
     return memory == MAP_FAILED ? NULL : memory;
 }
 
 STINTI_LOCAL void stinti_os_unmap(void *memory, size_t size) {
     int saved = errno;
-    munmap(memory, size);
+    if (stinti_may_call(SYS_munmap, (long)memory, (long)size, 0, 0, 0)) munmap(memory, size);
     errno = saved;
 }
 

@@ -20,13 +20,22 @@ STINTI_LOCAL void stinti_report_in_a_hurry(void *signal) {
     stinti_hurry_streams(false);
 }
 
+/* Nothing may happen after a crash that would not have happened alone. A request might as well have come a
+ * little later, and the option `signals` lets other threads run on in any case. */
+STINTI_LOCAL void stinti_hand_over_before_death(int signal) {
+    const stinti_recorder *recorder = stinti_process.recorder;
+    if (recorder && (stinti_option_value(STINTI_OPTION_SIGNALS) || recorder->halt_other_threads(signal) ||
+                     stinti_is_request(signal)))
+        stinti_hand_over_now();
+}
+
 /* A program that handles a signal may do so a million times, so only the first is reported. */
 STINTI_LOCAL void stinti_report_signal(int signal, bool is_fatal) {
     uint64_t bit = UINT64_C(1) << signal;
     if (!stinti_is_own_process()) return;
     if (is_fatal) STINTI_STORE(stinti_signals.is_dying, true);
     if (!is_fatal && __atomic_fetch_or(&stinti_signals.handled, bit, __ATOMIC_RELAXED) & bit) return;
-    if (is_fatal) stinti_hand_over_now();
+    if (is_fatal) stinti_hand_over_before_death(signal);
     if (!stinti_option_value(STINTI_OPTION_SIGNALS) || !stinti_has_something_to_report() ||
         !stinti_lock_take(&stinti_signals.lock, STINTI_PATIENTLY))
         return;

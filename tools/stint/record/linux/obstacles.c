@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -52,6 +53,65 @@ static bool gains_privileges(const char *path, const struct stat *file) {
            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
 }
 
+/* Where the first `text` from `start` on ends, or 0. */
+static uint64_t find_in_file(int file, uint64_t start, uint64_t end, const char *text) {
+    char piece[1024];
+    size_t length = strlen(text);
+    for (ssize_t size;
+         start < end && (size = pread(file, piece, sizeof piece, (off_t)start)) > (ssize_t)length;
+         start += (size_t)size - length) {
+        const char *found = memmem(piece, (size_t)size, text, length);
+        if (found) return start + (size_t)(found - piece) + length;
+    }
+    return 0;
+}
+
+static bool is_our_loader(const char *path) {
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
+    uintptr_t base = 0;
+    for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
+        if (segments[i].p_type == PT_PHDR) base = (uintptr_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type == PT_INTERP) return !strcmp(path, (const char *)(base + segments[i].p_vaddr));
+    }
+    return false;
+}
+
+/* An older glibc lacks versions of symbols that the library needs, and will not start the program. Since 2.33
+ * a loader has the text for its --version, and before that, its release was in its file's name. */
+static obstacle judge_loader(const char *path) {
+    if (!!strstr(path, "ld-musl") != IS_MUSL) return IS_FOREIGN;
+#ifdef __GLIBC__
+    char text[LINE_ROOM] = "";
+    int file = is_our_loader(path) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return NO_OBSTACLE;
+    uint64_t at = find_in_file(file, 0, UINT64_MAX, " release version 2.");
+    const char *minor = at && pread(file, text, 4, (off_t)at) > 0 ? text
+                        : readlink(path, text, sizeof text - 1) > 0 && !strncmp(base_name(text), "ld-2.", 5)
+                            ? base_name(text) + 5
+                            : "";
+    close(file);
+    if (strtol(minor, NULL, 10) < __GLIBC_MINOR__) return HAS_OLDER_LIBC;
+#endif
+    return NO_OBSTACLE;
+}
+
+/* AddressSanitizer's library wants to be the first, unless our default options say otherwise. The program's
+ * would take their place. `base` is the address of the file's start. */
+static bool has_sanitizer_options(int file, const Elf64_Phdr *dynamic, uint64_t base) {
+    Elf64_Dyn entries[64] = {{0}};
+    uint64_t names = 0, size = 0;
+    char first[sizeof "libclang_rt.asan"] = "";
+    if (pread(file, entries, sizeof entries, (off_t)dynamic->p_offset) <= 0 || entries[0].d_tag != DT_NEEDED)
+        return false;
+    for (size_t i = 0; i < STINTI_COUNT_OF(entries) && entries[i].d_tag; i++) {
+        if (entries[i].d_tag == DT_STRTAB) names = entries[i].d_un.d_ptr - base;
+        if (entries[i].d_tag == DT_STRSZ) size = entries[i].d_un.d_val;
+    }
+    return pread(file, first, sizeof first - 1, (off_t)(names + entries[0].d_un.d_val)) > 0 &&
+           (!strncmp(first, "libasan.", 8) || !strcmp(first, "libclang_rt.asan")) &&
+           find_in_file(file, names, names + size, "__asan_default_options");
+}
+
 static obstacle judge_binary(int file, const char *path) {
     Elf64_Ehdr header;
     Elf64_Phdr segment;
@@ -62,17 +122,22 @@ static obstacle judge_binary(int file, const char *path) {
         header.e_machine != own_header.e_machine)
         return IS_FOREIGN;
     bool is_loader = !strncmp(base_name(path), "ld-", 3) || !strncmp(base_name(path), "ld.so", 5);
-    obstacle found = is_loader ? IS_GO_BETWEEN : IS_STATIC;
-    for (size_t i = 0; i < header.e_phnum && found != IS_FOREIGN; i++) {
+    obstacle found = is_loader ? judge_loader(path) : IS_STATIC;
+    uint64_t base = 0;
+    if (is_loader) return found ? found : IS_GO_BETWEEN;
+    for (size_t i = 0; i < header.e_phnum && may_preload(found); i++) {
         char start[LINE_ROOM] = "";
         if (pread(file, &segment, sizeof segment, (off_t)(header.e_phoff + i * sizeof segment)) !=
             sizeof segment)
             return NO_OBSTACLE;
+        if (segment.p_type == PT_LOAD && !segment.p_offset) base = segment.p_vaddr;
+        if (segment.p_type == PT_DYNAMIC && has_sanitizer_options(file, &segment, base))
+            return HAS_SANITIZER_OPTIONS;
         if ((segment.p_type != PT_INTERP && segment.p_type != PT_NOTE) ||
             pread(file, start, sizeof start - 1, (off_t)segment.p_offset) <= 0)
             continue;
         if (segment.p_type == PT_INTERP)
-            found = !!strstr(start, "ld-musl") == IS_MUSL ? NO_OBSTACLE : IS_FOREIGN;
+            found = judge_loader(start);
         else if (memmem(start, sizeof start, go_note, sizeof go_note))
             return IS_GO;
     }

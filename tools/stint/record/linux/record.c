@@ -195,7 +195,7 @@ int record(const record_request *request) {
     run.request = request;
     if (!can_write_outputs(&request->outputs) ||
         !begin_recording(&run.parts, request->interval, request->heap_sample) ||
-        (found != IS_FOREIGN && !preload_library(request->without_heap)))
+        (may_preload(found) && !preload_library(request->without_heap)))
         return STATUS_TROUBLE;
     if (found < OBSTACLES) add_launch(&run.parts.ended, base_name(request->command[0]), found, 1);
     if (request->waits_for_all && prctl(PR_SET_CHILD_SUBREAPER, 1)) {

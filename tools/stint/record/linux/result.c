@@ -16,6 +16,10 @@ static void explain_launches(const tally *sum, const outside_view *outside, stin
         [IS_PRIVILEGED] = "is set-uid or has other privileges, so the loader preloads no library into it",
         [IS_GO] = "is written in Go, which takes the sampler's signal and has its own heap. Use Go's pprof",
         [IS_FOREIGN] = "was built for another processor or C library than stint was",
+        [HAS_OLDER_LIBC] = "has a glibc of its own, which is older than the one that stint was built with",
+        [HAS_SANITIZER_OPTIONS] = "defines __asan_default_options, so AddressSanitizer would refuse to run "
+                                  "behind stint. Link it with -static-libasan",
+        [IS_FILTERED] = "was started under a seccomp filter that forbids system calls which stint needs",
         [IS_OUT_OF_REACH] = "was started where stint's library, or its shared memory, cannot be reached"};
     for (size_t i = 0; i < sum->launches.count; i++) {
         const launch_count *launch = &sum->launches.items[i];
@@ -113,6 +117,8 @@ static void describe_sizes(const tally *sum, const outside_view *outside, stinti
             stinti_merge_note(profile, note);
         }
     }
+    stinti_stacks *stacks = stinti_find_stacks(profile);
+    if (stacks && sums->processes > 1) stacks->retained_at_once = sums->most_retained;
     const stinti_times *total = &profile->run.total;
     STINTI_EACH_ITEM (label, "cpu_clock\0peak_rss\0") {
         uint32_t component = stinti_find_component(profile, label);

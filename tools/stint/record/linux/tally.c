@@ -221,6 +221,15 @@ static void note_of_program(tally *sum, const process_part *part, const char *re
     stinti_merge_note(&sum->stacks, note);
 }
 
+static void explain_standby(tally *sum, const process_part *part) {
+    static const char *const causes[STANDBYS] = {
+        [FOR_FILTER] = "has no samples from when its seccomp filter forbade system calls that stint needs.",
+        [FOR_STRICT_MODE] = "has no stacks from when it entered seccomp's strict mode.",
+        [FOR_CHECKER] = "has no stacks: it ran under valgrind, ThreadSanitizer or MemorySanitizer."};
+    if (part->process.standby && part->process.standby < STANDBYS)
+        note_of_program(sum, part, causes[part->process.standby]);
+}
+
 static void add_regions_of(tally *sum, const process_part *part, const stinti_profile *stacks) {
     stinti_profile regions;
     bool has_regions = read_regions_of_part(part, &regions);
@@ -267,6 +276,10 @@ void add_process(tally *sum, const process_part *part, stinti_profile *stacks) {
     if (*part->totals.heap.reason) stacks->heap.reason = part->totals.heap.reason;
     add_stacks(&sum->stacks, stacks, ADD_FLOWS | (part->is_running ? ADD_RETAINED : MOST_RETAINED));
     add_regions_of(sum, part, stacks);
+    explain_standby(sum, part);
+    int64_t retained = sum_of(found, STINTI_STACK_RETAINED);
+    if (part->is_running) add_sum(&sums->retained_by_running, retained);
+    sums->most_retained = stinti_max(stinti_max(sums->most_retained, retained), sums->retained_by_running);
 
     sums->processes++;
     sums->running += part->is_running;

@@ -31,6 +31,8 @@ typedef struct {
         cpu_times cpu;
         stinti_memory memory; /* of those that run, but the peak is of any one */
         stinti_heap heap; /* `live` and what follows from it are of the latest to end, or those that run */
+        int64_t retained_by_running,
+            most_retained; /* the latter by those together, or by one that has ended */
         int64_t last_end;
     } sums;
 } tally;

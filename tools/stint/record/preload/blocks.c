@@ -12,14 +12,19 @@
 #include <sys/shm.h>
 #include <unistd.h>
 
-enum { WINDOW = 4 << 20, BLOCKS_IN_WINDOW = WINDOW / STINTI_BLOCK_SIZE };
+/* Each window ends twice as far as the last, since a fork takes time for each mapping. */
+enum { WINDOW = 4 << 20, WINDOWS = 9 };
+_Static_assert((size_t)WINDOW << (WINDOWS - 1) == LARGE_POOL, "the last ends with the pool");
+
+static size_t end_of_window(size_t index) { return (size_t)WINDOW << index; }
+static size_t start_of_window(size_t index) { return index ? end_of_window(index - 1) : 0; }
 
 static struct {
     pool_head *head;
     int id;
     pid_t command; /* 0 in another namespace of pids */
     uint32_t blocks, first_of_part;
-    char *windows[LARGE_POOL / WINDOW];
+    char *windows[WINDOWS];
 } pool;
 
 /* In another IPC namespace the id may be someone else's, so the token must be there too. */
@@ -53,7 +58,7 @@ pool_head *attach_pool(const char *value, bool *is_in_namespace) {
 
 /* A command that was killed has not closed it. */
 bool is_pool_open(void) {
-    if (pool.command && getppid() && stinti_os_has_ended(pool.command))
+    if (pool.command && STINTI_SYSCALL(SYS_getppid, 0) > 0 && stinti_os_has_ended(pool.command))
         STINTI_POKE(pool.head->is_closed, true);
     return !STINTI_PEEK(pool.head->is_closed);
 }
@@ -61,12 +66,12 @@ bool is_pool_open(void) {
 static char *window_at(size_t index) {
     char *window = STINTI_LOAD(pool.windows[index]);
     if (window || !is_pool_open()) return window;
-    long start = STINTI_SYSCALL(SYS_mremap, pool.head, 0, (index + 1) * WINDOW, MREMAP_MAYMOVE);
+    long start = STINTI_SYSCALL(SYS_mremap, pool.head, 0, end_of_window(index), MREMAP_MAYMOVE);
     if (stinti_error_of(start)) return NULL;
-    char *fresh = (char *)start + index * WINDOW;
-    STINTI_SYSCALL(SYS_munmap, start, index * WINDOW);
+    char *fresh = (char *)start + start_of_window(index);
+    STINTI_SYSCALL(SYS_munmap, start, start_of_window(index));
     if (STINTI_SWAP_IF(pool.windows[index], window, fresh)) return fresh;
-    STINTI_SYSCALL(SYS_munmap, fresh, WINDOW);
+    STINTI_SYSCALL(SYS_munmap, fresh, end_of_window(index) - start_of_window(index));
     return window;
 }
 
@@ -77,7 +82,9 @@ void *take_block(uint32_t number) {
          at < pool.blocks && !STINTI_PEEK(head->is_closed); at++) {
         uint64_t nobody = 0;
         if (STINTI_PEEK(head->takers[at])) continue;
-        char *window = window_at(at / BLOCKS_IN_WINDOW);
+        size_t offset = (size_t)at * STINTI_BLOCK_SIZE, index = 0;
+        while (offset >= end_of_window(index)) index++;
+        char *window = window_at(index);
         if (!window) break;
         if (!number) pool.first_of_part = at;
         if (!STINTI_SWAP_IF(head->takers[at], nobody, (uint64_t)pool.first_of_part << 32 | number)) continue;
@@ -85,7 +92,7 @@ void *take_block(uint32_t number) {
         for (uint32_t seen = STINTI_LOAD(head->reached);
              seen < at && !STINTI_SWAP_IF(head->reached, seen, at);)
             continue;
-        return window + (size_t)(at % BLOCKS_IN_WINDOW) * STINTI_BLOCK_SIZE;
+        return window + (offset - start_of_window(index));
     }
     if (!number) STINTI_ADD(head->turned_away, 1);
     return NULL;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #define PRELOAD "LD_PRELOAD="
+#define ANY_OF_OURS "/libstint-record" /* one recording may be within another */
 
 static char pool_entry[sizeof POOL_VARIABLE + 80];
 static const char *library = ""; /* as LD_PRELOAD names it */
@@ -35,7 +36,10 @@ static bool remove_library(char *entry) {
     if (!found) return true;
     const char *rest = found + strlen(library);
     bool has_more = *rest || found > entry + strlen(PRELOAD);
-    rest += !!*rest;
+    if (*rest)
+        rest++;
+    else if (has_more)
+        found--; /* its separator */
     memmove(found, rest, strlen(rest) + 1);
     return has_more;
 }
@@ -62,22 +66,29 @@ int start_with_environment(starter start, const void *context, char *const *envi
     char *const *old = find_entry(environment, PRELOAD);
     char *list = old && *old ? *old + strlen(PRELOAD) : NULL;
     bool has_library = list && find_library(list);
+    /* A script may have put an allocator in front, whose calls would not reach us. */
+    bool is_first = has_library && (find_library(list) == list ||
+                                    memmem(list, strcspn(list, ": "), ANY_OF_OURS, strlen(ANY_OF_OURS)));
     bool has_pool = find_entry(environment, POOL_VARIABLE "=");
-    if (preloads ? has_library && has_pool : !has_library) return start(context, environment);
+    if (preloads ? is_first && has_pool : !has_library) return start(context, environment);
 
     size_t count = 0;
     while (environment && environment[count]) count++;
-    char *copy[count + 4], preload[sizeof PRELOAD + strlen(library) + (list ? 1 + strlen(list) : 0)];
+    char *copy[count + 4], preload[sizeof PRELOAD + strlen(library) + 1 + (list ? strlen(list) : 0)];
     char *end = stpcpy(preload, PRELOAD);
-    if (!has_library) end = stpcpy(stpcpy(end, library), list ? ":" : "");
-    if (list) stpcpy(end, list);
+    stpcpy(end, list ? list : "");
+    bool has_others = list && remove_library(preload);
+    if (preloads) {
+        memmove(end + strlen(library) + 1, end, strlen(end) + 1);
+        *stpcpy(end, library) = has_others ? ':' : '\0';
+    }
 
     char **next = copy;
     for (size_t i = 0; i < count; i++)
         if (&environment[i] != old) *next++ = environment[i];
-    if (preloads || remove_library(preload)) *next++ = preload;
+    if (preloads || has_others) *next++ = preload;
     if (preloads && !has_pool) *next++ = pool_entry;
-    if (preloads) *next++ = HIDE_VARIABLE "=1";
+    if (preloads && !(has_library && has_pool)) *next++ = HIDE_VARIABLE "=1";
     *next = NULL;
     return start(context, copy);
 }

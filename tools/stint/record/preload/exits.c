@@ -51,18 +51,21 @@ static int call_libc(const void *context, char *const *environment) {
 }
 
 static int start(program next, char *const *environment) {
-    if (!is_recording()) return call_libc(&next, environment);
+    if (!is_recording() || present_standby() == FOR_CHECKER) return call_libc(&next, environment);
     int saved = errno;
     bool is_wanted = is_pool_open();
-    obstacle found = is_wanted && next.name ? find_obstacle(next.name, next.searches) : IS_GO_BETWEEN;
+    obstacle found = !is_wanted || !next.name ? IS_GO_BETWEEN
+                     : present_standby()      ? IS_FILTERED
+                                              : find_obstacle(next.name, next.searches);
     /* A shell tries each folder of the PATH in turn. */
     bool is_there = found != IS_MISSING;
-    bool is_in_reach = is_wanted && (!is_there || (can_read_library() && clear_way_to_pool()));
+    bool is_in_reach =
+        is_wanted && !present_standby() && (!is_there || (can_read_library() && clear_way_to_pool()));
     if (!is_in_reach && !found) found = IS_OUT_OF_REACH;
     if (found < OBSTACLES) count_launch(next.name, found, 1);
     if (is_there && !next.spawns) note_ending(PROCESS_EXECS);
     errno = saved;
-    int result = start_with_environment(call_libc, &next, environment, is_in_reach && found != IS_FOREIGN);
+    int result = start_with_environment(call_libc, &next, environment, is_in_reach && may_preload(found));
     if (result && found < OBSTACLES) count_launch(next.name, found, -1);
     if (is_there && !next.spawns) note_ending(PROCESS_RUNS);
     return result;

@@ -20,6 +20,8 @@ bool clear_way_to_pool(void);
 /* recorder.c. All of these are safe in a signal handler, and in a child of vfork. */
 
 bool is_recording(void);
+standby present_standby(void);
+void stand_by(standby reason);
 /* The process is about to end, or after PROCESS_RUNS has not ended after all. */
 void note_ending(process_state state);
 void count_launch(const char *path, obstacle found, int change);
@@ -37,5 +39,10 @@ int start_with_environment(starter start, const void *context, char *const *envi
 /* exits.c */
 
 void watch_exits(void);
+
+/* halt.c */
+
+/* For the handler of a signal that the process is about to die of. False if other threads may still run. */
+bool halt_other_threads(int signal);
 
 #endif

@@ -3,11 +3,11 @@
 #include <stint/base/shield.h>
 
 #include <stint/core/services.h>
+#include <stint/os/valgrind.h>
 #include <stint/stacks/engine.h>
 #include <stint/stacks/interpose.h>
 #ifdef RECORDS_HEAP
 #include <stint/heap/engine.h>
-#include <stint/heap/operators.h>
 #endif
 
 #include <stint/base/shield.h>
@@ -28,6 +28,7 @@ static struct {
     logged_process *process; /* NULL while it has no part */
     int64_t pid;
     bool is_in_namespace, has_other_release, is_alone;
+    standby standby;
     char name[256];
     void (*hand_over)(void); /* of the program's runtime, or NULL */
     int64_t next_handover;
@@ -38,6 +39,8 @@ static struct {
 static stinti_weights weights;
 
 bool is_recording(void) { return recorder.pool; }
+
+standby present_standby(void) { return STINTI_PEEK(recorder.standby); }
 
 /* A child of vfork shares these variables, and has another pid. */
 static logged_process *own_process(void) {
@@ -57,24 +60,28 @@ void count_launch(const char *path, obstacle found, int change) {
 static int64_t own_peak(const logged_process *process, int64_t kernels) {
     char text[2048];
     if (kernels > process->inherited_peak) return kernels;
-    if (!stinti_libc_is_alone() || stinti_read_file("/proc/self/status", text, sizeof text) <= 0) return 0;
+    if (!stinti_libc_is_alone() || recorder.standby ||
+        stinti_read_file("/proc/self/status", text, sizeof text) <= 0)
+        return 0;
     return stinti_max(stinti_number_after(text, "\nVmHWM:", 1024), 0);
 }
 
 static void settle(process_state state, bool is_in_exit) {
     logged_process *process = own_process();
     stinti_os_usage usage;
-    if (!process) return;
+    if (!process || recorder.standby == FOR_STRICT_MODE) return;
+    bool is_free = !recorder.standby;
     int saved = errno;
-    if (state != PROCESS_RUNS && !stinti_os_read_usage(STINT_PROCESS, &usage)) {
+    if (state != PROCESS_RUNS && stinti_os_read_usage(STINT_PROCESS, &usage)) state = PROCESS_RUNS;
+    if (state != PROCESS_RUNS) {
         process->used = (cpu_times){usage.user, usage.system};
         process->peak = own_peak(process, usage.max_resident);
         process->ended = stinti_os_now();
         if (state == PROCESS_EXECS)
             recorder.pool->handovers[recorder.pid % HANDOVERS] = (handover){recorder.pid, process->used};
-        if (weights.sampler) weights.sampler->settle();
-        if (weights.settle_heap) weights.settle_heap(is_in_exit);
-        if (recorder.hand_over && !is_in_exit) recorder.hand_over();
+        if (weights.sampler && is_free) weights.sampler->settle();
+        if (weights.settle_heap) weights.settle_heap(is_in_exit && is_free);
+        if (recorder.hand_over && !is_in_exit && recorder.standby != FOR_FILTER) recorder.hand_over();
     }
     STINTI_STORE(process->state, state);
     errno = saved;
@@ -136,7 +143,8 @@ static void log_process(bool is_forked) {
                               .began = stinti_os_now(),
                               .is_forked = is_forked,
                               .is_in_namespace = recorder.is_in_namespace,
-                              .has_other_release = recorder.has_other_release};
+                              .has_other_release = recorder.has_other_release,
+                              .standby = recorder.standby};
     handover *earlier = &recorder.pool->handovers[recorder.pid % HANDOVERS];
     if (!is_forked) stinti_os_read_usage(STINT_PROCESS, &usage);
     if (earlier->pid == recorder.pid) {
@@ -165,6 +173,13 @@ static void look_for_counter(void *anchor, uint32_t version, uint32_t is_loud ST
                          stinti_module_base(anchor) == stinti_module_base(dlsym(RTLD_DEFAULT, "malloc"));
 }
 
+static void stop_heap(const char *reason) {
+    if (stinti_counts_heap) stinti_post_heap_state(reason);
+    stinti_allocation.obstacle = reason;
+    stinti_counts_heap = stinti_user.is_busy = false;
+    stinti_user.fast = NULL;
+}
+
 /* Where the program has this version's <stint/heap.h>, that counts, and ours only hands its calls on. */
 static void begin_heap(bool is_wanted) {
     bool program_counts = false;
@@ -176,9 +191,8 @@ static void begin_heap(bool is_wanted) {
         else
             stinti_begin_heap();
     } else if (stinti_has_allocator()) {
-        stinti_allocation.obstacle = "it is not ours to count";
-        stinti_user.is_busy = false;
-        stinti_user.fast = NULL;
+        stinti_stand_in_for_operators();
+        stop_heap("it is not ours to count");
     }
 }
 
@@ -189,14 +203,30 @@ static void heap_after_fork(void) {
 #else
 
 static void begin_heap(bool is_wanted STINTI_UNUSED) {}
+static void stop_heap(const char *reason STINTI_UNUSED) {}
 static void heap_after_fork(void) {}
 
 #endif
 
+void stand_by(standby reason) {
+    if (!recorder.pool || recorder.standby == FOR_CHECKER) return;
+    STINTI_POKE(recorder.standby, reason);
+    if (recorder.process && stinti_has_log()) recorder.process->standby = reason;
+    if (weights.sampler) weights.sampler->set_interval(reason ? 0 : recorder.pool->interval);
+    if (reason == FOR_STRICT_MODE) stop_heap("seccomp's strict mode forbids even the clock");
+}
+
+/* These take our work for the program's, and would report faults in it or lose their way. */
+static bool is_under_checker(void) {
+    extern void thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak, visibility("default")));
+    extern void memory_sanitizer(void) __asm__("__msan_init") __attribute__((weak, visibility("default")));
+    return thread_sanitizer || memory_sanitizer || stinti_ask_valgrind(STINTI_VALGRIND_IS_RUNNING, 0, 0);
+}
+
 /* Without a part, its table is private: the program may have a report of its own. */
 static void begin_child(void) {
     int saved = errno;
-    recorder.is_in_namespace |= !getppid();
+    recorder.is_in_namespace |= !STINTI_SYSCALL(SYS_getppid, 0);
     recorder.process = NULL;
     if (stinti_begin_log() && weights.take_block) {
         log_process(true);
@@ -241,17 +271,19 @@ static bool begin_part(void) {
 }
 
 __attribute__((constructor(101))) static void begin_recording(void) {
-    static const stinti_recorder offer = {&weights, join_runtime, stinti_note_opening, take_profile};
+    static const stinti_recorder offer = {&weights, join_runtime, stinti_note_opening, take_profile,
+                                          halt_other_threads};
     int saved = errno;
     stinti_os_counter_is_readable();
     watch_exits();
+    if (is_under_checker()) recorder.standby = FOR_CHECKER;
     bool has_part = begin_part();
-    begin_heap(has_part);
+    begin_heap(has_part && !recorder.standby);
     if (has_part) {
         stinti_set_heap_aside(1);
         pthread_atfork(NULL, NULL, begin_child);
         stinti_set_heap_aside(-1);
-        if (stinti_create_sampler()) stinti_sample_every(recorder.pool->interval);
+        if (!recorder.standby && stinti_create_sampler()) stinti_sample_every(recorder.pool->interval);
         STINTI_STORE(stinti_recorder_anchor.recorder, &offer);
     }
     errno = saved;
