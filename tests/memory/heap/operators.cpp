@@ -43,7 +43,8 @@ int main() {
     expect_since(before, 8 * (sizeof(int) + sizeof(wide)), 8, 0);
     size_t huge = opaque_size(SIZE_MAX / 4);
 #ifdef REPLACES_NEW
-    EXPECT_EQUAL(own_calls, 4);
+    // As without stint, the other forms of a preloaded allocator do not call it.
+    EXPECT_EQUAL(own_calls, getenv("LD_PRELOAD") ? 1 : 4);
     return 0;
 #endif
     EXPECT(!kept(new (std::nothrow) char[huge]));
