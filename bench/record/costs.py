@@ -26,13 +26,13 @@ def cpu_seconds(command: list[str], environment: Optional[dict[str, str]] = None
     process = subprocess.Popen(command, stderr=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)
     assert not status, command
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def cpu_ratio(stint: str, command: list[str], environment: Optional[dict[str, str]] = None) -> float:
     """The two take turns, so that a busy machine slows both alike."""
-    return statistics.median(cpu_seconds([stint, "record", "--", *command], environment) / cpu_seconds(command, environment)
-                             for _ in range(7))
+    recorded = [stint, "record", "--", *command]
+    return statistics.median(cpu_seconds(recorded, environment) / cpu_seconds(command, environment) for _ in range(7))
 
 
 def build_forks() -> str:
@@ -66,7 +66,7 @@ def forks(stint: str) -> None:
     def microseconds(stacks: int) -> float:
         return float(subprocess.run([stint, "record", "--", program, str(stacks), "1", "500"], check=True,
                                     capture_output=True).stdout)
-    few, many = map(min, zip(*((microseconds(100), microseconds(100000)) for _ in range(3))))
+    few, many = (min(microseconds(stacks) for _ in range(3)) for stacks in (100, 100000))
     print(f"a fork after 100,000 stacks: {many / few:.2f} times one after 100, which takes {few:.0f} us (target 1)")
 
 
