@@ -98,7 +98,7 @@ static size_t write_sound_log(void) {
                                        "\"label\":\"step\",\"count\":7,\"metrics\":{}}]}"};
     CHECK(stinti_create_weights(&weights));
     stinti_log_totals()->samples =
-        (stinti_sample_totals){.engine = 1, .interval = 4000000, .first_resident = 1};
+        (stinti_sample_totals){.engines = 1, .interval = 4000000, .first_resident = 1};
     stinti_log_totals()->heap = (stinti_heap_totals){.is_counted = 1, .mean = 1, .peak = 5000, .live = 100};
     PUT(LOGGED_PROCESS, logged_process, "app", .pid = 7, .profiles = 1,
         .profile_sizes = {0, strlen(piece.bytes)});

@@ -192,9 +192,7 @@ static void grows_without_malloc(void) {
     CHECK(!sem_init(&is_over, 0, 0));
     pthread_t thread = start_thread(bystander, NULL);
     for (volatile int i = 0; i < 4; i++) map_again();
-    /* Uneven pauses, so that the loop cannot keep step with the kernel's tick and hide its faults. */
-    for (size_t part = 0; part < sizeof array / MIB; part++)
-        fill_array(part), compute((int64_t)(part * part % 13) * 100000);
+    for (size_t part = 0; part < sizeof array / MIB; part++) fill_array(part), compute(500000);
     sem_post(&is_over);
     pthread_join(thread, NULL);
 }
@@ -215,43 +213,30 @@ static void grows_in_system_calls(void) {
         read_array(file, part), ask_kernel(part * part % 13 * 300);
 }
 
-static void need_sampled_faults(void) {
-#ifndef __x86_64__
-    skip_test("a processor that tells a fault from an interrupt");
-#endif
-    CHECK(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)); /* a huge page takes too few faults to sample */
-}
-
-static void resident_growth_goes_to_the_system_call_that_faults(void) {
-    need_sampled_faults();
-    outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_in_system_calls));
-    const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
+static outcome run_with_sampled_faults(outcome run) {
     failure_context = run.err;
-    CHECK_BETWEEN(value_in(profile, "ask_kernel", STINTI_STACK_RESIDENT, false), 0, MIB);
-    CHECK_BETWEEN(value_in(profile, "read_array", STINTI_STACK_RESIDENT, false), MIB, 110 * MIB);
+    if (!strstr(read_file("p.json"), "\"perf\"")) skip_test("perf events");
+    return run;
 }
 
-/* On a busy machine samples can be so far apart that a return hides the growth after it. That may cost a run
- * its culprit, but no run may blame the innocent. */
+static void growth_in_a_system_call_is_blamed_on_nobody(void) {
+    run_with_sampled_faults(
+        RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_in_system_calls)));
+    const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
+    CHECK_EQUAL(value_in(profile, "ask_kernel", STINTI_STACK_RESIDENT, false), 0);
+    CHECK_BETWEEN(value_in(profile, "[not sampled]", STINTI_STACK_RESIDENT, true), 90 * MIB, 110 * MIB);
+}
+
 static void resident_growth_goes_to_the_code_that_faults(void) {
-    need_sampled_faults();
-    for (int attempt = 0; attempt < 8; attempt++) {
-        outcome run = RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_without_malloc));
-        const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
-        failure_context = run.err;
-        int64_t filled = value_in(profile, "fill_array", STINTI_STACK_RESIDENT, true);
-        int64_t mapped = value_in(profile, "map_again", STINTI_STACK_RESIDENT, true);
-        int64_t missed = value_in(profile, "[not sampled]", STINTI_STACK_RESIDENT, true);
-        CHECK_BETWEEN(filled, 0, 110 * MIB);
-        CHECK_BETWEEN(mapped, 0, 64 * MIB);
-        CHECK_BETWEEN(filled + mapped + missed, 90 * MIB, 160 * MIB);
-        CHECK_BETWEEN(value_in(profile, "bystander", STINTI_STACK_RESIDENT, false), 0, MIB);
-        CHECK_BETWEEN(value_in(profile, "compute", STINTI_STACK_RESIDENT, false), 0, MIB);
-        if (!filled || filled + missed < 80 * MIB || mapped < 24 * MIB) continue;
-        CHECK_CONTAINS(row_of(run.err, "made resident", "fill_array"), " ~");
-        return;
-    }
-    FAIL("no run found both causes");
+    CHECK(!prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)); /* a huge page takes too few faults to sample */
+    outcome run = run_with_sampled_faults(
+        RUN("STINT_OUTPUT=p.json,stderr", "STINT_VIEW=heap", SCENARIO(grows_without_malloc)));
+    const stinti_profile *profile = load_profile_with("p.json", &stinti_stacks_section);
+    CHECK_BETWEEN(value_in(profile, "fill_array", STINTI_STACK_RESIDENT, true), 90 * MIB, 100 * MIB);
+    CHECK_BETWEEN(value_in(profile, "map_again", STINTI_STACK_RESIDENT, true), 44 * MIB, 52 * MIB);
+    CHECK_EQUAL(value_in(profile, "bystander", STINTI_STACK_RESIDENT, false), 0);
+    CHECK_BETWEEN(value_in(profile, "compute", STINTI_STACK_RESIDENT, false), 0, MIB);
+    CHECK_CONTAINS(row_of(run.err, "made resident", "fill_array"), " ~");
 }
 
 int main(int argc, char **argv) {
@@ -259,7 +244,7 @@ int main(int argc, char **argv) {
                                            NAMED(all_is_exact_after_a_signal_and_in_a_merge),
                                            NAMED(no_sample_is_no_zero),
                                            NAMED(resident_growth_goes_to_the_code_that_faults),
-                                           NAMED(resident_growth_goes_to_the_system_call_that_faults),
+                                           NAMED(growth_in_a_system_call_is_blamed_on_nobody),
                                            NO_MORE};
     static const named_function scenarios[] = {NAMED(server), NAMED(grows_without_malloc),
                                                NAMED(grows_in_system_calls), NO_MORE};

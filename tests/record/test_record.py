@@ -142,7 +142,7 @@ class Endings(RecordTest):
 
     def test_the_profile_names_its_engine(self):
         self.record(PLAIN)
-        self.assertEqual(load("out.json")["stacks"]["cpu_engine"], "timer")
+        self.assertIn(load("out.json")["stacks"]["cpu_engine"], ("perf", "timer"))
 
     def test_the_program_sees_default_actions(self):
         self.assertEqual(self.record(PLAIN, "signals").stdout, run(PLAIN, "signals").stdout)

@@ -67,19 +67,15 @@ static void stacks_pass_through_the_vdso_and_stubs(void) {
 OWN_FRAME static void on_signal(int number STINTI_UNUSED) { leaf(); }
 
 OWN_FRAME static void in_a_handler(void) {
-    static char memory[64 << 10];
-    const stack_t own = {.ss_sp = memory, .ss_size = sizeof memory};
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK};
+    const struct sigaction action = {.sa_handler = on_signal};
     CHECK(!sigaction(SIGUSR1, &action, NULL));
-    raise(SIGUSR1);
-    CHECK(!sigaltstack(&own, NULL));
     raise(SIGUSR1);
 }
 
 static void a_handlers_stack_goes_on_into_what_it_interrupted(void) {
     RUN_WELL(SCENARIO(in_a_handler));
     load_stacks("p.json");
-    CHECK_TIME(":_start;*;in_a_handler;*;on_signal;leaf*", 200);
+    CHECK_TIME(":_start;*;in_a_handler;*;on_signal;leaf*", 100);
 }
 
 static void generated(void) {

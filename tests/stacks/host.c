@@ -213,7 +213,7 @@ static void a_program_that_handles_the_signal_gets_only_its_own(void) {
 static void *wait_for_the_signal(void *set) {
     const struct timespec moment = {0, 1000};
     raise(SIGURG);
-    seen();
+    unseen();
     CHECK_EQUAL(sigtimedwait(set, NULL, &moment), SIGURG);
     CHECK(sigtimedwait(set, NULL, &moment) < 0);
     return NULL;
@@ -228,16 +228,12 @@ static void blocking_by_name(void) {
     CHECK(!sigprocmask(SIG_SETMASK, &one, NULL));
     wait_for_the_signal(&one);
     join_thread(start_thread(wait_for_the_signal, &one));
-    CHECK(signal(SIGWINCH, count) == SIG_DFL);
-    unseen();
-    CHECK_EQUAL(received[SIGWINCH], 0);
 }
 
-static void a_thread_that_waits_for_the_signal_is_sampled_by_another(void) {
-    RUN_WELL(SCENARIO(blocking_by_name));
+static void a_thread_that_waits_for_the_signal_is_left_alone(void) {
+    CHECK_CONTAINS(RUN_WELL(SCENARIO(blocking_by_name)).err, "The stacks miss ");
     load_stacks("p.json");
-    CHECK_TIME("*;seen*", 200);
-    CHECK_TIME(NOT_SAMPLED, 150);
+    CHECK_TIME(NOT_SAMPLED, 300);
 }
 
 static void *live_briefly(void *unused) {
@@ -259,6 +255,8 @@ static void without_timers(void) {
     const struct rlimit none = {0, 0};
     CHECK(!setrlimit(RLIMIT_SIGPENDING, &none));
     for (int i = 0; i < 60; i++) join_thread(start_thread(live_briefly, NULL));
+    mask_all(SIG_BLOCK); /* perf events may have done without, and only missing time is explained */
+    unseen();
 }
 
 static void a_refused_timer_is_explained(void) {
@@ -317,7 +315,7 @@ int main(int argc, char **argv) {
         NAMED(workers_that_inherit_a_full_mask_are_sampled_and_cannot_tell),
         NAMED(a_program_keeps_its_own_profiler),
         NAMED(a_program_that_handles_the_signal_gets_only_its_own),
-        NAMED(a_thread_that_waits_for_the_signal_is_sampled_by_another),
+        NAMED(a_thread_that_waits_for_the_signal_is_left_alone),
         NAMED(brief_threads_are_counted_and_leave_no_timers),
         NAMED(a_refused_timer_is_explained),
         NAMED(the_child_of_a_vfork_leaves_the_timers_alone),

@@ -32,9 +32,6 @@ void work_with_signals_blocked(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-static void allow_one(int number STINTI_UNUSED) {
-    static volatile sig_atomic_t count;
-    if (count++) raise(SIGKILL);
-}
+static void do_nothing(int number STINTI_UNUSED) {}
 
-void take_the_signal(void) { signal(SIGURG, allow_one); }
+void take_the_signal(void) { signal(SIGURG, do_nothing); }

@@ -199,6 +199,32 @@ STINTI_LOCAL bool stinti_find_hottest(stinti_hottest *view, const stinti_stacks 
     return true;
 }
 
+STINTI_LOCAL const char *stinti_words_for_engine(const stinti_stacks *stacks) {
+    const char *engine = stacks->cpu_engine ? stacks->cpu_engine : "";
+    return !strcmp(engine, "perf")    ? ", by perf events"
+           : !strcmp(engine, "timer") ? ", by the kernel's tick"
+           : !strcmp(engine, "mixed") ? ", by perf events and the tick"
+                                      : "";
+}
+
+/* For the top of the report, since the rows that are there may look complete. */
+STINTI_LOCAL void stinti_put_missed_time(const stinti_report *report, const stinti_stacks *stacks) {
+    int64_t sums[2];
+    char bytes[400];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_add_up_samples(stacks, sums);
+    int64_t all = stinti_saturating_add(sums[0], sums[1]);
+    if (sums[1] <= all / 10 || sums[1] / 5 < stinti_max(stacks->interval, 1000000)) return;
+    stinti_put(&text, "The stacks miss ");
+    stinti_put_share(&text, sums[1], all);
+    stinti_put(&text, " of the CPU time.");
+    if (stacks->cpu_engine && strcmp(stacks->cpu_engine, "perf") != 0)
+        stinti_put(&text,
+                   " Without perf events, work between two ticks of the kernel is not seen. To see it, "
+                   "set kernel.perf_event_paranoid to 2 and run outside seccomp filters.");
+    stinti_put_wrapped(report, 0, stinti_buffer_text(&text));
+}
+
 /* How far the samples can be trusted. */
 STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const stinti_stacks *stacks) {
     const stinti_report *report = view->report;
@@ -206,6 +232,7 @@ STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const st
     if (stacks->has_cpu) {
         stinti_put_phrase(out, "Stacks: $n sample$s", view->samples, 0);
         stinti_put_phrase(out, " of $t of CPU time", view->cpu, 0);
+        stinti_put(out, stinti_words_for_engine(stacks));
         stinti_put(out, view->samples < STINTI_ENOUGH_SAMPLES ? ", too few to rank functions by.\n" : ".\n");
     }
     if (view->cut_samples)

@@ -180,7 +180,7 @@ STINTI_LOCAL void stinti_put_error_share(stinti_buffer *cell, int64_t amount, in
 }
 
 STINTI_INLINE int64_t stinti_variance_of_owner(const stinti_owners_view *view, const int64_t *values) {
-    return view->weight == STINTI_STACK_RESIDENT ? 0 : values[view->weight + 1];
+    return values[view->weight == STINTI_STACK_RESIDENT ? STINTI_STACK_RESIDENT_VARIANCE : view->weight + 1];
 }
 
 STINTI_INLINE unsigned stinti_marks_of_owner(const stinti_owners_view *view, const int64_t *values) {
@@ -291,8 +291,9 @@ STINTI_LOCAL void stinti_put_owners_legend(stinti_report *report, const stinti_s
         stinti_put(out, "f (g) < h   f took the memory, through its helper g, and was called by h\n");
     if (!stacks->has_heap) return;
     if (stacks->has_resident)
-        stinti_put(out,
-                   "resident    slow growth is [not sampled]; the other tables have what came from malloc\n");
+        stinti_put(
+            out,
+            "resident    from page faults, where perf events are allowed; the other tables are of malloc\n");
     stinti_put(out, "trend       growing to the end; levelled after growing; steady, with blocks replaced; "
                     "allocated once\n");
     if (stacks->heap_sample == 1 && !stacks->heap_remark) {

@@ -8,6 +8,10 @@
 
 STINTI_LOCAL void stinti_show_stacks(stinti_report *report, const void *data, unsigned views) {
     const stinti_stacks *stacks = (const stinti_stacks *)data;
+    if (views == STINTI_VIEW_HEADING) {
+        stinti_put_missed_time(report, stacks);
+        return;
+    }
     if (!stacks->has_cpu && !stacks->cpu_remark)
         stinti_put_lacking_views(report, views & STINTI_VIEW_STACKS);
     else if (views & (STINTI_VIEW_STACKS | STINTI_VIEW_DEFAULT))
@@ -24,7 +28,7 @@ static const stinti_section_type stinti_stacks_section STINTI_UNUSED = {"stacks"
                                                                         stinti_show_stacks,
                                                                         stinti_check_stacks,
                                                                         STINTI_VIEW_STACKS | STINTI_VIEW_HEAP,
-                                                                        0};
+                                                                        STINTI_SECTION_IN_HEADING};
 
 /* NULL if the profile has none. */
 STINTI_LOCAL stinti_stacks *stinti_find_stacks(const stinti_profile *profile) {

@@ -45,7 +45,7 @@ STINTI_LOCAL void stinti_put_distortion(stinti_buffer *out, const stinti_profile
 }
 
 /* Which run this is, and how it ended. */
-STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
+STINTI_NEVER_INLINE void stinti_put_heading(stinti_report *report) {
     enum { COMMAND_WIDTH = 44, HOST_WIDTH = 20 };
     stinti_buffer *out = report->out;
     const stinti_run *run = &report->profile->run;
@@ -75,6 +75,11 @@ STINTI_NEVER_INLINE void stinti_put_heading(const stinti_report *report) {
     }
     stinti_put_ending(out, report->profile);
     if (report->wall != STINTI_NO_COMPONENT) stinti_put_distortion(out, report->profile);
+    for (size_t i = 0; i < report->profile->sections.count; i++) {
+        const stinti_section *section = &report->profile->sections.items[i];
+        if (section->type->traits & STINTI_SECTION_IN_HEADING && section->type->show)
+            section->type->show(report, section->data, STINTI_VIEW_HEADING);
+    }
 }
 
 enum { STINTI_LEGEND_INDENT = 12 };

@@ -31,8 +31,11 @@ enum {
     STINTI_SECTION_HAS_SERIES = 2, /* a merge's series is made anew from it */
     /* A rank that lacked the type learnt its fields from another. Without `merge`, it keeps each run's part
      * apart for a later rank, or the command, to merge. */
-    STINTI_SECTION_FOREIGN = 4
+    STINTI_SECTION_FOREIGN = 4,
+    STINTI_SECTION_IN_HEADING = 8 /* `show` is also called there, with STINTI_VIEW_HEADING alone */
 };
+
+enum { STINTI_VIEW_HEADING = 1 << 30 };
 
 typedef struct {
     const stinti_section_type *type;

@@ -35,7 +35,8 @@
     X(RETAINED_BLOCKS, "retained_blocks")                   \
     X(RETAINED_AGE, "retained_age")                         \
     X(HELD_1, "held_1") X(HELD_2, "held_2") X(HELD_3, "held_3") X(HELD_4, "held_4") \
-    X(HELD_5, "held_5") X(HELD_6, "held_6") X(HELD_7, "held_7")
+    X(HELD_5, "held_5") X(HELD_6, "held_6") X(HELD_7, "held_7") \
+    X(RESIDENT_VARIANCE, "resident_variance")
 /* clang-format on */
 
 #define STINTI_STACK_VALUE_INDEX(name, key) STINTI_STACK_##name,
@@ -253,6 +254,39 @@ STINTI_LOCAL void stinti_merge_stacks_under(const stinti_merger *merger, stinti_
 
 STINTI_LOCAL void stinti_merge_stacks(const stinti_merger *merger, void *ours, const void *theirs) {
     stinti_merge_stacks_under(merger, (stinti_stacks *)ours, (const stinti_stacks *)theirs, STINTI_NO_REGION);
+}
+
+STINTI_INLINE bool stinti_is_not_sampled(const stinti_stacks *stacks, const stinti_stacks_node *node) {
+    return node->frame != STINTI_NO_INDEX &&
+           stacks->frames.items[node->frame].kind == STINTI_FRAME_NOT_SAMPLED;
+}
+
+/* The CPU time of the samples, and after it that of [not sampled]. */
+STINTI_LOCAL void stinti_add_up_samples(const stinti_stacks *stacks, int64_t sums[2]) {
+    sums[0] = sums[1] = 0;
+    for (size_t i = 0; i < stacks->nodes.count; i++) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        int64_t *sum = &sums[stinti_is_not_sampled(stacks, node)];
+        *sum = stinti_saturating_add(*sum, node->values[STINTI_STACK_CPU]);
+    }
+}
+
+/* A sample stands for a whole interval, also in a thread or process that was shorter, and so makes up for
+ * others that got none. What exceeds the time that was used comes off [not sampled], and then off all. */
+STINTI_LOCAL void stinti_fit_samples(stinti_stacks *stacks, const stinti_times *times) {
+    int64_t sums[2], used = stinti_add_figures(times->user, times->system);
+    if (!stacks || used <= 0) return;
+    stinti_add_up_samples(stacks, sums);
+    int64_t fitted[2] = {stinti_min(sums[0], used), stinti_min(sums[1], stinti_max(used - sums[0], 0))};
+    for (size_t i = 0; i < stacks->nodes.count; i++) {
+        int64_t *time = &stacks->nodes.items[i].values[STINTI_STACK_CPU], before = *time;
+        bool kind = stinti_is_not_sampled(stacks, &stacks->nodes.items[i]);
+        if (before <= 0 || fitted[kind] >= sums[kind]) continue;
+        *time =
+            stinti_min((int64_t)((double)before / (double)sums[kind] * (double)fitted[kind]), fitted[kind]);
+        sums[kind] -= before;
+        fitted[kind] -= *time;
+    }
 }
 
 STINTI_LOCAL const char *stinti_check_stacks(stinti_profile *profile STINTI_UNUSED, void *data) {

@@ -63,6 +63,7 @@ STINTI_LOCAL void stinti_collect_and_name(void *context) {
     const stinti_collection *collection = (const stinti_collection *)context;
     bool wants_samples = stinti_runtime()->option(STINTI_OPTION_STACKS) || stinti_has_stacks_to_report();
     stinti_collect_weights(collection, &stinti_stacks_state.namer.namer, wants_samples);
+    stinti_fit_samples(stinti_find_stacks(collection->profile), &collection->profile->run.total);
     if (wants_samples)
         collection->profile->run.overhead = stinti_add_figures(
             collection->profile->run.overhead, STINTI_LOAD(stinti_log_totals()->samples.overhead));

@@ -1,8 +1,9 @@
-/* Defines the functions of libc that the sampler must hear of: a new thread needs a timer, and a timer must
- * stop before its thread blocks the signal or the program handles it. Each hands the call on.
+/* Defines the functions of libc that the sampler must hear of: a new thread needs samples, which must
+ * stop before it blocks the signal or the program handles it, and keep off the program's signal stacks. Each
+ * hands the call on.
  *
  * Code can go past them, as a plugin opened with RTLD_DEEPBIND does. Its threads are then found later or are
- * not sampled, and it may receive the signal once. */
+ * not sampled, and it may receive the signal. */
 #ifndef STINTI_STACKS_INTERPOSE_H
 #define STINTI_STACKS_INTERPOSE_H
 
@@ -65,7 +66,7 @@ STINTI_LOCAL int stinti_change_mask(stinti_next_function function, int how, cons
     bool *seems_blocked = sampler ? sampler->seems_blocked() : NULL;
     if (seems_blocked) return stinti_change_seeming_mask(function, how, mask, previous, seems_blocked);
     if (!sampler || !mask) return stinti_next_set_mask(function, how, mask, previous);
-    int signal = sampler->signal_under_mask(how, *(const uint64_t *)mask);
+    const int signal = STINTI_SAMPLE_SIGNAL;
     bool is_listed = stinti_has_signal(*(const uint64_t *)mask, signal);
     if (!is_listed && how != STINTI_SIG_SETMASK) return stinti_next_set_mask(function, how, mask, previous);
     bool blocks = is_listed && (how == STINTI_SIG_BLOCK || how == STINTI_SIG_SETMASK);
@@ -81,9 +82,8 @@ STINTI_LOCAL int stinti_change_mask(stinti_next_function function, int how, cons
 
 /* NULL if a change of this signal's action is nothing to the sampler. */
 STINTI_LOCAL const stinti_stack_services *stinti_before_action(int signal, uintptr_t handler) {
-    const stinti_stack_services *sampler =
-        signal == STINTI_SAMPLE_SIGNAL || signal == STINTI_SPARE_SIGNAL ? stinti_stack_sampler() : NULL;
-    if (sampler && stinti_is_handler(handler)) sampler->give_way(signal);
+    const stinti_stack_services *sampler = signal == STINTI_SAMPLE_SIGNAL ? stinti_stack_sampler() : NULL;
+    if (sampler && stinti_is_handler(handler)) sampler->give_way();
     return sampler;
 }
 
@@ -91,18 +91,65 @@ STINTI_LOCAL void *stinti_change_handler(stinti_handler_setter *next, int signal
     const stinti_stack_services *sampler = stinti_before_action(signal, (uintptr_t)handler);
     void *previous = next(signal, handler);
     if (!sampler) return previous;
-    sampler->take_signal(signal);
+    sampler->take_signal();
     return (uintptr_t)previous == (uintptr_t)sampler->handler ? NULL : previous;
+}
+
+STINTI_LOCAL void stinti_note_signal_stack_use(unsigned use) {
+    const stinti_stack_services *sampler = stinti_stack_sampler();
+    if (sampler)
+        sampler->share_signal_stacks(use);
+    else
+        __atomic_fetch_or(&stinti_signal_stack_uses, use, __ATOMIC_RELAXED);
+}
+
+/* The program is told nothing of our signal stack. */
+STINTI_LOCAL int stinti_change_signal_stack(const stinti_signal_stack *stack, stinti_signal_stack *previous) {
+    const stinti_stack_services *sampler = stinti_stack_sampler();
+    const stinti_signal_stack none = {NULL, STINTI_SS_DISABLE, 0};
+    if (stack) stinti_note_signal_stack_use(STINTI_SETS_SIGNAL_STACK);
+    int error = stinti_error_of(STINTI_SYSCALL(SYS_sigaltstack, stack, previous));
+    if (error) errno = error;
+    if (!error && previous && sampler && sampler->is_own_signal_stack(previous->memory)) *previous = none;
+    return error ? -1 : 0;
+}
+
+static uint64_t stinti_shielded_handlers;
+
+/* A sample during a handler that runs on the program's signal stack would go on top of it, so such a handler
+ * blocks our signal. The runtime's own handler of a stack overflow is welcome to our stack. */
+STINTI_LOCAL int stinti_change_other_action(int signal, const stinti_sigaction *action,
+                                            stinti_sigaction *previous) {
+    const uint64_t ours = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
+    stinti_sigaction shielded;
+    bool asks = action && action->flags & STINTI_SA_ONSTACK && stinti_is_handler(stinti_handler_of(action));
+    bool may_be_runtimes = (signal == STINTI_SIGSEGV || signal == STINTI_SIGBUS) && stinti_the_weights &&
+                           stinti_the_weights->here;
+    bool shields = asks && !(action->mask[0] & ours);
+    if (asks && !may_be_runtimes) stinti_note_signal_stack_use(STINTI_ASKS_FOR_SIGNAL_STACK);
+    if (shields) {
+        shielded = *action;
+        shielded.mask[0] |= ours;
+    }
+    int status = stinti_next_sigaction(signal, shields ? &shielded : action, previous);
+    if (status) return status;
+    uint64_t bit = stinti_signal_bit(signal),
+             before = shields  ? __atomic_fetch_or(&stinti_shielded_handlers, bit, __ATOMIC_RELAXED)
+                      : action ? __atomic_fetch_and(&stinti_shielded_handlers, ~bit, __ATOMIC_RELAXED)
+                               : STINTI_PEEK(stinti_shielded_handlers);
+    if (previous && before & bit) previous->mask[0] &= ~ours;
+    return 0;
 }
 
 /* The program is told of the default action: it might call our handler from its own, as readline does. */
 STINTI_LOCAL int stinti_change_action(int signal, const stinti_sigaction *action,
                                       stinti_sigaction *previous) {
+    if (signal != STINTI_SAMPLE_SIGNAL) return stinti_change_other_action(signal, action, previous);
     const stinti_stack_services *sampler =
         stinti_before_action(signal, action ? stinti_handler_of(action) : 0);
     int status = stinti_next_sigaction(signal, action, previous);
     if (!sampler) return status;
-    if (action) sampler->take_signal(signal);
+    if (action) sampler->take_signal();
     if (!status && previous && previous->handler == sampler->handler) memset(previous, 0, sizeof *previous);
     return status;
 }
@@ -140,6 +187,10 @@ STINTI_INTERPOSE_FIRST("sigprocmask",
 STINTI_INTERPOSE_FIRST("sigaction",
                        int stinti_interposed_sigaction(int signal, const void *action, void *previous)) {
     return stinti_change_action(signal, (const stinti_sigaction *)action, (stinti_sigaction *)previous);
+}
+
+STINTI_INTERPOSE_FIRST("sigaltstack", int stinti_interposed_sigaltstack(const void *stack, void *previous)) {
+    return stinti_change_signal_stack((const stinti_signal_stack *)stack, (stinti_signal_stack *)previous);
 }
 
 STINTI_INTERPOSE_FIRST("signal", void *stinti_interposed_signal(int number, void *handler)) {

@@ -1,22 +1,17 @@
 /* The weight `resident`: which stacks made the process grow.
  *
- * Only a page fault makes a page resident. So the process's growth is shared among threads by their faults,
- * and a thread's share goes to the next sample that finds it in a fault, not to whatever computes in between.
+ * Each sample of the fault event stands for so many pages. Faults in system calls give none, and a huge page
+ * counts as a small one, so that growth is left to [not sampled].
  *
  * Memory that is returned is taken to be that of the latest growth. Code that takes it again gains nothing,
  * so a buffer that is mapped a thousand times counts once. */
 #ifndef STINTI_STACKS_RESIDENT_H
 #define STINTI_STACKS_RESIDENT_H
 
+#include "record.h"
 #include "table.h"
 
-enum {
-    STINTI_GROWERS = 2048,
-    STINTI_RISES = 2048,
-    STINTI_WARY_SAMPLES = 8,
-    STINTI_GROWTH_OF_LARGE_CALL = 512 << 10,
-    STINTI_GROWTH_OF_OTHER_CALL = 32 << 20
-};
+enum { STINTI_GROWERS = 2048, STINTI_RISES = 2048 };
 
 /* A function, as called from one stack. */
 typedef struct {
@@ -31,54 +26,23 @@ typedef struct {
 } stinti_rise;
 
 static struct {
-    bool is_locked; /* nobody waits for it: the faults are left for the next sample */
-    bool is_known;
-    int64_t last;        /* resident size */
-    int64_t unclaimed;   /* growth that no stack has got, */
-    int64_t faults;      /* and the process's faults less those that may have caused it */
+    bool is_locked;      /* nobody waits for it: the sample is lost */
+    int64_t last;        /* the resident size at the last sample, or 0 */
+    int64_t ahead;       /* growth whose samples may be yet to come */
     size_t count, depth; /* of all rises so far, and of the latest that are kept */
     stinti_rise rises[STINTI_RISES];
     stinti_grower growers[STINTI_GROWERS];
 } stinti_resident;
 
-/* One thread's. */
-typedef struct {
-    int64_t faults;      /* for which no stack has got its share */
-    stinti_stack *stack; /* of the sample before, if that was in a fault */
-    uintptr_t function;
-    int wary; /* for this many more samples, growth is taken to come from faults in its own code */
-} stinti_faulting;
-
-STINTI_INLINE int64_t stinti_faults_in(const stinti_os_usage *usage) {
-    return usage->minor_faults + usage->major_faults;
-}
-
-/* A recorded process may hold no descriptor, and so goes by the kernel's peak. */
-STINTI_LOCAL bool stinti_read_growth(stinti_os_sizes *sizes, stinti_os_usage *usage) {
-    if (stinti_os_read_usage(STINT_PROCESS, usage)) return false;
-    sizes->resident = usage->max_resident;
-    sizes->source[0] = 0;
-    return stinti_is_recorded() || !stinti_os_read_sizes(sizes);
-}
-
-STINTI_LOCAL void stinti_post_growth(void) {
-    STINTI_POKE(stinti_log_totals()->samples.claimed_resident,
-                stinti_resident.last - stinti_resident.unclaimed);
-}
-
-/* Also in a forked child. Before any sample. */
-STINTI_LOCAL void stinti_begin_resident(void) {
-    stinti_os_sizes sizes;
+/* What the child shares with its parent is no growth. */
+STINTI_LOCAL void stinti_resident_after_fork(void) {
     stinti_os_usage usage;
     if (stinti_resident.count) memset(stinti_resident.growers, 0, sizeof stinti_resident.growers);
     stinti_resident.is_locked = false;
-    stinti_resident.unclaimed = 0;
+    stinti_resident.last = stinti_resident.ahead = 0;
     stinti_resident.count = stinti_resident.depth = 0;
-    stinti_resident.is_known = stinti_read_growth(&sizes, &usage);
-    if (!stinti_resident.is_known) return;
-    stinti_log_totals()->samples.first_resident = stinti_resident.last = sizes.resident;
-    stinti_post_growth();
-    stinti_resident.faults = stinti_faults_in(&usage);
+    if (!stinti_os_read_usage(STINT_PROCESS, &usage))
+        stinti_log_totals()->samples.first_resident = usage.max_resident;
 }
 
 STINTI_LOCAL stinti_grower *stinti_grower_of(const stinti_stack *caller, uintptr_t function) {
@@ -105,7 +69,8 @@ STINTI_LOCAL void stinti_take_back_growth(int64_t bytes) {
     }
 }
 
-STINTI_LOCAL void stinti_credit_growth(stinti_stack *stack, uintptr_t function, int64_t bytes) {
+STINTI_LOCAL void stinti_credit_growth(stinti_stack *stack, uintptr_t function, int64_t sample) {
+    int64_t bytes = sample;
     stinti_grower *grower = stinti_grower_of(stack->parent ? stack->parent : stack, function);
     stinti_rise *rise = stinti_latest_rise();
     if (!rise || rise->grower != grower) {
@@ -121,72 +86,41 @@ STINTI_LOCAL void stinti_credit_growth(stinti_stack *stack, uintptr_t function, 
         grower->most += bytes;
     }
     stinti_add_weight(stack, STINTI_STACK_RESIDENT, bytes);
+    stinti_add_weight(stack, STINTI_STACK_RESIDENT_VARIANCE, bytes * sample);
 }
 
-/* Gives the process's faults that are not accounted for, or 0 if they are unknown. */
-STINTI_LOCAL int64_t stinti_look_at_growth(int64_t *rise) {
-    stinti_os_sizes sizes;
-    stinti_os_usage usage;
-    if (!stinti_read_growth(&sizes, &usage)) return 0;
-    *rise = sizes.resident - stinti_resident.last;
-    stinti_take_back_growth(-(stinti_resident.unclaimed + *rise));
-    STINTI_POKE(stinti_resident.unclaimed, stinti_max(stinti_resident.unclaimed + *rise, 0));
-    STINTI_POKE(stinti_resident.last, sizes.resident);
-    if (!stinti_resident.unclaimed) stinti_resident.faults = stinti_faults_in(&usage);
-    return stinti_faults_in(&usage) - stinti_resident.faults;
+STINTI_LOCAL void stinti_read_resident_pages(void *pages) {
+    char text[128];
+    const char *at = text;
+    if (stinti_read_file("/proc/self/statm", text, sizeof text) > 0 && stinti_next_number(&at) > 0)
+        *(int64_t *)pages = stinti_next_number(&at);
 }
 
-typedef enum {
-    STINTI_IN_OWN_CODE,
-    STINTI_IN_FAULT,
-    STINTI_IN_SYSTEM_CALL,
-    STINTI_IN_LARGE_SYSTEM_CALL /* whose result is a page or more, as a size from read or an address from mmap
-                                 */
-} stinti_interruption;
-
-/* A fault sets the resume flag, and `syscall` leaves its return address in rcx. AArch64 has no such traces.
- */
-STINTI_INLINE stinti_interruption stinti_interruption_of(const void *context STINTI_UNUSED) {
-#ifdef __x86_64__
-    enum { FIRST_REGISTER = 5, RAX = 13, RCX = 14, RIP = 16, FLAGS = 17, RESUME = 1 << 16, PAGE = 4096 };
-    const uint64_t *registers = (const uint64_t *)context + FIRST_REGISTER;
-    if (registers[FLAGS] & RESUME) return STINTI_IN_FAULT;
-    if (registers[RCX] != registers[RIP]) return STINTI_IN_OWN_CODE;
-    return (int64_t)registers[RAX] >= PAGE ? STINTI_IN_LARGE_SYSTEM_CALL : STINTI_IN_SYSTEM_CALL;
-#else
-    return STINTI_IN_FAULT;
-#endif
+/* 0 if it cannot be told. A recorded process keeps no descriptor for it. */
+STINTI_LOCAL int64_t stinti_resident_now(int64_t page_size) {
+    int64_t pages = 0;
+    stinti_os_sizes sizes = STINTI_ZERO;
+    if (!stinti_is_recorded()) return stinti_os_read_sizes(&sizes) ? 0 : sizes.resident;
+    if (stinti_libc_is_alone() || !stinti_is_under_seccomp())
+        stinti_call_unseen(stinti_read_resident_pages, &pages);
+    return pages * page_size;
 }
 
-/* For each sample. `faults` are the thread's since the one before. */
-STINTI_LOCAL void stinti_weigh_growth(stinti_faulting *thread, int64_t faults, const void *context,
-                                      stinti_stack *stack, uintptr_t function) {
-    stinti_faulting taker = *thread;
-    stinti_interruption interruption = stinti_interruption_of(context);
-    int64_t rise = 0;
-    thread->faults += faults;
-    thread->stack = NULL;
-    thread->wary = interruption == STINTI_IN_FAULT ? STINTI_WARY_SAMPLES : thread->wary - (thread->wary > 0);
-    if (faults <= 0 || !stinti_resident.is_known || STINTI_TEST_AND_SET(stinti_resident.is_locked)) return;
-    int64_t all = stinti_look_at_growth(&rise);
-    /* A system call faults too, as read does on a new buffer. One with a small result seldom does: it is
-     * blamed, as mlock should be, only for more than other code could touch between two samples. */
-    int64_t least = interruption == STINTI_IN_LARGE_SYSTEM_CALL ? STINTI_GROWTH_OF_LARGE_CALL
-                                                                : STINTI_GROWTH_OF_OTHER_CALL;
-    if (interruption == STINTI_IN_FAULT ||
-        (interruption != STINTI_IN_OWN_CODE && !thread->wary && rise >= least)) {
-        taker.stack = thread->stack = stack;
-        taker.function = thread->function = function;
+/* For a sample of the fault event. Where the process has grown by less, the rest was returned. */
+STINTI_LOCAL void stinti_weigh_growth(stinti_stack *stack, uintptr_t function, int64_t faults) {
+    enum { MOST_AHEAD = 4, AT_PAGE_SIZE = 6 };
+    if (STINTI_TEST_AND_SET(stinti_resident.is_locked)) return;
+    int64_t page_size = (int64_t)stinti_libc_getauxval(AT_PAGE_SIZE), sample = faults * page_size,
+            now = stinti_resident_now(page_size);
+    if (now > 0) {
+        int64_t ahead =
+            stinti_resident.last ? stinti_resident.ahead + now - stinti_resident.last - sample : 0;
+        stinti_take_back_growth(-ahead);
+        stinti_credit_growth(stack, function, sample);
+        stinti_resident.ahead = stinti_min(stinti_max(ahead, 0), MOST_AHEAD * sample);
+        stinti_resident.last = now;
+        stinti_raise(&stinti_log_totals()->samples.peak_resident, now);
     }
-    if (taker.stack && all > 0) {
-        int64_t own = stinti_min(thread->faults, all), unclaimed = stinti_resident.unclaimed;
-        int64_t share = own == all ? unclaimed : unclaimed / all * own + unclaimed % all * own / all;
-        if (share) stinti_credit_growth(taker.stack, taker.function, share);
-        STINTI_POKE(stinti_resident.unclaimed, unclaimed - share);
-        stinti_resident.faults += own;
-    }
-    if (taker.stack || all <= 0) thread->faults = 0;
-    stinti_post_growth();
     STINTI_STORE(stinti_resident.is_locked, false);
 }
 

@@ -1,9 +1,10 @@
-/* Takes stacks: in the timers' signal handler, and for a caller that asks. */
+/* Takes stacks: in the handler of the sampler's signal, and for a caller that asks. */
 #ifndef STINTI_STACKS_SAMPLER_H
 #define STINTI_STACKS_SAMPLER_H
 
 #include "../os/loader.h"
 #include "recent.h"
+#include "resident.h"
 #include "workers.h"
 
 static struct {
@@ -13,79 +14,128 @@ static struct {
     bool (*after_sample)(void);
 } stinti_stack_sampling;
 
-/* Three of the slowest ticks that Linux has. */
-#define STINTI_LONGEST_LATENESS (30 * STINTI_MILLISECOND)
+/* The CPU time that a signal of the timer stands for: the ticks since the last, which is one unless a system
+ * call held the signal back. Work that falls between ticks is so given to nobody. */
+STINTI_LOCAL int64_t stinti_weight_of_tick(stinti_sampled_thread *record, int64_t interval) {
+    stinti_tick_times before = record->ticks, now = record->ticks = stinti_ticks_of(record->pooled.user);
+    int64_t time = now.all - before.all, user = now.user - before.user;
+    /* The signal was blocked where we could not see it, by who knows what. */
+    if (user > 2 * stinti_sampled_threads.tick) return 0;
+    if (STINTI_LOAD(record->events[STINTI_CLOCK_EVENT].page)) time -= user;
+    /* Short work that keeps step with the tick has not used a tick's time. */
+    time = stinti_max(stinti_min(time, record->unweighed), 0);
+    record->unweighed -= time;
+    if (interval <= stinti_sampled_threads.tick) return time;
+    int64_t intervals = (time + interval - record->due) / interval;
+    record->due += intervals * interval - time;
+    return intervals * interval;
+}
 
-/* The CPU time that a sample stands for, which is all since the one before. A timer fires at a tick that
- * finds its thread running, and a long system call holds the signal back: such time is rightly this code's.
- * But if ticks went by in user code, the signal was blocked where we could not see it, by who knows what. */
-STINTI_INLINE int64_t stinti_time_of_sample(stinti_sampled_thread *record, int64_t now, int64_t interval) {
-    int64_t time = now - record->since, before = record->user_ticks,
-            longest = interval + STINTI_LONGEST_LATENESS;
-    record->user_ticks = stinti_user_ticks_of(record->pooled.user);
-    if (record->generation != STINTI_LOAD(stinti_sampled_threads.generation)) return 0;
-    return time > longest && record->user_ticks - before > longest ? 0 : time + record->earlier;
+/* The same for a signal of the clock event. */
+STINTI_LOCAL int64_t stinti_weight_of_period(stinti_sampled_thread *record, int64_t interval) {
+    stinti_sampling_event *clock = &record->events[STINTI_CLOCK_EVENT];
+    int64_t time = clock->fires_once ? interval : clock->period;
+    if (clock->fires_once) {
+        /* If its moment fell into a system call, this is a later one. */
+        if (record->since - record->opened > clock->period * 3 / 2 + 2 * STINTI_SHORTEST_PERIOD) time = 0;
+        stinti_end_event(clock);
+    } else if (record->since - record->sampled < stinti_min(clock->period / 2, STINTI_SHORTEST_PERIOD)) {
+        time = 0; /* it fell into the last sample, which must not keep the program from running */
+    }
+    record->unweighed = stinti_max(record->unweighed - time, 0);
+    return time;
+}
+
+typedef enum { STINTI_BY_TICK, STINTI_BY_CLOCK, STINTI_BY_FAULTS } stinti_sample_source;
+
+typedef struct {
+    stinti_sample_source source;
+    void *context;
+} stinti_interruption;
+
+STINTI_LOCAL void stinti_weigh_interruption(void *context, int64_t time, int64_t faults) {
+    stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
+    stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
+                                                   context, frames, STINTI_DEEPEST_SAMPLE);
+    stinti_stack *stack = stinti_intern_stack(stinti_weighed_place(), frames, trace);
+    if (!stack) return;
+    if (faults) stinti_weigh_growth(stack, trace.count ? stinti_loaded_function(frames) : 0, faults);
+    stinti_add_weight(stack, STINTI_STACK_CPU, time);
+    stinti_add_weight(stack, STINTI_STACK_SAMPLES, time > 0);
 }
 
 STINTI_LOCAL void stinti_sample_stack(void *context) {
+    const stinti_interruption *interruption = (const stinti_interruption *)context;
+    stinti_sample_source source = interruption->source;
     stinti_sampled_thread *record = stinti_sampled.record;
-    int64_t now = stinti_os_thread_cpu_time(), interval = STINTI_LOAD(stinti_sampled_threads.interval);
-    stinti_os_usage usage;
-    stinti_os_read_usage(STINT_THREAD, &usage);
-    int64_t time = stinti_time_of_sample(record, now, interval);
-    if (time > 0) {
-        stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
-        stinti_backtrace trace = stinti_unwind_context(stinti_stack_sampling.unwinder, &stinti_sampled.bounds,
-                                                       context, frames, STINTI_DEEPEST_SAMPLE);
-        stinti_stack *stack = stinti_intern_stack(stinti_weighed_place(), frames, trace);
-        if (stack) {
-            stinti_weigh_growth(&stinti_sampled.faulting,
-                                stinti_faults_in(&usage) - stinti_faults_in(&record->usage), context, stack,
-                                trace.count ? stinti_loaded_function(frames) : 0);
-            stinti_add_weight(stack, STINTI_STACK_CPU, time);
-            stinti_add_weight(stack, STINTI_STACK_SAMPLES, 1);
-        }
-    }
-    bool (*after_sample)(void) = STINTI_LOAD(stinti_stack_sampling.after_sample);
-    if (after_sample && after_sample()) now = stinti_os_thread_cpu_time();
-    record->generation = STINTI_LOAD(stinti_sampled_threads.generation);
-    record->usage = usage;
+    int64_t interval = STINTI_LOAD(stinti_sampled_threads.interval);
+    if (!interval) return;
+    if (record->generation != STINTI_LOAD(stinti_sampled_threads.generation)) stinti_begin_weighing(record);
+    int64_t now = stinti_os_thread_cpu_time();
+    record->unweighed += now - record->since;
     record->since = now;
-    record->earlier = 0;
-    /* A late sample is made up for. Counting from now would miss many ticks where the interval is a tick
-     * long. */
-    record->due =
-        stinti_min(stinti_max(record->due + interval, now - STINTI_LONGEST_LATENESS), now + interval);
-    /* The search opens a folder, which for that moment takes the lowest free descriptor. */
-    if (!stinti_is_recorded()) stinti_search_threads_if_due();
-    stinti_await_sample(record, record->due - now);
-    stinti_raise(&stinti_log_totals()->samples.peak_resident, usage.max_resident);
-    STINTI_ADD(stinti_log_totals()->samples.overhead, stinti_os_thread_cpu_time() - now);
+    int64_t time = source == STINTI_BY_TICK    ? stinti_weight_of_tick(record, interval)
+                   : source == STINTI_BY_CLOCK ? stinti_weight_of_period(record, interval)
+                                               : 0;
+    int64_t faults = source == STINTI_BY_FAULTS ? record->events[STINTI_FAULT_EVENT].period : 0;
+    if (time || faults) stinti_weigh_interruption(interruption->context, time, faults);
+    stinti_provide_events(record, time || source == STINTI_BY_CLOCK);
+    if (time && !STINTI_LOAD(record->events[STINTI_CLOCK_EVENT].page))
+        stinti_note_engine(STINTI_TIMER_ENGINE);
+    if (source == STINTI_BY_TICK) stinti_await_tick(record);
+    if (!time && !faults) return;
+    if (!stinti_libc_is_alone()) stinti_search_threads_if_due();
+    stinti_os_usage usage;
+    if (!stinti_os_read_usage(STINT_THREAD, &usage))
+        stinti_raise(&stinti_log_totals()->samples.peak_resident, usage.max_resident);
+    int64_t end = stinti_os_thread_cpu_time();
+    STINTI_ADD(stinti_log_totals()->samples.overhead, end - now);
+    bool (*after_sample)(void) = STINTI_LOAD(stinti_stack_sampling.after_sample);
+    if (after_sample && after_sample()) {
+        stinti_begin_weighing(record);
+        end = record->since;
+    }
+    if (source == STINTI_BY_CLOCK) record->sampled = end;
 }
 
-/* It runs with every signal blocked. A SIGURG that is not a timer's is ignored or left pending, as it would
- * have been. */
-__attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal, void *info,
-                                                                                  void *context) {
-    const stinti_timer_signal *cause = (const stinti_timer_signal *)info;
-    if (!cause) return;
-    if (cause->code != STINTI_SI_TIMER && signal == STINTI_SAMPLE_SIGNAL && stinti_sampled.seems_blocked)
-        stinti_leave_pending(info, context);
-    if (cause->code != STINTI_SI_TIMER || stinti_sampled.has_left) return;
-    if (!stinti_sampled.record) {
-        int thread = stinti_thread_id();
-        STINTI_EACH_IN_POOL (found, stinti_pool_of(thread))
-            if (found == cause->value && STINTI_LOAD(found->pooled.user) == thread)
-                stinti_sampled.record = found;
+/* False if the signal is not from one of the calling thread's sources, as they are now. */
+STINTI_LOCAL bool stinti_find_source(const stinti_signal_cause *cause, stinti_sample_source *source) {
+    if (stinti_sampled.has_left) return false;
+    if (!stinti_sampled.record) stinti_sampled.record = stinti_record_of_thread(stinti_thread_id());
+    const stinti_sampled_thread *record = stinti_sampled.record;
+    if (!record || record->is_paused) return false;
+    *source = STINTI_BY_TICK;
+    if (cause->code == STINTI_SI_TIMER) return cause->source.value == record;
+    for (int kind = 0; kind < STINTI_SAMPLING_EVENTS; kind++) {
+        *source = kind == STINTI_CLOCK_EVENT ? STINTI_BY_CLOCK : STINTI_BY_FAULTS;
+        if (STINTI_LOAD(record->events[kind].page) && record->events[kind].number == cause->source.descriptor)
+            return true;
     }
-    stinti_sampled_thread *record = stinti_sampled.record;
-    if (!record || record != cause->value || record->is_paused || !stinti_provide_stack(&record->stack))
+    return false;
+}
+
+/* It runs with every signal blocked. A SIGURG that is not ours is ignored or left pending, as it would have
+ * been. */
+__attribute__((no_sanitize("address"))) STINTI_LOCAL void stinti_on_sample_signal(int signal STINTI_UNUSED,
+                                                                                  void *info, void *context) {
+    const stinti_signal_cause *cause = (const stinti_signal_cause *)info;
+    stinti_interruption interruption = {STINTI_BY_TICK, context};
+    if (!cause) return;
+    if (cause->code != STINTI_SI_TIMER && cause->code != STINTI_POLL_IN && cause->code != STINTI_POLL_HUP) {
+        if (stinti_sampled.seems_blocked) stinti_leave_pending(info, context);
         return;
+    }
+    if (!stinti_find_source(cause, &interruption.source) ||
+        !stinti_provide_stack(&stinti_sampled.record->stack))
+        return;
+    char *stack = stinti_sampled.record->stack;
     int saved = errno;
-    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)record->stack < STINTI_OS_STACK_SIZE)
-        stinti_sample_stack(context);
-    else
-        stinti_os_call_on_stack(stinti_sample_stack, context, record->stack, STINTI_OS_STACK_SIZE);
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack < STINTI_OS_STACK_SIZE) {
+        stinti_sample_stack(&interruption);
+    } else {
+        stinti_os_call_on_stack(stinti_sample_stack, &interruption, stack, STINTI_OS_STACK_SIZE);
+        stinti_give_back_signal_stack(context);
+    }
     errno = saved;
 }
 
@@ -124,8 +174,13 @@ STINTI_HOT void stinti_request_stack(stinti_stack_request *request) {
     request->recent =
         request->return_address ? stinti_recent_set_for(&room->recent, start, request->return_address) : NULL;
     if (request->recent) request->stack = stinti_recall_stack(request->recent, start, stinti_weighed_place());
-    if (!(request->recent && request->stack) && stinti_provide_stack(&room->stack))
+    if (!(request->recent && request->stack) && stinti_provide_stack(&room->stack)) {
+        /* A garbage collector's handler would take our stack for the thread's. */
+        stinti_os_signal_mask mask;
+        stinti_os_hold_signals(&mask);
         stinti_os_call_on_stack(stinti_answer_stack_request, request, room->stack, STINTI_OS_STACK_SIZE);
+        stinti_os_restore_signals(&mask);
+    }
     stinti_hand_back(&room->pooled);
 }
 

@@ -12,14 +12,19 @@ typedef struct stinti_stack_services {
     void (*settle)(void);                   /* brings its totals up to date */
     /* For stacks/interpose.h. */
     void (*thread_started)(bool creator_seems_blocked);
-    int (*signal_under_mask)(int how, uint64_t mask);
     bool (*pause)(void);
     void (*resume)(void);
     bool *(*seems_blocked)(void);
-    void (*give_way)(int signal);
-    void (*take_signal)(int signal);
+    void (*give_way)(void);
+    void (*take_signal)(void);
+    void (*share_signal_stacks)(unsigned uses);
+    bool (*is_own_signal_stack)(const void *memory);
     void (*handler)(int signal, void *info, void *context);
 } stinti_stack_services;
+
+/* What the program has done so far, perhaps before there was a sampler. See signal_stacks.h. */
+enum { STINTI_SETS_SIGNAL_STACK = 1, STINTI_ASKS_FOR_SIGNAL_STACK = 2 };
+static unsigned stinti_signal_stack_uses STINTI_UNUSED;
 
 /* NULL without a sampler. */
 STINTI_INLINE const stinti_stack_services *stinti_stack_sampler(void) {

@@ -1,26 +1,18 @@
-/* Takes the timers' signal while the program has no use for it.
- *
- * A thread that blocks SIGURG by name waits for it, as PostgreSQL's do all their life. Its timer moves to
- * SIGWINCH, which is also ignored by default, if the program has no handler for that. */
+/* The one owner of the sampler's signal, which it takes while the program has no use for it. */
 #ifndef STINTI_STACKS_SIGNALS_H
 #define STINTI_STACKS_SIGNALS_H
 
 #include "../interpose/libc.h"
 #include "sampler.h"
-#include "timers.h"
 
-static struct {
-    int64_t interval; /* that the options ask for */
-    bool has_spare;   /* a thread has moved to it */
-} stinti_sample_signals;
+static int64_t stinti_wanted_interval; /* by the options */
 
-STINTI_LOCAL bool stinti_samples_by(int signal) {
-    return STINTI_LOAD(stinti_sample_signals.interval) && stinti_owns_timers() &&
-           (signal == STINTI_SAMPLE_SIGNAL || STINTI_LOAD(stinti_sample_signals.has_spare));
+STINTI_LOCAL bool stinti_wants_signal(void) {
+    return STINTI_LOAD(stinti_wanted_interval) && stinti_owns_timers();
 }
 
-STINTI_LOCAL void stinti_give_way(int signal) {
-    if (!stinti_samples_by(signal)) return;
+STINTI_LOCAL void stinti_give_way(void) {
+    if (!stinti_wants_signal()) return;
     stinti_note_trouble(STINTI_SIGNAL_IS_HANDLED);
     stinti_set_sampling_interval(0);
 }
@@ -30,51 +22,36 @@ STINTI_INLINE bool stinti_is_foreign_handler(uintptr_t handler) {
 }
 
 /* Fails if the program handles the signal. Ignoring it is what our handler does too. */
-STINTI_LOCAL bool stinti_set_sample_handler(int signal) {
+STINTI_LOCAL bool stinti_set_sample_handler(void) {
     stinti_sigaction action;
-    if (stinti_next_sigaction(signal, NULL, &action) || stinti_is_foreign_handler(stinti_handler_of(&action)))
+    if (stinti_next_sigaction(STINTI_SAMPLE_SIGNAL, NULL, &action) ||
+        stinti_is_foreign_handler(stinti_handler_of(&action)))
         return false;
     memset(&action, 0, sizeof action);
     action.handler = stinti_on_sample_signal;
-    action.flags = STINTI_SA_SIGINFO | STINTI_SA_ONSTACK | STINTI_SA_RESTART;
+    action.flags = (unsigned)STINTI_SA_SIGINFO | STINTI_SA_RESTART;
+    if (!STINTI_LOAD(stinti_signal_stack_uses)) action.flags |= STINTI_SA_ONSTACK;
     /* With libc's own two, so that a thread is not cancelled in the middle of a sample. */
     action.mask[0] = ~STINTI_NEVER_HELD | stinti_signal_bit(32) | stinti_signal_bit(33);
-    return !stinti_next_sigaction(signal, &action, NULL);
+    return !stinti_next_sigaction(STINTI_SAMPLE_SIGNAL, &action, NULL);
 }
 
-/* At the start, and after the program has changed this signal's action. */
-STINTI_LOCAL void stinti_take_signal(int signal) {
-    if (!stinti_samples_by(signal)) return;
-    if (stinti_set_sample_handler(STINTI_SAMPLE_SIGNAL) &&
-        (!STINTI_LOAD(stinti_sample_signals.has_spare) || stinti_set_sample_handler(STINTI_SPARE_SIGNAL)))
-        stinti_set_sampling_interval(STINTI_LOAD(stinti_sample_signals.interval));
+/* At the start, and after the program has changed the signal's action. */
+STINTI_LOCAL void stinti_take_signal(void) {
+    if (!stinti_wants_signal()) return;
+    if (stinti_set_sample_handler())
+        stinti_set_sampling_interval(STINTI_LOAD(stinti_wanted_interval));
     else
-        stinti_give_way(signal);
+        stinti_give_way();
 }
 
-STINTI_LOCAL void stinti_move_to_spare_signal(void) {
-    stinti_sampled_thread *record = stinti_enrol_thread();
-    if (!record || !stinti_owns_timers() || !stinti_set_sample_handler(STINTI_SPARE_SIGNAL)) return;
-    int timer = stinti_create_timer(record->pooled.user, STINTI_SPARE_SIGNAL, record);
-    if (timer < 0) return;
-    STINTI_STORE(stinti_sample_signals.has_spare, true);
-    stinti_pause_sampling();
-    timer = STINTI_EXCHANGE(record->timer, timer);
-    if (timer >= 0) STINTI_SYSCALL(SYS_timer_delete, timer);
-    stinti_sampled.has_spare_signal = true;
-    stinti_resume_sampling();
-}
-
-/* Before the calling thread changes its mask. Gives the signal that its timer has from now on. */
-STINTI_LOCAL int stinti_signal_under_mask(int how, uint64_t mask) {
-    bool names_it =
-        stinti_has_signal(mask, STINTI_SAMPLE_SIGNAL) && !stinti_has_signal(mask, STINTI_SPARE_SIGNAL);
-    if (names_it && !stinti_sampled.has_spare_signal && STINTI_LOAD(stinti_sampled_threads.interval) &&
-        (how == STINTI_SIG_SETMASK ||
-         (how == STINTI_SIG_BLOCK &&
-          !stinti_has_signal(stinti_change_real_mask(how, 0), STINTI_SPARE_SIGNAL))))
-        stinti_move_to_spare_signal();
-    return stinti_own_sample_signal();
+/* Before the program uses signal stacks in these ways. Other threads give ours back at their next sample. */
+STINTI_LOCAL void stinti_share_signal_stacks(unsigned uses) {
+    if (!stinti_owns_timers()) return;
+    if (!__atomic_fetch_or(&stinti_signal_stack_uses, uses, __ATOMIC_SEQ_CST)) stinti_take_signal();
+    const stinti_sampled_thread *record = stinti_sampled.record;
+    if (uses & STINTI_ASKS_FOR_SIGNAL_STACK && record && record->stack)
+        stinti_os_withdraw_signal_stack(record->stack);
 }
 
 /* In a thread that pthread_create has just started. */
@@ -83,8 +60,6 @@ STINTI_LOCAL void stinti_thread_launched(bool creator_seems_blocked) {
     stinti_sampled_thread_started();
     if (stinti_blocks_all(mask | (creator_seems_blocked ? stinti_signal_bit(STINTI_SAMPLE_SIGNAL) : 0)))
         stinti_open_worker();
-    else
-        stinti_signal_under_mask(STINTI_SIG_SETMASK, mask);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Servers and libraries start their workers with every signal blocked, so that signals go to one thread. That
  * would hide nearly all their work. So in a thread that begins that way the sampler's signal only seems
- * blocked: the timer's get through, and any other is left pending for the program.
+ * blocked: ours get through, and any other is left pending for the program.
  *
  * A thread that blocks signals by itself may be about to do what no handler can interrupt, and is left alone.
  */
@@ -19,8 +19,7 @@ STINTI_LOCAL uint64_t stinti_change_real_mask(int how, uint64_t signals) {
 /* A program that names the signal, and does not just block all, has a use for it. */
 STINTI_INLINE bool stinti_blocks_all(uint64_t mask) {
     enum { A_REAL_TIME_SIGNAL = 50 };
-    return stinti_has_signal(mask, STINTI_SAMPLE_SIGNAL) && stinti_has_signal(mask, STINTI_SPARE_SIGNAL) &&
-           stinti_has_signal(mask, A_REAL_TIME_SIGNAL);
+    return stinti_has_signal(mask, STINTI_SAMPLE_SIGNAL) && stinti_has_signal(mask, A_REAL_TIME_SIGNAL);
 }
 
 /* For a thread that has begun with every signal blocked. */
@@ -51,10 +50,23 @@ STINTI_LOCAL void stinti_leave_pending(void *info, void *context) {
     stinti_pause_sampling();
     stinti_sampled.seems_blocked = false;
     ((uint64_t *)context)[MASK_IN_CONTEXT] |= stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
-    if (((const stinti_timer_signal *)info)->code == TO_THREAD)
+    if (((const stinti_signal_cause *)info)->code == TO_THREAD)
         stinti_raise_again(STINTI_SAMPLE_SIGNAL, info);
     else
         STINTI_SYSCALL(SYS_kill, STINTI_SYSCALL(SYS_getpid, 0), STINTI_SAMPLE_SIGNAL);
+}
+
+/* Before the thread, or its child of vfork, starts a program, which inherits the mask. Gives whether
+ * stinti_open_worker is to follow. */
+STINTI_LOCAL bool stinti_close_worker(void) {
+    const uint64_t signal = stinti_signal_bit(STINTI_SAMPLE_SIGNAL);
+    if (!stinti_sampled.seems_blocked) return false;
+    bool is_own = stinti_owns_timers();
+    if (is_own) stinti_pause_sampling();
+    /* The child's own changes of its mask leave the flag alone. */
+    if (is_own || stinti_blocks_all(stinti_change_real_mask(STINTI_SIG_BLOCK, 0) | signal))
+        stinti_change_real_mask(STINTI_SIG_BLOCK, signal);
+    return is_own;
 }
 
 /* The child may hand its mask on to another program. */

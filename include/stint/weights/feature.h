@@ -62,7 +62,6 @@ STINTI_LOCAL void stinti_collect_weights(const stinti_collection *collection, st
         stinti_the_weights->reports_heap,
         stinti_os_now(),
         stinti_add_figures(profile->run.total.user, profile->run.total.system),
-        profile->memory.resident,
         profile->memory.peak,
         NULL};
     stinti_read_log(&request, profile);

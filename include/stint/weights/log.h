@@ -87,7 +87,8 @@ typedef struct stinti_owner {
     int64_t own_time;       /* that following its blocks has taken, by estimate */
 } stinti_owner;
 
-typedef enum { STINTI_NO_ENGINE, STINTI_TIMER_ENGINE, STINTI_CPU_ENGINES } stinti_cpu_engine;
+/* What samples user code. Each is a bit. */
+typedef enum { STINTI_TIMER_ENGINE = 1, STINTI_PERF_ENGINE = 2 } stinti_cpu_engine;
 
 typedef enum {
     STINTI_NO_TROUBLE,
@@ -95,16 +96,16 @@ typedef enum {
     STINTI_TIMERS_RAN_OUT,
     STINTI_TIMER_WAS_REFUSED,
     STINTI_HANDLER_WAS_REMOVED,
+    STINTI_TIMER_WOULD_DISTURB,
     STINTI_CPU_TROUBLES
 } stinti_cpu_trouble;
 
 typedef struct {
-    uint32_t engine, trouble;
+    uint32_t engines, trouble;
     int64_t interval;
     int64_t overhead; /* the handler's CPU time, without the kernel's for the signal */
-    /* Resident sizes: at first, or 0 if growth is not followed; as far as stacks have got it; and the
-     * kernel's peak, which may be that of the program before an exec. */
-    int64_t first_resident, claimed_resident, peak_resident;
+    /* Resident sizes: at a fork; and the kernel's peak, which may be that of the program before an exec. */
+    int64_t first_resident, peak_resident;
 } stinti_sample_totals;
 
 typedef struct {

@@ -26,9 +26,9 @@ typedef struct {
     stinti_namer *namer;
     uint32_t top; /* the region under which all goes, or STINTI_NO_REGION */
     bool wants_samples, wants_heap;
-    /* What is known of the process besides: the time by stinti_os_now, its CPU time, and its resident size
-     * and peak. The last three may be unavailable. */
-    int64_t now, cpu, resident, peak;
+    /* What is known of the process besides: the time by stinti_os_now, its CPU time, and its peak resident
+     * size. The last two may be unavailable. */
+    int64_t now, cpu, peak;
     stinti_code_namer *code_namer; /* or NULL */
 } stinti_log_request;
 
@@ -206,31 +206,32 @@ STINTI_LOCAL void stinti_read_weight(stinti_log_reader *reader, uint32_t node, u
 STINTI_LOCAL const char *stinti_why_not_sampled(const stinti_sample_totals *totals, int64_t missing,
                                                 int64_t whole) {
     static const char *const reasons[STINTI_CPU_TROUBLES] = {
-        ("a thread is missed while it blocks SIGURG or the option stacks is off, if it ends within an "
-         "interval, or if it was started past stint's pthread_create while all others slept."),
-        "the program has its own handler for SIGURG or SIGWINCH, which take samples.",
+        ("a thread is missed while it blocks SIGURG or the option stacks is off, and so is a system call "
+         "that "
+         "meets no tick of the kernel."),
+        "the program has its own handler for SIGURG, the signal that takes samples.",
         "a thread got no timer: raise ulimit -i, the limit on pending signals.",
         "the system refused a timer on a thread's CPU clock.",
-        "the program removed the handler for SIGURG, the signal that takes samples."};
+        "the program removed the handler for SIGURG, the signal that takes samples.",
+        ("perf events were refused, and this kernel's timers would interrupt system calls. Set "
+         "kernel.perf_event_paranoid to 2, and run outside seccomp filters.")};
     if (missing < whole / 10 || missing / 5 < totals->interval) return NULL;
     return reasons[totals->trouble < STINTI_CPU_TROUBLES ? totals->trouble : 0];
 }
 
 /* With a row for the rest of the process's CPU time and growth. */
 STINTI_LOCAL void stinti_describe_samples(stinti_log_reader *reader) {
-    static const char *const engines[STINTI_CPU_ENGINES] = {NULL, "timer"};
+    static const char *const engines[] = {NULL, "timer", "perf", "mixed"};
     const stinti_log_request *request = reader->request;
     const stinti_sample_totals *totals = &reader->totals.samples;
     stinti_stacks *stacks = reader->stacks;
     stacks->has_cpu = true;
-    stacks->has_resident = totals->first_resident > 0;
+    stacks->has_resident = true;
     stacks->interval = totals->interval;
-    stacks->cpu_engine = totals->engine < STINTI_CPU_ENGINES ? engines[totals->engine] : NULL;
+    stacks->cpu_engine = engines[totals->engines % STINTI_COUNT_OF(engines)];
     int64_t time = stinti_max(request->cpu, 0) - reader->sums[STINTI_STACK_CPU], growth = 0;
-    if (stacks->has_resident && request->peak >= 0)
-        growth = stinti_max(stinti_max(request->peak - totals->first_resident, 0) -
-                                reader->sums[STINTI_STACK_RESIDENT],
-                            stinti_max(request->resident, 0) - totals->claimed_resident);
+    if (request->peak >= 0)
+        growth = stinti_max(request->peak - totals->first_resident, 0) - reader->sums[STINTI_STACK_RESIDENT];
     stacks->cpu_remark = stinti_why_not_sampled(totals, time, request->cpu);
     if (time <= 0 && growth <= 0) return;
     uint32_t rest = stinti_top_node(reader, STINTI_FRAME_NOT_SAMPLED);

@@ -17,7 +17,7 @@
 /* Attaching takes a pool's whole size of address space for a moment, so the small one is for processes with a
  * limit on that. Only pages that are used take memory. */
 enum { POOLS = 2, LARGE_POOL = 1 << 30, SMALL_POOL = 16 << 20 };
-enum { MOST_BLOCKS = LARGE_POOL / STINTI_BLOCK_SIZE, HANDOVERS = 128 };
+enum { MOST_BLOCKS = LARGE_POOL / STINTI_BLOCK_SIZE, HANDOVERS = 128, STREAKS = 256 };
 
 typedef struct {
     int64_t user, system;
@@ -39,6 +39,7 @@ typedef struct {
     uint32_t lowest_free, reached; /* where to look for a free block, and the highest taken so far */
     uint32_t turned_away;          /* processes that found no free block */
     handover handovers[HANDOVERS]; /* by pid */
+    uint32_t streaks[STREAKS];     /* of brief processes, by a hash of their program's name */
     /* For each block that is taken: the first block of its part, and below that its number in the log. */
     uint64_t takers[MOST_BLOCKS];
 } pool_head;

@@ -14,7 +14,7 @@ static const stack_weight weights[] = {
     [SAMPLES] = {"samples", NULL, "samples", STINT_EVENTS, STINTI_STACK_SAMPLES, STINTI_STACK_VALUES},
     [CPU] = {"cpu", "CPU time", "cpu", STINT_NANOSECONDS, STINTI_STACK_CPU, STINTI_STACK_VALUES},
     [RESIDENT] = {"resident", "Growth of resident memory", "resident", STINT_BYTES, STINTI_STACK_RESIDENT,
-                  STINTI_STACK_VALUES},
+                  STINTI_STACK_RESIDENT_VARIANCE},
     [ALLOCATIONS] = {"allocations", "Calls of the allocator", "alloc_objects", STINT_EVENTS,
                      STINTI_STACK_ALLOCATIONS, STINTI_STACK_ALLOCATIONS_VARIANCE},
     [ALLOCATED] = {"allocated", "Bytes requested", "alloc_space", STINT_BYTES, STINTI_STACK_ALLOCATED,

@@ -47,28 +47,34 @@ STINTI_LOCAL int stinti_run_errand(void *argument) {
     if (errand->is_done) errand->work(errand->context);
     return 0;
 }
+
+/* The caller holds its signals. Gives the thread that has done the work, which may not be gone yet; or 0. */
+STINTI_LOCAL int stinti_send_on_errand(void (*work)(void *), void *context, void *stack_top) {
+    if (stinti_ask_valgrind(STINTI_VALGRIND_IS_RUNNING, 0, 0)) return 0;
+    stinti_errand errand = {work, context, 1, false};
+    int thread = stinti_libc_clone(stinti_run_errand, stack_top, STINTI_CLONE_THREAD_FLAGS, &errand,
+                                   (void *)NULL, (void *)NULL, &errand.is_running);
+    /* In place, because the other thread is using what a sanitizer or a hook keeps about this one's calls. */
+    while (thread > 0 && __atomic_load_n(&errand.is_running, __ATOMIC_ACQUIRE))
+        stinti_syscall_in_place(SYS_futex, (long)&errand.is_running, 0, 1, 0, 0);
+    return errand.is_done ? thread : 0;
+}
 #endif
 
 STINTI_NEVER_INLINE bool stinti_os_call_apart(void (*work)(void *) STINTI_UNUSED,
                                               void *context STINTI_UNUSED) {
 #ifdef __GLIBC__
-    if (STINTI_PEEK(stinti_apart.thread) != (uintptr_t)pthread_self() ||
-        STINTI_PEEK(stinti_apart.is_at_work) || stinti_ask_valgrind(STINTI_VALGRIND_IS_RUNNING, 0, 0))
+    if (STINTI_PEEK(stinti_apart.thread) != (uintptr_t)pthread_self() || STINTI_PEEK(stinti_apart.is_at_work))
         return false;
-    stinti_errand errand = {work, context, 1, false};
     stinti_timespec moment = {0, 20000};
     STINTI_POKE(stinti_apart.is_at_work, true);
-    int thread = stinti_libc_clone(stinti_run_errand, stinti_apart.stack_top, STINTI_CLONE_THREAD_FLAGS,
-                                   &errand, (void *)NULL, (void *)NULL, &errand.is_running);
-    /* In place, because the other thread is using what a sanitizer or a hook keeps about this one's calls. */
-    while (thread > 0 && __atomic_load_n(&errand.is_running, __ATOMIC_ACQUIRE))
-        stinti_syscall_in_place(SYS_futex, (long)&errand.is_running, 0, 1, 0, 0);
+    int thread = stinti_send_on_errand(work, context, stinti_apart.stack_top);
     /* Until it is gone, it would be counted as a thread of the program's. */
     while (thread > 0 && !STINTI_SYSCALL(SYS_tgkill, STINTI_SYSCALL(SYS_getpid, 0), thread, 0))
         STINTI_SYSCALL(SYS_nanosleep, &moment);
     /* What the system has refused is not tried again. */
-    stinti_os_stay_unseen(errand.is_done ? stinti_apart.stack_top : NULL);
-    return errand.is_done;
+    stinti_os_stay_unseen(thread ? stinti_apart.stack_top : NULL);
+    return thread;
 #else
     return false;
 #endif

@@ -92,12 +92,17 @@ STINTI_LOCAL int stinti_os_read_residency(stinti_os_residency *residency) {
     return stinti_read_kept(&stinti_memory_files.status, paths, stinti_parse_status, residency);
 }
 
+/* 6002 for "6.2.0". */
+STINTI_LOCAL int64_t stinti_kernel_version(const char *release) {
+    int64_t version = stinti_next_number(&release) * 1000;
+    return *release++ ? version + stinti_next_number(&release) : version;
+}
+
 /* Since Linux 6.2 each processor holds back up to max(32, 2 * processors) pages of each of three kinds
  * (lib/percpu_counter.c). Before, each thread held back 66 faults, of up to 16 pages each (mm/memory.c), and
  * this reckons with a thread for each processor. */
 STINTI_LOCAL int64_t stinti_batch_pages(const char *release, const char *online, int64_t *tolerance) {
-    int64_t version = stinti_next_number(&release) * 1000, processors = 0;
-    if (*release++) version += stinti_next_number(&release);
+    int64_t version = stinti_kernel_version(release), processors = 0;
     /* A list such as 0-3,8-11, whose last number will do. */
     do processors = stinti_max(processors, stinti_next_number(&online) + 1);
     while (*online++);

@@ -51,7 +51,6 @@ void read_stacks_of_part(const process_part *part, stinti_namer *namer, stinti_p
                                         .now = part->process.state == PROCESS_RUNS ? part->last_seen
                                                                                    : part->process.ended,
                                         .cpu = cpu.user + cpu.system,
-                                        .resident = STINT_UNAVAILABLE,
                                         .peak = peak_of_part(part),
                                         .code_namer = part->code_namer};
     if (request.top != STINTI_NO_REGION) stinti_read_log(&request, profile);

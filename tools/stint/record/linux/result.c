@@ -160,6 +160,7 @@ void make_result(tally *sum, const outside_view *outside, stinti_profile *profil
         add_note(profile, "The shared memory was full, so $n of the processes have no stacks.",
                  (int64_t)outside->turned_away);
     if (profile->regions.count) account_for_cpu(sum, outside, run->notes.count > notes, profile);
+    stinti_fit_samples(stinti_find_stacks(profile), &run->total);
     take_regions_from_selves(profile);
     describe_sizes(sum, outside, profile);
     /* Other programs are run only at the end, since the kernel would add their time to the command's. */

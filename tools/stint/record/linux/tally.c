@@ -59,7 +59,8 @@ void add_launch(tally *sum, const char *name, obstacle found, int64_t change) {
 }
 
 static unsigned rule_for(size_t value) {
-    if (value == STINTI_STACK_RESIDENT || value == STINTI_STACK_PEAK || value == STINTI_STACK_PEAK_VARIANCE)
+    if (value == STINTI_STACK_RESIDENT || value == STINTI_STACK_RESIDENT_VARIANCE ||
+        value == STINTI_STACK_PEAK || value == STINTI_STACK_PEAK_VARIANCE)
         return ADD_PEAKS;
     return value >= STINTI_STACK_RETAINED && value <= STINTI_STACK_HELD_7 ? ADD_RETAINED : ADD_FLOWS;
 }
@@ -150,6 +151,11 @@ void add_stacks(stinti_profile *into, const stinti_profile *from, unsigned rules
         stinti_stacks settings = *theirs;
         if (!theirs->has_heap) settings.heap_sample = ours->heap_sample;
         if (!ours->has_heap) ours->heap_sample = settings.heap_sample;
+        /* A brief process may have had no engine. */
+        if (ours->cpu_engine && theirs->cpu_engine && strcmp(ours->cpu_engine, theirs->cpu_engine) != 0)
+            ours->cpu_engine = "mixed";
+        if (!ours->cpu_engine) stinti_merge_text(into, &ours->cpu_engine, theirs->cpu_engine);
+        settings.cpu_engine = ours->cpu_engine;
         stinti_merge_fields(&merger, ours, &settings, stinti_stacks_fields);
         add_nodes(&merger, ours, theirs, rules, &scratch);
     }

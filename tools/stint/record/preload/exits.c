@@ -64,8 +64,10 @@ static int start(program next, char *const *environment) {
     if (!is_in_reach && !found) found = IS_OUT_OF_REACH;
     if (found < OBSTACLES) count_launch(next.name, found, 1);
     if (is_there && !next.spawns) note_ending(PROCESS_EXECS);
+    bool has_hidden_mask = is_there && reveal_mask();
     errno = saved;
     int result = start_with_environment(call_libc, &next, environment, is_in_reach && may_preload(found));
+    if (has_hidden_mask) hide_mask();
     if (result && found < OBSTACLES) count_launch(next.name, found, -1);
     if (is_there && !next.spawns) note_ending(PROCESS_RUNS);
     return result;

@@ -24,6 +24,10 @@ standby present_standby(void);
 void stand_by(standby reason);
 /* The process is about to end, or after PROCESS_RUNS has not ended after all. */
 void note_ending(process_state state);
+/* Around the start of a program by a thread in which our signal only seems blocked: the second if the first
+ * gave true. */
+bool reveal_mask(void);
+void hide_mask(void);
 void count_launch(const char *path, obstacle found, int change);
 
 /* environment.c */

@@ -79,6 +79,7 @@ static void settle(process_state state, bool is_in_exit) {
         process->ended = stinti_os_now();
         if (state == PROCESS_EXECS)
             recorder.pool->handovers[recorder.pid % HANDOVERS] = (handover){recorder.pid, process->used};
+        if (is_free) stinti_note_length();
         if (weights.sampler && is_free) weights.sampler->settle();
         if (weights.settle_heap) weights.settle_heap(is_in_exit && is_free);
         if (recorder.hand_over && !is_in_exit && recorder.standby != FOR_FILTER) recorder.hand_over();
@@ -86,6 +87,9 @@ static void settle(process_state state, bool is_in_exit) {
     STINTI_STORE(process->state, state);
     errno = saved;
 }
+
+bool reveal_mask(void) { return stinti_close_worker(); }
+void hide_mask(void) { stinti_open_worker(); }
 
 void note_ending(process_state state) { settle(state, false); }
 
@@ -154,6 +158,8 @@ static void log_process(bool is_forked) {
     process.loading = usage.user + usage.system - process.before.user - process.before.system;
     process.inherited_peak = usage.max_resident;
     recorder.process = stinti_log(LOGGED_PROCESS, &process, sizeof process, recorder.name, &id);
+    stinti_sampled_threads.brief_processes =
+        &recorder.pool->streaks[stinti_hash_text(is_forked, recorder.name, strlen(recorder.name)) % STREAKS];
     recorder.next_handover = process.began + HANDOVER_GAP;
     recorder.profiles = recorder.profile_size = recorder.lacks_piece = 0;
 }

@@ -1,0 +1,165 @@
+"""The engines of CPU time and page faults, under `stint record` or with <stint/stacks.h>, as the workload was built."""
+
+import json
+import os
+import subprocess
+
+from fixture import MIB, MS, STINT, WORKLOAD, ExportTest, main, run
+
+IS_RECORDED = WORKLOAD.endswith("recorded")
+FILTERED, OLD_KERNEL = (WORKLOAD, "filtered"), (WORKLOAD, "old_kernel")
+NOBODY = 65534
+
+
+class EngineTest(ExportTest):
+    def launch(self, *command, user=None, **variables):
+        try:
+            done = subprocess.run(command, env=variables, user=user, stdin=subprocess.DEVNULL, capture_output=True,
+                                  text=True, timeout=120, check=False)
+        except PermissionError:
+            self.skipTest("needs a build that another user can run")
+        if done.returncode == 77:
+            self.skipTest("the system refuses " + command[-1])
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done
+
+    def need_perf(self, user=None):
+        self.launch(WORKLOAD, "has_perf", user=user, STINT_OUTPUT="none")
+
+    def sample(self, work, within=(), user=None, interval="700us"):
+        """Keeps the report, the engine, and the true nanoseconds of the work's two functions."""
+        recorder = (STINT, "record", "-o", "p.json", "-o", "stderr", "--") if IS_RECORDED else ()
+        done = self.launch(*within, *recorder, WORKLOAD, work, user=user, STINT_STACKS=interval,
+                           STINT_OUTPUT="p.json,stderr")
+        lines = [line.split() for line in done.stdout.splitlines()]
+        self.truth = [sum(float(line[i]) for line in lines) * MS for i in range(2)]
+        self.text = " ".join(done.stderr.split())
+        with open("p.json", encoding="utf-8") as file:
+            self.engine = json.load(file)["stacks"].get("cpu_engine")
+
+    def weight(self, function="", weight="cpu"):
+        lines = run(STINT, "report", "--stacks", weight, "--format", "folded", "p.json").stdout.splitlines()
+        stacks = [line.rpartition(" ") for line in lines]
+        return sum(int(value) for frames, _, value in stacks if not function or function in frames.split(";"))
+
+    def assert_shares(self, names=("first", "second"), points=5):
+        for name, truth in zip(names, self.truth):
+            self.assertAlmostEqual(self.weight(name), truth, delta=points / 100 * self.weight(), msg=self.text)
+
+
+class Shares(EngineTest):
+    def check(self, work, user=None):
+        self.need_perf(user)
+        self.sample(work, user=user)
+        self.assertEqual(self.engine, "perf")
+        self.assertIn("by perf events", self.text)
+        self.assert_shares()
+
+    def test_periodic_bursts(self):
+        self.check("periodic_bursts")
+
+    def test_random_bursts(self):
+        self.check("random_bursts")
+
+    def test_threads_of_1_ms_of_an_ordinary_user(self):
+        os.chmod(".", 0o777)
+        self.check("short_threads", None if os.geteuid() else NOBODY)
+
+    if IS_RECORDED:  # with the header, each process has its own profile
+        def test_processes_of_5_ms(self):
+            self.check("short_processes")
+
+    def test_system_time_goes_to_the_caller(self):
+        self.sample("system_time", interval="4ms")
+        self.assert_shares(("first", "in_kernel"), points=15)
+
+
+class Refusals(EngineTest):
+    def test_the_timer_gives_no_function_what_another_used(self):
+        self.sample("periodic_bursts", FILTERED, interval="4ms")
+        self.assertEqual(self.engine, "timer")
+        self.assertIn("by the kernel's tick", self.text)
+        whole = self.weight()
+        self.assertLess(self.weight("second"), self.truth[1] + whole / 5, self.text)
+        if self.weight("[not sampled]") > whole / 8:
+            self.assertRegex(self.text[:500], r"The stacks miss \d.*perf_event_paranoid")
+
+    def test_the_timer_follows_a_long_interval(self):
+        self.sample("system_time", FILTERED, interval="20ms")
+        self.assert_shares(("first", "in_kernel"), points=20)
+
+    def test_a_filter_that_comes_later_kills_nothing(self):
+        self.sample("filters_itself")
+        self.assertIn(self.engine, ("timer", "mixed"))
+        self.assertGreater(self.weight("first"), 0)
+
+    def test_an_old_kernels_timers_are_not_used(self):
+        self.sample("steady", OLD_KERNEL + FILTERED)
+        self.assertEqual(self.weight("first"), 0)
+        self.assertIn("would interrupt system calls", self.text)
+
+    def test_perf_events_need_no_timer(self):
+        self.need_perf()
+        self.sample("steady", OLD_KERNEL)
+        self.assert_shares(points=10)
+
+    def test_a_crowd_of_threads_locks_few_pages(self):
+        self.sample("crowd")
+        self.assertGreater(self.weight("first"), 0)
+
+    def test_a_thread_that_libc_starts_is_found(self):
+        for within in (), FILTERED:
+            self.sample("stranger", within)
+            self.assertGreater(self.weight("work_as_stranger"), 50 * MS)
+
+
+class Growth(EngineTest):
+    def test_faults_are_blamed_with_an_error(self):
+        self.need_perf()
+        if os.sysconf("SC_PAGE_SIZE") != 4096:
+            self.skipTest("needs pages of 4 KiB")
+        self.sample("growth", interval="4ms")
+        self.assertAlmostEqual(self.weight("touch_little", "resident"), 8 * MIB, delta=2 * MIB)
+        self.assertAlmostEqual(self.weight("touch_much", "resident"), 30 * MIB, delta=2 * MIB)
+        self.assertLess(self.weight("rewrite", "resident"), MIB)
+        self.assertRegex(run(STINT, "report", "--view", "heap", "p.json").stdout, r"touch_much.* MiB +\d+% +\d")
+
+    def test_without_perf_events_nobody_is(self):
+        self.sample("growth", FILTERED, interval="4ms")
+        self.assertGreater(self.weight("[not sampled]", "resident"), 35 * MIB)
+        self.assertEqual(self.weight("[not sampled]", "resident"), self.weight("", "resident"))
+
+
+class Manners(EngineTest):
+    """Each workload checks itself."""
+
+    def check(self, work):
+        for within in (), FILTERED:
+            self.sample(work, within)
+            self.assertGreater(self.weight() - self.weight("[not sampled]"), 0)
+
+    def test_a_signal_stack_that_the_program_never_needs_is_untouched(self):
+        self.check("unused_signal_stack")
+
+    def test_a_handler_does_not_get_our_signal_stack(self):
+        self.check("handler_without_signal_stack")
+
+    def test_no_sample_goes_on_top_of_a_handler_on_its_signal_stack(self):
+        self.check("handler_on_signal_stack")
+
+    def test_a_handler_never_finds_itself_on_the_unwinders_stack(self):
+        self.check("signals_in_malloc")
+
+    def test_a_resized_terminal_ends_no_wait(self):
+        self.check("resized_terminal")
+
+    if IS_RECORDED:  # the header opens files of /proc, and does not hear of exec
+        def test_the_lowest_descriptor_is_the_programs(self):
+            self.check("lowest_descriptor")
+
+        def test_a_workers_programs_inherit_its_whole_mask(self):
+            self.check("worker_starts_programs")
+
+
+if __name__ == "__main__":
+    main()
