@@ -17,8 +17,8 @@ static void explain_launches(const tally *sum, const outside_view *outside, stin
         [IS_GO] = "is written in Go, which takes the sampler's signal and has its own heap. Use Go's pprof",
         [IS_FOREIGN] = "was built for another processor or C library than stint was",
         [HAS_OLDER_LIBC] = "has a glibc of its own, which is older than the one that stint was built with",
-        [HAS_SANITIZER_OPTIONS] = "defines __asan_default_options, so AddressSanitizer would refuse to run "
-                                  "behind stint. Link it with -static-libasan",
+        [HAS_SANITIZER_OPTIONS] = ("defines __asan_default_options, so AddressSanitizer would refuse to run "
+                                   "behind stint. Link it with -static-libasan"),
         [IS_FILTERED] = "was started under a seccomp filter that forbids system calls which stint needs",
         [IS_OUT_OF_REACH] = "was started where stint's library, or its shared memory, cannot be reached"};
     for (size_t i = 0; i < sum->launches.count; i++) {
