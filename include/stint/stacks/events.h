@@ -76,7 +76,6 @@ STINTI_LOCAL bool stinti_start_event(stinti_sampling_event *events, stinti_sampl
         return false;
     }
     event->number = (int)descriptor;
-    STINTI_ADD(stinti_sampling_event_count, 1);
     STINTI_STORE(event->page, page);
     return true;
 }

@@ -99,10 +99,16 @@ STINTI_LOCAL void stinti_end_events(stinti_sampled_thread *record) {
 
 STINTI_LOCAL void stinti_start_missing_events(void *context) {
     stinti_sampled_thread *record = (stinti_sampled_thread *)context;
-    for (int kind = STINTI_SAMPLING_EVENTS; kind--;)
-        if (!STINTI_LOAD(record->events[kind].page) &&
-            !stinti_start_event(record->events, (stinti_sampling_event_kind)kind, record->pooled.user))
-            record->is_refused = true;
+    for (int kind = STINTI_SAMPLING_EVENTS; kind--;) {
+        if (STINTI_LOAD(record->events[kind].page)) continue;
+        /* It is counted first, since many threads may have found room at once. */
+        bool has_room = STINTI_ADD(stinti_sampling_event_count, 1) < STINTI_MOST_SAMPLING_EVENTS;
+        if (has_room &&
+            stinti_start_event(record->events, (stinti_sampling_event_kind)kind, record->pooled.user))
+            continue;
+        STINTI_ADD(stinti_sampling_event_count, -1);
+        record->is_refused |= has_room;
+    }
 }
 
 /* Gives the calling thread, which holds its signals, the events that it lacks. `is_in_step` if a sample of

@@ -33,11 +33,12 @@ STINTI_LOCAL int64_t stinti_weight_of_tick(stinti_sampled_thread *record, int64_
 
 /* The same for a signal of the clock event. */
 STINTI_LOCAL int64_t stinti_weight_of_period(stinti_sampled_thread *record, int64_t interval) {
+    enum { SLOWEST_DELIVERY = 150000 }; /* of a signal, in a busy virtual machine */
     stinti_sampling_event *clock = &record->events[STINTI_CLOCK_EVENT];
     int64_t time = clock->fires_once ? interval : clock->period;
     if (clock->fires_once) {
         /* If its moment fell into a system call, this is a later one. */
-        if (record->since - record->opened > clock->period * 3 / 2 + 2 * STINTI_SHORTEST_PERIOD) time = 0;
+        if (record->since - record->opened > clock->period * 3 / 2 + SLOWEST_DELIVERY) time = 0;
         stinti_end_event(clock);
     } else if (record->since - record->sampled < stinti_min(clock->period / 2, STINTI_SHORTEST_PERIOD)) {
         time = 0; /* it fell into the last sample, which must not keep the program from running */
