@@ -33,7 +33,8 @@ def shares(weights: Counter[str]) -> dict[str, float]:
 
 def by_perf() -> dict[str, float]:
     samples: Counter[str] = Counter()
-    for sample in output("perf", "script", "--no-demangle", "--no-inline", "-F", "comm,ip,sym").strip().split("\n\n"):
+    text = output("perf", "script", "-iperf.data", "--no-demangle", "--no-inline", "-F", "comm,ip,sym")
+    for sample in text.strip().split("\n\n"):
         name, *lines = sample.splitlines()
         frames = [line.split(None, 1) for line in lines]
         if name.strip() != "stint":
@@ -56,10 +57,12 @@ def main(stint: str, wanted: list[str]) -> None:
     for language, (build, tool) in LANGUAGES["LANGUAGES"].items():
         if wanted and language not in wanted:
             continue
-        if not shutil.which(tool) or not shutil.which("perf") or (language == "Python" and not LANGUAGES["find_python"]()):
+        has_tool = LANGUAGES["find_python"]() if language == "Python" else shutil.which(tool)
+        if not has_tool or not shutil.which("perf"):
             print(f"{language:8}  skipped: needs perf and a recent {tool}")
             continue
-        said = output("perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "997", "-g", "--", stint, "record",
+        said = output("perf", "record", "-operf.data", "-q", "-N", "-e", "cpu-clock", "-F", "997", "-g", "--", stint,
+                      "record",
                       "--no-heap", "-o", "out.json", "--", *build(), ROUNDS)
         ours, theirs = by_stint(), by_perf()
         LANGUAGES["remove_map"](said)

@@ -36,7 +36,8 @@ def build() -> None:
 
 def write_profile(count: int) -> None:
     """As if the program had been stripped, with addresses from all over it."""
-    size, start = (int(word, 16) for word in re.findall(r"\.text +(\w+) +(\w+)", output("objdump", "-h", "symbols/large"))[0])
+    size, start = (int(word, 16)
+                   for word in re.findall(r"\.text +(\w+) +(\w+)", output("objdump", "-h", "symbols/large"))[0])
     build_id = re.findall(r"Build ID: (\w+)", output("readelf", "-n", "symbols/large"))[0]
     addresses = random.Random(1).sample(range(start, start + size), count)
     stacks = {"has_cpu": True, "modules": [{"path": "large", "build_id": build_id}],

@@ -42,7 +42,8 @@ def java() -> list[str]:
 
 def find_python() -> Optional[str]:
     """One that can write a perf map."""
-    ask = ["-c", "import sys, sysconfig; assert sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'); print(sys.executable)"]
+    ask = ["-c", "import sys, sysconfig\n"
+           "if sysconfig.get_config_var('PY_HAVE_PERF_TRAMPOLINE'): print(sys.executable)"]
     for name in (os.environ.get("PERF_PYTHON", ""), "python3", "python3.14", "python3.13", "python3.12"):
         if shutil.which(name) and (path := subprocess.run([name, *ask], capture_output=True, text=True).stdout):
             return path.strip()

@@ -6,6 +6,7 @@ import platform
 import random
 import re
 import shutil
+import subprocess
 
 import languages
 from fixture import MS, STINT, ExportTest, main, need, profile, region, run
@@ -107,12 +108,15 @@ class Lines(NamesTest):
     def compare(self, compiler, *flags):
         """With LLVM's other form of output, for the instructions of the program."""
         languages.cpp("-Wl,--build-id", "-D_GLIBCXX_DEBUG", *flags, compiler=compiler)
-        size, start = (int(word, 16) for word in re.search(r"\.text +(\w+) +(\w+)", run("objdump", "-h", "ledger").stdout).groups())
+        size, start = (int(word, 16)
+                       for word in re.search(r"\.text +(\w+) +(\w+)", run("objdump", "-h", "ledger").stdout).groups())
         addresses = random.Random(1).sample(range(start, start + size), 10000)
-        with_frames([(f"f{address}", address) for address in addresses], {"path": "ledger", "build_id": build_id("ledger")})
+        with_frames([(f"f{address}", address) for address in addresses],
+                    {"path": "ledger", "build_id": build_id("ledger")})
         ours = {int(re.match(r"f(\d+)", frames[1])[1]): [frame.partition(" at ")[2] for frame in frames[1:]]
                 for frames, _ in self.stacks("--lines")}
-        answer = run("llvm-symbolizer", "--output-style=JSON", "--obj=ledger", input="".join(f"{a}\n" for a in addresses),
+        answer = run("llvm-symbolizer", "--output-style=JSON", "--obj=ledger",
+                     input="".join(f"{a}\n" for a in addresses),
                      env={"PATH": os.environ["PATH"]}).stdout
         theirs = {}
         for item in map(json.loads, answer.splitlines()):
@@ -121,7 +125,8 @@ class Lines(NamesTest):
             theirs[int(item["Address"], 16)] = places if len(places) > 1 or ":" in places[0] else [""]
         self.assertGreater(sum(len(places) > 1 for places in theirs.values()), len(addresses) / 4)
         self.assertEqual(len(ours), len(addresses))
-        self.assertEqual([(address, ours[address], places) for address, places in theirs.items() if ours[address] != places][:3], [])
+        self.assertEqual([(address, ours[address], places)
+                          for address, places in theirs.items() if ours[address] != places][:3], [])
 
     def test_gcc_at_ten_thousand_addresses(self):
         self.compare("g++", "-gz")
@@ -129,6 +134,16 @@ class Lines(NamesTest):
     def test_clang_at_ten_thousand_addresses(self):
         need("clang", "clang++")
         self.compare("clang++")
+
+    def test_a_compression_that_the_tool_lacks_is_named(self):
+        need("binutils", "objcopy")
+        write("app.c", SPIN + "int main(void) { SPIN(60) return 0; }")
+        run(CC, "-g", "app.c", "-o", "app")
+        if subprocess.run(["objcopy", "--compress-debug-sections=zstd", "app"], check=False).returncode:
+            need("binutils 2.40")
+        self.record("./app")
+        done = subprocess.run([STINT, "report", "--lines", "out.json"], capture_output=True, text=True, check=False)
+        self.assertIn("LLVM 16" if done.returncode else "main at app.c:4", done.stderr + done.stdout)
 
     def test_addr2line_is_not_used_and_no_tool_gets_a_server(self):
         run(CC, "-g", "-Wl,--build-id", write("app.c", "int main(void) {}"), "-o", "app")
@@ -151,7 +166,8 @@ class Spelling(NamesTest):
             self.assertEqual(self.hottest(), "ledger::planted")
             self.assertRegex(self.leaks()[0], "^ledger::keep_rows")
             self.assertNotRegex(self.text, r"\b_(R|ZN)")
-            own = {frame for frames, _ in self.stacks("--own", weight="allocated") if "ledger::main" in frames for frame in frames[1:]}
+            own = {frame for frames, _ in self.stacks("--own", weight="allocated") if "ledger::main" in frames
+                   for frame in frames[1:]}
             self.assertEqual({frame for frame in own if "ledger::" not in frame and "[" not in frame} - {"main"}, set())
 
     def test_flang_and_what_needs_the_tool(self):
@@ -159,7 +175,8 @@ class Spelling(NamesTest):
         long = "a" * 1100
         flang = {"_QMmeshPrefine": "mesh::refine", "_QMmeshSpartFhostPinner": "mesh::part::host::inner",
                  "_QFPhelper": "helper", "_QQmain": "MAIN", "_QMmeshEdata": "_QMmeshEdata", "_Queue": "_Queue"}
-        others = {"_RNvCs1234_6ledger6add_up [a.rs]": "ledger::add_up [a.rs]", f"_Z1100{long}i": long + "(int)", "_Zz": "_Zz"}
+        others = {"_RNvCs1234_6ledger6add_up [a.rs]": "ledger::add_up [a.rs]", f"_Z1100{long}i": long + "(int)",
+                  "_Zz": "_Zz"}
         with_frames([(symbol, 1) for symbol in {**flang, **others}], {"path": "gone"})
         self.assertCountEqual(self.selves(), [*flang.values(), *others.values()])
         self.assertCountEqual(self.selves(env=only_tools()), [*flang.values(), *others])
@@ -167,13 +184,15 @@ class Spelling(NamesTest):
 
 
 class Namesakes(NamesTest):
-    def build(self, *flags):
-        files = [write(path, SPIN + f"APART static void step(void) {{ SPIN(60) }}\nAPART void run{i}(void) {{ step(); }}")
+    def build(self, *flags, compiler=CC):
+        step = SPIN + "APART static void step(void) { SPIN(60) }\n"
+        files = [write(path, step + f"APART void run{i}(void) {{ step(); }}")
                  for i, path in enumerate(["disk.c", "a/util.c", "b/util.c"])]
-        files.append(write("main.c", SPIN + "void run0(void), run1(void), run2(void);\nAPART void step(void) { SPIN(60) }\n"
+        files.append(write("main.c", SPIN + "void run0(void), run1(void), run2(void);\n"
+                           "APART void step(void) { SPIN(60) }\n"
                            "APART static void alone(void) { SPIN(60) }\n"
                            "int main(void) { run0(); run1(); run2(); step(); alone(); }"))
-        run(CC, "-O1", *flags, *files, "-o", "app")
+        run(compiler, "-O1", *flags, *files, "-o", "app")
         self.record("./app")
         return [name for name in self.selves() if name.startswith(("step", "alone"))]
 
@@ -181,7 +200,7 @@ class Namesakes(NamesTest):
         self.assertCountEqual(self.build(), ["step", "step [disk.c]", "step [util.c]", "step [util.c] [2]", "alone"])
 
     def test_also_after_link_time_optimisation(self):
-        self.assertEqual(len(self.build("-flto", "-fno-ipa-icf") if "clang" not in run(CC, "--version").stdout else self.build()), 5)
+        self.assertEqual(len(self.build("-flto", "-fno-ipa-icf", compiler=need("gcc", "gcc"))), 5)
 
 
 class Stripped(NamesTest):
@@ -207,7 +226,8 @@ class Stripped(NamesTest):
         self.assertRegex(self.hottest("--symbols", "wrong"), r"^app\+0x")
         self.assertIn(build_id("full"), self.messages)
         self.assertEqual(self.heaviest_stack("--symbols", "wrong", "--symbols", "right")[-2:], ["main", "scan"])
-        self.assertIn("scan", run(STINT, "diff", "--stacks", "cpu", "--all", "--symbols", "right", "--format", "csv", "out.json", "out.json").stdout)
+        self.assertIn("scan", run(STINT, "diff", "--stacks", "cpu", "--all", "--symbols", "right", "--format", "csv",
+                                  "out.json", "out.json").stdout)
         self.assertIn("No such file", run(STINT, "report", "--symbols", "absent", "out.json", status=2).stderr)
         need("llvm", "llvm-symbolizer")
         self.assertEqual(self.hottest("--symbols", "right", "--lines"), "scan at app.c:4")
@@ -241,8 +261,10 @@ class Own(NamesTest):
         for weight in ("cpu", "allocated"):
             own = self.stacks("--own", weight=weight)
             self.assertEqual(sum(value for _, value in own), sum(self.selves(weight=weight).values()))
-            self.assertLessEqual({frame for frames, _ in own if "main" in frames for frame in frames[1:] if frame[0] != "["},
-                                 {"main", "planted<double>(long)", "sort_rows(unsigned int)", "count_words(unsigned int)", "keep_rows(int)"})
+            self.assertLessEqual({frame for frames, _ in own if "main" in frames
+                                  for frame in frames[1:] if frame[0] != "["},
+                                 {"main", "planted<double>(long)", "sort_rows(unsigned int)",
+                                  "count_words(unsigned int)", "keep_rows(int)"})
         self.assertEqual(self.hottest("--own", weight="allocated"), "sort_rows(unsigned int)")
         self.assertRegex(self.hottest("--own", "--lines", weight="retained"), line_of("ledger.cpp", "the leaking line"))
         compare = (STINT, "diff", "--stacks", "allocated", "--all", "--format", "csv", "out.json", "out.json")
@@ -260,7 +282,8 @@ APART static void each(void) { SPIN(60) visit(); }
 int main(void) { int two[2] = {0}; qsort(two, 2, sizeof *two, by_value); each(); return 0; }""")
         run(CC, "-O1", "-g", "app.c", "-o", "app")
         self.record("./app")
-        self.assertCountEqual([frames[1:] for frames, value in self.stacks("--own") if value > 25 * MS and frames[-1][0] != "["],
+        self.assertCountEqual([frames[1:]
+                               for frames, value in self.stacks("--own") if value > 25 * MS and frames[-1][0] != "["],
                               [["main"], ["main", "by_value"], ["main", "visit [inlined]"]])
 
 
@@ -272,7 +295,8 @@ class Maps(NamesTest):
         run(CC, "-D_GNU_SOURCE", source("generator.c"), "-o", "generator")
 
     def test_an_address_that_is_used_again(self):
-        self.record("./generator", "=first", "run", "=second", "run", "anew", "=the third, in a file that is written anew", "run", "=never run")
+        self.record("./generator", "=first", "run", "=second", "run", "anew",
+                    "=the third, in a file that is written anew", "run", "=never run")
         selves = self.selves()
         for name in ("first", "second", "the third, in a file that is written anew"):
             self.assertAlmostEqual(selves[name], 400 * MS, delta=150 * MS)
@@ -281,8 +305,10 @@ class Maps(NamesTest):
 
     def test_a_map_may_hold_anything(self):
         chance = random.Random(1)
-        lines = [b"0 ffffffffffffffff all", b"ffffffffffffffff 9 wraps", b"-1 -1 x", b"1 1", b"x" * 200000, b"1 2 py::", b"1 2 JS: :"]
-        lines += [b"%x %x JS:%s" % (chance.getrandbits(20), chance.getrandbits(16), bytes(chance.choices(b" /:(a*\xff", k=6)))
+        lines = [b"0 ffffffffffffffff all", b"ffffffffffffffff 9 wraps", b"-1 -1 x", b"1 1", b"x" * 200000,
+                 b"1 2 py::", b"1 2 JS: :"]
+        lines += [b"%x %x JS:%s" % (chance.getrandbits(20), chance.getrandbits(16),
+                                    bytes(chance.choices(b" /:(a*\xff", k=6)))
                   for _ in range(20000)]
         write("rubbish", b"\n".join(lines) + chance.randbytes(50000) + b"\n")
         self.record("./generator", "<rubbish", "=bad\x1b[2J%n", "run")

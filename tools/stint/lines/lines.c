@@ -19,6 +19,26 @@ static bool has_lines(const stinti_elf *elf) {
            stinti_elf_section_named(elf, ".zdebug_line").size;
 }
 
+/* A symbolizer that cannot unpack them answers all the same, with less or nothing. */
+static bool is_packed_by_zstd(const char *file) {
+    enum { COMPRESSED = 0x800, ZSTD = 2 };
+    stinti_elf elf = stinti_map_elf(file);
+    stinti_elf_section section;
+    uint32_t method;
+    bool is_packed = false;
+    for (uint64_t i = 0; !is_packed && stinti_elf_read_section(&elf, i, &section); i++)
+        is_packed = section.flags & COMPRESSED &&
+                    stinti_read_record(stinti_elf_contents(&elf, &section), 0, &method, sizeof method) &&
+                    method == ZSTD;
+    stinti_close_elf(&elf);
+    return is_packed;
+}
+
+static bool has_any_line(const source_frames *frames, size_t count) {
+    while (count && !frames[count - 1].count) count--;
+    return count;
+}
+
 /* Puts the path of the file that has this build's lines into `found`. Another machine's system libraries are
  * not expected here. */
 static lines_result find_file(stinti_stacks_module module, char found[STINTI_OS_PATH_SIZE]) {
@@ -90,12 +110,15 @@ lines_result find_lines(stinti_arena *arena, stinti_stacks_module module, const 
                  "because it can give the wrong file");
         return LINES_NO_TOOL;
     }
-    if (!error && read_frames(arena, (char *)(uintptr_t)answer.data, addresses, count, frames))
-        return LINES_FOUND;
-    complain("no lines for %s: llvm-symbolizer: %s", module.path,
-             error              ? describe_tool_error(error)
-             : arena->exhausted ? strerror(ENOMEM)
-                                : "its answer is not understood");
+    const char *fault = NULL;
+    if (error)
+        fault = describe_tool_error(error);
+    else if (!read_frames(arena, (char *)(uintptr_t)answer.data, addresses, count, frames))
+        fault = arena->exhausted ? strerror(ENOMEM) : "its answer is not understood";
+    else if (!has_any_line(frames, count) && is_packed_by_zstd(file))
+        fault = "zstd takes LLVM 16 or later; install that, or run objcopy --decompress-debug-sections";
+    if (!fault) return LINES_FOUND;
+    complain("no lines for %s: llvm-symbolizer: %s", module.path, fault);
     memset(frames, 0, count * sizeof *frames);
     return LINES_FAILED;
 }
