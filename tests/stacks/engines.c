@@ -279,7 +279,7 @@ static void signals_in_malloc(void) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
     timer_t timer;
     main_frame = (uintptr_t)__builtin_frame_address(0);
-    signal(SIGUSR1, check_frame);
+    MUST(!sigaction(SIGUSR1, &(struct sigaction){.sa_handler = check_frame}, NULL));
     MUST(!timer_create(CLOCK_MONOTONIC, &event, &timer));
     MUST(!timer_settime(timer, 0, &(struct itimerspec){{0, 100000}, {0, 100000}}, NULL));
     for (int i = 0; i < 15000; i++) {
