@@ -1,8 +1,8 @@
 #include "spelling.h"
 
-#include "../names/tool.h"
 #include "message.h"
 #include "pages.h"
+#include "tool.h"
 
 #include <stint/format/stacks.h>
 #include <stint/symbols/spelling.h>

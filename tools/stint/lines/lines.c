@@ -3,8 +3,8 @@
 #include "lines.h"
 
 #include "../common/message.h"
+#include "../common/tool.h"
 #include "../names/builds.h"
-#include "../names/tool.h"
 
 #include <stint/profile/ownership.h>
 #include <stint/symbols/table.h>

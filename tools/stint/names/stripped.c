@@ -3,9 +3,9 @@
 #include "../common/message.h"
 #include "../common/pages.h"
 #include "../common/spelling.h"
+#include "../common/tool.h"
 #include "builds.h"
 #include "frames.h"
-#include "tool.h"
 
 #include <stint/format/stacks.h>
 #include <stint/profile/ownership.h>

@@ -1,6 +1,6 @@
 /* Runs another program as a filter, once for all that is asked of it. */
-#ifndef STINT_NAMES_TOOL_H
-#define STINT_NAMES_TOOL_H
+#ifndef STINT_COMMON_TOOL_H
+#define STINT_COMMON_TOOL_H
 
 #include <stint/base/arena.h>
 #include <stint/elf/file.h>
