@@ -100,7 +100,8 @@ class Stacks(ExportTest):
 
     def test_what_is_missing_is_explained(self):
         for source, weight, advice in ((solver(), "cpu", "<stint/stacks.h>"), (solver(), "peak", "<stint/heap.h>"),
-                                       (sampled(), "resident", "stint record"), (sampled(), "wall", "cpu, resident")):
+                                       (sampled(), "resident", "stint record"), (sampled(), "wall", "--no-waits"),
+                                       (sampled(), "idle", "cpu, wait")):
             self.convert(source, "--stacks", weight, status=2)
             self.assertIn(advice, self.messages)
 

@@ -12,13 +12,13 @@
 #ifndef STINTI_PROFILE_STACKS_H
 #define STINTI_PROFILE_STACKS_H
 
-#include "index.h"
-#include "merge_fields.h"
+#include "slices.h"
 
 /* Each is of the stacks that end in a node, and is merged by adding. A variance is the square of the standard
  * error of the estimate before it; it is 0 for an exact figure, and INT64_MAX if it is too large to hold.
  * `held` is what was retained after each eighth of the run. In `retained_age`, each retained byte counts for
- * the part of the run that it has lived. Files have them in this order, so a new one goes last. */
+ * the part of the run that it has lived. `delay` is the part of `wait` that held up work, and `looks` counts
+ * the times that a wait was seen. Files have them in this order, so a new one goes last. */
 /* clang-format off */
 #define STINTI_EACH_STACK_VALUE(X)                          \
     X(CPU, "cpu")                                           \
@@ -36,12 +36,19 @@
     X(RETAINED_AGE, "retained_age")                         \
     X(HELD_1, "held_1") X(HELD_2, "held_2") X(HELD_3, "held_3") X(HELD_4, "held_4") \
     X(HELD_5, "held_5") X(HELD_6, "held_6") X(HELD_7, "held_7") \
-    X(RESIDENT_VARIANCE, "resident_variance")
+    X(RESIDENT_VARIANCE, "resident_variance") \
+    X(WAIT, "wait") X(LOOKS, "looks") X(DELAY, "delay") X(BLOCKING, "blocking")
 /* clang-format on */
 
 #define STINTI_STACK_VALUE_INDEX(name, key) STINTI_STACK_##name,
 typedef enum { STINTI_EACH_STACK_VALUE(STINTI_STACK_VALUE_INDEX) STINTI_STACK_VALUES } stinti_stack_value;
 enum { STINTI_EIGHTHS = 8 };
+
+/* For any but STINTI_SLICE_RUNNING. */
+STINTI_INLINE stinti_stack_value stinti_value_of_slice(stinti_slice_value value) {
+    static const stinti_stack_value values[] = {STINTI_EACH_SLICED_VALUE(STINTI_STACK_VALUE_INDEX)};
+    return values[value];
+}
 
 typedef struct {
     const char *path;
@@ -52,7 +59,12 @@ typedef enum {
     STINTI_FRAME_FUNCTION,
     STINTI_FRAME_CUT,
     STINTI_FRAME_NOT_SAMPLED,
-    STINTI_FRAME_GENERATED
+    STINTI_FRAME_GENERATED,
+    /* These end the stack of a wait, and their symbols say for what. */
+    STINTI_FRAME_WAIT,
+    STINTI_FRAME_LOCK,
+    STINTI_FRAME_READY,
+    STINTI_FRAME_NOT_SEEN
 } stinti_frame_kind;
 
 typedef struct {
@@ -74,19 +86,21 @@ typedef struct {
 
 typedef struct {
     /* Which values were measured, in any of the merged runs. The others are 0, but unavailable. */
-    bool has_cpu, has_resident, has_heap;
-    const char *cpu_remark, *heap_remark; /* why they are missing in part or whole; or NULL */
-    const char *cpu_engine;               /* what took the samples, if the merged runs agree; or NULL */
-    int64_t interval, heap_sample;        /* the options, if the merged runs agree */
-    int64_t retained_at_once; /* where the stacks may be of processes that never lived together; or 0 */
+    bool has_cpu, has_resident, has_heap, has_waits;
+    const char *cpu_remark, *heap_remark, *waits_remark; /* why they are missing in part or whole; or NULL */
+    const char *cpu_engine;        /* what took the samples, if the merged runs agree; or NULL */
+    int64_t interval, heap_sample; /* the options, if the merged runs agree */
+    int64_t retained_at_once;      /* where the stacks may be of processes that never lived together; or 0 */
     STINTI_LIST(stinti_stacks_module) modules;
     STINTI_LIST(stinti_stacks_frame) frames;
     STINTI_LIST(stinti_stacks_node) nodes;
+    stinti_texts deadlocks;
+    stinti_slices slices; /* whoever makes the nodes anew calls stinti_remake_slices */
     stinti_index module_index, frame_index, node_index;
 } stinti_stacks;
 
-static const char *const stinti_frame_kinds[] STINTI_UNUSED = {"function", "cut", "not_sampled", "generated",
-                                                               NULL};
+static const char *const stinti_frame_kinds[] STINTI_UNUSED = {
+    "function", "cut", "not_sampled", "generated", "wait", "lock", "ready", "not_seen", NULL};
 
 static const stinti_field stinti_stacks_module_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_stacks_module, path, TEXT, STINTI_REQUIRED),
@@ -115,8 +129,11 @@ static const stinti_field stinti_stacks_fields[] STINTI_UNUSED = {
     STINTI_FIELD(stinti_stacks, has_cpu, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_stacks, has_resident, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_stacks, has_heap, FLAG, STINTI_MERGE_HIGHEST),
+    STINTI_FIELD(stinti_stacks, has_waits, FLAG, STINTI_MERGE_HIGHEST),
     STINTI_FIELD(stinti_stacks, cpu_remark, TEXT, STINTI_MERGE_LOWEST),
     STINTI_FIELD(stinti_stacks, heap_remark, TEXT, STINTI_MERGE_LOWEST),
+    STINTI_FIELD(stinti_stacks, waits_remark, TEXT, STINTI_MERGE_LOWEST),
+    STINTI_TEXTS(stinti_stacks, deadlocks, STINTI_MERGE_ADD),
     STINTI_FIELD(stinti_stacks, cpu_engine, TEXT, STINTI_MERGE_SAME),
     STINTI_FIELD(stinti_stacks, interval, FIGURE, STINTI_MERGE_SAME),
     STINTI_FIELD(stinti_stacks, heap_sample, FIGURE, STINTI_MERGE_SAME),
@@ -124,6 +141,7 @@ static const stinti_field stinti_stacks_fields[] STINTI_UNUSED = {
     STINTI_ITEMS(stinti_stacks, modules, LIST, STINTI_OWN_LINE, stinti_stacks_module_fields),
     STINTI_ITEMS(stinti_stacks, frames, ROWS, STINTI_OWN_LINE, stinti_stacks_frame_fields),
     STINTI_ITEMS(stinti_stacks, nodes, ROWS, STINTI_OWN_LINE, stinti_stacks_node_fields),
+    STINTI_NESTED(stinti_stacks, slices, OBJECT, STINTI_OWN_LINE, stinti_slices_fields),
     STINTI_LAST_FIELD};
 
 STINTI_INLINE const char *stinti_name_of_frame(const stinti_stacks_frame *frame) {
@@ -249,6 +267,8 @@ STINTI_LOCAL void stinti_merge_stacks_under(const stinti_merger *merger, stinti_
                        : stinti_add_stacks_child(into, ours, nodes[node->parent], frames[node->frame]);
         stinti_add_stack_values(ours, nodes[i], node->values);
     }
+    if (modules && frames && nodes)
+        stinti_merge_slices(into, &ours->slices, &theirs->slices, nodes, &scratch);
     stinti_arena_release(&scratch);
 }
 
@@ -306,7 +326,7 @@ STINTI_LOCAL const char *stinti_check_stacks(stinti_profile *profile STINTI_UNUS
         if (node->frame >= stacks->frames.count) return "a node of \"stacks\" names no frame of \"frames\"";
         if (node->region != STINTI_NO_REGION) return "a node of \"stacks\" has both a parent and a region";
     }
-    return NULL;
+    return stinti_check_slices(&stacks->slices, stacks->nodes.count);
 }
 
 #endif

@@ -25,6 +25,7 @@ typedef enum {
     STINTI_LOGGED_FRAME,
     STINTI_LOGGED_WEIGHT,
     STINTI_LOGGED_OWNER,
+    STINTI_LOGGED_THREAD,
     STINTI_LOGGED_BY_RECORDER /* this and later kinds are those of `stint record` */
 } stinti_logged_kind;
 
@@ -52,10 +53,17 @@ typedef struct {
 /* Above the address of generated code is its epoch, since other code may come to be at that address. */
 enum { STINTI_LOWEST_GENERATED = 4096, STINTI_GENERATED_BITS = 48, STINTI_CODE_EPOCHS = 1 << 12 };
 
-/* The sum of one weight for one stack. `thread` and `period` tell sums apart further, and are 0 for all. */
+/* One thread under one name; or, with the id 0, any number of them. */
+typedef struct {
+    int64_t id;
+    char name[16];
+} stinti_logged_thread;
+
+/* The sum of one weight for one stack and thread. The latter is 0 if it is not known. When the weight came is
+ * for the reader to tell, by looking again. */
 typedef struct {
     uint32_t stack, weight; /* the latter is a stinti_stack_value */
-    uint32_t thread, period;
+    uint32_t thread, unused;
     int64_t amount;
 } stinti_logged_weight;
 

@@ -33,7 +33,7 @@ typedef struct {
     stinti_arena arena;
     stinti_stack *roots;
     stinti_log_block *newest;
-    uint32_t blocks, frames;
+    uint32_t blocks, frames, threads, sums;
     bool is_full;
 } stinti_own_weights;
 
@@ -193,11 +193,48 @@ STINTI_HOT stinti_stack *stinti_stack_root(stint_place place) {
     return root;
 }
 
-/* The sum of a weight in a stack, for an engine that keeps it; or NULL without memory. */
+enum { STINTI_THREADS_WITH_IDS = 64, STINTI_MOST_THREADS = 1024, STINTI_MOST_THREAD_SUMS = 500000 };
+
+/* As stinti_entry_for, but NULL for a new entry once `*count` has reached the limit. */
+STINTI_LOCAL stinti_stack *stinti_limited_entry(stinti_stack *parent, const void *owner, uintptr_t key,
+                                                const stinti_log_content *content, uint32_t *count,
+                                                uint32_t limit) {
+    stinti_stack *entry = stinti_seek_entry(parent, owner, key, NULL);
+    if (entry || STINTI_PEEK(*count) >= limit) return entry;
+    STINTI_ADD(*count, 1);
+    return stinti_add_logged(parent, owner, key, content);
+}
+
+/* The calling thread under its present name; NULL unless `stint record` is there to read it. */
+STINTI_LOCAL const stinti_stack *stinti_entry_of_thread(void) {
+    const stinti_stack *entry = NULL;
+#ifdef STINTI_OS_LINUX
+    const int get_name = 16;
+    if (!stinti_is_recorded()) return NULL;
+    stinti_logged_thread thread = {STINTI_SYSCALL(SYS_gettid, 0), {0}};
+    const stinti_log_content content = {STINTI_LOGGED_THREAD, &thread, sizeof thread, NULL};
+    uint32_t *count = &stinti_the_weights->own->threads;
+    STINTI_SYSCALL(SYS_prctl, get_name, thread.name);
+    for (int is_pooled = 0; !entry && is_pooled < 2; is_pooled++, thread.id = 0)
+        entry = stinti_limited_entry(
+            NULL, count,
+            (uintptr_t)stinti_hash_text((uint64_t)thread.id << 32, thread.name, strlen(thread.name)),
+            &content, count, is_pooled ? STINTI_MOST_THREADS : STINTI_THREADS_WITH_IDS);
+#endif
+    return entry;
+}
+
+/* The calling thread's sum of a weight in a stack, for an engine that keeps it; or NULL without memory. */
 STINTI_LOCAL int64_t *stinti_sum_of_weight(stinti_stack *stack, stinti_stack_value weight) {
-    const stinti_logged_weight zero = {stack->id, (uint32_t)weight, 0, 0, 0};
+    const stinti_stack *thread = stinti_entry_of_thread();
+    stinti_logged_weight zero = {stack->id, (uint32_t)weight, thread ? thread->id : 0, 0, 0};
     const stinti_log_content content = {STINTI_LOGGED_WEIGHT, &zero, sizeof zero, NULL};
-    stinti_stack *entry = stinti_entry_for(stack, stinti_the_weights, (uintptr_t)weight, &content);
+    stinti_stack *entry = thread
+                              ? stinti_limited_entry(stack, thread, (uintptr_t)weight, &content,
+                                                     &stinti_the_weights->own->sums, STINTI_MOST_THREAD_SUMS)
+                              : NULL;
+    zero.thread = 0;
+    if (!entry) entry = stinti_entry_for(stack, stinti_the_weights, (uintptr_t)weight, &content);
     return entry && entry->data ? &((stinti_logged_weight *)entry->data)->amount : NULL;
 }
 

@@ -24,13 +24,17 @@ static const char help[] =
     "                            highest (the slowest thread's or rank's sum), or\n"
     "                            of a lap: mean, min, max, p50, p99 or p999; of a\n"
     "                            value also last\n"
-    "      --stacks WEIGHT       compare functions by their self: cpu, resident,\n"
-    "                            allocated, allocations, retained or peak\n"
+    "      --stacks WEIGHT       compare functions by their self: cpu, wait, wall,\n"
+    "                            blocking, resident, allocated, allocations,\n"
+    "                            retained or peak\n"
     "      --lines               with --stacks, compare lines\n"
     "      --own                 with --stacks, charge libraries and system headers\n"
     "                            to the nearest code of your own\n"
     "      --symbols DIR         find names and lines by build id in the files under\n"
     "                            DIR; may be repeated\n"
+    "      --thread PATTERN,...  with --stacks, only threads with these names or ids\n"
+    "      --from TIME           with --stacks, only from that time of each run\n"
+    "      --to TIME             with --stacks, only up to that time\n"
     "      --fail-above PERCENT  fail if a region grew by more than this\n"
     "      --min-delta AMOUNT    but never for less than this, such as 5ms or 4MiB\n"
     "                            (default: 1ms, 1MiB or 100 events; for a statistic\n"
@@ -122,6 +126,7 @@ int diff_command(int argc, char **argv) {
                                             {"lines", no_argument, NULL, LINES},
                                             {"own", no_argument, NULL, OWN},
                                             {"symbols", required_argument, NULL, SYMBOLS},
+                                            CHOICE_OPTIONS,
                                             {"fail-above", required_argument, NULL, FAIL_ABOVE},
                                             {"fail", required_argument, NULL, FAIL_ABOVE},
                                             {"min-delta", required_argument, NULL, MIN_DELTA},
@@ -138,6 +143,7 @@ int diff_command(int argc, char **argv) {
     const stack_weight *stacks = NULL;
     frame_options frames = {0};
     bool has_stat = false;
+    moment_choice moments = {0};
     for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
         switch (option) {
         case METRIC:
@@ -159,6 +165,11 @@ int diff_command(int argc, char **argv) {
         case SYMBOLS:
             if (!add_symbol_folder(optarg)) return STATUS_TROUBLE;
             break;
+        case THREAD_OPTION:
+        case FROM_OPTION:
+        case TO_OPTION:
+            if (!take_choice(&moments, "diff", option, argc, argv)) return STATUS_TROUBLE;
+            break;
         case FAIL_ABOVE:
             percent = value_with_unit(argc, argv, percent_words);
             break;
@@ -178,6 +189,8 @@ int diff_command(int argc, char **argv) {
         }
     }
     if (!settle_measure(&diff.measure, stacks, has_stat, frames)) return STATUS_TROUBLE;
+    if (!stacks && has_choice(&moments))
+        return complain_of_usage("diff", "--thread, --from and --to need --stacks");
     diff.gated = percent != NULL;
     if (percent && !parse_percent(percent, &diff.fail_above))
         return complain_of_usage("diff", "--fail-above takes a percentage such as 10 or 2.5%%, not '%s'",
@@ -194,6 +207,7 @@ int diff_command(int argc, char **argv) {
     open_run_set(&diff.set, diff.measure.metric, "(all regions)");
     diff.set.stacks = stacks;
     diff.set.frames = frames;
+    diff.set.moments = moments;
     int status = compare(&diff, min_delta, &outputs);
     stinti_profile_release(&diff.set.tree);
     return status;

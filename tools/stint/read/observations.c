@@ -68,7 +68,9 @@ static void align_command(run_set *set, const char *path, stinti_profile *run) {
 }
 
 static bool turn_into_stacks(const run_set *set, const char *path, stinti_profile *run) {
-    if (!require_weight(run, set->stacks, path) || !settle_frames(run, set->frames)) return false;
+    if (!apply_choice(&set->moments, run, path) || !require_weight(run, set->stacks, path) ||
+        !settle_frames(run, set->frames))
+        return false;
     stinti_profile whole = *run;
     bool is_turned = stacks_as_regions(&whole, set->stacks, false, run) != STINTI_NO_COMPONENT;
     stinti_profile_release(&whole);

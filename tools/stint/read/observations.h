@@ -3,6 +3,7 @@
 #define STINT_READ_OBSERVATIONS_H
 
 #include "../common/statistic.h"
+#include "../moments/choice.h"
 #include "../stacks/frames.h"
 #include "../stacks/stacks.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const char *command;        /* the top-level label of the first profile of `stint run` */
     const stack_weight *stacks; /* if it is set, each run is turned into the tree of its stacks */
     frame_options frames;
+    moment_choice moments;
 } run_set;
 
 /* What is taken from each run. The first run fills in the kind and unit, and respells the metric. */

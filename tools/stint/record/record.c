@@ -13,14 +13,17 @@
 
 static const char help[] =
     "Usage: stint record [OPTION]... [--] COMMAND [ARGUMENT]...\n"
-    "Run a command, and report which functions of it and its descendants use the CPU\n"
-    "and own the heap. The programs need not be rebuilt.\n"
+    "Run a command, and report which functions of it and its descendants use the CPU,\n"
+    "what they wait for, and which own the heap. The programs need not be rebuilt.\n"
     "\n"
     "  -o, --output FILE      write there instead of to stderr: .json is a profile,\n"
     "                         .html a page, .folded, .pprof and .csv hold the stacks;\n"
     "                         any other name gets text. %p is the command's pid, %h\n"
     "                         the host. May be repeated, and may be stderr or stdout\n"
-    "      --no-heap          sample only the CPU, and leave malloc alone\n"
+    "      --no-heap          leave malloc alone\n"
+    "      --no-waits         do not look at waiting threads\n"
+    "      --delay TIME       leave out this much of the start\n"
+    "      --duration TIME    record for this long and write, while the command goes on\n"
     "      --checkpoint TIME  bring the files up to date this often, and not every 1s\n"
     "      --wait-all         also wait for descendants that outlive the command\n"
     "  -h, --help             show this help\n"
@@ -33,6 +36,7 @@ static const char help[] =
     "  stint record -- ./app                     the hottest functions, and the heap\n"
     "  stint record -o app.json -- ./app         a profile, for the following:\n"
     "  stint report --stacks cpu app.json        the call tree\n"
+    "  stint report --stacks wall app.json       the same, with the waits\n"
     "  stint report --stacks retained --lines --view flat app.json\n"
     "\n"
     "Exit status: the command's, or 128+N if signal N killed it; 127 if it was not\n"
@@ -80,10 +84,19 @@ static bool read_option(stinti_option option, int64_t *value) {
     return false;
 }
 
+static bool read_time(const char *option, const char *text, int64_t lowest, int64_t *time) {
+    if (parse_amount(text, STINT_NANOSECONDS, time) && *time >= lowest && *time < INT64_MAX / 4) return true;
+    complain_of_usage("record", "%s takes %s, not '%s'", option, describe_amount(STINT_NANOSECONDS), text);
+    return false;
+}
+
 int record_command(int argc, char **argv) {
-    enum { NO_HEAP = 256, CHECKPOINT, WAIT_ALL };
+    enum { NO_HEAP = 256, NO_WAITS, DELAY, DURATION, CHECKPOINT, WAIT_ALL };
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"no-heap", no_argument, NULL, NO_HEAP},
+                                          {"no-waits", no_argument, NULL, NO_WAITS},
+                                          {"delay", required_argument, NULL, DELAY},
+                                          {"duration", required_argument, NULL, DURATION},
                                           {"checkpoint", required_argument, NULL, CHECKPOINT},
                                           {"wait-all", no_argument, NULL, WAIT_ALL},
                                           {"help", no_argument, NULL, 'h'},
@@ -96,6 +109,12 @@ int record_command(int argc, char **argv) {
         if (option == '?' || option == ':') return complain_of_option("record", option, argv);
         if (option == 'o' && !add_output(&request.outputs, "record", optarg)) return STATUS_TROUBLE;
         if (option == CHECKPOINT) setenv("STINT_CHECKPOINT", value_with_unit(argc, argv, words), true);
+        if (option == DELAY && !read_time("--delay", value_with_unit(argc, argv, words), 0, &request.delay))
+            return STATUS_TROUBLE;
+        if (option == DURATION &&
+            !read_time("--duration", value_with_unit(argc, argv, words), 1, &request.duration))
+            return STATUS_TROUBLE;
+        request.without_waits |= option == NO_WAITS;
         request.without_heap |= option == NO_HEAP;
         request.waits_for_all |= option == WAIT_ALL;
     }

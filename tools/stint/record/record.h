@@ -9,7 +9,8 @@ int record_command(int argc, char **argv);
 typedef struct {
     char **command;
     output_list outputs;
-    bool without_heap, waits_for_all;
+    bool without_heap, without_waits, waits_for_all;
+    int64_t delay, duration; /* either may be 0 for none */
     int64_t checkpoint; /* how often the files are brought up to date, or 0 to leave that to the command */
     int64_t interval, heap_sample;
 } record_request;

@@ -13,26 +13,29 @@
 
 enum { MANY_FILES = 50 };
 
-static bool merge_file(stinti_profile *all, const char *path, stinti_arena *scratch, origin_list *origins) {
+static bool merge_file(const moment_choice *moments, stinti_profile *all, const char *path,
+                       stinti_arena *scratch, origin_list *origins) {
     stinti_profile one;
     if (!read_profile(path, &one)) return false;
     note_origin(scratch, origins, path, &one.run);
     char bytes[512];
     stinti_buffer why = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    bool merged = stinti_merge_run(all, &one, &why);
-    if (!merged) complain("cannot merge %s: %s", path, stinti_buffer_text(&why));
+    bool is_chosen = apply_choice(moments, &one, path),
+         merged = is_chosen && stinti_merge_run(all, &one, &why);
+    if (is_chosen && !merged) complain("cannot merge %s: %s", path, stinti_buffer_text(&why));
     stinti_profile_release(&one);
     return merged;
 }
 
-static bool load_files(const char *const *paths, size_t count, stinti_profile *all, stinti_arena *scratch) {
+static bool load_files(const moment_choice *moments, const char *const *paths, size_t count,
+                       stinti_profile *all, stinti_arena *scratch) {
     origin_list origins = {0};
-    bool loaded = read_profile(paths[0], all);
+    bool loaded = read_profile(paths[0], all) && apply_choice(moments, all, paths[0]);
     if (loaded) note_origin(scratch, &origins, paths[0], &all->run);
     for (size_t i = 1; loaded && i < count; i++) {
         if (count >= MANY_FILES && (i == 1 || i * 100 / count != (i - 1) * 100 / count))
             show_progress("merging profile %zu of %zu", i + 1, count);
-        loaded = merge_file(all, paths[i], scratch, &origins);
+        loaded = merge_file(moments, all, paths[i], scratch, &origins);
     }
     clear_progress();
     if (loaded) warn_of_origins(&origins);
@@ -55,7 +58,7 @@ bool load_profiles(const report_request *request, char *const *names, size_t cou
     stinti_profile_init(all, &system_pages);
     for (size_t i = 0; loaded && i < count; i++) loaded = list_profiles(&scratch, names[i], &paths);
     for (size_t i = 0; loaded && i < request->outputs; i++) warn_of_feedback(&paths, request->paths[i]);
-    loaded = loaded && paths.count && load_files(paths.items, paths.count, all, &scratch);
+    loaded = loaded && paths.count && load_files(&request->moments, paths.items, paths.count, all, &scratch);
     stinti_arena_release(&scratch);
     return loaded;
 }

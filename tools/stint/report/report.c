@@ -33,20 +33,23 @@ static const char help[] =
     "\n"
     "Sampled stacks:\n"
     "      --stacks WEIGHT      work on the functions under the regions, weighed by\n"
-    "                           cpu, resident, allocated, allocations, retained or\n"
-    "                           peak\n"
+    "                           cpu, wait, wall, blocking, resident, allocated,\n"
+    "                           allocations, retained or peak\n"
     "      --lines              add inlined functions, files and lines\n"
     "      --own                charge libraries and system headers to the nearest\n"
     "                           code of your own\n"
     "      --symbols DIR        find names and lines by build id in the files under\n"
     "                           DIR; may be repeated\n"
+    "      --thread PATTERN,... only a recording's threads with these names or ids\n"
+    "      --from TIME          only from that time of its run, such as 30s\n"
+    "      --to TIME            only up to that time\n"
     "\n"
     "Text:\n"
     "      --view VIEW,...      tree       all components by call path (default)\n"
     "                           flat       one row for each label, by self time\n"
     "                           callgraph  each label's callers and callees\n"
     "                           threads    the balance among threads and ranks,\n"
-    "                                      and each thread's own figures\n"
+    "                                      and each thread's own times\n"
     "                           rates      the tree, with bytes and events per second\n"
     "                           windows    time steps, slowdowns and leaks\n"
     "                           summary    heap, resident memory and time in all\n"
@@ -196,6 +199,10 @@ static bool take_option(report_request *request, int option, int argc, char **ar
         return true;
     case SYMBOLS:
         return add_symbol_folder(optarg);
+    case THREAD_OPTION:
+    case FROM_OPTION:
+    case TO_OPTION:
+        return take_choice(&request->moments, "report", option, argc, argv);
     case EACH:
         request->wants_each = true;
         return true;
@@ -243,7 +250,8 @@ static bool check_each(const report_request *request) {
     if (request->outputs > 1 || request->formats[0] != FORMAT_CSV)
         return refuse("--each writes one CSV: give -o FILE.csv, or no -o");
     if (request->stacks || request->frames.wants_lines || request->frames.wants_own ||
-        request->view.component || request->jobs.jobs || request->jobs.memory)
+        request->view.component || request->jobs.jobs || request->jobs.memory ||
+        has_choice(&request->moments))
         return refuse("--each lists the regions as they are, and takes only -o and --format");
     return true;
 }
@@ -271,6 +279,7 @@ static int report(report_request *request, int argc, char **argv) {
                                             {"lines", no_argument, NULL, LINES},
                                             {"own", no_argument, NULL, OWN},
                                             {"symbols", required_argument, NULL, SYMBOLS},
+                                            CHOICE_OPTIONS,
                                             {"each", no_argument, NULL, EACH},
                                             {"view", required_argument, NULL, VIEW},
                                             {"sort", required_argument, NULL, SORT},
@@ -286,7 +295,7 @@ static int report(report_request *request, int argc, char **argv) {
     for (int option, index = 0; (option = getopt_long(argc, argv, ":ho:j:m:", options, &index)) != -1;) {
         if (option == 'h') return print_text(help);
         if (option == '?' || option == ':') return complain_of_option("report", option, argv);
-        if (option >= VIEW) request->text_option = options[index].name;
+        if (option >= VIEW && option <= WIDE) request->text_option = options[index].name;
         if (!take_option(request, option, argc, argv)) return STATUS_TROUBLE;
     }
     if (optind == argc)

@@ -3,6 +3,7 @@
 #define STINT_REPORT_REQUEST_H
 
 #include "../export/formats.h"
+#include "../moments/choice.h"
 #include "../processes/processes.h"
 #include "../stacks/frames.h"
 #include "../stacks/stacks.h"
@@ -22,6 +23,7 @@ typedef struct {
     const stack_weight *stacks; /* or NULL for the regions */
     frame_options frames;
     bool wants_each;
+    moment_choice moments;
     jobs_question jobs;
     stinti_arena scratch;
 } report_request;

@@ -23,6 +23,7 @@ void remake_nodes(stinti_profile *profile, stinti_stacks *stacks, node_placer *p
                         : place(context, nodes, i, new_of);
         stinti_add_stack_values(stacks, new_of[i], nodes[i].values);
     }
+    stinti_remake_slices(profile, &stacks->slices, new_of, stacks->slices.period);
     stinti_arena_release(&scratch);
 }
 

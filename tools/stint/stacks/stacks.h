@@ -12,11 +12,14 @@ typedef struct {
     stinti_stack_value value, variance; /* the latter is STINTI_STACK_VALUES if none is kept */
 } stack_weight;
 
-#define STACK_WEIGHTS "cpu, resident, allocated, allocations, retained or peak"
+#define STACK_WEIGHTS "cpu, wait, wall, blocking, resident, allocated, allocations, retained or peak"
 
 /* Says what is wrong with --stacks, and gives NULL, if there is no such weight. */
 const stack_weight *parse_weight(const char *command, const char *name);
 const stack_weight *cpu_weight(void);
+
+/* Of the stacks that end in the node. */
+int64_t weight_in(const stinti_stacks_node *node, const stack_weight *weight);
 
 /* Goes through the weights that were measured. It begins, and ends, with NULL. */
 const stack_weight *next_weight(const stinti_stacks *stacks, const stack_weight *previous);

@@ -64,7 +64,7 @@ static void add_regions(builder *from, bool *node_is_kept, bool *region_is_kept)
     for (size_t i = from->stacks->nodes.count; i-- > 0;) {
         const stinti_stacks_node *node = &from->stacks->nodes.items[i];
         for (size_t k = 0; k < from->weight_count; k++)
-            node_is_kept[i] |= node->values[from->weights[k]->value] > 0;
+            node_is_kept[i] |= weight_in(node, from->weights[k]) > 0;
         if (node->parent != STINTI_NO_INDEX)
             node_is_kept[node->parent] |= node_is_kept[i];
         else if (node->region != STINTI_NO_REGION)
@@ -109,23 +109,16 @@ static void add_functions(builder *from, const bool *node_is_kept) {
     /* Without <stint/stacks.h>, a block can have neither a frame nor a region. */
     for (size_t i = 0; i < from->stacks->nodes.count; i++)
         for (size_t k = 0; k < from->weight_count && from->row_of_node[i] == STINTI_NO_REGION; k++)
-            if (from->stacks->nodes.items[i].values[from->weights[k]->value] > 0)
+            if (weight_in(&from->stacks->nodes.items[i], from->weights[k]) > 0)
                 from->row_of_node[i] = add_function(from, STINTI_NO_REGION, "(outside)");
     if (!from->tree->regions.count) add_function(from, STINTI_NO_REGION, "(outside)");
-}
-
-/* Samples fall as by chance, so n of them are uncertain by the root of n. */
-static double variance_of(const stinti_stacks_node *node, const stack_weight *weight) {
-    double value = (double)node->values[weight->value], samples = (double)node->values[STINTI_STACK_SAMPLES];
-    if (weight == cpu_weight()) return samples > 0 ? value * value / samples : 0;
-    return weight->variance == STINTI_STACK_VALUES ? 0 : (double)node->values[weight->variance];
 }
 
 static int64_t error_of(double variance) { return stinti_round(2 * sqrt(fmax(variance, 0))); }
 
 static void add_weight(builder *from, const stack_weight *weight, const char *label) {
     stinti_profile *tree = from->tree;
-    bool of_heap = is_of_heap(weight), is_exact = of_heap && from->stacks->heap_sample == 1;
+    bool is_exact = is_of_heap(weight) && from->stacks->heap_sample == 1;
     for (size_t i = 0; i < from->stacks->nodes.count; i++)
         is_exact = is_exact && !from->stacks->nodes.items[i].values[STINTI_STACK_ALLOCATED_VARIANCE];
     const stinti_column column = {label,
@@ -134,7 +127,7 @@ static void add_weight(builder *from, const stack_weight *weight, const char *la
                                   STINT_PROCESS,
                                   weight->unit,
                                   .available = true,
-                                  .remark = of_heap ? from->stacks->heap_remark : from->stacks->cpu_remark};
+                                  .remark = remark_on(from->stacks, weight)};
     uint32_t component = stinti_add_component(tree, &column);
     for (uint32_t row = 0; !tree->arena.exhausted && row < tree->regions.count; row++)
         stinti_add_metric(tree, row, component);
@@ -143,7 +136,7 @@ static void add_weight(builder *from, const stack_weight *weight, const char *la
         if (from->row_of_node[i] != STINTI_NO_REGION)
             stinti_accumulate(
                 &stinti_find_metric(&tree->regions.items[from->row_of_node[i]], component)->self,
-                from->stacks->nodes.items[i].values[weight->value]);
+                weight_in(&from->stacks->nodes.items[i], weight));
     for (size_t row = tree->regions.count; row-- > 0;) {
         const stinti_region *region = &tree->regions.items[row];
         stinti_metric *metric = stinti_find_metric(region, component);
@@ -170,7 +163,7 @@ static void add_rows(builder *from, const stack_weight *weight) {
     *data = (stack_tree){weight->name, {rows, count, count}};
     for (size_t i = 0; i < from->stacks->nodes.count; i++)
         if (from->row_of_node[i] != STINTI_NO_REGION)
-            sums[from->row_of_node[i]].self += variance_of(&from->stacks->nodes.items[i], weight);
+            sums[from->row_of_node[i]].self += variance_in(&from->stacks->nodes.items[i], weight);
     stinti_profile_init(&labels, &system_pages);
     for (uint32_t row = (uint32_t)count; row-- > 0;) {
         const stinti_region *region = &tree->regions.items[row];

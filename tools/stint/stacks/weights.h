@@ -10,5 +10,8 @@ enum { MOST_WEIGHTS = 5 };
 size_t list_pprof_weights(const stack_weight *weight, const stack_weight *list[MOST_WEIGHTS]);
 
 bool is_of_heap(const stack_weight *weight);
+/* Why the weight is missing, in part or whole; or NULL. */
+const char *remark_on(const stinti_stacks *stacks, const stack_weight *weight);
+double variance_in(const stinti_stacks_node *node, const stack_weight *weight);
 
 #endif

@@ -18,6 +18,8 @@ void put_callgraph(stinti_report *report);
 
 /* `is_chosen` says that the user named the report's component, and wants no other. */
 void put_each_thread(stinti_report *report, bool is_chosen);
+/* False if the profile has no threads of a recording. */
+bool put_thread_times(stinti_report *report);
 void put_windows(stinti_report *report, bool chosen);
 
 #endif

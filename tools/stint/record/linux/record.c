@@ -13,6 +13,7 @@
 #include "result.h"
 
 #include <stint/format/stacks.h>
+#include <stint/profile/merge.h>
 
 #include <errno.h>
 #include <signal.h>
@@ -26,21 +27,29 @@
 
 enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND, PROGRAM_ROWS = 12 };
 
-/* Looks are at least this far apart, and the first ones closer. They and checkpoints that nobody asked for
- * each take at most that part of a core, and those that were asked for a fifth. */
-enum { FIRST_GAP = 5 * MILLISECOND, LOOK_GAP = 100 * MILLISECOND, UNASKED_SHARE = 50, ASKED_SHARE = 5 };
+/* Looks at the processes are at least this far apart, and the first ones closer. They and checkpoints that
+ * nobody asked for each take at most that part of a core, and those that were asked for a fifth. */
+enum { FIRST_GAP = 2 * MILLISECOND, LOOK_GAP = 20 * MILLISECOND, UNASKED_SHARE = 160, ASKED_SHARE = 5 };
 
 typedef struct {
     const record_request *request;
     launch child;
     recording parts;
     int64_t start, start_time;
+    bool has_ended;
+    stinti_profile before; /* the run up to --delay */
     /* The outputs, with the names that they keep from one checkpoint to the next. */
     output_list outputs;
     char patterns[MOST_OUTPUTS][2 * (PATH_MAX + 2)];
 } session;
 
 static int64_t now(void) { return read_clock(CLOCK_MONOTONIC); }
+
+static int64_t cpu_since(int64_t *before) {
+    int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - *before;
+    *before += cost;
+    return cost;
+}
 
 static int64_t nanoseconds_of(struct timeval time) {
     return (int64_t)time.tv_sec * SECOND + time.tv_usec * 1000;
@@ -61,6 +70,26 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
     stinti_arena_release(&report.scratch);
 }
 
+static bool is_open(const session *run) { return run->parts.book.opened != INT64_MAX; }
+
+static void leave_out_start(const session *run, stinti_profile *profile) {
+    stinti_stacks *stacks = stinti_find_stacks(profile);
+    if (!stacks || !is_open(run)) return;
+    char bytes[200];
+    stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    if (run->request->delay) {
+        add_stacks(profile, &run->before, TAKE_FLOWS);
+        stinti_put_phrase(
+            &note,
+            "The stacks' times and counts leave out the first $t. Sizes held, and the rows of programs "
+            "and regions, are of the whole run.",
+            run->parts.book.opened - run->start, 0);
+        stinti_merge_note(profile, stinti_buffer_text(&note));
+    }
+    stacks->slices.is_whole = true;
+    stacks->slices.from = run->parts.book.opened - run->start;
+}
+
 static void make_profile(session *run, bool is_last, stinti_profile *profile) {
     tally sum;
     struct rusage usage;
@@ -78,8 +107,9 @@ static void make_profile(session *run, bool is_last, stinti_profile *profile) {
     look_at_recording(&run->parts, &sum);
     make_result(&sum, &outside, profile);
     release_tally(&sum);
+    leave_out_start(run, profile);
     describe_launch(&run->child, profile);
-    if (is_last) return;
+    if (run->has_ended && is_last) return;
     profile->run.ended = STINTI_ENDED_RUNNING;
     profile->run.signal = profile->run.status = STINT_UNAVAILABLE;
 }
@@ -130,10 +160,10 @@ static bool reap_orphans(pid_t command) {
 }
 
 /* Gives whether the waiting is over. Once the command has ended, a request to end is for us. */
-static bool await_for(session *run, bool *has_ended, int64_t timeout) {
+static bool await_for(session *run, int64_t timeout) {
     bool waits_for_all = run->request->waits_for_all;
-    if (!*has_ended) {
-        *has_ended = await_command_for(&run->child, timeout);
+    if (!run->has_ended) {
+        run->has_ended = await_command_for(&run->child, timeout);
     } else {
         static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
         sigset_t set;
@@ -142,26 +172,45 @@ static bool await_for(session *run, bool *has_ended, int64_t timeout) {
         int signal = sigtimedwait(&set, NULL, &(struct timespec){timeout / SECOND, timeout % SECOND});
         if (signal > 0 && signal != SIGCHLD) return true;
     }
-    bool has_children = waits_for_all && reap_orphans(*has_ended ? 0 : run->child.pid);
-    return *has_ended && !has_children;
+    bool has_children = waits_for_all && reap_orphans(run->has_ended ? 0 : run->child.pid);
+    return run->has_ended && !has_children;
 }
 
+static void begin_stretch(session *run) {
+    if (run->request->delay) make_profile(run, false, &run->before);
+    open_journal(&run->parts.book, run->start, run->request->delay ? now() : run->start);
+}
+
+/* Until the waiting is over, or --duration. Each task is charged with the waking for it. */
 static void watch(session *run) {
-    int64_t asked = run->request->checkpoint, interval = asked ? asked : SECOND;
-    int64_t look = run->start + FIRST_GAP, checkpoint = run->start + interval;
-    for (bool has_ended = false;
-         !await_for(run, &has_ended, stinti_max(stinti_min(look, checkpoint) - now(), 1));) {
-        int64_t start = now(), before = read_clock(CLOCK_THREAD_CPUTIME_ID);
-        if (start >= checkpoint) {
-            bool goes_on = write_checkpoint(run);
-            int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
-            checkpoint = goes_on ? start + stinti_max(interval, (asked ? ASKED_SHARE : UNASKED_SHARE) * cost)
-                                 : INT64_MAX;
+    const record_request *request = run->request;
+    int64_t asked = request->checkpoint, interval = asked ? asked : SECOND,
+            opening = run->start + request->delay;
+    int64_t look = run->start + FIRST_GAP, checkpoint = opening + interval, looks_paid = run->start - SECOND;
+    int64_t end = request->duration ? opening + request->duration : INT64_MAX;
+    if (is_open(run)) opening = INT64_MAX;
+    for (int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);;) {
+        int64_t due = stinti_min(stinti_min(look, checkpoint), stinti_min(opening, end));
+        if (await_for(run, stinti_max(due - now(), 1))) return;
+        int64_t start = now();
+        if (start >= opening) {
+            begin_stretch(run);
+            opening = INT64_MAX;
+            cpu_since(&before);
+        } else if (start >= end) {
+            return;
+        } else if (start >= checkpoint) {
+            checkpoint =
+                write_checkpoint(run)
+                    ? start + stinti_max(interval, (asked ? ASKED_SHARE : UNASKED_SHARE) * cpu_since(&before))
+                    : INT64_MAX;
         } else if (start >= look) {
             look_at_recording(&run->parts, NULL);
-            int64_t cost = read_clock(CLOCK_THREAD_CPUTIME_ID) - before;
-            look = start + stinti_max(stinti_min(start - run->start, LOOK_GAP),
-                                      stinti_min(UNASKED_SHARE * cost, 5 * cost + SECOND));
+            /* A look that opens files may draw on a second of cheap ones. */
+            int64_t cost = cpu_since(&before);
+            looks_paid = stinti_min(stinti_max(looks_paid, start - SECOND) + UNASKED_SHARE * cost,
+                                    start + 5 * cost + SECOND);
+            look = stinti_max(start + stinti_min(start - run->start, LOOK_GAP), looks_paid);
         }
     }
 }
@@ -170,12 +219,15 @@ static bool write_last_report(session *run) {
     stinti_profile profile;
     bool written = true, is_shown = false;
     make_profile(run, true, &profile);
+    if (!is_open(run))
+        stinti_merge_note(&profile, "The command ended before --delay had passed, so nothing is left out.");
     if (profile.arena.exhausted) complain("out of memory: the report is incomplete");
     for (size_t i = 0; i < run->outputs.count; i++) {
         written &= write_output(run->outputs.patterns[i], &profile);
         is_shown |= is_standard_error(run->outputs.patterns[i]);
     }
-    if (profile.run.running && !is_shown) complain("a process is still running, which --wait-all follows");
+    if (profile.run.running && run->has_ended && !is_shown)
+        complain("a process is still running, which --wait-all follows");
     stinti_profile_release(&profile);
     return written;
 }
@@ -207,9 +259,11 @@ int record(const record_request *request) {
     settle_names(&run, &request->outputs);
     run.start = now();
     run.start_time = read_clock(CLOCK_REALTIME);
+    if (!request->delay) begin_stretch(&run);
     open_gate(&run.child);
     watch(&run);
     bool written = !has_run(&run.child) || write_last_report(&run);
     close_pools(run.parts.pools);
+    if (!run.has_ended) await_command(&run.child);
     return end_like_command(&run.child, written);
 }

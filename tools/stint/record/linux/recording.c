@@ -25,12 +25,11 @@ bool begin_recording(recording *run, int64_t interval, int64_t heap_sample) {
     stinti_begin_namer(&run->namer, &system_pages, path_in_process);
     begin_tally(&run->ended);
     stinti_profile_init(&run->peaks, &system_pages);
-    for (size_t i = 0; i < POOLS; i++) {
-        if ((run->memos[i] = calloc(MOST_BLOCKS, sizeof(part_memo)))) continue;
-        complain("out of memory");
-        return false;
-    }
-    return create_pools(run->pools, interval, heap_sample);
+    bool has_memory = begin_journal(&run->book);
+    for (size_t i = 0; i < POOLS; i++)
+        has_memory = has_memory && (run->memos[i] = calloc(MOST_BLOCKS, sizeof(part_memo)));
+    if (!has_memory) complain("out of memory");
+    return has_memory && create_pools(run->pools, interval, heap_sample);
 }
 
 typedef struct {
@@ -212,6 +211,7 @@ static void take_in_ended(recording *run, watched_parts parts) {
         add_process(&run->ended, &watched->part, &stacks);
         stinti_profile_release(&stacks);
         release_generated_code(watched->memo->code);
+        forget_changes(watched->memo->changes);
         *watched->memo = (part_memo){0};
         return_part(watched->pool, &watched->part.log);
     }
@@ -233,16 +233,26 @@ static void sum_up(recording *run, watched_parts parts, tally *sum) {
     if (!is_heaviest_now) add_stacks(&sum->stacks, &run->peaks, ADD_PEAKS);
 }
 
+static void add_journal(journal *book, tally *sum) {
+    if (book->opened == INT64_MAX || !book->profile.regions.count) return;
+    settle_journal(book, read_clock(CLOCK_MONOTONIC));
+    add_stacks(&sum->stacks, &book->profile, ADD_FLOWS);
+}
+
 void look_at_recording(recording *run, tally *sum) {
     stinti_arena arena = stinti_arena_on(&system_pages);
     watched_parts parts = list_watched(run, &arena);
     if (parts.count) judge_parts(run, parts);
     read_again(run, parts, &arena);
-    for (size_t i = 0; i < parts.count; i++)
-        if (!parts.items[i].is_gone) open_modules(run, &parts.items[i]);
-    for (size_t i = 0; i < parts.count; i++)
-        follow_generated_code(&parts.items[i].memo->code, &parts.items[i].part);
+    for (size_t i = 0; i < parts.count; i++) {
+        watched_part *watched = &parts.items[i];
+        if (!watched->is_gone) open_modules(run, watched);
+        follow_generated_code(&watched->memo->code, &watched->part);
+        follow_changes(&watched->memo->changes, &watched->part, &run->book, &run->namer.namer);
+    }
+    share_out_deferred(&run->book, read_clock(CLOCK_MONOTONIC));
     take_in_ended(run, parts);
     if (sum) sum_up(run, parts, sum);
+    if (sum) add_journal(&run->book, sum);
     stinti_arena_release(&arena);
 }

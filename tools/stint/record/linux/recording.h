@@ -3,6 +3,7 @@
 #ifndef STINT_RECORD_LINUX_RECORDING_H
 #define STINT_RECORD_LINUX_RECORDING_H
 
+#include "changes.h"
 #include "generated.h"
 #include "tally.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     cpu_times cpu;
     int64_t peak;
     generated_code *code;
+    part_changes *changes;
 } part_memo;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
     shared_pool pools[POOLS];
     part_memo *memos[POOLS]; /* by first block */
     tally ended;
+    journal book;
     /* The peaks of the heaviest processes that lived together. */
     stinti_profile peaks;
     int64_t heaviest;

@@ -70,6 +70,8 @@ static void add_values(int64_t *ours, const int64_t *theirs, unsigned rules) {
     for (size_t i = 0; i < STINTI_STACK_VALUES; i++) {
         if (rules & rule_for(i))
             ours[i] = stinti_saturating_add(ours[i], theirs[i]);
+        else if (rules & TAKE_FLOWS && rule_for(i) == ADD_FLOWS)
+            ours[i] = stinti_max(ours[i] - theirs[i], 0);
         else if (is_most && rule_for(i) == ADD_RETAINED)
             ours[i] = theirs[i];
     }
@@ -96,6 +98,8 @@ static void add_nodes(const stinti_merger *merger, stinti_stacks *ours, const st
         whose_frame whose;
     } *frames = STINTI_NEW(scratch, struct placed, theirs->frames.count),
       *nodes = STINTI_NEW(scratch, struct placed, theirs->nodes.count);
+    uint32_t *weighed = STINTI_NEW(scratch, uint32_t, theirs->nodes.count);
+    if (!weighed) return;
     for (size_t i = 0; frames && i < theirs->frames.count; i++) {
         stinti_stacks_frame frame = theirs->frames.items[i];
         if ((frames[i].whose = whose(theirs, &frame))) continue;
@@ -116,12 +120,15 @@ static void add_nodes(const stinti_merger *merger, stinti_stacks *ours, const st
         }
         static const int64_t none[STINTI_STACK_VALUES];
         uint32_t index = nodes[i].index;
-        if (!memcmp(node->values, none, sizeof none)) continue;
+        if (!theirs->slices.list.count && !memcmp(node->values, none, sizeof none)) continue;
         if (nodes[i].whose)
             index =
                 stinti_add_stacks_child(into, ours, index, stinti_add_stacks_frame(into, ours, own_frame));
         if (index != STINTI_NO_INDEX) add_values(ours->nodes.items[index].values, node->values, rules);
+        weighed[i] = index;
     }
+    if (frames && nodes && rules & ADD_FLOWS)
+        stinti_merge_slices(into, &ours->slices, &theirs->slices, weighed, scratch);
 }
 
 void add_stacks(stinti_profile *into, const stinti_profile *from, unsigned rules) {
@@ -145,10 +152,13 @@ void add_stacks(stinti_profile *into, const stinti_profile *from, unsigned rules
     if (merger.regions && theirs && !ours && (ours = stinti_add_stacks(into))) {
         stinti_stacks settings = *theirs;
         settings.modules.count = settings.frames.count = settings.nodes.count = 0;
+        settings.deadlocks.count = settings.slices.threads.count = settings.slices.list.count = 0;
         stinti_copy_fields(&merger, ours, &settings, stinti_stacks_fields);
     }
     if (merger.regions && theirs && ours) {
         stinti_stacks settings = *theirs;
+        if (!theirs->has_cpu) settings.interval = ours->interval;
+        if (!theirs->has_cpu) settings.cpu_engine = ours->cpu_engine;
         if (!theirs->has_heap) settings.heap_sample = ours->heap_sample;
         if (!ours->has_heap) ours->heap_sample = settings.heap_sample;
         /* A brief process may have had no engine. */

@@ -11,6 +11,7 @@ enum {
     ADD_PEAKS = 2,     /* what was held at the peak, and made resident */
     ADD_RETAINED = 4,  /* what is not freed */
     MOST_RETAINED = 8, /* the same, where it is more than there was */
+    TAKE_FLOWS = 16,   /* takes times and counts away */
     ADD_ALL = ADD_FLOWS | ADD_PEAKS | ADD_RETAINED
 };
 

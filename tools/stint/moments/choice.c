@@ -1,0 +1,154 @@
+#include "choice.h"
+
+#include "../common/amount.h"
+#include "../common/message.h"
+#include "../common/pages.h"
+
+#include <stint/format/stacks.h>
+#include <stint/profile/merge.h>
+
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdio.h>
+
+bool take_choice(moment_choice *choice, const char *command, int option, int argc, char **argv) {
+    char words[VALUE_ROOM];
+    if (option == THREAD_OPTION) {
+        if (choice->lists == MOST_THREAD_LISTS)
+            return !complain_of_usage(command, "--thread may be given at most %d times", MOST_THREAD_LISTS);
+        choice->threads[choice->lists++] = optarg;
+        return true;
+    }
+    const char *text = value_with_unit(argc, argv, words);
+    if (!parse_amount(text, STINT_NANOSECONDS, option == FROM_OPTION ? &choice->from : &choice->to))
+        return !complain_of_usage(command, "--%s takes %s, not '%s'", option == FROM_OPTION ? "from" : "to",
+                                  describe_amount(STINT_NANOSECONDS), text);
+    if (choice->to > choice->from || (!choice->to && option == FROM_OPTION)) return true;
+    return !complain_of_usage(command, "--to must be later than --from, and than the start of the run");
+}
+
+bool has_choice(const moment_choice *choice) { return choice->lists || choice->from || choice->to; }
+
+/* A name may hold a pattern's special characters, so it also matches itself. */
+static bool is_chosen(const moment_choice *choice, const stinti_sliced_thread *thread) {
+    char id[16], pattern[256];
+    snprintf(id, sizeof id, "%u", (unsigned)thread->id);
+    for (size_t i = 0; i < choice->lists; i++) {
+        if (!strcmp(choice->threads[i], thread->name)) return true;
+        for (const char *at = choice->threads[i]; *(at += strspn(at, ", ")); at += strcspn(at, ",")) {
+            snprintf(pattern, sizeof pattern, "%.*s", (int)strcspn(at, ","), at);
+            if (!fnmatch(pattern, thread->name, 0) || !strcmp(pattern, thread->name) ||
+                (thread->id && !strcmp(pattern, id)))
+                return true;
+        }
+    }
+    return !choice->lists;
+}
+
+/* A period that lies partly within the stretch counts by that part. */
+static void keep_slices(stinti_profile *profile, stinti_slices *slices, const bool *threads, int64_t from,
+                        int64_t to) {
+    for (size_t i = 0, count = stinti_take_slices(slices); i < count; i++) {
+        stinti_stack_slice slice = slices->list.items[i];
+        int64_t start = stinti_max(slice.period * slices->period, slices->from),
+                end = stinti_min((slice.period + INT64_C(1)) * slices->period, slices->to),
+                within = stinti_min(end, to) - stinti_max(start, from);
+        if (!threads[slice.thread] || within <= 0) continue;
+        for (size_t k = 0; within < end - start && k < STINTI_SLICE_VALUES; k++)
+            slice.values[k] = stinti_round((double)slice.values[k] * (double)within / (double)(end - start));
+        stinti_add_slice(profile, slices, slice);
+    }
+    slices->from = from;
+    slices->to = to;
+}
+
+/* A program's [not sampled] gets what its threads ran beyond their samples. */
+static void weigh_nodes(const stinti_profile *profile, stinti_stacks *stacks, stinti_arena *scratch) {
+    size_t regions = profile->regions.count;
+    uint32_t *program_of_region = STINTI_NEW(scratch, uint32_t, regions),
+             *program_of = STINTI_NEW(scratch, uint32_t, stacks->nodes.count);
+    struct rest {
+        int64_t running, sampled;
+        uint32_t node;
+    } *rests = STINTI_NEW(scratch, struct rest, regions + 1);
+    if (scratch->exhausted) return;
+    for (uint32_t i = 0; i < regions; i++) {
+        uint32_t parent = profile->regions.items[i].parent;
+        program_of_region[i] = parent == STINTI_NO_REGION ? i : program_of_region[parent];
+    }
+    for (size_t i = 0; i < stacks->nodes.count; i++) {
+        stinti_stacks_node *node = &stacks->nodes.items[i];
+        program_of[i] = node->parent != STINTI_NO_INDEX ? program_of[node->parent]
+                        : node->region < regions        ? program_of_region[node->region]
+                                                        : (uint32_t)regions;
+        memset(node->values, 0, sizeof node->values);
+    }
+    for (size_t i = 0; i < stacks->slices.list.count; i++) {
+        const stinti_stack_slice *slice = &stacks->slices.list.items[i];
+        struct rest *rest = &rests[program_of[slice->node]];
+        for (stinti_slice_value k = 0; k < STINTI_SLICE_RUNNING; k++)
+            stinti_accumulate(&stacks->nodes.items[slice->node].values[stinti_value_of_slice(k)],
+                              slice->values[k]);
+        stinti_accumulate(&rest->sampled, slice->values[STINTI_SLICE_CPU]);
+        stinti_accumulate(&rest->running, slice->values[STINTI_SLICE_RUNNING]);
+        if (slice->values[STINTI_SLICE_RUNNING]) rest->node = slice->node;
+    }
+    for (const struct rest *rest = rests; rest <= rests + regions; rest++)
+        if (rest->running > rest->sampled)
+            stinti_accumulate(&stacks->nodes.items[rest->node].values[STINTI_STACK_CPU],
+                              rest->running - rest->sampled);
+}
+
+static void describe_choice(const moment_choice *choice, stinti_profile *profile, stinti_stacks *stacks) {
+    char bytes[256];
+    stinti_buffer note = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put(&note,
+               choice->lists ? "The stacks are of the chosen threads" : "The stacks are of all threads");
+    stinti_put_phrase(&note, ", from $t to $t", stacks->slices.from, stacks->slices.to);
+    stinti_put_phrase(&note, " of the run, in steps of $t. Other figures are of the whole.",
+                      stacks->slices.period, 0);
+    stinti_merge_note(profile, stinti_buffer_text(&note));
+    if (stacks->has_heap)
+        stacks->heap_remark = "owners keep no thread or time, so leave out --thread, --from and --to";
+    stacks->has_heap = false;
+}
+
+static bool narrow(const moment_choice *choice, stinti_profile *profile, const char *path,
+                   stinti_arena *scratch) {
+    stinti_stacks *stacks = stinti_find_stacks(profile);
+    if (!stacks || !stacks->slices.is_whole) {
+        complain("%s has no stacks by thread and time: 'stint record' keeps those", path);
+        return false;
+    }
+    stinti_slices *slices = &stacks->slices;
+    int64_t from = stinti_max(choice->from, slices->from),
+            to = choice->to ? stinti_min(choice->to, slices->to) : slices->to;
+    char bytes[400];
+    stinti_buffer words = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    if (from >= to) {
+        stinti_put_phrase(&words, "from $t to $t", slices->from, slices->to);
+        complain("%s has nothing in that stretch: it was recorded %s", path, stinti_buffer_text(&words));
+        return false;
+    }
+    bool *threads = STINTI_NEW(scratch, bool, slices->threads.count), has_one = !choice->lists;
+    for (size_t i = 0; threads && i < slices->threads.count; i++)
+        has_one |= threads[i] = is_chosen(choice, &slices->threads.items[i]);
+    if (threads && !has_one) {
+        complain("--thread matches no thread of %s: --view threads lists their names and ids", path);
+        return false;
+    }
+    for (size_t i = 0; threads && i < slices->threads.count; i++)
+        if (!threads[i]) slices->threads.items[i].count = 0;
+    if (threads) keep_slices(profile, slices, threads, from, to);
+    weigh_nodes(profile, stacks, scratch);
+    describe_choice(choice, profile, stacks);
+    if (scratch->exhausted) complain("out of memory");
+    return !scratch->exhausted;
+}
+
+bool apply_choice(const moment_choice *choice, stinti_profile *profile, const char *path) {
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    bool is_done = !has_choice(choice) || narrow(choice, profile, path, &scratch);
+    stinti_arena_release(&scratch);
+    return is_done;
+}
