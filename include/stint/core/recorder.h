@@ -12,6 +12,8 @@ typedef struct stinti_recorder {
      * handler. */
     void (*join)(stint_place (*here)(void), void (*hand_over)(void));
     void (*region_made)(stint_place place);
+    /* On the thread itself: the command may read its current region from now on, or no longer. */
+    void (*show_thread)(const stinti_thread *thread, bool is_shown);
     /* A profile is given in pieces, and then with a size of 0, which replaces the one before. */
     stinti_sink take_profile;
     /* For good, since the process is dying of this signal. False if they may still run. */

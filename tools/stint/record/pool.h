@@ -7,7 +7,7 @@
 #ifndef STINT_RECORD_POOL_H
 #define STINT_RECORD_POOL_H
 
-#include <stint/weights/log.h>
+#include <stint/stacks/table.h>
 
 /* "TOKEN,ID,ID": a random number, and the pools from the largest down. */
 #define POOL_VARIABLE "STINT_RECORD"
@@ -46,7 +46,7 @@ typedef struct {
 
 enum { FIRST_BLOCK = sizeof(pool_head) / STINTI_BLOCK_SIZE + 1 };
 
-enum { LOGGED_PROCESS = STINTI_LOGGED_BY_RECORDER, LOGGED_LAUNCH, LOGGED_PIECE };
+enum { LOGGED_PROCESS = STINTI_LOGGED_BY_RECORDER, LOGGED_LAUNCH, LOGGED_PIECE, LOGGED_TREE, LOGGED_OPENING };
 
 typedef enum { PROCESS_RUNS, PROCESS_EXITS, PROCESS_EXECS } process_state;
 
@@ -75,6 +75,18 @@ typedef struct {
     int64_t balance;
     uint64_t obstacle;
 } logged_launch;
+
+/* With these the command tells, from outside, under which region a thread waits. Both hold addresses of the
+ * process, which the command reads only through the kernel. */
+typedef struct {
+    int64_t thread;   /* 0 once it has ended */
+    uint64_t current; /* where its stinti_thread has that member */
+} logged_tree;
+
+typedef struct {
+    uint64_t place;
+    stinti_region_opening opening;
+} logged_opening;
 
 enum { PIECE_SIZE = 2000 };
 

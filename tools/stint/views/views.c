@@ -18,6 +18,7 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     if (of_commands) put_command_totals(out, profile);
 
     unsigned views = options->views;
+    if (views & STINTI_VIEW_DEFAULT) put_opening(&report);
     if (views & STINTI_VIEW_SPREADS && put_thread_times(&report) && text.of_processes)
         views &= ~(unsigned)STINTI_VIEW_SPREADS;
     if (!text.of_processes) stinti_put_slowest(&report, views);

@@ -14,6 +14,8 @@ typedef struct {
 /* Gives false, after saying so, if memory ran out. */
 bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options);
 
+/* Only a recording with waits has one. */
+void put_opening(stinti_report *report);
 void put_callgraph(stinti_report *report);
 
 /* `is_chosen` says that the user named the report's component, and wants no other. */

@@ -44,18 +44,28 @@ STINTI_NEVER_INLINE void stinti_hand_over(bool is_exit) {
 STINTI_LOCAL void stinti_hand_over_now(void) { stinti_hand_over(false); }
 STINTI_LOCAL void stinti_hand_over_at_exit(void) { stinti_hand_over(true); }
 
-STINTI_LOCAL void stinti_recorded_after_fork(stinti_thread *thread STINTI_UNUSED) {
+STINTI_LOCAL void stinti_show_to_recorder(stinti_thread *thread) {
+    stinti_process.recorder->show_thread(thread, true);
+}
+STINTI_LOCAL void stinti_hide_from_recorder(stinti_thread *thread) {
+    stinti_process.recorder->show_thread(thread, false);
+}
+
+STINTI_LOCAL void stinti_recorded_after_fork(stinti_thread *thread) {
     stinti_handing_over.owner = 0;
+    if (thread) stinti_show_to_recorder(thread);
 }
 
 STINTI_LOCAL void stinti_join_recorder(const stinti_recorder *recorder) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.node_made = recorder->region_made;
+    hooks.thread_entered = stinti_show_to_recorder;
+    hooks.thread_exiting = stinti_hide_from_recorder;
     hooks.checkpoint_due = stinti_hand_over_now;
     hooks.exited = stinti_hand_over_at_exit;
     hooks.after_fork = stinti_recorded_after_fork;
-    stinti_add_feature("recorded", &hooks);
     stinti_process.recorder = recorder;
+    stinti_add_feature("recorded", &hooks);
     recorder->join(stinti_here, stinti_hand_over_now);
 }
 

@@ -8,6 +8,7 @@
 #include "../../run/launch.h"
 #include "../../run/linux/proc.h"
 #include "../../stacks/stacks.h"
+#include "../../views/views.h"
 #include "../library.h"
 #include "recording.h"
 #include "result.h"
@@ -62,6 +63,7 @@ static void put_text(stinti_buffer *out, const stinti_profile *profile) {
         &report, out, profile,
         &(stinti_text_options){.sort = "cpu_clock", .max_rows = PROGRAM_ROWS, .of_processes = true});
     stinti_put_heading(&report);
+    put_opening(&report);
     stinti_put_row_views(&report, STINTI_VIEW_TREE);
     report.options = (stinti_text_options){.page_width = report.options.page_width};
     bool has_heap = profile->heap.reason || (stacks && (stacks->has_heap || stacks->heap_remark));
@@ -179,6 +181,9 @@ static bool await_for(session *run, int64_t timeout) {
 static void begin_stretch(session *run) {
     if (run->request->delay) make_profile(run, false, &run->before);
     open_journal(&run->parts.book, run->start, run->request->delay ? now() : run->start);
+    if (run->request->without_waits) return;
+    if (!(run->parts.waits = begin_waits(&run->parts.book, &run->parts.namer.namer)))
+        complain("out of memory: waits are not recorded");
 }
 
 /* Until the waiting is over, or --duration. Each task is charged with the waking for it. */
@@ -188,14 +193,17 @@ static void watch(session *run) {
             opening = run->start + request->delay;
     int64_t look = run->start + FIRST_GAP, checkpoint = opening + interval, looks_paid = run->start - SECOND;
     int64_t end = request->duration ? opening + request->duration : INT64_MAX;
+    int64_t glance = run->start;
     if (is_open(run)) opening = INT64_MAX;
     for (int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);;) {
         int64_t due = stinti_min(stinti_min(look, checkpoint), stinti_min(opening, end));
+        if (run->parts.waits) due = stinti_min(due, glance);
         if (await_for(run, stinti_max(due - now(), 1))) return;
         int64_t start = now();
         if (start >= opening) {
             begin_stretch(run);
             opening = INT64_MAX;
+            look = start;
             cpu_since(&before);
         } else if (start >= end) {
             return;
@@ -211,6 +219,9 @@ static void watch(session *run) {
             looks_paid = stinti_min(stinti_max(looks_paid, start - SECOND) + UNASKED_SHARE * cost,
                                     start + 5 * cost + SECOND);
             look = stinti_max(start + stinti_min(start - run->start, LOOK_GAP), looks_paid);
+        } else if (run->parts.waits && start >= glance) {
+            if (look_at_threads(run->parts.waits)) look = start;
+            glance = plan_next_look(run->parts.waits, cpu_since(&before));
         }
     }
 }
@@ -218,6 +229,7 @@ static void watch(session *run) {
 static bool write_last_report(session *run) {
     stinti_profile profile;
     bool written = true, is_shown = false;
+    if (run->parts.waits) finish_waits(run->parts.waits);
     make_profile(run, true, &profile);
     if (!is_open(run))
         stinti_merge_note(&profile, "The command ended before --delay had passed, so nothing is left out.");

@@ -158,6 +158,40 @@ static void open_modules(recording *run, watched_part *watched) {
     stinti_arena_release(&scratch);
 }
 
+static void pass_on_regions(const process_part *part, watched_process *threads) {
+    logged_tree tree;
+    logged_opening region;
+    forget_thread_trees(threads);
+    for (stinti_log_cursor cursor = stinti_cursor_in_log(part->log.blocks, part->log.count);
+         stinti_next_logged(&cursor);) {
+        if (stinti_take_logged(&cursor, LOGGED_TREE, &tree, sizeof tree))
+            note_thread_tree(threads, (int)(tree.thread & INT32_MAX), tree.current);
+        else if (stinti_take_logged(&cursor, LOGGED_OPENING, &region, sizeof region))
+            note_region_opening(threads, region.place, &region.opening);
+    }
+}
+
+/* A part is a source of threads for as long as it runs. */
+static void follow_threads(wait_engine *waits, watched_part *watched) {
+    const process_part *part = &watched->part;
+    const logged_process *process = &part->process;
+    part_memo *memo = watched->memo;
+    const thread_source source = {(int)process->pid, part->name, process->began - process->loading,
+                                  process->before.user + process->before.system};
+    int64_t end =
+        process->state == PROCESS_RUNS ? part->last_seen : stinti_min(process->ended, part->last_seen);
+    cpu_times cpu = cpu_of_part(part);
+    if (part->is_running && process->is_in_namespace)
+        note_hidden_process(waits);
+    else if (part->is_running && !memo->threads)
+        memo->was_watched |= (memo->threads = watch_process(waits, &source)) != NULL;
+    if (!part->is_running && memo->threads) forget_process(waits, memo->threads, end);
+    if (!part->is_running) memo->threads = NULL;
+    if (memo->threads) pass_on_regions(part, memo->threads);
+    if (watched->is_gone && !memo->was_watched && !(process->is_forked && process->state == PROCESS_EXECS))
+        add_missed_process(waits, &source, end, cpu.user + cpu.system);
+}
+
 /* What it has added itself: a forked child's heap and pages begin as its parent's. */
 static int64_t weight_of(const process_part *part) {
     const stinti_logged_totals *totals = &part->totals;
@@ -249,6 +283,7 @@ void look_at_recording(recording *run, tally *sum) {
         if (!watched->is_gone) open_modules(run, watched);
         follow_generated_code(&watched->memo->code, &watched->part);
         follow_changes(&watched->memo->changes, &watched->part, &run->book, &run->namer.namer);
+        if (run->waits) follow_threads(run->waits, watched);
     }
     share_out_deferred(&run->book, read_clock(CLOCK_MONOTONIC));
     take_in_ended(run, parts);

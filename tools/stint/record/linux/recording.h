@@ -3,6 +3,7 @@
 #ifndef STINT_RECORD_LINUX_RECORDING_H
 #define STINT_RECORD_LINUX_RECORDING_H
 
+#include "../../waits/waits.h"
 #include "changes.h"
 #include "generated.h"
 #include "tally.h"
@@ -17,6 +18,8 @@ typedef struct {
     int64_t peak;
     generated_code *code;
     part_changes *changes;
+    watched_process *threads;
+    bool was_watched;
 } part_memo;
 
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
     part_memo *memos[POOLS]; /* by first block */
     tally ended;
     journal book;
+    wait_engine *waits; /* or NULL */
     /* The peaks of the heaviest processes that lived together. */
     stinti_profile peaks;
     int64_t heaviest;

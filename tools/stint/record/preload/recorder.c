@@ -134,6 +134,24 @@ static void join_runtime(stint_place (*here)(void), void (*hand_over)(void)) {
     STINTI_STORE(stinti_stack_sampling.after_sample, &hand_over_if_due);
 }
 
+static void show_thread(const stinti_thread *thread, bool is_shown) {
+    const logged_tree zero = {0, (uintptr_t)&thread->current};
+    const stinti_log_content content = {LOGGED_TREE, &zero, sizeof zero, NULL};
+    stinti_stack *entry = stinti_entry_for(NULL, thread, LOGGED_TREE, &content);
+    if (entry)
+        STINTI_POKE(((logged_tree *)entry->data)->thread, is_shown ? STINTI_SYSCALL(SYS_gettid, 0) : 0);
+}
+
+static void show_region(stint_place place) {
+    stinti_note_opening(place);
+    const stinti_stack *root = stinti_known_root(place);
+    const stinti_region_opening *opening = root ? STINTI_LOAD(root->data) : NULL;
+    if (!opening) return;
+    const logged_opening logged = {(uintptr_t)place, *opening};
+    stinti_entry_for(NULL, place, LOGGED_OPENING,
+                     &(stinti_log_content){LOGGED_OPENING, &logged, sizeof logged, NULL});
+}
+
 /* A runtime finds it as it would a module, once it has a recorder. */
 extern stinti_module stinti_recorder_anchor;
 __attribute__((used)) stinti_module stinti_recorder_anchor;
@@ -277,8 +295,8 @@ static bool begin_part(void) {
 }
 
 __attribute__((constructor(101))) static void begin_recording(void) {
-    static const stinti_recorder offer = {&weights, join_runtime, stinti_note_opening, take_profile,
-                                          halt_other_threads};
+    static const stinti_recorder offer = {&weights,    join_runtime, show_region,
+                                          show_thread, take_profile, halt_other_threads};
     int saved = errno;
     stinti_os_counter_is_readable();
     watch_exits();

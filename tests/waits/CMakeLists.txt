@@ -1,0 +1,22 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  stint_skip_test(waits Linux)
+  return()
+endif()
+
+# These stand for other people's programs, so they get none of this build's flags.
+set(CMAKE_C_FLAGS "")
+set(CMAKE_EXE_LINKER_FLAGS "")
+foreach(kind plain unoptimised regions)
+  add_executable(waits_${kind} program.c)
+  target_compile_definitions(waits_${kind} PRIVATE _GNU_SOURCE)
+  target_compile_options(waits_${kind} PRIVATE -O1 -g -fno-optimize-sibling-calls)
+  target_link_libraries(waits_${kind} PRIVATE Threads::Threads)
+endforeach()
+target_compile_options(waits_unoptimised PRIVATE -O0)
+target_compile_definitions(waits_regions PRIVATE WITH_REGIONS)
+target_link_libraries(waits_regions PRIVATE stint::stint)
+
+foreach(part Locks Causes Threads Times)
+  string(TOLOWER ${part} name)
+  stint_add_python_test(waits_${name} test_waits.py $<TARGET_FILE:waits_plain> ${part})
+endforeach()

@@ -1,0 +1,187 @@
+"""The waits, threads and times of `stint record`, against planted causes and the programs' own clocks."""
+
+import json
+import os
+import re
+import shutil
+
+from fixture import MS, STINT, WORKLOAD as PLAIN, ExportTest, main, need, run
+
+UNOPTIMISED, REGIONS = (PLAIN.replace("waits_plain", "waits_" + kind) for kind in ("unoptimised", "regions"))
+
+
+class WaitsTest(ExportTest):
+    def record(self, plant, milliseconds=1500, program=PLAIN, options=(), before=()):
+        done = run(*before, STINT, "record", "-o", "out.json", "-o", "out.txt", *options, "--", program, plant,
+                   str(milliseconds))
+        self.errors = done.stderr
+        with open("out.txt", encoding="utf-8") as file:
+            self.text = file.read()
+        self.prose = " ".join(self.text.split())
+        return {name: int(figure) for name, figure in map(str.split, done.stdout.splitlines())}
+
+    def stacks(self, weight, *options, paths=("out.json",)):
+        lines = run(STINT, "report", "--stacks", weight, *options, "--format", "folded", *paths).stdout.splitlines()
+        return [(line.rpartition(" ")[0].split(";"), int(line.rpartition(" ")[2])) for line in lines]
+
+    def weight(self, weight, *frames, options=(), **where):
+        return sum(value for stack, value in self.stacks(weight, *options, **where) if set(frames) <= set(stack))
+
+    def assert_near(self, found, truth, part=0.1):
+        self.assertGreater(truth, 0)
+        self.assertAlmostEqual(found, truth, delta=part * truth, msg=self.text)
+
+    def first_wait(self):
+        return re.search(r"\nwaiting .*\n-.*\n(.*)", self.text)[1]
+
+
+class Locks(WaitsTest):
+    def test_a_lock_held_across_a_call_leads_the_report(self):
+        for program in (PLAIN, UNOPTIMISED):
+            own = self.record("lock", program=program)
+            call = f"[poll 127.0.0.1:{own['port']}]"
+            self.assertIn("Most of the delay is waiting for a lock.", self.prose)
+            self.assertRegex(self.first_wait(), r"^\[mutex\] < update_session < serve.* call_downstream < update_session")
+            self.assertNotIn("[condition]", self.text)
+            self.assert_near(self.weight("wait", "play", "serve", "update_session", "[mutex]"), own["waited"])
+            self.assert_near(self.weight("wait", "call_downstream", call), own["held"])
+            self.assert_near(self.weight("blocking", "call_downstream", call), own["waited"])
+        self.assertIn(self.first_wait(), run(STINT, "report", "out.json").stdout)
+
+    def test_waits_stand_under_regions(self):
+        own = self.record("lock", program=REGIONS)
+        self.assert_near(sum(value for stack, value in self.stacks("wait")
+                             if stack[:3] == ["waits_regions", "session", "update_session"] and stack[-1] == "[mutex]"),
+                         own["waited"])
+
+    def test_a_holder_that_computes(self):
+        own = self.record("busy")
+        self.assert_near(self.weight("blocking"), own["waited"])
+        self.assertGreater(self.weight("blocking", "compact"), 0.7 * own["waited"])
+
+    def test_the_writer_of_a_rwlock(self):
+        own = self.record("writer", 800)
+        self.assert_near(self.weight("wait", "look_up", "[rwlock]"), own["waited"])
+        self.assert_near(self.weight("blocking", "rewrite", options=("--thread", "writer")), own["waited"])
+
+    def test_a_deadlock_is_named_once_with_its_cycle(self):
+        self.record("deadlock", 800)
+        self.assertEqual(self.errors.count("deadlock: "), 1)
+        cycle = re.findall(r"thread (\d+)", re.search(r"Deadlock: .*?\d\.", self.prose)[0])
+        self.assertEqual((len(cycle), len(set(cycle)), cycle[0]), (4, 3, cycle[-1]))
+        self.assertIn("waits in [mutex] < dine", self.prose)
+
+
+class Causes(WaitsTest):
+    def test_a_call_on_a_file(self):
+        own = self.record("file", 800)
+        mark = f"[flock {os.path.realpath('ledger')}]"
+        self.assertIn(f"Most of the delay is {mark}.", self.prose)
+        self.assert_near(self.weight("wait", "open_ledger", mark), own["waited"])
+
+    def test_a_stall_within_a_job_is_no_idling(self):
+        own = self.record("stall", 2000)
+        self.assertRegex(self.first_wait(), r"^\[sleep\] < stall < work")
+        self.assert_near(self.weight("wait", "stall", "[sleep]"), own["waited"])
+        self.assertGreater(self.weight("wait", "work", "[read pipe]"), 0)
+
+    def test_too_many_threads(self):
+        own = self.record("crowd")
+        self.assertIn("Most of the delay is waiting for a free processor.", self.prose)
+        self.assert_near(self.weight("wait", "[no free processor]"), own["waited"])
+        self.assertGreater(self.weight("wait", "crunch", "[no free processor]"), own["waited"] / 2)
+
+    def test_an_idle_program_accuses_none_of_its_waits(self):
+        self.record("nothing", 800)
+        self.assertNotRegex(self.prose, r"Most of the delay is (\[|waiting for a lock)")
+        self.assertRegex(self.text, r"\nidle.*\n-.*\n\[condition\] < idle")
+
+    def test_a_process_that_may_not_be_read_names_the_setting(self):
+        before = ()
+        if os.geteuid() == 0:
+            need("setpriv", "util-linux")
+            before = ("setpriv", "--bounding-set=-sys_ptrace")
+        self.record("secret", 600, before=before)
+        self.assertRegex(self.prose, r"may not read the threads of waits_plain.*(PR_SET_DUMPABLE|ptrace_scope)")
+        self.assert_near(self.weight("wait", "[not seen]"), 600 * MS, 0.25)
+
+    def test_no_waits(self):
+        self.record("phases", options=("--no-waits",))
+        self.assertIn("without --no-waits", run(STINT, "report", "--stacks", "wall", "out.json", status=2).stderr)
+        self.assertGreater(self.weight("cpu", "burn", options=("--thread", "waits_plain", "--from", "400ms")), 50 * MS)
+
+
+class Threads(WaitsTest):
+    def test_wall_adds_up_to_the_lifetimes(self):
+        for plant, names in (("lock", "server,pool,timer"), ("crowd", "crunch*")):
+            own = self.record(plant, 2000)
+            self.assert_near(self.weight("wall", options=("--thread", names)), own["lived"], 0.03 if plant == "lock" else 0.1)
+            self.assertEqual(self.weight("wall"), self.weight("cpu") + self.weight("wait"))
+
+    def test_a_pool_is_one_row(self):
+        self.record("pool", 3000)
+        rows = run(STINT, "report", "--view", "threads", "out.json").stdout
+        self.assertRegex(rows, r"thread .* running +ready +waiting")
+        self.assertRegex(rows, r"\npool +1000 ")
+        self.assertEqual(rows.count("\npool"), 1)
+        self.assertLess(os.path.getsize("out.json"), 400000)
+
+    def test_a_thread_by_its_id(self):
+        self.record("nothing", 600)
+        row = re.search(r"\ntimer +1 +(\d+) ", run(STINT, "report", "--view", "threads", "out.json").stdout)
+        self.assertEqual(self.weight("wait", "tick", options=("--thread", row[1])), self.weight("wait", "tick"))
+        self.assertEqual(self.weight("wait", "idle", options=("--thread", row[1])), 0)
+        self.assertIn("matches no thread", run(STINT, "report", "--thread", "nobody", "out.json", status=2).stderr)
+
+    def test_threads_that_come_and_go_and_an_exec(self):
+        self.record("churn", 700)
+        self.assertGreater(self.weight("wait", "waits_plain", "nap", "[sleep]"), 0)
+        self.assert_near(self.weight("wall", "sleep"), 300 * MS, 0.3)
+        self.assertNotIn("may not read", self.text)
+
+
+class Times(WaitsTest):
+    def test_a_stretch_of_the_run(self):
+        self.record("phases")
+        early, late = ("--to", "400ms"), ("--from", "400ms")
+        self.assertEqual(self.weight("wall", "second_phase", options=early), 0)
+        self.assertEqual(self.weight("wall", "burn", options=early), 0)
+        self.assert_near(self.weight("wall", options=("--from", "200ms", *early)), 200 * MS)
+        for frame in ("first_phase", "burn", "second_phase"):
+            self.assert_near(self.weight("wall", frame, options=early) + self.weight("wall", frame, options=late),
+                             self.weight("wall", frame), 0.001)
+        self.assertIn("nothing in that stretch", run(STINT, "report", "--from", "1h", "out.json", status=2).stderr)
+        self.assertIn("later than", run(STINT, "report", *late, "--to", "1ms", "out.json", status=2).stderr)
+
+        shutil.copy("out.json", "twin.json")
+        run(STINT, "report", "-o", "both.json", "out.json", "twin.json")
+        self.assert_near(self.weight("wait", options=early, paths=("both.json",)), 2 * self.weight("wait", options=early),
+                         0.001)
+        compared = run(STINT, "diff", "--stacks", "wait", "--stat", "sum", *early, "--all", "out.json", "both.json").stdout
+        self.assertIn("first_phase", compared)
+        self.assertNotIn("second_phase", compared)
+
+    def test_delay_and_duration(self):
+        own = self.record("nothing", 1500, options=("--delay", "400ms", "--duration", "500ms"))
+        self.assertGreater(own["lived"], 9 * 1400 * MS)
+        self.assert_near(self.weight("wall", options=("--thread", "timer")), 500 * MS, 0.2)
+        with open("out.json", encoding="utf-8") as file:
+            self.assertEqual(json.load(file)["run"]["ended"], "running")
+
+    def test_a_delay_leaves_out_cpu_time_too(self):
+        self.record("crowd", options=("--delay", "600ms"))
+        self.assert_near(self.weight("cpu", "burn"), self.weight("cpu", "burn", options=("--from", "1ms")), 0.05)
+        self.assertIn("leave out the first", self.prose)
+
+    def test_every_export_has_the_waits(self):
+        self.record("phases")
+        for name in ("out.html", "out.csv", "out.trace.json"):
+            run(STINT, "report", "--stacks", "wall", "-o", name, "out.json")
+            with open(name, encoding="utf-8") as file:
+                self.assertIn("[sleep]", file.read())
+        for view in ("tree", "flat", "callgraph"):
+            self.assertIn("[sleep]", run(STINT, "report", "--stacks", "wait", "--view", view, "out.json").stdout)
+
+
+if __name__ == "__main__":
+    main()

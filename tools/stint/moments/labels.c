@@ -1,0 +1,56 @@
+#include "labels.h"
+
+#include <stint/format/stacks.h>
+#include <stint/profile/ownership.h>
+
+enum { NARROWEST_NAME = 24 };
+
+static const stinti_stacks_frame *frame_of(const stinti_stacks *stacks, uint32_t node) {
+    uint32_t frame = stacks->nodes.items[node].frame;
+    return frame == STINTI_NO_INDEX ? NULL : &stacks->frames.items[frame];
+}
+
+static bool is_of_runtime(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
+    return !stinti_is_mark(frame) && stinti_ownership_of_frame(stacks, frame) == STINTI_SYSTEM_CODE;
+}
+
+/* The first is shortened to fit, and the others are put only if they do. */
+static bool put_link(stinti_buffer *out, const char *name, size_t *used, size_t room, bool is_needed) {
+    size_t gap = *used ? 3 : 0, left = room > *used + gap ? room - *used - gap : 0;
+    if (!is_needed && stinti_label_width(name) > left) return false;
+    stinti_put(out, gap ? " < " : "");
+    *used += gap + stinti_put_name_within(out, name, left > NARROWEST_NAME ? left : NARROWEST_NAME);
+    return true;
+}
+
+static void put_links(stinti_buffer *out, const stinti_profile *profile, const stinti_stacks *stacks,
+                      uint32_t node, size_t room, bool with_mark) {
+    const stinti_stacks_frame *frame = frame_of(stacks, node), *mark = frame && frame->kind ? frame : NULL;
+    size_t used = 0, links = 0;
+    if (mark && with_mark)
+        used = stinti_put_label_within(out, mark->symbol, room > NARROWEST_NAME ? room : NARROWEST_NAME);
+    if (mark) node = stacks->nodes.items[node].parent;
+    for (; (frame = frame_of(stacks, node)); node = stacks->nodes.items[node].parent)
+        if (!is_of_runtime(stacks, frame) &&
+            !put_link(out, stinti_name_of_frame(frame), &used, room, !links++))
+            return;
+    if (mark && !used) put_link(out, mark->symbol, &used, room, true);
+    for (uint32_t region = stacks->nodes.items[node].region; region != STINTI_NO_REGION;
+         region = profile->regions.items[region].parent) {
+        const stinti_region *row = &profile->regions.items[region];
+        if ((links && row->parent == STINTI_NO_REGION && profile->run.recorded <= 1) ||
+            !put_link(out, row->label, &used, room, !links))
+            return;
+        links++;
+    }
+}
+
+void put_chain(stinti_buffer *out, const stinti_profile *profile, const stinti_stacks *stacks, uint32_t node,
+               size_t room) {
+    put_links(out, profile, stacks, node, room, true);
+}
+
+void put_callers(stinti_buffer *out, const stinti_profile *profile, const stinti_stacks *stacks,
+                 uint32_t node, size_t room) {
+    put_links(out, profile, stacks, node, room, false);
+}

@@ -1,0 +1,246 @@
+/* The opening of a recording's report: where the time went, and what delayed the work. */
+#include "../moments/labels.h"
+#include "views.h"
+
+#include <stint/format/stacks.h>
+
+#include <stdlib.h>
+
+enum { WAIT_ROWS = 5, IDLE_ROWS = 3, FIGURES_WIDTH = 24, WIDEST_CHAIN = 200, ENOUGH_LOOKS = 10 };
+enum { LEAST_SHARE = 50 /* a row has at least that part of the whole */ };
+
+/* The waits with one label. */
+typedef struct {
+    const char *label;
+    int64_t delay, idle;
+    const char *holder; /* that of most of its waiting, or NULL */
+} wait_row;
+
+typedef struct {
+    stinti_report *report;
+    const stinti_stacks *stacks;
+    size_t chain_width;
+    STINTI_LIST(wait_row) rows;
+    int64_t cpu, delay, idle, unseen;
+    size_t shown, holder_column; /* of the table that is being put */
+} opening;
+
+static const char *label_of(opening *view, uint32_t node, bool is_holder) {
+    char bytes[8 * WIDEST_CHAIN];
+    stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    if (is_holder)
+        put_callers(&label, view->report->profile, view->stacks, node, view->chain_width * 3 / 4);
+    else
+        put_chain(&label, view->report->profile, view->stacks, node, view->chain_width);
+    const char *copy = stinti_copy_text(&view->report->scratch, stinti_buffer_text(&label), label.size);
+    return copy ? copy : "";
+}
+
+static stinti_key key_of_row(const void *item) { return (stinti_key){0, 0, ((const wait_row *)item)->label}; }
+
+/* Fills `row_of` with each node's row plus one. A lack of processors is one row, wherever it struck. */
+static void list_waits(opening *view, uint32_t *row_of) {
+    const stinti_stacks *stacks = view->stacks;
+    stinti_arena *arena = &view->report->scratch;
+    stinti_index index = {0};
+    for (uint32_t i = 0; i < stacks->nodes.count; i++) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        int64_t wait = node->values[STINTI_STACK_WAIT],
+                delay = stinti_min(node->values[STINTI_STACK_DELAY], wait);
+        stinti_accumulate(&view->cpu, node->values[STINTI_STACK_CPU]);
+        if (wait <= 0 || node->frame == STINTI_NO_INDEX) continue;
+        const stinti_stacks_frame *mark = &stacks->frames.items[node->frame];
+        if (mark->kind == STINTI_FRAME_NOT_SEEN) {
+            stinti_accumulate(&view->unseen, wait);
+            continue;
+        }
+        wait_row wanted = {mark->kind == STINTI_FRAME_READY ? mark->symbol : label_of(view, i, false), 0, 0,
+                           NULL};
+        uint32_t found = STINTI_FIND(arena, index, view->rows, key_of_row, &wanted);
+        wait_row *row =
+            found == STINTI_NO_INDEX ? STINTI_APPEND(arena, view->rows) : &view->rows.items[found];
+        if (!row) return;
+        if (found == STINTI_NO_INDEX) *row = wanted;
+        row_of[i] = (uint32_t)(row - view->rows.items) + 1;
+        stinti_accumulate(&row->delay, delay);
+        stinti_accumulate(&row->idle, wait - delay);
+        stinti_accumulate(&view->delay, delay);
+        stinti_accumulate(&view->idle, wait - delay);
+    }
+}
+
+typedef struct {
+    uint32_t row;
+    const char *holder;
+    int64_t time;
+} hold;
+
+static stinti_key key_of_hold(const void *item) {
+    const hold *pair = item;
+    return (stinti_key){pair->row, 0, pair->holder};
+}
+
+static void find_holders(opening *view, const uint32_t *row_of) {
+    const stinti_slices *slices = &view->stacks->slices;
+    stinti_arena *arena = &view->report->scratch;
+    const char **labels = STINTI_NEW(arena, const char *, view->stacks->nodes.count);
+    STINTI_LIST(hold) holds = {0};
+    stinti_index index = {0};
+    for (size_t i = 0; labels && i < slices->list.count; i++) {
+        const stinti_stack_slice *slice = &slices->list.items[i];
+        if (slice->waiter == STINTI_NO_INDEX || !row_of[slice->waiter]) continue;
+        if (!labels[slice->node]) labels[slice->node] = label_of(view, slice->node, true);
+        const hold wanted = {row_of[slice->waiter] - 1, labels[slice->node], 0};
+        uint32_t found = STINTI_FIND(arena, index, holds, key_of_hold, &wanted);
+        hold *pair = found == STINTI_NO_INDEX ? STINTI_APPEND(arena, holds) : &holds.items[found];
+        if (!pair) return;
+        if (found == STINTI_NO_INDEX) *pair = wanted;
+        stinti_accumulate(&pair->time, slice->values[STINTI_SLICE_BLOCKING]);
+        wait_row *row = &view->rows.items[pair->row];
+        if (pair->time > row->delay / 2) row->holder = pair->holder;
+    }
+}
+
+static int64_t work_of(const opening *view) { return stinti_saturating_add(view->cpu, view->delay); }
+
+/* The mark that has most of the delay, even if all that was not seen were delay too; or NULL. Where work
+ * mostly runs, or the looks were few, there is nothing to accuse. */
+static const stinti_stacks_frame *find_culprit(opening *view) {
+    const stinti_stacks *stacks = view->stacks;
+    struct {
+        int64_t delay, looks;
+    } *sums = stinti_allocate(&view->report->scratch, (stacks->frames.count + 1) * sizeof *sums);
+    if (!sums || view->delay <= view->cpu / 2) return NULL;
+    for (size_t i = 0; i < stacks->nodes.count; i++) {
+        const stinti_stacks_node *node = &stacks->nodes.items[i];
+        if (node->frame == STINTI_NO_INDEX || !node->values[STINTI_STACK_DELAY]) continue;
+        const stinti_stacks_frame *mark = &stacks->frames.items[node->frame];
+        stinti_accumulate(&sums[node->frame].delay, node->values[STINTI_STACK_DELAY]);
+        stinti_accumulate(&sums[node->frame].looks, node->values[STINTI_STACK_LOOKS]);
+        if (sums[node->frame].delay > stinti_saturating_add(view->delay, view->unseen) / 2 &&
+            (mark->kind == STINTI_FRAME_READY ? sums[node->frame].delay > ENOUGH_LOOKS * stacks->slices.period
+                                              : sums[node->frame].looks >= ENOUGH_LOOKS))
+            return mark;
+    }
+    return NULL;
+}
+
+static void put_verdict(opening *view) {
+    const stinti_slices *slices = &view->stacks->slices;
+    const stinti_stacks_frame *culprit = view->stacks->deadlocks.count ? NULL : find_culprit(view);
+    int64_t wall = slices->is_whole ? slices->to - slices->from : view->report->profile->run.total.wall;
+    char bytes[600];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_phrase(&text, "$t of wall time", wall, 0);
+    if (view->cpu > wall || view->report->profile->run.processes > 1) {
+        stinti_put_phrase(&text, ", and $t on processors.", view->cpu, 0);
+    } else {
+        stinti_put(&text, ", ");
+        stinti_put_share(&text, view->cpu, wall);
+        stinti_put(&text, " of it on a processor.");
+    }
+    if (culprit) {
+        stinti_put(&text, " Most of the delay is ");
+        stinti_put(&text, culprit->kind == STINTI_FRAME_LOCK    ? "waiting for a lock"
+                          : culprit->kind == STINTI_FRAME_READY ? "waiting for a free processor"
+                                                                : culprit->symbol);
+        stinti_put(&text, ".");
+    }
+    stinti_put_char(view->report->out, '\n');
+    stinti_put_wrapped(view->report, 0, stinti_buffer_text(&text));
+    for (size_t i = 0; i < view->stacks->deadlocks.count; i++) {
+        static const char opening_words[] = "Deadlock: ";
+        stinti_put(view->report->out, opening_words);
+        stinti_put_wrapped(view->report, strlen(opening_words), view->stacks->deadlocks.items[i]);
+    }
+}
+
+static int by_delay(const void *a, const void *b) {
+    const wait_row *first = a, *second = b;
+    return (first->delay < second->delay) - (first->delay > second->delay);
+}
+
+static int by_idling(const void *a, const void *b) {
+    const wait_row *first = a, *second = b;
+    return (first->idle < second->idle) - (first->idle > second->idle);
+}
+
+/* Cells hold only ASCII, so the holder shares the label's column. */
+static void put_delays(stinti_table *table, void *context) {
+    const opening *view = context;
+    for (const wait_row *row = view->rows.items; row < view->rows.items + view->shown; row++) {
+        char bytes[16 * WIDEST_CHAIN];
+        stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        stinti_put(&label, row->label);
+        if (row->holder) stinti_pad(&label, stinti_label_width(row->label), view->holder_column);
+        if (row->holder) stinti_put(&label, row->holder);
+        stinti_table_row(table, 0, stinti_buffer_text(&label), "", STINTI_PLAIN);
+        stinti_put_marked_percent(stinti_table_cell(table, NULL, "share", STINTI_ESSENTIAL), row->delay,
+                                  STINTI_ESTIMATE, work_of(view));
+        stinti_put_figure(view->report, stinti_table_cell(table, NULL, "time", STINTI_ESSENTIAL), row->delay,
+                          STINT_NANOSECONDS, STINTI_ESTIMATE, false);
+    }
+}
+
+static void put_idling(stinti_table *table, void *context) {
+    const opening *view = context;
+    for (const wait_row *row = view->rows.items; row < view->rows.items + view->shown; row++) {
+        stinti_table_row(table, 0, row->label, "", STINTI_PLAIN);
+        stinti_put_figure(view->report, stinti_table_cell(table, NULL, "time", STINTI_ESSENTIAL), row->idle,
+                          STINT_NANOSECONDS, STINTI_ESTIMATE, false);
+    }
+}
+
+static void put_delay_table(opening *view) {
+    const wait_row *rows = view->rows.items;
+    char bytes[2 * WIDEST_CHAIN];
+    stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    bool has_holder = false;
+    qsort(view->rows.items, view->rows.count, sizeof *rows, by_delay);
+    for (view->shown = 0; view->shown < view->rows.count && view->shown < WAIT_ROWS &&
+                          rows[view->shown].delay > work_of(view) / LEAST_SHARE;
+         view->shown++) {
+        size_t width = stinti_label_width(rows[view->shown].label) + 2;
+        if (width > view->holder_column) view->holder_column = width;
+        has_holder |= rows[view->shown].holder != NULL;
+    }
+    if (!view->shown) return;
+    stinti_put(&title, "waiting");
+    if (has_holder) stinti_pad(&title, title.size, view->holder_column);
+    if (has_holder) stinti_put(&title, "held by");
+    stinti_report_table(view->report, stinti_buffer_text(&title), put_delays, view);
+    stinti_put_phrase(view->report->out, "Shares are of $t at work, running or delayed, in all threads.",
+                      work_of(view), 0);
+    if (view->idle) stinti_put_phrase(view->report->out, " They idled for $t.", view->idle, 0);
+    stinti_put_char(view->report->out, '\n');
+}
+
+/* Where no delay explains a run that mostly waits, the reader may know better. */
+static void put_idle_table(opening *view) {
+    const wait_row *rows = view->rows.items;
+    if (work_of(view) > (view->stacks->slices.to - view->stacks->slices.from) / 2) return;
+    qsort(view->rows.items, view->rows.count, sizeof *rows, by_idling);
+    for (view->shown = 0; view->shown < view->rows.count && view->shown < IDLE_ROWS &&
+                          rows[view->shown].idle > view->idle / LEAST_SHARE;)
+        view->shown++;
+    if (view->shown)
+        stinti_report_table(view->report, "idle, or waiting for other threads", put_idling, view);
+}
+
+void put_opening(stinti_report *report) {
+    static const char lacking[] = "Not all waits are seen: ";
+    const stinti_stacks *stacks = stinti_find_stacks(report->profile);
+    if (!stacks || !stacks->has_waits) return;
+    size_t page = report->options.page_width < WIDEST_CHAIN ? report->options.page_width : WIDEST_CHAIN;
+    opening view = {.report = report, .stacks = stacks, .chain_width = (page - FIGURES_WIDTH) * 4 / 7};
+    uint32_t *row_of = STINTI_NEW(&report->scratch, uint32_t, stacks->nodes.count);
+    if (!row_of) return;
+    list_waits(&view, row_of);
+    find_holders(&view, row_of);
+    put_verdict(&view);
+    if (view.rows.count) put_delay_table(&view);
+    if (view.rows.count) put_idle_table(&view);
+    if (!stacks->waits_remark) return;
+    stinti_put(report->out, lacking);
+    stinti_put_wrapped(report, strlen(lacking), stacks->waits_remark);
+}

@@ -1,0 +1,142 @@
+/* Puts the stack of a blocked thread into the journal, under its region. */
+#include "watched.h"
+
+#include <stint/format/stacks.h>
+
+#include <sys/uio.h>
+
+enum { DEEPEST_REGION = 256, LONGEST_LABEL = STINTI_LONGEST_LOGGED_TEXT, SMALLEST_PAGE = 4096 };
+
+bool read_memory_of(const watched_thread *thread, uint64_t address, void *to, size_t size) {
+    struct iovec local = {to, size}, remote = {(void *)(uintptr_t)address, size};
+    return process_vm_readv(thread->id, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
+
+void read_string_of(const watched_thread *thread, uint64_t address, char *to, size_t room) {
+    size_t first = (size_t)stinti_min((int64_t)(SMALLEST_PAGE - address % SMALLEST_PAGE), (int64_t)room - 1);
+    memset(to, 0, room);
+    if (read_memory_of(thread, address, to, first) && strlen(to) == first)
+        read_memory_of(thread, address + first, to + first, room - 1 - first);
+}
+
+static stinti_key key_of_place(const void *item) {
+    return (stinti_key){((const known_place *)item)->place, 0, ""};
+}
+
+/* It lasts until the next is added. NULL without memory. */
+static known_place *add_place(watched_process *process, uint64_t place) {
+    const known_place fresh = {.place = place, .region = STINTI_NO_REGION};
+    uint32_t index =
+        STINTI_FIND(&process->arena, process->place_index, process->places, key_of_place, &fresh);
+    if (index != STINTI_NO_INDEX) return &process->places.items[index];
+    known_place *added = STINTI_APPEND(&process->arena, process->places);
+    if (added) *added = fresh;
+    return added;
+}
+
+void note_region_opening(watched_process *process, uint64_t place, const stinti_region_opening *opening) {
+    known_place *known = add_place(process, place);
+    if (known && opening->count <= STINTI_OPENING_FUNCTIONS) known->opening = *opening;
+}
+
+void forget_thread_trees(watched_process *process) {
+    for (size_t i = 0; i < process->threads.count; i++) process->threads.items[i].current_at = 0;
+}
+
+void note_thread_tree(watched_process *process, int id, uint64_t current) {
+    watched_thread *thread = find_thread(process, id);
+    if (thread) thread->current_at = current;
+}
+
+/* Paths are never freed or changed, so each is read once. */
+static uint32_t region_of_place(journal *book, watched_process *process, const watched_thread *thread,
+                                uint64_t place, uint32_t depth) {
+    static char label[LONGEST_LABEL + 1];
+    const known_place *known = place ? add_place(process, place) : NULL;
+    stinti_path path;
+    if (known && known->region != STINTI_NO_REGION) return known->region;
+    if (!known || !depth || !read_memory_of(thread, place, &path, sizeof path)) return process->region;
+    uint32_t parent = region_of_place(book, process, thread, (uintptr_t)path.parent, depth - 1);
+    read_string_of(thread, place + sizeof path, label, sizeof label);
+    return add_place(process, place)->region = stinti_add_region(&book->profile, parent, label);
+}
+
+static uint64_t place_of_thread(const watched_thread *thread) {
+    uintptr_t node, place;
+    return thread->current_at && read_memory_of(thread, thread->current_at, &node, sizeof node) &&
+                   read_memory_of(thread, node + offsetof(stinti_node, path), &place, sizeof place)
+               ? place
+               : 0;
+}
+
+static uint32_t root_of_place(journal *book, watched_process *process, const watched_thread *thread,
+                              uint64_t place) {
+    return stinti_add_stacks_root(&book->profile, book->stacks,
+                                  region_of_place(book, process, thread, place, DEEPEST_REGION));
+}
+
+uint32_t root_of_thread(wait_engine *engine, watched_process *process, const watched_thread *thread) {
+    return root_of_place(engine->book, process, thread, place_of_thread(thread));
+}
+
+static const known_module *add_module(wait_engine *engine, watched_process *process,
+                                      const stinti_code_module *code) {
+    while (process->modules.count <= code->number) {
+        known_module *added = STINTI_APPEND(&process->arena, process->modules);
+        if (!added) return NULL;
+        added->is_known = false;
+    }
+    known_module *known = &process->modules.items[code->number];
+    if (known->is_known) return known;
+    char digits[2 * STINTI_LONGEST_LOGGED_BUILD_ID + 1];
+    stinti_buffer id = stinti_buffer_on(digits, sizeof digits, NULL, NULL);
+    for (size_t i = 0; i < code->build_id_size; i++)
+        stinti_put_hex(&id, "", (unsigned char)code->build_id[i], 2);
+    const stinti_stacks_module module = {code->path, id.size ? stinti_buffer_text(&id) : NULL};
+    *known = (known_module){stinti_add_stacks_module(&engine->book->profile, engine->book->stacks, module),
+                            engine->namer->find_module(engine->namer, module), true};
+    return known;
+}
+
+static uint32_t add_frame(wait_engine *engine, watched_process *process, const stinti_stack_frame *frame) {
+    journal *book = engine->book;
+    if (!frame->module)
+        return stinti_add_stacks_mark(&book->profile, book->stacks,
+                                      stinti_frame_is_gap(frame) ? STINTI_FRAME_CUT : STINTI_FRAME_GENERATED);
+    const known_module *module = add_module(engine, process, frame->module);
+    if (!module || module->in_namer == STINTI_NO_INDEX) return STINTI_NO_INDEX;
+    stinti_stacks_frame named = {.module = module->in_journal, .address = stinti_frame_address(frame)};
+    named.function = named.address;
+    engine->namer->name(engine->namer, module->in_namer, &named);
+    return named.symbol ? stinti_add_stacks_frame(&book->profile, book->stacks, named) : STINTI_NO_INDEX;
+}
+
+bool take_waiting_stack(wait_engine *engine, watched_process *process, const watched_thread *thread,
+                        const blocked_call *call, waiting_stack *stack) {
+    journal *book = engine->book;
+    stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
+    uint64_t place = place_of_thread(thread);
+    stinti_backtrace trace = unwind_waiting(process->target, thread->id, (uintptr_t)call->sp,
+                                            (uintptr_t)call->pc, frames, STINTI_COUNT_OF(frames));
+    if (!is_still_there(process, thread)) return false;
+    *stack = (waiting_stack){.node = root_of_place(book, process, thread, place)};
+    const known_place *known = place ? add_place(process, place) : NULL;
+    size_t count = stinti_frames_in_region(known ? &known->opening : NULL, frames, trace), innermost = 0;
+    while (innermost < trace.count && frames[innermost].module == frames[0].module) innermost++;
+    stack->depth = (uint32_t)(innermost < trace.count ? trace.count - innermost : trace.count);
+    stack->is_in_library = innermost < trace.count;
+    bool is_full = book->stacks->nodes.count >= STINTI_MOST_STACK_NODES;
+    if (is_full || (!count && trace.end != STINTI_STACK_COMPLETE))
+        stack->node =
+            stinti_add_stacks_child(&book->profile, book->stacks, stack->node,
+                                    stinti_add_stacks_mark(&book->profile, book->stacks, STINTI_FRAME_CUT));
+    if (!count) count = trace.count;
+    for (uint32_t frame, last = STINTI_NO_INDEX; count--; last = frame) {
+        if ((frame = add_frame(engine, process, &frames[count])) == STINTI_NO_INDEX) return false;
+        if (count < innermost && count < STINTI_COUNT_OF(stack->symbols))
+            stack->symbols[count] = book->stacks->frames.items[frame].symbol;
+        if ((frames[count].module || frame != last) && !(is_full && count))
+            stack->node = stinti_add_stacks_child(&book->profile, book->stacks, stack->node, frame);
+    }
+    return stack->node != STINTI_NO_INDEX;
+}

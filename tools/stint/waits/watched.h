@@ -1,0 +1,168 @@
+/* What the files of the engine share. */
+#ifndef STINT_WAITS_WATCHED_H
+#define STINT_WAITS_WATCHED_H
+
+#include "../target/target.h"
+#include "waits.h"
+
+enum { MILLISECOND = 1000000, LABEL_ROOM = 200, REMEMBERED_WAITS = 8, CACHED_SOCKETS = 512 };
+
+/* What ends a wait. The further down, the likelier that the thread merely has nothing to do. */
+typedef enum {
+    AWAITS_RESOURCE, /* which only work needs: a lock, a file, a page, room to write, a reply */
+    AWAITS_THREAD,   /* or a child */
+    AWAITS_TIME,
+    AWAITS_DATA, /* which may be a reply or a request */
+    AWAITS_WORK  /* that others start */
+} awaited;
+
+typedef struct {
+    char label[LABEL_ROOM];
+    stinti_frame_kind kind;
+    awaited what;
+    bool is_timed;      /* a futex that gives up by itself */
+    bool is_reply;      /* from a server in the recording */
+    uint64_t holder_at; /* the address of the holder's id, or 0 */
+} wait_cause;
+
+/* From /proc/PID/task/TID/syscall. */
+typedef struct {
+    long number; /* -1 outside a call */
+    uint64_t arguments[6], sp, pc;
+} blocked_call;
+
+typedef struct {
+    uint32_t node;
+    uint32_t depth; /* of the program's frames, without the C library's innermost */
+    awaited what;
+} seen_wait;
+
+/* From schedstat. The kernel adds to `queued` only as the thread gets a processor. */
+typedef struct {
+    int64_t ran, queued, turns;
+} thread_times;
+
+typedef struct watched_thread {
+    int id, schedstat; /* the latter is -1 if it is opened at each look */
+    char name[16];
+    uint32_t row;
+    uint64_t current_at;
+    int64_t born, last_seen;
+    thread_times times;
+    int64_t accounted, ready_owed; /* the part of its life that is in the journal, and what is not yet */
+    bool is_blocked, is_same_wait, is_in_deadlock, has_ended;
+    int refusals;
+    /* While it is blocked. `gained` is what the last look gave that wait. */
+    seen_wait wait;
+    bool is_timed;
+    uint64_t holder_at;
+    int holder_id;
+    journal_entry gained;
+    /* Only during a look. */
+    bool is_stuck;
+    struct watched_thread *holder;
+    const struct watched_thread *visitor;
+    seen_wait history[REMEMBERED_WAITS]; /* the latest first */
+} watched_thread;
+
+typedef struct {
+    uint64_t place;
+    uint32_t region; /* STINTI_NO_REGION until it is needed */
+    stinti_region_opening opening;
+} known_place;
+
+typedef struct {
+    uint32_t in_journal, in_namer;
+    bool is_known;
+} known_module;
+
+struct watched_process {
+    watched_process *next;
+    thread_source source;
+    int folder, tasks;
+    uint32_t region, root, not_sampled;
+    uint64_t image;
+    bool is_checked, has_changed; /* in this look: whether the image was compared, and was another */
+    process_target *target;
+    stinti_arena arena;
+    STINTI_LIST(watched_thread) threads; /* by id */
+    STINTI_LIST(known_module) modules;   /* by number */
+    STINTI_LIST(known_place) places;
+    stinti_index place_index;
+};
+
+typedef enum { UNKNOWN_END, LISTENING_END, ACCEPTED_END, CALLING_END } socket_end;
+
+typedef struct {
+    uint64_t key;
+    socket_end end;
+    uint16_t port; /* the server's */
+    bool is_local;
+    char name[120];
+} known_socket;
+
+struct wait_engine {
+    journal *book;
+    stinti_namer *namer;
+    watched_process *processes;
+    int64_t last_look, debt;
+    int64_t sockets_paid, paid_apart; /* until when listing sockets is paid for, and its cost in this look */
+    int most_descriptors;
+    size_t named_marks;
+    unsigned short random[3];
+    known_socket by_inode[CACHED_SOCKETS], by_stack[CACHED_SOCKETS];
+    bool is_served[UINT16_MAX + 1]; /* ports on which a recorded thread was seen to wait */
+};
+
+/* threads.c */
+watched_thread *find_thread(const watched_process *process, int id);
+
+/* frames.c */
+
+/* The stack of a blocked thread, and the symbols of its innermost frames in one module: the C library's. */
+typedef struct {
+    uint32_t node, depth;
+    const char *symbols[6];
+    bool is_in_library; /* and not in a program that makes its own calls */
+} waiting_stack;
+
+bool read_memory_of(const watched_thread *thread, uint64_t address, void *to, size_t size);
+/* Empty if it cannot be read. */
+void read_string_of(const watched_thread *thread, uint64_t address, char *to, size_t room);
+uint32_t root_of_thread(wait_engine *engine, watched_process *process, const watched_thread *thread);
+/* False if `is_still_there` says no, once all has been read from the process. */
+bool take_waiting_stack(wait_engine *engine, watched_process *process, const watched_thread *thread,
+                        const blocked_call *call, waiting_stack *stack);
+
+/* threads.c: whether the thread has not run since its `times` were read. */
+bool is_still_there(const watched_process *process, const watched_thread *thread);
+/* threads.c: its state in /proc, such as 'S'; or 0. */
+char state_of_thread(const watched_process *process, int id);
+
+/* causes.c and descriptors.c */
+
+typedef struct {
+    wait_engine *engine;
+    const watched_process *process;
+    const watched_thread *thread;
+    const blocked_call *call;
+    const waiting_stack *stack;
+} wait_scene;
+
+wait_cause find_cause(const wait_scene *scene);
+/* `object` may be empty. */
+wait_cause name_cause(awaited what, const char *call, const char *object);
+/* Names a call on a descriptor, and says what reading from it awaits. */
+wait_cause cause_on_descriptor(const wait_scene *scene, const char *call, int descriptor);
+
+/* holders.c: after each look at a process. */
+void charge_holders(wait_engine *engine, watched_process *process);
+
+/* idling.c */
+
+/* For a thread that has begun a wait. `may_rest` says that work could come from there. */
+void judge_new_wait(journal *book, watched_thread *thread, bool may_rest);
+/* After each look at all processes. */
+void judge_look(wait_engine *engine);
+
+#endif
