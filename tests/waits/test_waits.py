@@ -1,19 +1,20 @@
 """The waits, threads and times of `stint record`, against planted causes and the programs' own clocks."""
 
+import ctypes
 import json
 import os
 import re
 import shutil
 
-from fixture import MS, STINT, WORKLOAD as PLAIN, ExportTest, main, need, run
+from fixture import MS, STINT, WORKLOAD as PLAIN, ExportTest, main, run
 
 UNOPTIMISED, REGIONS = (PLAIN.replace("waits_plain", "waits_" + kind) for kind in ("unoptimised", "regions"))
 
 
 class WaitsTest(ExportTest):
-    def record(self, plant, milliseconds=1500, program=PLAIN, options=(), before=()):
-        done = run(*before, STINT, "record", "-o", "out.json", "-o", "out.txt", *options, "--", program, plant,
-                   str(milliseconds))
+    def record(self, plant, milliseconds=1500, program=PLAIN, options=(), **how):
+        done = run(STINT, "record", "-o", "out.json", "-o", "out.txt", *options, "--", program, plant,
+                   str(milliseconds), **how)
         self.errors = done.stderr
         with open("out.txt", encoding="utf-8") as file:
             self.text = file.read()
@@ -43,9 +44,11 @@ class Locks(WaitsTest):
             self.assertIn("Most of the delay is waiting for a lock.", self.prose)
             self.assertRegex(self.first_wait(), r"^\[mutex\] < update_session < serve.* call_downstream < update_session")
             self.assertNotIn("[condition]", self.text)
-            self.assert_near(self.weight("wait", "play", "serve", "update_session", "[mutex]"), own["waited"])
-            self.assert_near(self.weight("wait", "call_downstream", call), own["held"])
-            self.assert_near(self.weight("blocking", "call_downstream", call), own["waited"])
+            self.assert_near(self.weight("wait", "play", "serve", "update_session"),
+                             own["waited"] + own["held"])
+            self.assert_near(self.weight("wait", "call_downstream"), own["held"])
+            self.assert_near(self.weight("blocking"), own["waited"])
+            self.assertGreater(self.weight("blocking", "call_downstream", call), 0.7 * own["waited"])
         self.assertIn(self.first_wait(), run(STINT, "report", "out.json").stdout)
 
     def test_waits_stand_under_regions(self):
@@ -62,7 +65,7 @@ class Locks(WaitsTest):
     def test_the_writer_of_a_rwlock(self):
         own = self.record("writer", 800)
         self.assert_near(self.weight("wait", "look_up", "[rwlock]"), own["waited"])
-        self.assert_near(self.weight("blocking", "rewrite", options=("--thread", "writer")), own["waited"])
+        self.assert_near(self.weight("blocking", options=("--thread", "writer")), own["waited"])
 
     def test_a_deadlock_is_named_once_with_its_cycle(self):
         self.record("deadlock", 800)
@@ -82,7 +85,7 @@ class Causes(WaitsTest):
     def test_a_stall_within_a_job_is_no_idling(self):
         own = self.record("stall", 2000)
         self.assertRegex(self.first_wait(), r"^\[sleep\] < stall < work")
-        self.assert_near(self.weight("wait", "stall", "[sleep]"), own["waited"])
+        self.assert_near(self.weight("wait", "stall"), own["waited"])
         self.assertGreater(self.weight("wait", "work", "[read pipe]"), 0)
 
     def test_too_many_threads(self):
@@ -97,11 +100,8 @@ class Causes(WaitsTest):
         self.assertRegex(self.text, r"\nidle.*\n-.*\n\[condition\] < idle")
 
     def test_a_process_that_may_not_be_read_names_the_setting(self):
-        before = ()
-        if os.geteuid() == 0:
-            need("setpriv", "util-linux")
-            before = ("setpriv", "--bounding-set=-sys_ptrace")
-        self.record("secret", 600, before=before)
+        drop_capability, trace_any_process = 24, 19  # which only root has to drop
+        self.record("secret", 600, preexec_fn=lambda: ctypes.CDLL(None).prctl(drop_capability, trace_any_process, 0, 0, 0))
         self.assertRegex(self.prose, r"may not read the threads of waits_plain.*(PR_SET_DUMPABLE|ptrace_scope)")
         self.assert_near(self.weight("wait", "[not seen]"), 600 * MS, 0.25)
 

@@ -270,6 +270,7 @@ static bool find_wait(wait_engine *engine, watched_process *process, watched_thr
         return false;
     wait_cause cause = find_cause(&(wait_scene){engine, process, thread, &call, &stack});
     thread->wait = (seen_wait){add_mark(engine, stack.node, &cause), stack.depth, cause.what};
+    if (thread->wait.node == STINTI_NO_INDEX) return false;
     thread->is_timed = cause.is_timed;
     thread->holder_at = cause.holder_at;
     thread->holder_id = 0;
@@ -277,20 +278,23 @@ static bool find_wait(wait_engine *engine, watched_process *process, watched_thr
     return true;
 }
 
-/* One that neither was nor is blocked has been put off its processor, somewhere in the code that it runs. */
+/* One that was blocked has waited for a processor as it woke, in that wait's stack. Any other was put off its
+ * processor, somewhere in the code that it runs. */
 static void account_ready(wait_engine *engine, watched_process *process, watched_thread *thread,
-                          bool was_blocked, int64_t time) {
+                          uint32_t last_wait, int64_t time) {
+    journal *book = engine->book;
     int64_t amount = stinti_min(thread->ready_owed, unaccounted(thread, time));
     if (amount <= 0) return;
-    uint32_t node = mark_in_journal(engine->book, root_of_thread(engine, process, thread), STINTI_FRAME_READY,
-                                    "[no free processor]");
+    uint32_t stack = last_wait == STINTI_NO_INDEX ? root_of_thread(engine, process, thread)
+                                                  : book->stacks->nodes.items[last_wait].parent;
+    uint32_t node = mark_in_journal(book, stack, STINTI_FRAME_READY, "[no free processor]");
     journal_entry entry = account(thread, node, STINTI_SLICE_WAIT, amount, time);
     thread->ready_owed -= amount;
-    if (!was_blocked && !thread->is_blocked) {
-        defer_in_journal(engine->book, (thread_entry){thread->id, time + READY_PATIENCE, entry});
+    if (last_wait == STINTI_NO_INDEX) {
+        defer_in_journal(book, (thread_entry){thread->id, time + READY_PATIENCE, entry});
     } else {
-        add_to_journal(engine->book, entry);
-        mark_as_delaying(engine->book, node);
+        add_to_journal(book, entry);
+        mark_as_delaying(book, node);
     }
 }
 
@@ -303,6 +307,7 @@ static bool look_at_thread(wait_engine *engine, watched_process *process, watche
     int64_t time = now();
     if (!is_there) end_thread(book, process, thread, (thread->last_seen + time) / 2);
     if (thread->has_ended) return is_there;
+    uint32_t last_wait = was_blocked ? thread->wait.node : STINTI_NO_INDEX;
     thread->times = times;
     thread->is_same_wait = was_blocked && !memcmp(&times, &before, sizeof times);
     if (!thread->is_same_wait) {
@@ -315,7 +320,7 @@ static bool look_at_thread(wait_engine *engine, watched_process *process, watche
         thread->ready_owed += stinti_max(times.queued - before.queued, 0);
         thread->is_blocked = find_wait(engine, process, thread);
     }
-    account_ready(engine, process, thread, was_blocked, time);
+    account_ready(engine, process, thread, last_wait, time);
     if (thread->is_blocked) {
         thread->gained =
             account(thread, thread->wait.node, STINTI_SLICE_WAIT, unaccounted(thread, time), time);
