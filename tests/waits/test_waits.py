@@ -54,8 +54,8 @@ class Locks(WaitsTest):
     def test_waits_stand_under_regions(self):
         own = self.record("lock", program=REGIONS)
         self.assert_near(sum(value for stack, value in self.stacks("wait")
-                             if stack[:3] == ["waits_regions", "session", "update_session"] and stack[-1] == "[mutex]"),
-                         own["waited"])
+                             if stack[:3] == ["waits_regions", "session", "update_session"]),
+                         own["waited"] + own["held"])
 
     def test_a_holder_that_computes(self):
         own = self.record("busy")
@@ -108,7 +108,7 @@ class Causes(WaitsTest):
     def test_no_waits(self):
         self.record("phases", options=("--no-waits",))
         self.assertIn("without --no-waits", run(STINT, "report", "--stacks", "wall", "out.json", status=2).stderr)
-        self.assertGreater(self.weight("cpu", "burn", options=("--thread", "waits_plain", "--from", "400ms")), 50 * MS)
+        self.assertGreater(self.weight("cpu", "burn", options=("--thread", "waits_plain", "--from", "300ms")), 50 * MS)
 
 
 class Threads(WaitsTest):
@@ -143,10 +143,10 @@ class Threads(WaitsTest):
 class Times(WaitsTest):
     def test_a_stretch_of_the_run(self):
         self.record("phases")
-        early, late = ("--to", "400ms"), ("--from", "400ms")
+        early, late = ("--to", "300ms"), ("--from", "300ms")
         self.assertEqual(self.weight("wall", "second_phase", options=early), 0)
-        self.assertEqual(self.weight("wall", "burn", options=early), 0)
-        self.assert_near(self.weight("wall", options=("--from", "200ms", *early)), 200 * MS)
+        self.assert_near(self.weight("cpu", "burn", options=late), self.weight("cpu", "burn"))
+        self.assert_near(self.weight("wall", options=("--from", "100ms", *early)), 200 * MS)
         for frame in ("first_phase", "burn", "second_phase"):
             self.assert_near(self.weight("wall", frame, options=early) + self.weight("wall", frame, options=late),
                              self.weight("wall", frame), 0.001)

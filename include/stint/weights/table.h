@@ -214,7 +214,7 @@ STINTI_LOCAL const stinti_stack *stinti_entry_of_thread(void) {
     stinti_logged_thread thread = {STINTI_SYSCALL(SYS_gettid, 0), {0}};
     const stinti_log_content content = {STINTI_LOGGED_THREAD, &thread, sizeof thread, NULL};
     uint32_t *count = &stinti_the_weights->own->threads;
-    STINTI_SYSCALL(SYS_prctl, get_name, thread.name);
+    if (STINTI_SYSCALL(SYS_prctl, get_name, thread.name)) return NULL;
     for (int is_pooled = 0; !entry && is_pooled < 2; is_pooled++, thread.id = 0)
         entry = stinti_limited_entry(
             NULL, count,

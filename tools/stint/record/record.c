@@ -23,7 +23,7 @@ static const char help[] =
     "      --no-heap          leave malloc alone\n"
     "      --no-waits         do not look at waiting threads\n"
     "      --delay TIME       leave out this much of the start\n"
-    "      --duration TIME    record for this long and write, while the command goes on\n"
+    "      --duration TIME    record this long and write, while the command goes on\n"
     "      --checkpoint TIME  bring the files up to date this often, and not every 1s\n"
     "      --wait-all         also wait for descendants that outlive the command\n"
     "  -h, --help             show this help\n"

@@ -6,7 +6,7 @@
 
 enum {
     THREAD_ID_BITS = 0x3fffffff,
-    HOLDER_PATIENCE = 100 * MILLISECOND,
+
     MOST_DEADLOCKS = 8,
     CHAIN_ROOM = 70
 };
@@ -25,7 +25,7 @@ static void charge_holder(wait_engine *engine, watched_process *process, const w
                                                       STINTI_FRAME_WAIT, "[running]");
     if (holder->is_blocked) mark_as_delaying(engine->book, entry.node);
     if (!holder->is_blocked && is_long)
-        defer_in_journal(engine->book, (thread_entry){holder->id, entry.when.to + HOLDER_PATIENCE, entry});
+        defer_in_journal(engine->book, (thread_entry){holder->id, entry.when.to + SAMPLE_PATIENCE, entry});
     else
         add_to_journal(engine->book, entry);
 }

@@ -24,7 +24,7 @@ enum {
     PAYING_LOOKS = 6,
     MOST_CREDIT = 300 * MILLISECOND
 };
-enum { SPARE_DESCRIPTORS = 64, MOST_NAMED_MARKS = 2000, READY_PATIENCE = 1000 * MILLISECOND };
+enum { SPARE_DESCRIPTORS = 64, MOST_NAMED_MARKS = 2000 };
 
 static int64_t now(void) { return read_clock(CLOCK_MONOTONIC); }
 
@@ -291,7 +291,7 @@ static void account_ready(wait_engine *engine, watched_process *process, watched
     journal_entry entry = account(thread, node, STINTI_SLICE_WAIT, amount, time);
     thread->ready_owed -= amount;
     if (last_wait == STINTI_NO_INDEX) {
-        defer_in_journal(book, (thread_entry){thread->id, time + READY_PATIENCE, entry});
+        defer_in_journal(book, (thread_entry){thread->id, time + SAMPLE_PATIENCE, entry});
     } else {
         add_to_journal(book, entry);
         mark_as_delaying(book, node);

@@ -7,6 +7,9 @@
 
 enum { MILLISECOND = 1000000, LABEL_ROOM = 200, REMEMBERED_WAITS = 8, CACHED_SOCKETS = 512 };
 
+/* How long a weight waits for the CPU samples that will give it a stack. */
+enum { SAMPLE_PATIENCE = 1000 * MILLISECOND };
+
 /* What ends a wait. The further down, the likelier that the thread merely has nothing to do. */
 typedef enum {
     AWAITS_RESOURCE, /* which only work needs: a lock, a file, a page, room to write, a reply */

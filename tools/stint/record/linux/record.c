@@ -31,6 +31,9 @@ enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND, PROGRAM_ROWS = 12 };
 /* Looks at the processes are at least this far apart, and the first ones closer. They and checkpoints that
  * nobody asked for each take at most that part of a core, and those that were asked for a fifth. */
 enum { FIRST_GAP = 2 * MILLISECOND, LOOK_GAP = 20 * MILLISECOND, UNASKED_SHARE = 160, ASKED_SHARE = 5 };
+/* A look that opens files may draw on the share of this much time, so that the next still dates its samples.
+ */
+static const int64_t looks_credit = INT64_C(5) * SECOND;
 
 typedef struct {
     const record_request *request;
@@ -191,7 +194,8 @@ static void watch(session *run) {
     const record_request *request = run->request;
     int64_t asked = request->checkpoint, interval = asked ? asked : SECOND,
             opening = run->start + request->delay;
-    int64_t look = run->start + FIRST_GAP, checkpoint = opening + interval, looks_paid = run->start - SECOND;
+    int64_t look = run->start + FIRST_GAP, checkpoint = opening + interval,
+            looks_paid = run->start - looks_credit;
     int64_t end = request->duration ? opening + request->duration : INT64_MAX;
     int64_t glance = run->start;
     if (is_open(run)) opening = INT64_MAX;
@@ -214,9 +218,8 @@ static void watch(session *run) {
                     : INT64_MAX;
         } else if (start >= look) {
             look_at_recording(&run->parts, NULL);
-            /* A look that opens files may draw on a second of cheap ones. */
             int64_t cost = cpu_since(&before);
-            looks_paid = stinti_min(stinti_max(looks_paid, start - SECOND) + UNASKED_SHARE * cost,
+            looks_paid = stinti_min(stinti_max(looks_paid, start - looks_credit) + UNASKED_SHARE * cost,
                                     start + 5 * cost + SECOND);
             look = stinti_max(start + stinti_min(start - run->start, LOOK_GAP), looks_paid);
         } else if (run->parts.waits && start >= glance) {

@@ -113,6 +113,9 @@ static void add_nodes(const stinti_merger *merger, stinti_stacks *ours, const st
             nodes[i].index = stinti_add_stacks_root(into, ours, stinti_merged_region(merger, node->region));
         } else {
             nodes[i] = nodes[node->parent];
+            /* A wait keeps its mark. */
+            if (nodes[i].whose == OWN_WORK && theirs->frames.items[node->frame].kind >= STINTI_FRAME_WAIT)
+                nodes[i] = (struct placed){weighed[node->parent], OF_PROGRAM};
             if (nodes[i].whose != OWN_WORK) nodes[i].whose = frames[node->frame].whose;
             if (!nodes[i].whose)
                 nodes[i].index =
