@@ -42,7 +42,8 @@ class Locks(WaitsTest):
             own = self.record("lock", program=program)
             call = f"[poll 127.0.0.1:{own['port']}]"
             self.assertIn("Most of the delay is waiting for a lock.", self.prose)
-            self.assertRegex(self.first_wait(), r"^\[mutex\] < update_session < serve.* call_downstream < update_session")
+            self.assertRegex(self.first_wait(),
+                             r"^\[mutex\] < update_session < serve.* call_downstream < update_session")
             self.assertNotIn("[condition]", self.text)
             self.assert_near(self.weight("wait", "play", "serve", "update_session"),
                              own["waited"] + own["held"])
@@ -101,7 +102,8 @@ class Causes(WaitsTest):
 
     def test_a_process_that_may_not_be_read_names_the_setting(self):
         drop_capability, trace_any_process = 24, 19  # which only root has to drop
-        self.record("secret", 600, preexec_fn=lambda: ctypes.CDLL(None).prctl(drop_capability, trace_any_process, 0, 0, 0))
+        self.record("secret", 600,
+                    preexec_fn=lambda: ctypes.CDLL(None).prctl(drop_capability, trace_any_process, 0, 0, 0))
         self.assertRegex(self.prose, r"may not read the threads of waits_plain.*(PR_SET_DUMPABLE|ptrace_scope)")
         self.assert_near(self.weight("wait", "[not seen]"), 600 * MS, 0.25)
 
@@ -115,7 +117,8 @@ class Threads(WaitsTest):
     def test_wall_adds_up_to_the_lifetimes(self):
         for plant, names in (("lock", "server,pool,timer"), ("crowd", "crunch*")):
             own = self.record(plant, 2000)
-            self.assert_near(self.weight("wall", options=("--thread", names)), own["lived"], 0.03 if plant == "lock" else 0.1)
+            self.assert_near(self.weight("wall", options=("--thread", names)), own["lived"],
+                             0.03 if plant == "lock" else 0.1)
             self.assertEqual(self.weight("wall"), self.weight("cpu") + self.weight("wait"))
 
     def test_a_pool_is_one_row(self):
@@ -155,9 +158,10 @@ class Times(WaitsTest):
 
         shutil.copy("out.json", "twin.json")
         run(STINT, "report", "-o", "both.json", "out.json", "twin.json")
-        self.assert_near(self.weight("wait", options=early, paths=("both.json",)), 2 * self.weight("wait", options=early),
-                         0.001)
-        compared = run(STINT, "diff", "--stacks", "wait", "--stat", "sum", *early, "--all", "out.json", "both.json").stdout
+        self.assert_near(self.weight("wait", options=early, paths=("both.json",)),
+                         2 * self.weight("wait", options=early), 0.001)
+        compared = run(STINT, "diff", "--stacks", "wait", "--stat", "sum", *early, "--all",
+                       "out.json", "both.json").stdout
         self.assertIn("first_phase", compared)
         self.assertNotIn("second_phase", compared)
 

@@ -10,7 +10,7 @@
 /* clang-format off */
 #define STINTI_EACH_SLICED_VALUE(X) \
     X(CPU, "cpu") X(SAMPLES, "samples") X(WAIT, "wait") X(LOOKS, "looks") X(DELAY, "delay") \
-    X(BLOCKING, "blocking") X(RESIDENT, "resident")
+    X(BLOCKING, "blocking") X(RESIDENT, "resident") X(RESIDENT_VARIANCE, "resident_variance")
 #define STINTI_SLICE_VALUE_INDEX(name, key) STINTI_SLICE_##name,
 typedef enum {
     STINTI_EACH_SLICED_VALUE(STINTI_SLICE_VALUE_INDEX) STINTI_SLICE_RUNNING, STINTI_SLICE_VALUES

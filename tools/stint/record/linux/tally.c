@@ -161,7 +161,6 @@ void add_stacks(stinti_profile *into, const stinti_profile *from, unsigned rules
     if (merger.regions && theirs && ours) {
         stinti_stacks settings = *theirs;
         if (!theirs->has_cpu) settings.interval = ours->interval;
-        if (!theirs->has_cpu) settings.cpu_engine = ours->cpu_engine;
         if (!theirs->has_heap) settings.heap_sample = ours->heap_sample;
         if (!ours->has_heap) ours->heap_sample = settings.heap_sample;
         /* A brief process may have had no engine. */
