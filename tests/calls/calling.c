@@ -194,6 +194,13 @@ APART void changing_options(void) {
     }
 }
 
+APART void resetting(void) {
+    for (int call = 0; call < 1000; call++) {
+        if (call == 990) stint_reset();
+        in_tail_position();
+    }
+}
+
 APART void mostly_tiny(long microseconds) {
     if (microseconds) pause_for(microseconds);
 }
@@ -244,5 +251,5 @@ APART void rare_events(void) {
 
 MAIN(NAMED(rare_events), NAMED(nesting), NAMED(calling_a_split_function), NAMED(regions_across_functions),
      NAMED(deep_recursion), NAMED(short_threads), NAMED(forking), NAMED(exiting), NAMED(keeping_errno),
-     NAMED(own_components), NAMED(changing_options), NAMED(tiny_and_hot), NAMED(tiny_on_many_threads),
-     NAMED(hot_but_not_tiny), NAMED(one_long_lap), NAMED(laps_grow_long))
+     NAMED(own_components), NAMED(changing_options), NAMED(resetting), NAMED(tiny_and_hot),
+     NAMED(tiny_on_many_threads), NAMED(hot_but_not_tiny), NAMED(one_long_lap), NAMED(laps_grow_long))

@@ -222,6 +222,10 @@ static void options_may_change_meanwhile(void) {
     CHECK(profile->timeline.count > 0);
 }
 
+static void a_reset_forgets_earlier_calls(void) {
+    check_tree("calling", "resetting", "in_tail_position 10 (leaf 10)");
+}
+
 static void tiny_hot_functions_are_estimated(void) {
     need_plain_execution();
     const stinti_profile *profile = calling("tiny_on_many_threads", NULL);
@@ -296,6 +300,7 @@ int main(int argc, char **argv) {
                                            NAMED(components_are_not_counted_as_calls),
                                            NAMED(filters_match_names),
                                            NAMED(options_may_change_meanwhile),
+                                           NAMED(a_reset_forgets_earlier_calls),
                                            NAMED(tiny_hot_functions_are_estimated),
                                            NAMED(throttling_hides_no_events),
                                            NAMED(the_hooks_own_up_to_their_cost),

@@ -61,12 +61,22 @@ contains
     subroutine calls()
         character(20) :: key = "size", file = "early.json"
         integer :: status
+        type(stint_stats) :: stats
+        call lap("warm-up", "warm-up")
+        call stint_reset()
+        call stint_query("warm-up", "wall_clock", stats, status)
+        if (status == 0) error stop "stint_reset"
         call stint_set("components  ", "wall_clock,page_rss  ", status)
         if (status /= 0) error stop "stint_set"
         call stint_set("view", "unheard of", status)
         if (status == 0) error stop "a bad stint_set"
         call stint_tag(key, "100  ")
         call stint_begin("solve")
+        call stint_value(key, 0.5)
+        call stint_value("size", 2)
+        call stint_value("size", 1d0)
+        call stint_query("solve  ", key, stats)
+        if (stats%count /= 3 .or. abs(stats%sum - 3.5d0) + abs(stats%last - 1) > 0) error stop "stint_query"
         call stint_sample()
         call stint_sample_every(0.0)
         call stint_sample_every(0d0)

@@ -41,8 +41,11 @@ static void step(stint_place place) {
 #endif
 }
 
+static void discard(void *context, const char *bytes, size_t size) { (void)context, (void)bytes, (void)size; }
+
 int main(void) {
     stint_meter meter = STINT_METER_INIT;
+    stint_reset();
     stint_page_rss.start(&meter);
     widest run = widest_start("main");
     timer request = timer_start_async("request"), placed = timer_start_at(stint_place_of(&request), "task");
@@ -64,5 +67,6 @@ int main(void) {
     widest_stop(&run);
     stint_page_rss.stop(&meter);
     printf("%g %g\n", stint_wall_clock.get(&run.wall_clock), stint_page_rss.get_peak(&meter));
-    return stint_set("view", "tree") || stint_write("none") || stint_component_queue_depth.record() > 0;
+    return !stint_query("none", "wall_clock", NULL) || stint_write_to(discard, NULL, "text") ||
+           stint_set("view", "tree") || stint_write("none") || stint_component_queue_depth.record() > 0;
 }

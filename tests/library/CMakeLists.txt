@@ -7,7 +7,7 @@ add_library(library_scripted OBJECT scripted.c)
 target_compile_definitions(library_scripted PUBLIC _GNU_SOURCE)
 target_link_libraries(library_scripted PUBLIC stint_checked stint_test_support m)
 
-set(subjects components regions options report model statistics missed estimates values)
+set(subjects components regions options report model statistics missed estimates values results reset)
 foreach(subject ${subjects})
   add_executable(library_${subject} ${subject}.c)
   target_link_libraries(library_${subject} PRIVATE library_scripted)

@@ -71,6 +71,19 @@ static void time_without_sampling_goes_to_no_function(void) {
     CHECK_TIME(":\\[not sampled]", 100);
 }
 
+static void warming_up(void) {
+    while_off();
+    stint_reset();
+    light();
+}
+
+static void a_reset_forgets_earlier_samples(void) {
+    RUN_WELL(SCENARIO(warming_up));
+    load_stacks("p.json");
+    CHECK(time_in("*while_off*") == 0);
+    CHECK_TIME("*;light*", 100);
+}
+
 OWN_FRAME static void *posix_worker(void *unused) {
     light();
     return unused;
@@ -182,6 +195,7 @@ int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(a_stack_begins_where_its_region_was_opened),
                                            NAMED(the_view_can_be_chosen_and_the_sampler_turned_off),
                                            NAMED(time_without_sampling_goes_to_no_function),
+                                           NAMED(a_reset_forgets_earlier_samples),
                                            NAMED(threads_without_regions_are_sampled),
                                            NAMED(a_thread_that_was_there_before_is_sampled),
                                            NAMED(a_forked_child_starts_afresh),
@@ -191,6 +205,7 @@ int main(int argc, char **argv) {
     static const named_function scenarios[] = {NAMED(regions),
                                                NAMED(light),
                                                NAMED(switching),
+                                               NAMED(warming_up),
                                                NAMED(threads),
                                                NAMED(late_start),
                                                NAMED(forking),

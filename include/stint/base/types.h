@@ -40,6 +40,12 @@ typedef struct stint_component {
     double (*get_peak)(const stint_meter *);
 } stint_component;
 
+/* NaN where there is no such figure. */
+typedef struct {
+    uint64_t count;
+    double sum, self, min, mean, max, last, p50, p99, peak;
+} stint_stats;
+
 STINTI_ALWAYS_INLINE double stinti_nan(void) {
     uint64_t bits = UINT64_C(0x7ff8000000000000);
     double value = 0;
@@ -52,6 +58,12 @@ STINTI_ALWAYS_INLINE double stinti_nan(void) {
     for (size_t i = 0; i < sizeof value; i++) ((unsigned char *)&value)[i] = ((unsigned char *)&bits)[i];
 #endif
     return value;
+}
+
+STINTI_ALWAYS_INLINE void stinti_blank_stats(stint_stats *stats) {
+    stats->count = 0;
+    stats->sum = stats->self = stats->min = stats->mean = stats->max = stinti_nan();
+    stats->last = stats->p50 = stats->p99 = stats->peak = stinti_nan();
 }
 
 #endif

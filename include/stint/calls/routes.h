@@ -54,6 +54,9 @@ STINTI_LOCAL bool stinti_read_call_rules(stinti_call_rules *rules) {
 STINTI_LOCAL void stinti_forget_routes(stinti_option option STINTI_UNUSED) {
     STINTI_ADD(stinti_route_generation, 1);
 }
+STINTI_LOCAL void stinti_reset_routes(bool is_any_open STINTI_UNUSED) {
+    stinti_forget_routes(STINTI_OPTIONS);
+}
 STINTI_LOCAL void stinti_forget_calls(stinti_thread *thread STINTI_UNUSED) { stinti_own_calls = NULL; }
 
 STINTI_LOCAL void stinti_weigh_calls(const stinti_node *node, stinti_lap_costs *costs) {
@@ -71,6 +74,7 @@ STINTI_LOCAL void stinti_add_calls(void) {
     stinti_hooks hooks = STINTI_ZERO;
     if (STINTI_LOAD(is_added)) return;
     hooks.options_changed = stinti_forget_routes;
+    hooks.reset = stinti_reset_routes;
     hooks.starting = stinti_before_region;
     hooks.weigh_laps = stinti_weigh_calls;
     hooks.thread_exiting = hooks.after_fork = stinti_forget_calls;

@@ -73,6 +73,10 @@ typedef struct {
     /* In the child, whose tree is empty again. `thread` is NULL if the one that forked had no state. */
     void (*after_fork)(stinti_thread *thread);
 
+    /* For stint_reset: with the threads' lock held, and later on each thread, once its tree is cleared. */
+    void (*reset)(bool is_any_open);
+    void (*thread_reset)(stinti_thread *thread);
+
     /* With the threads' lock held: first for readings that the snapshot's own memory must not show in, and
      * then with the regions in the profile. */
     void (*before_collect)(const stinti_collection *collection);

@@ -95,4 +95,18 @@ STINTI_INLINE int stint_tag(const char *key, const char *value) { return stinti_
 /* Writes the profile as it stands; NULL stands for the `output` option. Gives 0 on success. */
 STINTI_INLINE int stint_write(const char *destination) { return stinti_runtime()->write(destination); }
 
+/* Hands the same to a function, as "text" or "json". Gives 0 on success. */
+STINTI_INLINE int stint_write_to(void (*stinti_take)(void *context, const char *bytes, size_t size),
+                                 void *context, const char *format) {
+    return stinti_runtime()->write_to(stinti_take, context, format);
+}
+
+/* The figures so far of a component or value in a region, such as "solve > iteration". -1 if it has none. */
+STINTI_INLINE int stint_query(const char *path, const char *name, stint_stats *stats) {
+    return stinti_runtime()->query(path, name, stats);
+}
+
+/* Forgets all that was measured. Regions that are open go on, from now. */
+STINTI_INLINE void stint_reset(void) { stinti_runtime()->reset(); }
+
 #endif

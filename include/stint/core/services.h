@@ -115,6 +115,9 @@ typedef struct stinti_services {
     void (*write_stderr)(const char *text);
     void (*mark)(void);
     int (*write)(const char *destination);
+    int (*write_to)(void (*write)(void *, const char *, size_t), void *context, const char *format);
+    int (*query)(const char *path, const char *name, stint_stats *stats);
+    void (*reset)(void);
     /* Fills an empty profile, or says that stint is off. If it fails, the profile's arena is exhausted. */
     bool (*snapshot)(struct stinti_profile *profile, bool is_last);
     int (*write_profile)(struct stinti_profile *profile, const char *destination, unsigned naming);

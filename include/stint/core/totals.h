@@ -23,6 +23,12 @@ enum {
     STINTI_MANY_LAPS = 512
 };
 
+/* Of a lap that was open at a reset. */
+typedef struct {
+    uint32_t *queue;
+    int64_t started, level;
+} stinti_carried;
+
 typedef struct stinti_totals {
     stinti_moments moments;
     uint64_t
@@ -34,6 +40,7 @@ typedef struct stinti_totals {
         skipping; /* the runs before and after the latest measured lap; first track only */
     int64_t noticed, longest_skipped; /* of wall_clock, in nanoseconds, by the coarse clock */
     struct stinti_restarts *restarts; /* first track only */
+    stinti_carried carried;
     /* For gauges. The sampler raises the peaks too. */
     int64_t peak, lap_peak;
     const int64_t *bar; /* a reading that is no higher is no news to the regions around */
@@ -43,7 +50,7 @@ typedef struct stinti_totals {
     stinti_share *share;
     bool is_in_share;
     bool has_other_threads; /* the process had several at some stop with a change */
-    bool has_wrapped;       /* a counter ran backwards during a lap */
+    bool has_wrapped;       /* a lap has lost a part, as when its counter ran backwards */
 } stinti_totals;
 
 STINTI_NEVER_INLINE stinti_totals *stinti_totals_of(stinti_arena *arena, stinti_track *track) {
@@ -132,7 +139,7 @@ STINTI_HOT void stinti_add_queue(stinti_statistics *statistics, const uint32_t *
 }
 
 STINTI_ALWAYS_INLINE int64_t stinti_length_of(const stinti_track *track, const uint32_t *queue) {
-    return queue == track->first_queue ? STINTI_FIRST_QUEUE : STINTI_LONG_QUEUE;
+    return queue == track->first_queue ? STINTI_FIRST_QUEUE : queue ? STINTI_LONG_QUEUE : 0;
 }
 
 STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uint64_t version,
@@ -152,7 +159,7 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
     stinti_moments *moments = &totals->moments;
     uint32_t *next_queue = track->queue;
     const uint32_t *queue = next_queue + track->room, *end = next_queue + stinti_length_of(track, next_queue);
-    STINTI_ASSERT(track->room >= 0 && queue <= end);
+    STINTI_ASSERT(next_queue && track->room >= 0 && queue <= end);
     if (kind == STINT_COUNTER && !totals->groups)
         STINTI_STORE(totals->groups, STINTI_NEW(arena, uintptr_t, STINTI_BUCKET_GROUPS));
     if (queue == track->first_queue && !(next_queue = STINTI_NEW(arena, uint32_t, STINTI_LONG_QUEUE)))
@@ -242,7 +249,8 @@ STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy 
         copy->queued = (uint32_t)(stinti_length_of(track, queue) - room);
         STINTI_ASSERT(copy->queued <= STINTI_LONG_QUEUE);
         for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(queue[room + i]);
-        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
+        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version) &&
+                         STINTI_LOAD(track->room) <= room
                    : !STINTI_LOAD(track->totals))
             break;
         if (!stinti_may_try_again(attempt)) break;

@@ -15,6 +15,7 @@ typedef struct stinti_path {
     const char *file; /* of the start that made it, or NULL */
     uint32_t line;
     uint32_t hash, index, depth;
+    uint32_t resets; /* how many there had been when a report last found it in use */
 } stinti_path;
 
 STINTI_ALWAYS_INLINE const char *stinti_label_of(stint_place path) { return (const char *)(path + 1); }
@@ -91,7 +92,7 @@ STINTI_ALWAYS_INLINE void stinti_charge(stinti_node *node, int64_t ticks) {
 }
 
 /* Reasons to leave the fast path. */
-enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4 };
+enum { STINTI_OFF = 1, STINTI_FILTERING = 2, STINTI_WATCHING = 4, STINTI_STALE = 8 };
 
 enum { STINTI_FEATURE_LIMIT = 23, STINTI_RECENT_NODES = 64 };
 

@@ -83,6 +83,27 @@ STINTI_FOR_FORTRAN void stinti_fortran_sample(void) { stint_sample(); }
 STINTI_FOR_FORTRAN void stinti_fortran_sample_every(double seconds) { stint_sample_every(seconds); }
 STINTI_FOR_FORTRAN void stinti_fortran_mark(void) { stint_mark(); }
 
+STINTI_FOR_FORTRAN void stinti_fortran_reset(void) { stint_reset(); }
+
+STINTI_FOR_FORTRAN void stinti_fortran_value(const char *name, size_t length, double value) {
+#ifndef STINTI_DISABLED
+    const stinti_node *node = stinti_this_thread ? *stinti_this_thread->guess : NULL;
+    if (node && node->label && stinti_is_label(node->label, name, stinti_trimmed_length(name, length))) {
+        stint_value(node->label, value);
+        return;
+    }
+#endif
+    STINTI_TERMINATE(name, length);
+    stint_value(name, value);
+}
+
+STINTI_FOR_FORTRAN int stinti_fortran_query(const char *path, size_t path_length, const char *name,
+                                            size_t length, stint_stats *stats) {
+    STINTI_TERMINATE(path, path_length);
+    STINTI_TERMINATE(name, length);
+    return stint_query(path, name, stats);
+}
+
 STINTI_FOR_FORTRAN int stinti_fortran_set(const char *option, size_t option_length, const char *value,
                                           size_t length) {
     STINTI_TERMINATE(option, option_length);

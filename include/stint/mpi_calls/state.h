@@ -96,6 +96,19 @@ STINTI_LOCAL void stinti_collect_mpi(const stinti_collection *collection) {
     rank->calls = STINTI_PEEK(stinti_mpi.calls);
 }
 
+STINTI_LOCAL void stinti_reset_mpi(bool is_any_open STINTI_UNUSED) {
+    stinti_mpi_clock *const clocks[] = {&stinti_mpi.communication, &stinti_mpi.files};
+    int64_t now = stinti_ticks();
+    stinti_mpi_lock();
+    for (size_t i = 0; i < STINTI_COUNT_OF(clocks); i++) {
+        STINTI_STORE(clocks[i]->total, 0);
+        STINTI_POKE(clocks[i]->since, now);
+    }
+    STINTI_POKE(stinti_mpi.calls, 0);
+    if (stinti_mpi.started) STINTI_STORE(stinti_mpi.started, stinti_mpi.ended ? 0 : now);
+    stinti_mpi_unlock();
+}
+
 /* The child is no rank. */
 STINTI_LOCAL void stinti_mpi_after_fork(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_mpi, 0, sizeof stinti_mpi);
@@ -106,6 +119,7 @@ STINTI_LOCAL void stinti_mpi_after_fork(stinti_thread *thread STINTI_UNUSED) {
 STINTI_NEVER_INLINE void stinti_start_mpi_clocks(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.collect = stinti_collect_mpi;
+    hooks.reset = stinti_reset_mpi;
     hooks.after_fork = stinti_mpi_after_fork;
     stinti_os_pin_anchor(&stinti_this_module, STINTI_ABI_VERSION);
     stinti_runtime()->add_feature("mpi", &hooks);

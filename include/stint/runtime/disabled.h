@@ -98,6 +98,15 @@ STINTI_INLINE int stint_tag(const char *stinti_key, const char *stinti_value) {
     return (void)stinti_key, (void)stinti_value, 0;
 }
 STINTI_INLINE int stint_write(const char *stinti_destination) { return (void)stinti_destination, 0; }
+STINTI_INLINE int stint_write_to(void (*stinti_write)(void *, const char *, size_t), void *stinti_context,
+                                 const char *stinti_format) {
+    return (void)stinti_write, (void)stinti_context, (void)stinti_format, 0;
+}
+STINTI_INLINE int stint_query(const char *stinti_path, const char *stinti_name, stint_stats *stinti_stats) {
+    if (stinti_stats) stinti_blank_stats(stinti_stats);
+    return (void)stinti_path, (void)stinti_name, -1;
+}
+STINTI_INLINE void stint_reset(void) {}
 
 #define stint_place_of(handle) ((void)(handle), stint_here())
 #define stint_begin(...) stinti_ignore(0 ? ((void)(__VA_ARGS__), 0) : 0)

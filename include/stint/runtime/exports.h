@@ -5,15 +5,21 @@
 
 #include "../core/module.h"
 
-#define STINTI_EACH_EXPORT(X)                                                           \
-    X(void, , stint_begin, (const char *label), (label))                                \
-    X(void, , stint_end, (const char *label), (label))                                  \
-    X(void, , stint_value, (const char *name, double value), (name, value))             \
-    X(void, , stint_sample, (void), ())                                                 \
-    X(void, , stint_sample_every, (double seconds), (seconds))                          \
-    X(void, , stint_mark, (void), ())                                                   \
-    X(int, return, stint_set, (const char *option, const char *value), (option, value)) \
-    X(int, return, stint_tag, (const char *key, const char *value), (key, value))       \
+#define STINTI_EACH_EXPORT(X)                                                             \
+    X(void, , stint_begin, (const char *label), (label))                                  \
+    X(void, , stint_end, (const char *label), (label))                                    \
+    X(void, , stint_value, (const char *name, double value), (name, value))               \
+    X(void, , stint_sample, (void), ())                                                   \
+    X(void, , stint_sample_every, (double seconds), (seconds))                            \
+    X(void, , stint_mark, (void), ())                                                     \
+    X(int, return, stint_set, (const char *option, const char *value), (option, value))   \
+    X(int, return, stint_tag, (const char *key, const char *value), (key, value))         \
+    X(void, , stint_reset, (void), ())                                                    \
+    X(int, return, stint_query, (const char *path, const char *name, stint_stats *stats), \
+      (path, name, stats))                                                                \
+    X(int, return, stint_write_to,                                                        \
+      (void (*take)(void *, const char *, size_t), void *context, const char *format),    \
+      (take, context, format))                                                            \
     X(int, return, stint_write, (const char *destination), (destination))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

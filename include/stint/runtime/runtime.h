@@ -14,6 +14,8 @@
 #include "lifecycle.h"
 #include "measure/begin_end.h"
 #include "report/queries.h"
+#include "report/results.h"
+#include "reset.h"
 #include "state/functions.h"
 
 static stinti_services stinti_own_services;
@@ -67,6 +69,9 @@ STINTI_LOCAL void stinti_fill_services(stinti_services *services) {
     services->write_stderr = stinti_write_stderr;
     services->mark = stinti_mark;
     services->write = stinti_write;
+    services->write_to = stinti_write_to;
+    services->query = stinti_query;
+    services->reset = stinti_reset;
     services->snapshot = stinti_serve_snapshot;
     services->write_profile = stinti_write_profile;
     services->waive_report = stinti_waive_report;

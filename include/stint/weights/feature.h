@@ -4,12 +4,31 @@
 #define STINTI_WEIGHTS_FEATURE_H
 
 #include "../core/module.h"
+#include "../stacks/service.h"
 #include "read.h"
 #include "table.h"
 
 /* Under `stint record`, the recorder has seen to it. */
 STINTI_LOCAL void stinti_weights_after_fork(stinti_thread *thread STINTI_UNUSED) {
     if (stinti_the_weights && !stinti_runtime()->recorder) stinti_begin_log();
+}
+
+/* Time is forgotten, and memory is not: it is still held. A recording is of the whole run. */
+STINTI_LOCAL void stinti_reset_weights(bool is_any_open STINTI_UNUSED) {
+    if (!stinti_has_log() || stinti_is_recorded()) return;
+    if (stinti_the_weights->sampler) stinti_the_weights->sampler->settle();
+    for (const stinti_log_block *block = STINTI_LOAD(stinti_the_weights->own->newest); block;
+         block = block->older) {
+        stinti_block_view view = STINTI_ZERO;
+        stinti_logged_weight weight;
+        view.words = block->words;
+        view.number = block->number;
+        for (stinti_log_cursor cursor = stinti_cursor_in_log(&view, 1); stinti_next_logged(&cursor);)
+            if (stinti_take_logged(&cursor, STINTI_LOGGED_WEIGHT, &weight, sizeof weight) &&
+                weight.weight != STINTI_STACK_RESIDENT)
+                STINTI_STORE(((stinti_logged_weight *)(uintptr_t)cursor.words)->amount, 0);
+    }
+    STINTI_STORE(stinti_log_totals()->samples.overhead, 0);
 }
 
 /* Sets this file's stinti_the_weights. Call it at start-up, before adding an engine's feature. False without
@@ -19,6 +38,7 @@ STINTI_LOCAL bool stinti_find_weights(void) {
     const stinti_services *runtime = stinti_runtime();
     if (stinti_the_weights) return true;
     stinti_hooks hooks = STINTI_ZERO;
+    hooks.reset = stinti_reset_weights;
     hooks.after_fork = stinti_weights_after_fork;
     stinti_feature *feature = runtime->add_feature("weights", &hooks);
     if (!feature) return false;

@@ -17,14 +17,18 @@ static struct {
     size_t command_size;
     size_t page_width;          /* that COLUMNS asks for, or 0 */
     int64_t loaded, start_time; /* by the monotonic clock, and since the epoch */
-    stinti_os_usage at_loading; /* which may be the work of a program that replaced itself with this one */
+    /* These may be the work of a program that replaced itself with this one. */
+    int64_t user_at_loading, system_at_loading;
 } stinti_process STINTI_UNUSED;
 
+/* The run begins at loading, and again at a fork or a reset. */
 STINTI_LOCAL void stinti_restart_process_clocks(void) {
-    stinti_process.pid = stinti_os_pid();
-    stinti_process.loaded = stinti_os_now();
+    stinti_os_usage usage = STINTI_ZERO;
+    STINTI_POKE(stinti_process.loaded, stinti_os_now());
     stinti_process.start_time = stinti_os_real_time();
-    stinti_os_read_usage(STINT_PROCESS, &stinti_process.at_loading);
+    stinti_os_read_usage(STINT_PROCESS, &usage);
+    STINTI_POKE(stinti_process.user_at_loading, usage.user);
+    STINTI_POKE(stinti_process.system_at_loading, usage.system);
 }
 
 STINTI_LOCAL void stinti_set_rank(int64_t rank, int64_t ranks) {
@@ -35,11 +39,13 @@ STINTI_LOCAL void stinti_set_rank(int64_t rank, int64_t ranks) {
 STINTI_LOCAL void stinti_start_process(bool is_second_version) {
     stinti_process.is_second_version = is_second_version;
     stinti_set_rank(STINT_UNAVAILABLE, STINT_UNAVAILABLE);
+    stinti_process.pid = stinti_os_pid();
     stinti_restart_process_clocks();
 }
 
 STINTI_LOCAL void stinti_process_after_fork(void) {
     stinti_process.is_forked = true;
+    stinti_process.pid = stinti_os_pid();
     stinti_restart_process_clocks();
 }
 
@@ -47,20 +53,21 @@ STINTI_LOCAL void stinti_process_after_fork(void) {
 STINTI_LOCAL bool stinti_is_own_process(void) { return stinti_process.pid == stinti_os_pid(); }
 
 STINTI_LOCAL int64_t stinti_time_since_loading(int64_t tick, double tick_length) {
-    return stinti_max(stinti_time_of_tick(tick, tick_length) - stinti_process.loaded, 0);
+    return stinti_max(stinti_time_of_tick(tick, tick_length) - STINTI_PEEK(stinti_process.loaded), 0);
 }
 
 STINTI_NEVER_INLINE bool stinti_usage_since_loading(stinti_os_usage *usage) {
     if (stinti_os_read_usage(STINT_PROCESS, usage)) return false;
-    usage->user -= stinti_process.at_loading.user;
-    usage->system -= stinti_process.at_loading.system;
+    usage->user -= STINTI_PEEK(stinti_process.user_at_loading);
+    usage->system -= STINTI_PEEK(stinti_process.system_at_loading);
     return true;
 }
 
 STINTI_LOCAL stinti_times stinti_times_so_far(void) {
     stinti_os_usage usage;
     bool has_usage = stinti_usage_since_loading(&usage);
-    stinti_times times = {stinti_os_now() - stinti_process.loaded, has_usage ? usage.user : STINT_UNAVAILABLE,
+    stinti_times times = {stinti_os_now() - STINTI_PEEK(stinti_process.loaded),
+                          has_usage ? usage.user : STINT_UNAVAILABLE,
                           has_usage ? usage.system : STINT_UNAVAILABLE};
     return times;
 }

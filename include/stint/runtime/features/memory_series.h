@@ -3,6 +3,7 @@
 #ifndef STINTI_RUNTIME_FEATURES_MEMORY_SERIES_H
 #define STINTI_RUNTIME_FEATURES_MEMORY_SERIES_H
 
+#include "../config/process.h"
 #include "../report/rows.h"
 #include "../state/threads.h"
 
@@ -108,7 +109,8 @@ STINTI_LOCAL void stinti_keep_sample(const stinti_memory_sample *sample) {
         kept.threads[kept.count] = state->thread.number;
         kept.places[kept.count++] = place;
     }
-    stinti_add_to_series(&kept);
+    /* One from before a reset has its time from an earlier start. */
+    if (sample->time <= stinti_os_now() - stinti_process.loaded) stinti_add_to_series(&kept);
     stinti_unlock_threads();
 }
 
@@ -116,10 +118,15 @@ STINTI_LOCAL void stinti_forget_series(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_series, 0, sizeof stinti_series);
 }
 
+STINTI_LOCAL void stinti_reset_series(bool is_any_open STINTI_UNUSED) {
+    stinti_series.samples = stinti_series.thinnings = 0;
+}
+
 STINTI_LOCAL void stinti_add_memory_series(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.memory_sampled = stinti_keep_sample;
     hooks.collect = stinti_describe_series;
+    hooks.reset = stinti_reset_series;
     hooks.after_fork = stinti_forget_series;
     stinti_add_feature("memory series", &hooks);
 }

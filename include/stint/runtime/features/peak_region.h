@@ -15,6 +15,7 @@ typedef struct {
 static struct {
     int64_t peak, faults;
     stint_place place;
+    int64_t at_reset;
     uint32_t slot; /* of each thread's own faults, when it last raised the peak */
 } stinti_seen_peak STINTI_UNUSED;
 
@@ -115,6 +116,7 @@ STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
     stinti_memory *memory = &profile->memory;
     if (memory->peak == STINT_UNAVAILABLE) return;
     int64_t slack = stinti_max(3 * stinti_peak_slack(), memory->peak / 100), lowest = memory->peak - slack;
+    if (stinti_seen_peak.at_reset && stinti_seen_peak.at_reset >= lowest) return;
     int64_t seen = STINTI_LOAD(stinti_seen_peak.peak);
     bool was_seen = seen >= lowest && seen <= memory->peak + slack;
     uint32_t outer = was_seen ? stinti_row_of(rows, STINTI_LOAD(stinti_seen_peak.place)) : STINTI_NO_REGION;
@@ -137,15 +139,22 @@ STINTI_LOCAL void stinti_locate_peak(const stinti_collection *collection) {
 }
 
 STINTI_LOCAL void stinti_forget_seen_peak(stinti_thread *thread) {
-    stinti_seen_peak.peak = stinti_seen_peak.faults = 0;
+    stinti_seen_peak.peak = stinti_seen_peak.faults = stinti_seen_peak.at_reset = 0;
     stinti_seen_peak.place = NULL;
     if (thread) thread->features[stinti_seen_peak.slot] = NULL;
+}
+
+/* The kernel's peak stays, but no region that is left can be blamed for it. */
+STINTI_LOCAL void stinti_reset_seen_peak(bool is_any_open STINTI_UNUSED) {
+    stinti_seen_peak.at_reset = stinti_serve_reading(STINTI_ENTRY_peak_rss);
+    STINTI_STORE(stinti_seen_peak.place, (stint_place)NULL);
 }
 
 /* After the memory series, which it reads in the profile. */
 STINTI_LOCAL void stinti_add_peak_region(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.collect = stinti_locate_peak;
+    hooks.reset = stinti_reset_seen_peak;
     hooks.after_fork = stinti_forget_seen_peak;
     stinti_seen_peak.slot = stinti_add_feature("peak region", &hooks)->slot;
 }

@@ -88,11 +88,25 @@ STINTI_LOCAL void stinti_forget_phases(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_phases, 0, sizeof stinti_phases);
 }
 
+STINTI_LOCAL void stinti_reset_phases(bool is_any_open) {
+    STINTI_STORE(stinti_phases.first.wall, 0);
+    STINTI_STORE(stinti_phases.last_user, 0);
+    STINTI_STORE(stinti_phases.last.system, 0);
+    STINTI_STORE(stinti_phases.next_tick, 0);
+    if (is_any_open) stinti_begin_phases();
+}
+
+STINTI_LOCAL void stinti_resume_phases(stinti_thread *thread STINTI_UNUSED) {
+    if (!STINTI_LOAD(stinti_phases.first.wall)) stinti_begin_phases();
+}
+
 STINTI_LOCAL void stinti_add_phases(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.first_region = stinti_begin_phases;
     hooks.upkeep = stinti_update_phases;
     hooks.collect = stinti_describe_phases;
+    hooks.reset = stinti_reset_phases;
+    hooks.thread_reset = stinti_resume_phases;
     hooks.after_fork = stinti_forget_phases;
     stinti_add_feature("phases", &hooks);
 }

@@ -20,7 +20,7 @@ STINTI_LOCAL int64_t stinti_read_gauge_if_in_use(uint32_t entry) {
 /* The program's own gauges are read before the lock is taken, because they may take locks of their own. */
 STINTI_LOCAL void stinti_take_sample(void) {
     int64_t readings[STINTI_ENTRY_LIMIT], tick = stinti_ticks();
-    stinti_memory_sample sample = {stinti_os_now() - stinti_process.loaded,
+    stinti_memory_sample sample = {stinti_os_now() - STINTI_PEEK(stinti_process.loaded),
                                    stinti_serve_reading(STINTI_ENTRY_page_rss),
                                    stinti_serve_reading(STINTI_ENTRY_heap_live), NULL};
     uint32_t count = STINTI_LOAD(stinti_registry.count);

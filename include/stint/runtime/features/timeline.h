@@ -4,7 +4,7 @@
 
 #include "../config/process.h"
 #include "../report/rows.h"
-#include "../state/threads.h"
+#include "../state/resets.h"
 
 /* Its laps follow it. It has one slot more than it keeps, for the lap that is being written. */
 typedef struct stinti_ring {
@@ -70,6 +70,7 @@ STINTI_NEVER_INLINE void stinti_describe_ring(stinti_ring *ring, stinti_rows *ro
         stinti_ended_lap lap;
         stinti_copy_lap(&lap, stinti_lap_at(ring, at));
         if (at < stinti_oldest_lap(ring)) continue; /* its thread wrote over it meanwhile */
+        if (lap.end < stinti_since_reset(0)) continue;
         uint32_t row = stinti_row_of(rows, lap.path);
         stinti_event *event =
             row == STINTI_NO_REGION ? NULL : STINTI_APPEND(&rows->profile->arena, rows->profile->timeline);

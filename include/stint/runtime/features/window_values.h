@@ -64,6 +64,7 @@ STINTI_LOCAL bool stinti_keep_value_totals(const stinti_followed_values *followe
     if (followed->count && !*totals &&
         !(*totals = STINTI_NEW(&stinti_lasting, stinti_noted, STINTI_WINDOW_VALUES)))
         return false;
+    if (*totals) memset(*totals, 0, STINTI_WINDOW_VALUES * sizeof **totals);
     for (size_t i = 0; i < followed->count; i++) (*totals)[i] = stinti_followed_total(followed, rows, i);
     return true;
 }

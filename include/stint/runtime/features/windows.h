@@ -209,9 +209,19 @@ STINTI_LOCAL void stinti_forget_windows(stinti_thread *thread STINTI_UNUSED) {
     memset(&stinti_windows, 0, sizeof stinti_windows);
 }
 
+/* The borders keep their memory. */
+STINTI_LOCAL void stinti_reset_windows(bool is_any_open STINTI_UNUSED) {
+    STINTI_STORE(stinti_windows.marks, 0);
+    STINTI_STORE(stinti_windows.own_time, 0);
+    STINTI_STORE(stinti_windows.thinnings, 0);
+    stinti_windows.count = stinti_windows.followed_count = stinti_windows.values.count = 0;
+    stinti_windows.is_incomplete = stinti_windows.values.is_incomplete = false;
+}
+
 STINTI_LOCAL void stinti_add_windows(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.collect = stinti_describe_windows;
+    hooks.reset = stinti_reset_windows;
     hooks.after_fork = stinti_forget_windows;
     stinti_add_feature("windows", &hooks);
 }

@@ -5,6 +5,7 @@
 #ifndef STINTI_RUNTIME_MEASURE_METERS_H
 #define STINTI_RUNTIME_MEASURE_METERS_H
 
+#include "../state/resets.h"
 #include "gauges.h"
 #include "wraps.h"
 
@@ -36,6 +37,8 @@ STINTI_ALWAYS_INLINE stinti_track *stinti_track_of(const stinti_edge *edge, cons
 }
 
 STINTI_HOT void stinti_spill(stinti_thread *thread, stinti_track *track, int64_t lap) {
+    if (STINTI_UNLIKELY(!track->queue))
+        stinti_end_carrying(thread->current, track, &lap, thread->current->started + lap, false);
     stinti_drain(&stinti_state_of(thread)->nodes.arena, track, lap, STINT_COUNTER);
 }
 
@@ -50,6 +53,11 @@ STINTI_HOT int64_t stinti_act(const stinti_edge *edge, const stinti_part *part, 
     int64_t earlier = action == STINTI_START ? STINT_UNAVAILABLE : meter->peak, highest = STINT_UNAVAILABLE;
     const stinti_remark none = {NULL, 0, 0};
     sources->remark = none;
+    if (part->is_gauge && action != STINTI_START && edge->is_open &&
+        stinti_is_carrying(edge->node, stinti_track_of(edge, part))) {
+        earlier = STINT_UNAVAILABLE;
+        meter->stinti_epoch = stinti_track_of(edge, part)->totals->epoch;
+    }
     if (part->is_gauge) meter->peak = STINT_UNAVAILABLE;
     stinti_act_on(part->entry, edge->bundle->components ? edge->bundle->components[part->slot] : NULL,
                   sources, meter, action);
@@ -158,15 +166,19 @@ STINTI_ALWAYS_INLINE void stinti_start_part(const stinti_edge *edge, const stint
 }
 
 /* It may touch new memory, so the next edge takes readings of its own. */
-STINTI_WARM void stinti_drain_in_edge(stinti_thread_state *state, stinti_track *track, int64_t lap,
-                                      bool is_gauge) {
+STINTI_WARM void stinti_drain_in_edge(stinti_thread_state *state, stinti_node *node, const stinti_part *part,
+                                      int64_t lap, int64_t level) {
+    stinti_track *track = &stinti_tracks_of(node)[part->slot];
     state->sources.ready = state->sources.ended = 0;
-    stinti_drain(&state->nodes.arena, track, lap, is_gauge ? STINT_GAUGE : STINT_COUNTER);
+    if (track->queue || stinti_end_carrying(node, track, &lap, level, part->is_gauge))
+        stinti_drain(&state->nodes.arena, track, lap, part->is_gauge ? STINT_GAUGE : STINT_COUNTER);
 }
 
-STINTI_ALWAYS_INLINE void stinti_keep_in_track(stinti_thread_state *state, stinti_track *track, int64_t lap,
-                                               bool is_gauge) {
-    if (!stinti_enqueue(track, lap)) stinti_drain_in_edge(state, track, lap, is_gauge);
+/* `level` is the reading at which the lap ended. */
+STINTI_ALWAYS_INLINE void stinti_keep_in_track(const stinti_edge *edge, const stinti_part *part, int64_t lap,
+                                               int64_t level) {
+    if (!stinti_enqueue(stinti_track_of(edge, part), lap))
+        stinti_drain_in_edge(edge->state, edge->node, part, lap, level);
 }
 
 STINTI_ALWAYS_INLINE void stinti_stop_part(const stinti_edge *edge, const stinti_part *part,
@@ -183,8 +195,7 @@ STINTI_ALWAYS_INLINE void stinti_stop_part(const stinti_edge *edge, const stinti
     int64_t lap = meter->accum;
     if (!is_open) stinti_stop_out_of_turn(edge, part, reading, is_watermark);
     if (is_any && !edge->node) return;
-    stinti_track *track = stinti_track_of(edge, part);
-    stinti_totals *totals = track->totals;
+    stinti_totals *totals = stinti_track_of(edge, part)->totals;
     if (is_gauge && is_open) {
         int64_t highest = is_any ? meter->peak : reading.level;
         meter->peak = stinti_max(highest, STINTI_LOAD(totals->lap_peak));
@@ -205,7 +216,7 @@ STINTI_ALWAYS_INLINE void stinti_stop_part(const stinti_edge *edge, const stinti
         stinti_note_wrap(edge->state, edge->node, part->entry);
     if (is_gauge && stinti_note_reading(&totals->level, reading.level, tick))
         stinti_raise(&totals->peak, reading.level);
-    stinti_keep_in_track(edge->state, track, lap, is_gauge);
+    stinti_keep_in_track(edge, part, lap, reading.level);
 }
 
 /* These two take the parts from `first` on. Each gets its own copy of the edge, which can then stay in its
@@ -285,9 +296,7 @@ STINTI_ALWAYS_INLINE void stinti_stop_edge(const stinti_edge *edge, bool may_be_
     if (wall->slot == STINTI_NO_SLOT) return;
     int64_t lap = stinti_lap_between(STINT_COUNTER, stinti_meter_of(edge, wall)->value, now);
     stinti_meter_add_lap(stinti_meter_of(edge, wall), lap);
-    if (may_be_plain || edge->node)
-        stinti_keep_in_track(edge->state, stinti_track_of(edge, wall), stinti_meter_of(edge, wall)->accum,
-                             false);
+    if (may_be_plain || edge->node) stinti_keep_in_track(edge, wall, stinti_meter_of(edge, wall)->accum, now);
 }
 
 /* These two are for laps that are out of the ordinary. */

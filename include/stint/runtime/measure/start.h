@@ -77,6 +77,7 @@ STINTI_INLINE stinti_thread_state *stinti_state_for(stinti_module *module) {
 STINTI_HOT stinti_lap stinti_open_lap(stinti_thread_state *state, const stinti_request *request) {
     if (!state) return stinti_is_on() ? stinti_omit(STINTI_NO_MEMORY) : stinti_ignored_lap();
     if (stinti_is_off(&state->thread)) return stinti_ignored_lap();
+    stinti_catch_up(state);
     const stinti_plan *plan = STINTI_LOAD(request->bundle->plan);
     if (!plan && !(plan = stinti_bind(request->bundle))) return stinti_omit(STINTI_NO_MEMORY);
     if (!stinti_has_begun()) stinti_tell_first_region();

@@ -8,13 +8,17 @@ typedef enum {
     STINTI_IS_OPEN,
     STINTI_IS_STRANDED, /* an outer region was stopped first */
     STINTI_IS_IN_FLIGHT,
-    STINTI_IS_INHERITED, /* from the parent of a fork */
+    STINTI_IS_INHERITED, /* from the parent of a fork, or stranded before a reset */
     STINTI_IS_ELSEWHERE,
     STINTI_IS_OVER
 } stinti_standing;
 
 STINTI_INLINE bool stinti_started_here(const stinti_thread_state *state, const stinti_lap *lap) {
     return state && lap->serial - state->first_serial - 1 < state->thread.serial - state->first_serial;
+}
+
+STINTI_INLINE bool stinti_is_before_reset(const stinti_thread_state *state, const stinti_lap *lap) {
+    return lap->serial - state->first_serial <= state->forgotten_laps;
 }
 
 /* The lap's node is looked at only once it is known to be this thread's. */
@@ -29,7 +33,8 @@ STINTI_HOT stinti_standing stinti_standing_of(const stinti_thread_state *state, 
     if (lap->serial - state->first_serial <= state->inherited_laps) return STINTI_IS_INHERITED;
     const stinti_node *node = (const stinti_node *)lap->owner;
     if (node->serial == lap->serial) return STINTI_IS_OPEN;
-    return node->stranded || lap->state == STINTI_NESTED ? STINTI_IS_STRANDED : STINTI_IS_OVER;
+    if (node->stranded || lap->state == STINTI_NESTED) return STINTI_IS_STRANDED;
+    return stinti_is_before_reset(state, lap) ? STINTI_IS_INHERITED : STINTI_IS_OVER;
 }
 
 STINTI_NEVER_INLINE bool stinti_refuse_stop(const stinti_lap *lap, stinti_standing standing) {
@@ -59,9 +64,10 @@ STINTI_WARM bool stinti_claim_async_lap(stinti_edge *edge, const stinti_lap *lap
 }
 
 /* The time outside regions has to be known for those without wall_clock too. */
-STINTI_ALWAYS_INLINE void stinti_cover(stinti_thread_state *state, const stinti_node *node, int64_t ticks) {
+STINTI_ALWAYS_INLINE void stinti_cover(stinti_thread_state *state, const stinti_node *node, int64_t started,
+                                       int64_t now) {
     if (node->plan->wall.slot == STINTI_NO_SLOT && node->parent == &state->root && !node->flags)
-        STINTI_STORE(state->untimed_ticks, state->untimed_ticks + ticks);
+        STINTI_STORE(state->untimed_ticks, state->untimed_ticks + now - stinti_since_reset(started));
 }
 
 /* A stranded lap has been stopped after all. Scopes end in order, unless they are coroutines'. */
@@ -99,13 +105,14 @@ STINTI_INLINE void stinti_after_stop(const stinti_edge *edge, const stinti_ended
     STINTI_POKE(state->thread.last_stop, ended->end);
     if (stinti_is_watched(state)) stinti_tell_watchers(state, STINTI_STOP, ended->path, ended);
     if (ended->start == STINT_UNAVAILABLE || !edge->node) return;
-    stinti_cover(state, edge->node, ended->end - ended->start);
+    stinti_cover(state, edge->node, ended->start, ended->end);
     if (ended->end >= state->thread.upkeep_due) stinti_keep_up(state, edge->node, ended);
 }
 
 /* Says whether the lap was there to be stopped. */
 STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *bundle, const stinti_lap *lap,
                                stint_meter *meters, int64_t now) {
+    if (state) stinti_catch_up(state);
     bool is_usual = lap->state == STINTI_MEASURED && state && stinti_is_innermost(&state->thread, lap);
     stinti_standing standing = is_usual ? STINTI_IS_OPEN : stinti_standing_of(state, lap);
     if (standing == STINTI_IS_INHERITED || lap->state == STINTI_IGNORED ||
@@ -136,6 +143,9 @@ STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *
             stinti_recover_stranded(node);
     }
     if (stinti_is_measured(lap)) {
+        if (edge.in_flight ? ended.start < stinti_since_reset(0)
+                           : !edge.is_open && stinti_is_before_reset(state, lap))
+            stinti_cut_meters(state, edge.plan, edge.node, meters);
         stinti_stop_meters(&edge, now);
         ended.resident = stinti_resident_at_stop(state, edge.plan);
     }
@@ -163,7 +173,7 @@ STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter 
         lap->state = STINTI_STOPPED;
         STINTI_STORE(node->serial, 0);
         STINTI_POKE(thread->last_stop, now);
-        stinti_cover(edge.state, node, now - node->started);
+        stinti_cover(edge.state, node, node->started, now);
         stinti_stop_edge(&edge, true, now);
         stinti_leave(thread, node);
         if (STINTI_UNLIKELY(now >= thread->upkeep_due)) stinti_keep_up_after(edge.state, node, now);
@@ -173,12 +183,14 @@ STINTI_HOT void stinti_stop(stinti_bundle *bundle, stinti_lap *lap, stint_meter 
 }
 
 STINTI_LOCAL void stinti_sample_all(stinti_thread *thread) {
+    stinti_catch_up(stinti_state_of(thread));
     stinti_sample_own_regions(stinti_state_of(thread));
     stinti_tell_watchers(stinti_state_of(thread), STINTI_SAMPLE, thread->current->path, NULL);
 }
 
 STINTI_LOCAL void stinti_sample(stinti_bundle *bundle, const stinti_lap *lap, stint_meter *meters) {
     stinti_thread_state *state = stinti_state_for(bundle->module);
+    if (state) stinti_catch_up(state);
     stinti_standing standing = stinti_standing_of(state, lap);
     if (!state || standing > STINTI_IS_IN_FLIGHT) return;
     if (!stinti_is_measured(lap)) {

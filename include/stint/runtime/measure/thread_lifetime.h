@@ -3,6 +3,7 @@
 #define STINTI_RUNTIME_MEASURE_THREAD_LIFETIME_H
 
 #include "../state/async_laps.h"
+#include "catch_up.h"
 #include "restarts.h"
 
 /* A module's thread-local pointer to this state. */
@@ -39,19 +40,6 @@ STINTI_LOCAL stinti_thread_state *stinti_claim_state(void) {
     return state;
 }
 
-/* Whoever changes the detours tells the running threads, and a new one looks for itself. */
-STINTI_NEVER_INLINE void stinti_copy_detours(stinti_thread_state *state) {
-    uint32_t detours;
-    uintptr_t pointer;
-    do {
-        detours = __atomic_load_n(&stinti_threads.detours, __ATOMIC_SEQ_CST);
-        pointer = __atomic_load_n(&state->thread_pointer, __ATOMIC_SEQ_CST);
-        __atomic_store_n(&state->thread.detours, detours, __ATOMIC_SEQ_CST);
-        __atomic_store_n(&state->thread.inline_owner, detours ? 0 : pointer, __ATOMIC_SEQ_CST);
-    } while (detours != __atomic_load_n(&stinti_threads.detours, __ATOMIC_SEQ_CST) ||
-             pointer != __atomic_load_n(&state->thread_pointer, __ATOMIC_SEQ_CST));
-}
-
 /* On the thread itself: once the clock is known to be the counter, and before another can get its pointer. */
 STINTI_NEVER_INLINE void stinti_allow_inline_path(stinti_thread_state *state, bool is_allowed) {
     __atomic_store_n(&state->thread_pointer, is_allowed ? stinti_os_thread_pointer() : 0, __ATOMIC_SEQ_CST);
@@ -84,6 +72,7 @@ STINTI_NEVER_INLINE stinti_thread_state *stinti_enter_thread(void) {
     if (!state && stinti_threads.has_key && (state = stinti_claim_state())) {
         stinti_reset_tree(state);
         state->thread.number = STINTI_ADD(stinti_threads.started, 1);
+        state->resets = STINTI_LOAD(stinti_resets.count);
         state->entered = stinti_is_clock_chosen() ? stinti_ticks() : 0;
         /* Multiples of the golden ratio stay as far apart as any numbers can. */
         state->random = state->first_serial = state->thread.serial =
@@ -146,6 +135,7 @@ STINTI_LOCAL void stinti_exit_thread(void *value) {
         state->has_delayed_exit = true;
         if (!pthread_setspecific(stinti_threads.key, state)) return;
     }
+    stinti_catch_up(state);
     STINTI_NOTIFY(thread_exiting, (&state->thread));
     stinti_allow_inline_path(state, false);
     for (stinti_slot *slot = state->slots; slot; slot = slot->next) {
@@ -163,6 +153,7 @@ STINTI_LOCAL void stinti_exit_thread(void *value) {
 }
 
 STINTI_LOCAL void stinti_abandon(stinti_thread *thread, const stinti_node *node) {
+    stinti_catch_up(stinti_state_of(thread));
     stinti_unwind(stinti_state_of(thread), node->parent);
 }
 

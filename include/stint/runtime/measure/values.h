@@ -1,79 +1,18 @@
-/* stint_value. A name has a node under the current one, which is never entered. Its numbers wait in a queue
- * as bits, because arithmetic on them would raise the program's floating-point flags. */
+/* stint_value. A name has a node under the current one, which is never entered. */
 #ifndef STINTI_RUNTIME_MEASURE_VALUES_H
 #define STINTI_RUNTIME_MEASURE_VALUES_H
 
-#include "../../base/float_state.h"
-#include "../../profile/values.h"
+#include "catch_up.h"
 #include "events.h"
 #include "nodes.h"
 
-enum { STINTI_VALUE_QUEUE = 32, STINTI_VALUE_NAME_LIMIT = 256 };
-
-/* It follows its node. */
-typedef struct {
-    uint64_t queued;
-    int64_t last_tick; /* 0 while the process had one thread, whose numbers need no clock to be in order */
-    uint64_t version;  /* odd while numbers are leaving the queue */
-    uint64_t noted[sizeof(stinti_noted) / sizeof(uint64_t)]; /* of those that have left, word by word */
-    uint64_t queue[STINTI_VALUE_QUEUE];
-} stinti_value_cell;
+enum { STINTI_VALUE_NAME_LIMIT = 256 };
 
 static struct {
     stinti_plan plan;
     stinti_path *names;
     uint32_t count;
 } stinti_values STINTI_UNUSED;
-
-STINTI_ALWAYS_INLINE stinti_value_cell *stinti_cell_of(stinti_node *node) {
-    return (stinti_value_cell *)(void *)(node + 1);
-}
-
-/* All the cell's numbers. From another thread, they are whole only if the version has stood still. */
-STINTI_HOT void stinti_sum_cell(const stinti_value_cell *cell, stinti_noted *all) {
-    uint64_t words[STINTI_COUNT_OF(cell->noted)];
-    for (size_t i = 0; i < STINTI_COUNT_OF(words); i++) words[i] = STINTI_LOAD(cell->noted[i]);
-    stinti_noted noted;
-    __builtin_memcpy(&noted, words, sizeof noted);
-    double sum = 0;
-    for (size_t i = 0, count = STINTI_LOAD(cell->queued); i < count; i++) {
-        uint64_t bits = STINTI_LOAD(cell->queue[i]);
-        double number;
-        __builtin_memcpy(&number, &bits, sizeof number);
-        if (!stinti_is_finite(number)) {
-            noted.non_finite++;
-            continue;
-        }
-        if (!noted.count++) noted.min = noted.max = number;
-        noted.min = number < noted.min ? number : noted.min;
-        noted.max = number > noted.max ? number : noted.max;
-        sum += noted.last = number;
-    }
-    noted.sum += sum;
-    *all = noted;
-}
-
-STINTI_WARM void stinti_empty_value_queue(stinti_value_cell *cell) {
-    uint64_t words[STINTI_COUNT_OF(cell->noted)];
-    stinti_noted noted;
-    stinti_float_state saved = stinti_save_float_state();
-    stinti_sum_cell(cell, &noted);
-    stinti_restore_float_state(saved);
-    __builtin_memcpy(words, &noted, sizeof noted);
-    STINTI_STORE(cell->version, cell->version | 1);
-    for (size_t i = 0; i < STINTI_COUNT_OF(words); i++) STINTI_STORE(cell->noted[i], words[i]);
-    STINTI_STORE(cell->queued, 0);
-    STINTI_STORE(cell->version, cell->version + 1);
-}
-
-STINTI_LOCAL void stinti_copy_cell(const stinti_value_cell *cell, stinti_noted *noted) {
-    for (uint32_t attempt = 0;; attempt++) {
-        uint64_t version = STINTI_LOAD(cell->version);
-        stinti_sum_cell(cell, noted);
-        if ((version % 2 == 0 && version == STINTI_LOAD(cell->version)) || !stinti_may_try_again(attempt))
-            return;
-    }
-}
 
 /* The process's copy of the name, or NULL if it is refused. */
 STINTI_LOCAL const char *stinti_admit_value_name(const char *name) {
@@ -114,6 +53,7 @@ STINTI_WARM stinti_node *stinti_find_value_node(stinti_thread_state *state, cons
 }
 
 STINTI_HOT void stinti_note_value(stinti_thread *thread, const char *name, double value) {
+    stinti_catch_up(stinti_state_of(thread));
     stinti_node *node = stinti_guess(thread, &stinti_values.plan);
     if ((!node || !stinti_has_label(node, name)) &&
         !(node = stinti_find_value_node(stinti_state_of(thread), name)))

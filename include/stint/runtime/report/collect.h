@@ -28,6 +28,7 @@ typedef struct {
     stinti_tally *tally;
     int64_t now; /* in ticks */
     double tick_length;
+    bool is_stale; /* the thread's laps are from before a reset */
 } stinti_collector;
 
 /* The column for an entry of the registry, as things stand. */
@@ -75,8 +76,8 @@ STINTI_NEVER_INLINE int64_t stinti_collect_open_lap(const stinti_collector *coll
     profile->regions.items[row].open++;
     collector->tally->is_any_open = true;
     if (started == STINT_UNAVAILABLE) return 0;
-    stinti_statistics lap = stinti_statistics_of(
-        stinti_round((double)stinti_max(collector->now - started, 0) * collector->tick_length));
+    stinti_statistics lap = stinti_statistics_of(stinti_round(
+        (double)stinti_max(collector->now - stinti_since_reset(started), 0) * collector->tick_length));
     stinti_metric *metric = plan && plan->slots[STINTI_ENTRY_wall_clock] != STINTI_NO_SLOT
                                 ? stinti_metric_of(profile, row, STINTI_ENTRY_wall_clock)
                                 : NULL;
@@ -220,11 +221,49 @@ STINTI_LOCAL int64_t stinti_collect_restarts(const stinti_collector *collector, 
     return is_usable ? wall : STINT_UNAVAILABLE;
 }
 
+/* All that a stale thread has in a node: its open lap, and the peaks that the sampler has seen in that. */
+STINTI_LOCAL int64_t stinti_collect_stale_node(const stinti_collector *collector, uint32_t row,
+                                               stinti_node *node) {
+    stinti_profile *profile = collector->rows->profile;
+    for (const stinti_part *part = node->plan->parts; part != node->plan->end_of_parts; part++) {
+        int64_t peak =
+            part->is_gauge ? STINTI_LOAD(stinti_totals_in(node, part->entry)->peak) : STINT_UNAVAILABLE;
+        stinti_metric *metric =
+            peak == STINT_UNAVAILABLE ? NULL : stinti_metric_of(profile, row, part->entry);
+        if (metric) metric->peak = stinti_max(metric->peak, peak);
+    }
+    profile->regions.items[row].count++;
+    profile->regions.items[row].threads = 1;
+    return stinti_collect_open_lap(collector, row, node->flags & STINTI_REPEAT ? NULL : node->plan,
+                                   STINTI_LOAD(node->started));
+}
+
+/* Whether it has had any lap or value since the latest reset. */
+STINTI_LOCAL bool stinti_is_in_use(stinti_node *node, bool is_stale) {
+    if (is_stale) return STINTI_LOAD(node->serial) && !(node->flags & STINTI_RESTART_NODE);
+    if (node->flags & STINTI_VALUE_NODE)
+        return STINTI_LOAD(stinti_cell_of(node)->queued) || STINTI_LOAD(stinti_cell_of(node)->version);
+    return !stinti_resets.count || STINTI_LOAD(node->count);
+}
+
+/* Lets the paths that the thread uses keep their rows, and so their order. Says whether there are any. */
+STINTI_NEVER_INLINE bool stinti_keep_paths(stinti_thread_state *state) {
+    bool is_stale = stinti_has_missed_reset(state), has_any = !stinti_resets.count;
+    for (stinti_node *node = STINTI_LOAD(state->nodes.newest); node && stinti_resets.count;
+         node = node->older) {
+        if (!stinti_is_in_use(node, is_stale)) continue;
+        if (node->path) ((stinti_path *)(uintptr_t)node->path)->resets = stinti_resets.count;
+        has_any = true;
+    }
+    return has_any;
+}
+
 /* Gives the node's wall time. */
 STINTI_LOCAL int64_t stinti_collect_node(const stinti_collector *collector, stinti_node *node) {
     stinti_profile *profile = collector->rows->profile;
     uint32_t row = stinti_row_of(collector->rows, node->path);
     if (row == STINTI_NO_REGION) return 0;
+    if (collector->is_stale) return stinti_collect_stale_node(collector, row, node);
     if (node->flags & STINTI_RESTART_NODE) {
         double edge = (double)stinti_clock.reading_cost + stinti_mean_edge(node->plan);
         stinti_add_overhead(collector, row, 2 * edge * (double)STINTI_LOAD(node->count));
@@ -315,19 +354,23 @@ STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread, b
 STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stinti_rows *rows,
                                                stinti_tally *tally) {
     stinti_node *newest = STINTI_LOAD(state->nodes.newest);
-    if (!newest) return;
-    stinti_collector collector = {rows, tally, stinti_ticks(), 1};
+    if (!newest || !stinti_keep_paths(state)) return;
+    stinti_collector collector = {rows, tally, stinti_ticks(), 1, stinti_has_missed_reset(state)};
     collector.tick_length = stinti_tick_length((collector.now - stinti_clock.origin.ticks) / 2);
     int64_t others_overhead = tally->overhead,
-            covered = stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
+            covered = collector.is_stale
+                          ? 0
+                          : stinti_round((double)STINTI_LOAD(state->untimed_ticks) * collector.tick_length);
     for (stinti_node *node = newest; node; node = node->older) {
+        if (!stinti_is_in_use(node, collector.is_stale)) continue;
         if (node->flags & STINTI_VALUE_NODE) stinti_collect_value(&collector, node);
         int64_t wall = node->path ? stinti_collect_node(&collector, node) : 0;
         if (node->parent == &state->root && node->path && !node->path->parent)
             covered = node->flags ? stinti_max(covered, 1) : covered + wall;
         if (node->flags & STINTI_ASYNC_NODE && node->path && !node->path->parent) tally->coverers++;
     }
-    stinti_add_overhead(&collector, STINTI_NO_REGION, (double)STINTI_PEEK(state->root.own_ticks));
+    if (!collector.is_stale)
+        stinti_add_overhead(&collector, STINTI_NO_REGION, (double)STINTI_PEEK(state->root.own_ticks));
     tally->overhead = stinti_min(tally->overhead, others_overhead + stinti_os_now() - stinti_process.loaded);
     stinti_profile *profile = rows->profile;
     /* Threads that come and go fill the list only so far. A program's only thread needs none. */
@@ -339,7 +382,8 @@ STINTI_NEVER_INLINE void stinti_collect_thread(stinti_thread_state *state, stint
     tally->listed += profile->thread_figures.count;
     if (!tally->is_any_open)
         profile->concurrent =
-            stinti_round((double)stinti_max(tally->last_stop - state->entered, 0) * collector.tick_length);
+            stinti_round((double)stinti_max(tally->last_stop - stinti_since_reset(state->entered), 0) *
+                         collector.tick_length);
     tally->covered = stinti_max(tally->covered, covered);
     tally->coverers += covered > 0;
     tally->threads++;

@@ -24,6 +24,16 @@ STINTI_LOCAL void stinti_forget_exited(stinti_thread *thread STINTI_UNUSED) {
     stinti_exited.successions = NULL;
 }
 
+STINTI_LOCAL void stinti_reset_exited(bool is_any_open STINTI_UNUSED) {
+    stinti_succession *successions = stinti_exited.successions;
+    stinti_profile_release(&stinti_exited.profile);
+    stinti_forget_exited(NULL);
+    for (stinti_exited.successions = successions; successions; successions = successions->next) {
+        stinti_profile_release(&successions->profile);
+        stinti_profile_init(&successions->profile, &stinti_os_pages);
+    }
+}
+
 /* NULL for a thread without a role, and without memory. */
 STINTI_LOCAL stinti_succession *stinti_succession_of(const stinti_thread *thread) {
     stinti_succession *found = stinti_exited.successions;
@@ -95,6 +105,7 @@ STINTI_LOCAL void stinti_collect_exited(stinti_profile *profile) {
 STINTI_LOCAL void stinti_add_exited_threads(void) {
     stinti_hooks hooks = STINTI_ZERO;
     hooks.thread_exited = stinti_retire_if_free;
+    hooks.reset = stinti_reset_exited;
     hooks.after_fork = stinti_forget_exited;
     stinti_forget_exited(NULL);
     stinti_add_feature("exited threads", &hooks);

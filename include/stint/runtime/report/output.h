@@ -88,24 +88,29 @@ STINTI_LOCAL unsigned stinti_chosen_views(void) {
     return views ? views : (unsigned)STINTI_DEFAULT_VIEWS;
 }
 
+/* Gives the error of the buffer's sink. */
+STINTI_NEVER_INLINE int stinti_put_report(stinti_buffer *out, stinti_profile *profile, bool is_json) {
+    stinti_text_options options = STINTI_ZERO;
+    options.page_width = stinti_process.page_width;
+    stinti_preface *preface = is_json ? NULL : profile->preface;
+    stinti_buffer *report = preface ? preface->put(preface, out) : out;
+    if (is_json)
+        stinti_put_json(report, profile);
+    else
+        stinti_put_text(report, profile, stinti_chosen_views(), &options);
+    stinti_flush(report);
+    return stinti_flush(out);
+}
+
 STINTI_NEVER_INLINE int stinti_write_report(stinti_output_file *file, const void *context) {
     const stinti_delivery *delivery = (const stinti_delivery *)context;
     char small[512], *large = (char *)stinti_os_map(STINTI_OUTPUT_BUFFER);
     stinti_buffer out = stinti_buffer_on(
         large ? large : small, large ? (size_t)STINTI_OUTPUT_BUFFER : sizeof small, stinti_send, file);
     size_t hidden = file->descriptor == STINTI_TO_STDERR ? delivery->omissions : 0;
-    stinti_text_options options = STINTI_ZERO;
-    options.page_width = stinti_process.page_width;
     delivery->profile->run.notes.count -= hidden;
-    stinti_preface *preface = delivery->is_json ? NULL : delivery->profile->preface;
-    stinti_buffer *report = preface ? preface->put(preface, &out) : &out;
-    if (delivery->is_json)
-        stinti_put_json(report, delivery->profile);
-    else
-        stinti_put_text(report, delivery->profile, stinti_chosen_views(), &options);
-    stinti_flush(report);
+    int error = stinti_put_report(&out, delivery->profile, delivery->is_json);
     delivery->profile->run.notes.count += hidden;
-    int error = stinti_flush(&out);
     if (large) stinti_os_unmap(large, STINTI_OUTPUT_BUFFER);
     return error;
 }

@@ -23,7 +23,8 @@ STINTI_LOCAL int64_t stinti_describe_times(stinti_run *run, stinti_times before_
     run->outside_is_bound = tally->coverers > 1;
     run->outside_is_estimate = tally->is_estimated;
     run->overhead = tally->overhead;
-    for (const stinti_plan *plan = STINTI_LOAD(stinti_registry.plans); plan; plan = plan->next)
+    for (const stinti_plan *plan = STINTI_LOAD(stinti_registry.plans); plan && !stinti_resets.count;
+         plan = plan->next)
         run->overhead += stinti_round(
             (double)stinti_between(STINTI_PEEK(plan->least_edge_ticks), STINTI_PEEK(plan->first_edge_ticks)) *
             tick_length);

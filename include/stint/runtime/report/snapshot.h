@@ -64,9 +64,11 @@ STINTI_LOCAL void stinti_describe_tree(stinti_collection *collection, stinti_tal
     stint_place *paths = STINTI_NEW(&rows->scratch, stint_place, 2 * (size_t)rows->count);
     uint32_t path_count = paths ? rows->count : 0;
     stinti_list_paths(paths, paths + path_count, path_count);
-    for (uint32_t i = 0; i < path_count; i++) stinti_row_of(rows, paths[i]);
+    STINTI_EACH_THREAD (state, STINTI_THREAD_RUNNING) stinti_keep_paths(state);
+    for (uint32_t i = 0; i < path_count; i++)
+        if (paths[i] && paths[i]->resets == stinti_resets.count) stinti_row_of(rows, paths[i]);
     stinti_collect_threads(rows, tally);
-    stinti_collector collector = {rows, tally, stinti_ticks(), stinti_tick_length(1)};
+    stinti_collector collector = {rows, tally, stinti_ticks(), stinti_tick_length(1), false};
     stinti_collect_async_laps(&collector);
     profile->run.total = stinti_times_so_far();
     for (uint32_t i = 0; i < path_count; i++)

@@ -31,6 +31,8 @@ typedef struct stinti_thread_state {
     uintptr_t thread_pointer; /* while it may take the inline path, but for detours; otherwise 0 */
     uint64_t first_serial;
     uint64_t inherited_laps; /* that many of its first laps were the parent's, before a fork */
+    uint64_t forgotten_laps; /* and that many started before a reset */
+    uint32_t resets;         /* that it has caught up with */
 
     uint64_t random;
     int32_t edges_to_timing;
