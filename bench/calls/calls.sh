@@ -17,6 +17,18 @@ row() {
         printf "%-44s %9.1f %8.2f %8s%s\n", name, figure, figure / base, target, verdict
     }'
 }
+# owned_up NAME PLAIN_MS VARIABLE...: the overhead that the report states, against what the round trip gained.
+owned_up() {
+    name=$1 base=$2
+    shift 2
+    for _ in 1 2 3 4 5 6 7; do
+        echo "$(env STINT_OUTPUT=p.json "$@" ./stint 512) $(grep -m 1 -o '"overhead": *[0-9]*' p.json | tr -dc 0-9)"
+    done | sort -n | awk -v name="$name" -v base="$base" 'NR == 1 {
+        ratio = $2 / 1e6 / ($1 * 1000 - base)
+        verdict = (ratio > 1.3 || ratio < 0.7) ? "  missed" : ""
+        printf "%-44s %9.1f %8.2f %8s%s\n", name, $2 / 1e6, ratio, "1 +- 0.3", verdict
+    }'
+}
 
 echo '#include <stint/calls.h>' >calls.c
 build -c calls.c
@@ -50,6 +62,8 @@ for inlining in -fno-inline -finline-functions; do
     row 'Not profiled' "$plain" "$plain"
     row 'gprof' "$(milliseconds ./gprof)" "$plain"
     row 'stint' "$(milliseconds ./stint)" "$plain"
+    owned_up '  stated overhead, against the real one' "$plain"
     row 'stint, every lap measured' "$(milliseconds env STINT_THROTTLE=0 ./stint)" "$plain"
+    owned_up '  stated overhead, against the real one' "$plain" STINT_THROTTLE=0
     row 'uftrace record' "$(milliseconds traced ./hooked)" "$plain"
 done

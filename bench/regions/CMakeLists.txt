@@ -1,5 +1,6 @@
 set(STINT_BENCH_GPTL "" CACHE PATH "Where GPTL is installed, for the benchmarks to link it")
 set(STINT_BENCH_CALIPER "" CACHE PATH "Where Caliper is installed, for the benchmarks to link it")
+set(STINT_BENCH_TRACY "" CACHE PATH "Where Tracy's client is installed, for the benchmarks to link it")
 
 add_library(bench_regions_library SHARED library.c)
 target_link_libraries(bench_regions_library PRIVATE stint::stint)
@@ -21,6 +22,13 @@ endforeach()
 find_library(GPTL_UNWIND_LIBRARY unwind) # which GPTL uses wherever it finds it
 if(STINT_BENCH_GPTL AND GPTL_UNWIND_LIBRARY)
   target_link_libraries(bench_regions PRIVATE ${GPTL_UNWIND_LIBRARY})
+endif()
+if(STINT_BENCH_TRACY)
+  enable_language(CXX)
+  find_package(Tracy CONFIG REQUIRED PATHS ${STINT_BENCH_TRACY} NO_DEFAULT_PATH)
+  target_sources(bench_regions PRIVATE tracy.cpp)
+  target_link_libraries(bench_regions PRIVATE Tracy::TracyClient)
+  target_compile_definitions(bench_regions PRIVATE WITH_TRACY)
 endif()
 
 add_executable(bench_footprint footprint.c)

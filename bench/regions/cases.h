@@ -25,6 +25,8 @@ extern int steps_of_work;
 
 void two_counter_reads(size_t laps);
 void scope_in_library(size_t laps);
+void tracy_zone(size_t laps);
+void tracy_siblings(size_t laps);
 
 /* Each ends with a case that has no name. */
 extern const bench_case own_cases[];

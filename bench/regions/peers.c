@@ -57,6 +57,10 @@ const bench_case *peer_cases(void) {
         {"Caliper, runtime-report", caliper_region, two_counter_reads, 0, 4000, 0, NULL},
         {"  1,000 siblings", caliper_siblings, two_counter_reads, 0, 2000, 0, NULL},
 #endif
+#ifdef WITH_TRACY
+        {"Tracy, without a viewer", tracy_zone, two_counter_reads, 0, 4000, 0, NULL},
+        {"  1,000 siblings", tracy_siblings, two_counter_reads, 0, 2000, 0, NULL},
+#endif
         {NULL, NULL, NULL, 0, 0, 0, NULL}};
 #ifdef WITH_GPTL
     GPTLsetutr(GPTLnanotime);
