@@ -56,15 +56,6 @@
 #include "core/scope_class.h"
 
 #ifdef STINTI_HAS_RUNTIME
-/* The lower layers are the most often called, and shrink most with a little optimising. */
-#undef STINTI_EFFORT
-#define STINTI_EFFORT STINTI_SOME_EFFORT
-#include "format/json.h"
-#include "format/text.h"
-#include "profile/merge.h"
-#include "runtime/config/options.h"
-#undef STINTI_EFFORT
-#define STINTI_EFFORT STINTI_LEAST_EFFORT
 #include "runtime/runtime.h"
 #endif
 

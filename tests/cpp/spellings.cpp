@@ -70,6 +70,12 @@ static bool handles() {
         stint::scope<app::timer>::at(stint_place_of(&request), "step");
         request.stop();
     }).join();
+    stint::scope<app::timer> turn("turn");
+    for (int i = 0; i < 4; i++) turn = stint::scope<app::timer>("turn");
+    turn.stop();
+    stint_stats turns;
+    if (!stint_query("solve > turn", "wall_clock", &turns) && turns.mean * 4.5 > turns.sum) return false;
+    std::puts("solve > turn,5");
     solve.sample();
     solve.stop();
     solve.stop();
@@ -84,7 +90,9 @@ static void same_name() {
     { STINT_SCOPE(timer, "hidden type"); }
     timer_stop(&timer);
     Server().serve();
-    std::puts("variable,1\nvariable > hidden type,1\nserve,1");
+    using alias = other::timer;
+    { STINT_SCOPE(alias, "alias"); }
+    std::puts("variable,1\nvariable > hidden type,1\nserve,1\nalias,1");
 }
 
 #if __cplusplus >= 202002L

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 STINT_BUNDLE(pages, wall_clock, minor_faults, voluntary_switches, virtual_memory);
-STINT_BUNDLE(times, wall_clock, cpu_clock, user_clock, system_clock, peak_rss, page_rss);
+STINT_BUNDLE(times, wall_clock, cpu_clock, peak_rss, page_rss);
+STINT_BUNDLE(parts, cpu_clock, user_clock, system_clock);
 STINT_BUNDLE(own_time, wall_clock, thread_cpu_clock);
 
 static void work(uint64_t steps) {
@@ -102,9 +103,18 @@ static void cpu_times_add_up_to_the_kernels(void) {
     double whole = (double)(time_by(CLOCK_PROCESS_CPUTIME_ID) - before);
     CHECK_BETWEEN(in_laps, 0.99 * (double)by_kernel, 1.01 * (double)by_kernel);
     CHECK_BETWEEN(all.cpu_clock.accum, 0.99 * whole, 1.01 * whole);
-    CHECK_BETWEEN(all.user_clock.accum + all.system_clock.accum, 0.99 * whole, 1.01 * whole);
     CHECK_EQUAL(stint_write("p.json"), 0);
     CHECK_EQUAL(metric_at(load_profile("p.json"), "all/outer/inner", "cpu_clock")->flags, 0);
+}
+
+static void user_and_system_time_add_up_in_short_laps(void) {
+    stint_set("output", "none");
+    for (int i = 0; i < 20000; i++) {
+        parts lap = parts_start("lap");
+        work(2000);
+        parts_stop(&lap);
+        CHECK_EQUAL(lap.user_clock.accum + lap.system_clock.accum, lap.cpu_clock.accum);
+    }
 }
 
 static void quick_laps(int count) {
@@ -174,7 +184,8 @@ static void a_child_of_any_fork_measures_on(void) {
 
 int main(int argc, char **argv) {
     static const named_function tests[] = {
-        NAMED(a_deed_is_in_its_own_lap_and_no_other), NAMED(cpu_times_add_up_to_the_kernels),
-        NAMED(a_threads_time_leaves_out_its_sleeps), NAMED(a_child_of_any_fork_measures_on), NO_MORE};
+        NAMED(a_deed_is_in_its_own_lap_and_no_other),     NAMED(cpu_times_add_up_to_the_kernels),
+        NAMED(user_and_system_time_add_up_in_short_laps), NAMED(a_threads_time_leaves_out_its_sleeps),
+        NAMED(a_child_of_any_fork_measures_on),           NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

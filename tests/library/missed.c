@@ -139,6 +139,7 @@ static void two_missed_at_once(void) {
     STINT_SCOPE(scripted, "main");
     for (int i = 0; i < 10; i++) {
         scripted outer = scripted_start("outer"), inner = scripted_start("inner");
+        work_done += 10;
         if (i == 4) continue;
         scripted_stop(&inner);
         scripted_stop(&outer);
@@ -151,13 +152,42 @@ static void a_start_further_inside_is_named_too(void) {
     CHECK_EQUAL(metric_at(load_profile("p.json"), "main/outer/inner/outer", "work")->statistics.laps, 5);
 }
 
+static void the_regions_around_are_not_blamed(void) {
+    CHECK_EQUAL(RUN("STINT_OUTPUT=p.json", SCENARIO(two_missed_at_once)).status, 0);
+    const stinti_profile *profile = load_profile("p.json");
+    const stinti_metric *around = metric_at(profile, "main", "work");
+    CHECK(metric_at(profile, "main/outer", "work")->flags & STINTI_PARTIAL);
+    CHECK(around->flags & STINTI_ESTIMATED_SELF);
+    CHECK_BETWEEN(around->self, 0, around->sum - metric_at(profile, "main/outer/inner/outer", "work")->sum);
+}
+
+static void overlapping(void) {
+    scripted first = scripted_start("request"), second = scripted_start("request");
+    scripted_stop(&first);
+    work_done++;
+    scripted_stop(&second);
+}
+
+static void laps_of_one_label_that_overlap_leave_a_bound(void) {
+    CHECK_CONTAINS(RUN("STINT_OUTPUT=p.json", SCENARIO(overlapping)).err, "\"request\" overlap");
+    CHECK(metric_at(load_profile("p.json"), "request", "work")->flags & STINTI_PARTIAL);
+}
+
 int main(int argc, char **argv) {
-    static const named_function tests[] = {
-        NAMED(only_the_missed_laps_are_lost),       NAMED(no_region_around_them_is_needed),
-        NAMED(nesting_that_ends_is_recursion),      NAMED(laps_that_recursion_hides_leave_a_bound),
-        NAMED(a_start_further_inside_is_named_too), NO_MORE};
-    static const named_function scenarios[] = {NAMED(random_requests),    NAMED(requests_at_the_top),
-                                               NAMED(random_nesting),     NAMED(missed_in_recursion),
-                                               NAMED(two_missed_at_once), NO_MORE};
+    static const named_function tests[] = {NAMED(only_the_missed_laps_are_lost),
+                                           NAMED(no_region_around_them_is_needed),
+                                           NAMED(nesting_that_ends_is_recursion),
+                                           NAMED(laps_that_recursion_hides_leave_a_bound),
+                                           NAMED(a_start_further_inside_is_named_too),
+                                           NAMED(the_regions_around_are_not_blamed),
+                                           NAMED(laps_of_one_label_that_overlap_leave_a_bound),
+                                           NO_MORE};
+    static const named_function scenarios[] = {NAMED(random_requests),
+                                               NAMED(requests_at_the_top),
+                                               NAMED(random_nesting),
+                                               NAMED(missed_in_recursion),
+                                               NAMED(two_missed_at_once),
+                                               NAMED(overlapping),
+                                               NO_MORE};
     return run_tests(argc, argv, tests, scenarios);
 }

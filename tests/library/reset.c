@@ -4,6 +4,7 @@
 #include <stint/profile/values.h>
 
 #include <semaphore.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 STINT_BUNDLE(usual, wall_clock, cpu_clock, thread_cpu_clock, page_rss, region_peak_rss);
@@ -217,12 +218,33 @@ static void resets_amid_running_threads_leave_no_older_time(void) {
     for (int i = 0; i < 2; i++) join_thread(threads[i]);
 }
 
+static void measure_in_handler(int signal) {
+    (void)signal;
+    STINT_SCOPE(timer, "handler");
+}
+
+static void a_handler_may_catch_up_in_the_middle_of_a_stop(void) {
+    stint_set("output", "none");
+    const struct sigaction action = {.sa_handler = measure_in_handler};
+    CHECK(!sigaction(SIGUSR1, &action, NULL));
+    pthread_t worker = start_thread(keep_busy, NULL);
+    WAIT_UNTIL(!stint_query("worker > outer", "wall_clock", NULL));
+    for (int i = 0; i < 3000; i++) {
+        stint_reset();
+        CHECK(!pthread_kill(worker, SIGUSR1));
+    }
+    __atomic_store_n(&must_stop, true, __ATOMIC_RELAXED);
+    join_thread(worker);
+    CHECK_EQUAL(region_at(profile_so_far(), "worker")->count, 1);
+}
+
 int main(int argc, char **argv) {
     static const named_function tests[] = {NAMED(any_run_has_the_figures_since_its_last_reset),
                                            NAMED(open_regions_of_every_kind_go_on_from_now),
                                            NAMED(a_thread_that_waits_is_reset_too),
                                            NAMED(a_lap_that_cannot_be_cut_is_left_out_and_the_sum_marked),
                                            NAMED(resets_amid_running_threads_leave_no_older_time),
+                                           NAMED(a_handler_may_catch_up_in_the_middle_of_a_stop),
                                            NO_MORE};
     return run_tests(argc, argv, tests, NULL);
 }

@@ -108,7 +108,7 @@ async function compareStacks(page) {
         if (!option.startsWith("stacks: ")) continue;
         const view = name =>
             textReport("--stacks", option.slice(8), "--view", name, "--wide", "--top", "9999");
-        const rows = rowsUnder(view("tree"), /^region /).map(row => row.replace(/^\d+> */, "")),
+        const rows = rowsUnder(view("tree"), /^(region|program) /).map(row => row.replace(/^\d+> */, "")),
               flat = view("flat").split("\n");
         await page.choose("#measure", option);
         await page.press("2", "Home", "*");
@@ -126,9 +126,9 @@ async function compareStacks(page) {
 async function compareTree(page) {
     if (textReport().includes("No region was measured")) return;
     if (await page.text("#invert")) await page.choose("#measure", "wall_clock");
-    const text = textReport(), rows = rowsUnder(text, /^region /),
+    const text = textReport(), rows = rowsUnder(text, /^(region|program) /),
           headings = await page.texts("#tree .head > *");
-    const inText = field => new RegExp(`^region .* ${field}( |$)`, "m").test(text);
+    const inText = field => new RegExp(`^(region|program) .* ${field}( |$)`, "m").test(text);
     const ofCommand = (await page.texts("#lanes")).length > 0;
     // The text drops columns that do not fit, and most of those of a command.
     const isShown = heading => inText(heading.split(" ").at(-1)) &&

@@ -202,7 +202,7 @@ static void survives_wild_registers(void) {
     CHECK(!mprotect(words + WORDS, PAGE, PROT_NONE));
     take();
     size_t lost = 0, longest = 0;
-    for (int round = 0; round < 1000; round++) {
+    for (int round = 0; round < 4000; round++) {
         for (size_t i = 0; i < 2 * STINTI_COUNT_OF(context); i++) {
             const stinti_code_module *module = taken.frames[random_below(taken.trace.count)].module;
             uintptr_t choices[] = {module->code.start + random_below(module->code.size),
@@ -220,7 +220,7 @@ static void survives_wild_registers(void) {
         lost += trace.end == STINTI_STACK_LOST;
         if (trace.count > longest) longest = trace.count;
     }
-    CHECK_BETWEEN(lost, 500, 1000);
+    CHECK_BETWEEN(lost, 2000, 4000);
     CHECK_BETWEEN(longest, 3, 16);
     names_each_frame();
 }

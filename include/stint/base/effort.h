@@ -18,10 +18,8 @@
 
 /* Before gcc 12, this attribute would discard the program's other options. */
 #if !defined(STINT_IMPLEMENTATION) && !defined(__clang__) && __GNUC__ >= 12 && defined(__OPTIMIZE__)
-#define STINTI_SOME_EFFORT(inlining) inline STINTI_FOR_SIZE
 #define STINTI_FOR_SIZE __attribute__((optimize("Os")))
 #else
-#define STINTI_SOME_EFFORT STINTI_LEAST_EFFORT
 #define STINTI_FOR_SIZE
 #endif
 

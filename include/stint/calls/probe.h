@@ -59,9 +59,11 @@ STINTI_LOCAL void stinti_probe_costs(void) {
     probe->route.spread = UINTPTR_MAX;
     probe->route.generation = STINTI_LOAD(stinti_route_generation);
     stinti_own_calls = &probe->calls;
-    int64_t timed = stinti_probe_treatment(probe, STINTI_TIMED), shortest = STINTI_QUEUE_LIMIT;
-    for (int i = 0; i < STINTI_PROBE_CALLS; i++) shortest = stinti_min(shortest, probe->queue[i]);
-    STINTI_POKE(stinti_call_costs.inside, shortest * STINTI_PROBE_CALLS);
+    int64_t timed = stinti_probe_treatment(probe, STINTI_TIMED), inside = 0;
+    /* Not the shortest lap: some counters move in steps that are as long as one. */
+    for (int i = 0; i < STINTI_PROBE_CALLS; i++)
+        inside += stinti_min(probe->queue[i], timed / STINTI_PROBE_CALLS);
+    STINTI_POKE(stinti_call_costs.inside, inside);
     STINTI_POKE(stinti_call_costs.skipped, stinti_probe_treatment(probe, STINTI_THROTTLED));
     STINTI_POKE(stinti_call_costs.unmeasured, stinti_probe_treatment(probe, STINTI_RECURSIVE));
     STINTI_STORE(stinti_call_costs.timed, timed);

@@ -39,19 +39,13 @@ STINTI_LOCAL size_t stinti_place_of_reading(uint32_t entry) {
     }
 }
 
-/* The thread has run all the while, and that time is no part of the next lap. It is divided as the kernel
- * divides new time: in the proportion so far. */
-STINTI_HOT void stinti_share_last_readings(stinti_sources *sources, int64_t now) {
-    stinti_os_usage *usage = &sources->usage[STINT_PROCESS];
+/* The thread has run all the while, and that time is no part of the next lap. */
+STINTI_ALWAYS_INLINE void stinti_share_last_readings(stinti_sources *sources, int64_t now) {
     int64_t time = stinti_short_time((uint64_t)(now - sources->advanced));
     sources->edge = sources->kept;
     sources->advanced = sources->ready = now;
     if (sources->edge & STINTI_HAS_THREAD_TIME) sources->thread_time.latest += time;
-    if (!(sources->edge & STINTI_HAS_PROCESS_USAGE)) return;
-    int64_t user = time * (usage->user >> 16) / ((sources->cpu_time >> 16) + 1);
-    usage->user += user;
-    usage->system += time - user;
-    sources->cpu_time += time;
+    if (sources->edge & STINTI_HAS_PROCESS_USAGE) sources->cpu_time += time;
 }
 
 /* CPU time is read next to the region, so that it holds as little of the other readings' cost as the wall
@@ -86,9 +80,10 @@ STINTI_ALWAYS_INLINE bool stinti_begin_edge(stinti_sources *sources, unsigned re
 }
 
 STINTI_ALWAYS_INLINE void stinti_end_edge(stinti_sources *sources, int64_t now) {
-    /* A byte can be written in less time than a page can be touched. */
+    /* A byte can be written in less time than a page can be touched. And nobody can foresee how the kernel
+     * will divide new CPU time. */
     sources->kept = stinti_is_no_longer_than(STINTI_UNDISTURBED, sources->ready, now)
-                        ? sources->edge & ~(unsigned)STINTI_HAS_IO
+                        ? sources->edge & ~(unsigned)(STINTI_HAS_IO | STINTI_HAS_CPU_PARTS)
                         : 0;
     sources->ended = now;
     sources->edge = 0;

@@ -12,9 +12,9 @@
     X(wall_clock, STINT_COUNTER, STINT_THREAD, STINTI_TICKS, 0, NULL, "Elapsed time")                        \
     X(cpu_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_HAS_PROCESS_USAGE, NULL,            \
       "CPU time of the process")                                                                             \
-    X(user_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_HAS_PROCESS_USAGE, NULL,           \
+    X(user_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_FOR_CPU_PARTS, NULL,               \
       "CPU time of the process in its own code")                                                             \
-    X(system_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_HAS_PROCESS_USAGE, NULL,         \
+    X(system_clock, STINT_COUNTER, STINT_PROCESS, STINT_NANOSECONDS, STINTI_FOR_CPU_PARTS, NULL,             \
       "CPU time of the process in the kernel")                                                               \
     X(thread_cpu_clock, STINT_COUNTER, STINT_THREAD, STINT_NANOSECONDS, STINTI_HAS_THREAD_TIME, NULL,        \
       "CPU time of the thread")                                                                              \

@@ -9,7 +9,7 @@ STINTI_ALWAYS_INLINE int stinti_renew_usage(stinti_sources *sources, stint_scope
     if (scope == STINT_PROCESS) sources->cpu_time = sources->usage[scope].user + sources->usage[scope].system;
     if (!error)
         stinti_keep_for_edge(sources,
-                             scope == STINT_PROCESS ? STINTI_HAS_PROCESS_USAGE : STINTI_HAS_THREAD_USAGE);
+                             scope == STINT_PROCESS ? STINTI_FOR_CPU_PARTS : STINTI_HAS_THREAD_USAGE);
     return error;
 }
 

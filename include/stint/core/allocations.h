@@ -2,6 +2,7 @@
 #ifndef STINTI_CORE_ALLOCATIONS_H
 #define STINTI_CORE_ALLOCATIONS_H
 
+#include "../base/compiler.h"
 #include "mode.h"
 
 #if defined(__linux__) && !defined(__ANDROID__)

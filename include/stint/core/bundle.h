@@ -162,6 +162,7 @@ stinti_bundle stinti_bundle_for<stinti_handle, stinti_each...>::bundle = {
         stinti_lap stinti_its_lap;                                                                           \
         typedef stinti_bundle_for<struct name STINTI_EACH(STINTI_NEXT_COMPONENT, __VA_ARGS__)> stinti_data;  \
         STINTI_INLINE_MEMBER stint_place stinti_place() const { return stinti_its_lap.path; }                \
+        typedef struct name stinti_self; \
         static constexpr const char *stinti_name() { return text; }                                          \
     };                                                                                                       \
     typedef struct name type;

@@ -38,4 +38,11 @@
 #define STINTI_EACH_17(apply, first, ...) apply(first)
 /* clang-format on */
 
+/* A bundle's type, though a variable may hide its name. In C++ that may also be an alias. */
+#ifdef __cplusplus
+#define STINTI_HANDLE_TYPE(name, other_name) name::stinti_self
+#else
+#define STINTI_HANDLE_TYPE(name, other_name) other_name
+#endif
+
 #endif

@@ -12,7 +12,7 @@ typedef struct {
 } stinti_readings;
 
 STINTI_LOCAL void stinti_begin_readings(stinti_readings *readings) {
-    memset(readings, 0, sizeof *readings);
+    __builtin_memset(readings, 0, sizeof *readings);
     readings->min = INT64_MAX;
     readings->last = STINT_UNAVAILABLE;
 }

@@ -124,30 +124,30 @@ STINTI_DEFINE_GUARD(hot_scope);
 #define STINTI_NEW_ID STINTI_JOIN(stinti_scope_, STINTI_NEW_NUMBER)
 
 #define STINT_SCOPE(name, ...)                                                                               \
-    STINTI_SCOPE(name##_stinti, STINTI_NEW_ID, STINTI_TEXT(__VA_ARGS__), STINTI_OF_SCOPE)
+    STINTI_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), STINTI_NEW_ID, STINTI_TEXT(__VA_ARGS__), STINTI_OF_SCOPE)
 #define STINTI_SCOPE(type, id, label, kind)                                                                  \
     STINTI_GUARD(scope, type, id,                                                                            \
                  stinti_open_scope(STINTI_PARTS(type, &id), STINTI_IS_TIMER(type), label, STINTI_SCOPE_SITE(kind)))
 
 /* A scope that is labelled with the function's name. */
-#define STINT_FUNCTION(name) STINTI_FUNCTION(name##_stinti, STINTI_NEW_ID)
+#define STINT_FUNCTION(name) STINTI_FUNCTION(STINTI_HANDLE_TYPE(name, name##_stinti), STINTI_NEW_ID)
 #define STINTI_FUNCTION(type, id)                                                                            \
     STINTI_PREPARE_FUNCTION_LABEL(STINTI_JOIN(id, _label))                                                   \
     STINTI_SCOPE(type, id, STINTI_FUNCTION_LABEL(STINTI_JOIN(id, _label)), STINTI_OF_FUNCTION)
 
 /* A scope under a place, which may be another thread's. */
 #define STINT_SCOPE_AT(name, place, ...)                                                                     \
-    STINTI_SCOPE_ELSEWHERE(name##_stinti, STINTI_NEW_ID, STINTI_AT_PLACE, place, __VA_ARGS__)
+    STINTI_SCOPE_ELSEWHERE(STINTI_HANDLE_TYPE(name, name##_stinti), STINTI_NEW_ID, STINTI_AT_PLACE, place, __VA_ARGS__)
 /* A scope that never becomes current and may end on any thread, as across co_await. */
 #define STINT_SCOPE_ASYNC(name, ...)                                                                         \
-    STINTI_SCOPE_ELSEWHERE(name##_stinti, STINTI_NEW_ID, STINTI_ASYNC, NULL, __VA_ARGS__)
+    STINTI_SCOPE_ELSEWHERE(STINTI_HANDLE_TYPE(name, name##_stinti), STINTI_NEW_ID, STINTI_ASYNC, NULL, __VA_ARGS__)
 #define STINTI_SCOPE_ELSEWHERE(type, id, kind, place, ...)                                                   \
     STINTI_GUARD(scope, type, id,                                                                            \
                  stinti_open_scope_elsewhere(STINTI_PARTS(type, &id), STINTI_IS_TIMER(type), kind, place,    \
                                              STINTI_TEXT(__VA_ARGS__), STINTI_SCOPE_SITE(STINTI_OF_SCOPE)))
 
 /* Counts every lap, measures about one in `n`, and marks its totals as estimates. */
-#define STINT_SCOPE_EVERY(name, label, n) STINTI_SCOPE_EVERY(name##_stinti, STINTI_NEW_ID, label, n)
+#define STINT_SCOPE_EVERY(name, label, n) STINTI_SCOPE_EVERY(STINTI_HANDLE_TYPE(name, name##_stinti), STINTI_NEW_ID, label, n)
 #define STINTI_SCOPE_EVERY(type, id, label, n)                                                               \
     STINTI_GUARD(hot_scope, type, id,                                                                        \
                  stinti_open_hot_scope(STINTI_PARTS(type, &id), (int64_t)(n), STINTI_TEXT(label),            \

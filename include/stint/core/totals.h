@@ -25,7 +25,7 @@ enum {
 
 /* Of a lap that was open at a reset. */
 typedef struct {
-    uint32_t *queue;
+    bool is_on; /* the queue is empty, though it has no room */
     int64_t started, level;
 } stinti_carried;
 
@@ -139,7 +139,7 @@ STINTI_HOT void stinti_add_queue(stinti_statistics *statistics, const uint32_t *
 }
 
 STINTI_ALWAYS_INLINE int64_t stinti_length_of(const stinti_track *track, const uint32_t *queue) {
-    return queue == track->first_queue ? STINTI_FIRST_QUEUE : queue ? STINTI_LONG_QUEUE : 0;
+    return queue == track->first_queue ? STINTI_FIRST_QUEUE : STINTI_LONG_QUEUE;
 }
 
 STINTI_ALWAYS_INLINE void stinti_load_moments(const stinti_moments *moments, uint64_t version,
@@ -159,7 +159,7 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
     stinti_moments *moments = &totals->moments;
     uint32_t *next_queue = track->queue;
     const uint32_t *queue = next_queue + track->room, *end = next_queue + stinti_length_of(track, next_queue);
-    STINTI_ASSERT(next_queue && track->room >= 0 && queue <= end);
+    STINTI_ASSERT(track->room >= 0 && queue <= end);
     if (kind == STINT_COUNTER && !totals->groups)
         STINTI_STORE(totals->groups, STINTI_NEW(arena, uintptr_t, STINTI_BUCKET_GROUPS));
     if (queue == track->first_queue && !(next_queue = STINTI_NEW(arena, uint32_t, STINTI_LONG_QUEUE)))
@@ -201,6 +201,7 @@ STINTI_HOT void stinti_drain(stinti_arena *arena, stinti_track *track, int64_t l
 /* It may be a queue off while its thread is draining it. */
 STINTI_LOCAL uint64_t stinti_laps_in(const stinti_track *track) {
     const stinti_totals *totals = STINTI_LOAD(track->totals);
+    if (totals && STINTI_LOAD(totals->carried.is_on)) return 0;
     int64_t room = STINTI_LOAD(track->room);
     return (totals ? STINTI_LOAD(totals->moments.version) / 2 : 0) +
            (uint64_t)(stinti_length_of(track, STINTI_LOAD(track->queue)) - room);
@@ -211,6 +212,7 @@ STINTI_LOCAL void stinti_clear_track(stinti_track *track) {
     STINTI_STORE(track->room, stinti_length_of(track, track->queue));
     if (!totals) return;
     stinti_moments *moments = &totals->moments;
+    STINTI_STORE(totals->carried.is_on, false);
     STINTI_STORE(moments->version, 1);
     STINTI_STORE(moments->sum, 0);
     STINTI_STORE(moments->squares_low, 0);
@@ -244,13 +246,13 @@ STINTI_WARM void stinti_copy_track(const stinti_track *track, stinti_track_copy 
         uint64_t version = totals ? STINTI_LOAD(totals->moments.version) : 0;
         memset(&copy->statistics, 0, sizeof copy->statistics);
         if (totals) stinti_load_moments(&totals->moments, version, &copy->statistics);
+        bool is_empty = totals && STINTI_LOAD(totals->carried.is_on);
         int64_t room = STINTI_LOAD(track->room);
         const uint32_t *queue = STINTI_LOAD(track->queue);
-        copy->queued = (uint32_t)(stinti_length_of(track, queue) - room);
+        copy->queued = is_empty ? 0 : (uint32_t)(stinti_length_of(track, queue) - room);
         STINTI_ASSERT(copy->queued <= STINTI_LONG_QUEUE);
         for (uint32_t i = 0; i < copy->queued; i++) copy->queue[i] = STINTI_LOAD(queue[room + i]);
-        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version) &&
-                         STINTI_LOAD(track->room) <= room
+        if (totals ? version % 2 == 0 && version == STINTI_LOAD(totals->moments.version)
                    : !STINTI_LOAD(track->totals))
             break;
         if (!stinti_may_try_again(attempt)) break;

@@ -11,7 +11,7 @@
 enum { STINTI_FIRST_QUEUE = 16, STINTI_LONG_QUEUE = 64, STINTI_QUEUE_LIMIT = 1 << 30 };
 
 typedef struct {
-    uint32_t *queue; /* the first one, and later a longer one; it fills from its end. See resets.h for NULL */
+    uint32_t *queue; /* the first one, and later a longer one; it fills from its end */
     int64_t room;
     struct stinti_totals *totals;
     uint32_t first_queue[STINTI_FIRST_QUEUE];

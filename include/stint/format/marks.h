@@ -134,8 +134,8 @@ STINTI_NEVER_INLINE stinti_figure stinti_figure_of(const stinti_profile *profile
     }
     figure.amount = stinti_amount_of(metric, gauge, which);
     /* The laps that were skipped may have been the long ones. */
-    if (which == STINTI_FIGURE_MEAN && marks == STINTI_ESTIMATE && laps->laps && metric->sum > laps->sum &&
-        metric->sum < INT64_MAX && region->count > laps->laps)
+    if (which == STINTI_FIGURE_MEAN && marks == STINTI_ESTIMATE && metric->flags & STINTI_ESTIMATE &&
+        laps->laps && metric->sum > laps->sum && metric->sum < INT64_MAX && region->count > laps->laps)
         figure.amount = stinti_round((double)metric->sum / (double)region->count);
     figure.marks = stinti_settle_marks(figure.amount, marks, gauge);
     return figure;

@@ -84,6 +84,22 @@ STINTI_LOCAL void stinti_heap_options_changed(stinti_option option) {
     if (!stinti_user.is_inside) stinti_begin_sampler(&stinti_user.sampler);
 }
 
+/* What was allocated is forgotten, and what is still held is not. A recording is of the whole run. */
+STINTI_LOCAL void stinti_reset_heap(bool is_any_open STINTI_UNUSED) {
+    if (stinti_is_recorded()) return;
+    stinti_inherited_totals = stinti_sum_of_ledgers();
+    for (const stinti_listed_owner *listed = stinti_listed_owners(); listed; listed = listed->older) {
+        stinti_block_sums *sums = &listed->owner->allocated;
+        STINTI_STORE(listed->owner->own_time, 0);
+        STINTI_STORE(sums->bytes, 0);
+        STINTI_STORE(sums->blocks, 0);
+        STINTI_STORE(sums->bytes_variance.low, 0);
+        STINTI_STORE(sums->bytes_variance.high, 0);
+        STINTI_STORE(sums->blocks_variance.low, 0);
+        STINTI_STORE(sums->blocks_variance.high, 0);
+    }
+}
+
 STINTI_LOCAL void stinti_heap_forked(stinti_thread *thread STINTI_UNUSED) { stinti_heap_after_fork(); }
 
 /* With glibc, libraries' destructors come after the program's, and what they free is no leak. An exit handler
@@ -126,6 +142,7 @@ STINTI_LOCAL void stinti_add_heap(void) {
     hooks.collect = stinti_collect_heap;
     hooks.options_changed = stinti_heap_options_changed;
     hooks.exiting = stinti_heap_exiting;
+    hooks.reset = stinti_reset_heap;
     hooks.after_fork = stinti_heap_forked;
     stinti_runtime()->add_feature("heap", &hooks);
 }

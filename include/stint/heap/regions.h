@@ -18,9 +18,10 @@ STINTI_LOCAL void stinti_describe_retention(const stinti_collection *collection)
         profile->heap.sample = stinti_max(STINTI_PEEK(totals->mean), STINTI_PEEK(totals->thinned_mean));
     for (const stinti_listed_owner *listed = stinti_listed_owners(); listed; listed = listed->older) {
         const stinti_owner *owner = listed->owner;
-        uint32_t row = stinti_runtime()->row_of(collection->rows, listed->place);
-        if (row != STINTI_NO_REGION)
-            profile->regions.items[row].retained += STINTI_PEEK(owner->retained.bytes);
+        int64_t retained = STINTI_PEEK(owner->retained.bytes);
+        uint32_t row =
+            retained ? stinti_runtime()->row_of(collection->rows, listed->place) : STINTI_NO_REGION;
+        if (row != STINTI_NO_REGION) profile->regions.items[row].retained += retained;
     }
     for (size_t row = profile->regions.count; row-- > 0;) {
         const stinti_region *region = &profile->regions.items[row];

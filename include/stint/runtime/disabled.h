@@ -39,7 +39,7 @@ STINTI_EACH_BUILT_IN(STINTI_BUILT_IN)
 #define STINTI_MENTION_COMPONENT(label) STINTI_MENTION(&stint_component_##label);
 #define STINTI_CLEAR_METER(label) stinti_handle.label = stinti_meter;
 #ifdef __cplusplus
-#define STINTI_DECLARE_HANDLE(name, ...) struct name { __VA_ARGS__ }; typedef struct name
+#define STINTI_DECLARE_HANDLE(name, ...) struct name { __VA_ARGS__ typedef struct name stinti_self; }; typedef struct name
 #define STINTI_TAKE_SEMICOLON static_assert(true, "")
 #else
 #define STINTI_DECLARE_HANDLE(name, ...) typedef struct { __VA_ARGS__ } name,
@@ -73,11 +73,11 @@ STINTI_EACH_BUILT_IN(STINTI_BUILT_IN)
 #else
 #define STINTI_NO_SCOPE(type, ...) (STINTI_MENTION(__VA_ARGS__), (void)sizeof(type))
 #endif
-#define STINT_SCOPE(name, ...) STINTI_NO_SCOPE(name##_stinti, __VA_ARGS__)
-#define STINT_FUNCTION(name) STINTI_NO_SCOPE(name##_stinti, 0)
-#define STINT_SCOPE_AT(name, place, ...) STINTI_NO_SCOPE(name##_stinti, (void)(place), __VA_ARGS__)
-#define STINT_SCOPE_ASYNC(name, ...) STINTI_NO_SCOPE(name##_stinti, __VA_ARGS__)
-#define STINT_SCOPE_EVERY(name, label, n) STINTI_NO_SCOPE(name##_stinti, (void)(n), label)
+#define STINT_SCOPE(name, ...) STINTI_NO_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), __VA_ARGS__)
+#define STINT_FUNCTION(name) STINTI_NO_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), 0)
+#define STINT_SCOPE_AT(name, place, ...) STINTI_NO_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), (void)(place), __VA_ARGS__)
+#define STINT_SCOPE_ASYNC(name, ...) STINTI_NO_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), __VA_ARGS__)
+#define STINT_SCOPE_EVERY(name, label, n) STINTI_NO_SCOPE(STINTI_HANDLE_TYPE(name, name##_stinti), (void)(n), label)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
@@ -112,7 +112,7 @@ STINTI_INLINE void stint_reset(void) {}
 #define stint_begin(...) stinti_ignore(0 ? ((void)(__VA_ARGS__), 0) : 0)
 #define stint_end(...) stinti_ignore(0 ? ((void)(__VA_ARGS__), 0) : 0)
 /* The value is worked out, since that may be the very call that the program is made for. */
-#define stint_value(name, ...) stinti_ignore(0 ? ((void)(name), 0.0) : (__VA_ARGS__))
+#define stint_value(name, ...) stinti_ignore(0 ? ((void)(name), (double)0) : (__VA_ARGS__))
 
 #ifdef __cplusplus
 extern "C++" {

@@ -26,15 +26,14 @@ STINTI_NEVER_INLINE stint_meter stinti_meter_at_reset(stinti_thread_state *state
 }
 
 /* The track is empty. NULL without memory. */
-STINTI_NEVER_INLINE stinti_totals *stinti_take_queue_away(stinti_thread_state *state, stinti_node *node,
-                                                          uint32_t slot) {
+STINTI_NEVER_INLINE stinti_totals *stinti_take_room_away(stinti_thread_state *state, stinti_node *node,
+                                                         uint32_t slot) {
     stinti_track *track = &stinti_tracks_of(node)[slot];
     stinti_totals *totals = stinti_totals_of(&state->nodes.arena, track);
     if (!totals) return NULL;
-    if (track->queue) totals->carried.queue = track->queue;
     totals->carried.started = node->started;
+    STINTI_STORE(totals->carried.is_on, true);
     STINTI_STORE(track->room, 0);
-    STINTI_STORE(track->queue, (uint32_t *)NULL);
     return totals;
 }
 
@@ -42,10 +41,10 @@ STINTI_LOCAL void stinti_carry_lap(stinti_thread_state *state, stinti_node *node
     const stinti_plan *plan = node->plan;
     int64_t tick = stinti_since_reset(0);
     stinti_totals *totals;
-    if (plan->wall.slot != STINTI_NO_SLOT && (totals = stinti_take_queue_away(state, node, plan->wall.slot)))
+    if (plan->wall.slot != STINTI_NO_SLOT && (totals = stinti_take_room_away(state, node, plan->wall.slot)))
         totals->carried.level = tick;
     for (const stinti_part *part = plan->parts; part != plan->end_of_parts; part++) {
-        if (!(totals = stinti_take_queue_away(state, node, part->slot))) continue;
+        if (!(totals = stinti_take_room_away(state, node, part->slot))) continue;
         const stint_meter meter = stinti_meter_at_reset(state, part, totals, is_late);
         totals->carried.level = meter.value;
         if (!part->is_gauge || meter.value == STINT_UNAVAILABLE) continue;

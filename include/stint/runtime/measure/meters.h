@@ -37,7 +37,7 @@ STINTI_ALWAYS_INLINE stinti_track *stinti_track_of(const stinti_edge *edge, cons
 }
 
 STINTI_HOT void stinti_spill(stinti_thread *thread, stinti_track *track, int64_t lap) {
-    if (STINTI_UNLIKELY(!track->queue))
+    if (stinti_has_carried(track))
         stinti_end_carrying(thread->current, track, &lap, thread->current->started + lap, false);
     stinti_drain(&stinti_state_of(thread)->nodes.arena, track, lap, STINT_COUNTER);
 }
@@ -170,7 +170,7 @@ STINTI_WARM void stinti_drain_in_edge(stinti_thread_state *state, stinti_node *n
                                       int64_t lap, int64_t level) {
     stinti_track *track = &stinti_tracks_of(node)[part->slot];
     state->sources.ready = state->sources.ended = 0;
-    if (track->queue || stinti_end_carrying(node, track, &lap, level, part->is_gauge))
+    if (!stinti_has_carried(track) || stinti_end_carrying(node, track, &lap, level, part->is_gauge))
         stinti_drain(&state->nodes.arena, track, lap, part->is_gauge ? STINT_GAUGE : STINT_COUNTER);
 }
 

@@ -78,6 +78,16 @@ STINTI_NEVER_INLINE void stinti_recover_stranded(stinti_node *node) {
         stinti_warn_of_suspension(node->parent);
 }
 
+/* A lap that was taken for recursion has outlasted the one that measured for it. */
+STINTI_NEVER_INLINE void stinti_note_overlap(stinti_thread_state *state, stinti_node *node) {
+    stinti_warn("laps of ", node->label,
+                " overlap on one thread, and a part of them is missing; use start_async");
+    for (uint32_t slot = 0; slot < node->plan->count; slot++) {
+        stinti_totals *totals = stinti_totals_of(&state->nodes.arena, &stinti_tracks_of(node)[slot]);
+        if (totals) STINTI_POKE(totals->has_wrapped, true);
+    }
+}
+
 STINTI_ALWAYS_INLINE int64_t stinti_resident_at_stop(const stinti_thread_state *state,
                                                      const stinti_plan *plan) {
     bool has_sizes = plan->shared_readings & STINTI_HAS_SIZES ||
@@ -129,6 +139,8 @@ STINTI_WARM bool stinti_finish(stinti_thread_state *state, const stinti_bundle *
         uint32_t wall = (edge.plan = node->plan)->slots[STINTI_ENTRY_wall_clock];
         if (edge.is_open && state->thread.current != node) stinti_unwind(state, node);
         if (lap->state == STINTI_NESTED) {
+            if (!edge.is_open && !node->stranded && !stinti_is_before_reset(state, lap))
+                stinti_note_overlap(state, node);
             if (!node->is_recursive) stinti_stop_restart(state, bundle, node, now);
             stinti_tell_watchers(state, STINTI_STOP, lap->path, &ended);
             return true;

@@ -329,6 +329,10 @@ STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread, b
         if (region->count) region->thread_set = UINT64_C(1) << (thread < 63 ? thread : 63);
         for (stinti_metric *metric = region->metrics; metric; metric = metric->next) {
             bool is_gauge = profile->components.items[metric->component].kind == STINT_GAUGE;
+            /* What ran inside a lap that never ended is in the children, and not in the sum. */
+            bool lacks_children = region->unfinished && metric->self != metric->sum;
+            if (!is_gauge && lacks_children && metric->statistics.laps)
+                metric->flags |= STINTI_PARTIAL | STINTI_ESTIMATED_SELF;
             /* A sum that lacks a part is at least its children's. */
             if (!is_gauge && metric->flags & STINTI_PARTIAL && metric->self < 0)
                 metric->sum = stinti_saturating_add(metric->sum, -metric->self);
@@ -338,8 +342,6 @@ STINTI_LOCAL void stinti_relate_rows(stinti_profile *profile, uint32_t thread, b
                 stinti_merge_spread(&metric->team, NULL, amount, thread);
             if (!metric->statistics.laps) continue;
             stinti_merge_spread(&metric->threads, NULL, metric->sum, thread);
-            /* What ran inside a lap that never ended is in the children, and not in the sum. */
-            if (region->unfinished && metric->self != metric->sum) metric->flags |= STINTI_ESTIMATED_SELF;
             metric->self = is_gauge ? 0 : stinti_max(metric->self, 0);
             stinti_metric *above = is_inside ? stinti_nearest_above(profile, row, metric->component) : NULL;
             if (!above) continue;

@@ -28,7 +28,9 @@ STINTI_LOCAL void stinti_stats_of_metric(const stinti_metric *metric, const stin
     if (!laps->laps) return;
     stats->sum = stinti_in_unit_of_get(metric->sum, column);
     stats->min = stinti_in_unit_of_get(laps->min, column);
-    stats->mean = stinti_in_unit_of_get(laps->sum, column) / (double)laps->laps;
+    stats->mean = metric->flags & STINTI_ESTIMATE
+                      ? stats->sum / (double)stats->count
+                      : stinti_in_unit_of_get(laps->sum, column) / (double)laps->laps;
     stats->max = stinti_in_unit_of_get(laps->max, column);
     if (column->kind == STINT_GAUGE) return;
     stats->self = stinti_in_unit_of_get(metric->self, column);

@@ -38,20 +38,23 @@ STINTI_ALWAYS_INLINE int64_t stinti_since_reset(int64_t started) {
     return stinti_max(started, STINTI_PEEK(stinti_resets.tick));
 }
 
-/* A lap that is open at a reset is carried over it. Its track then has no queue, so that every kind of stop
- * finds it full, and none needs a test of its own. */
-STINTI_ALWAYS_INLINE bool stinti_is_carrying(const stinti_node *node, const stinti_track *track) {
-    return STINTI_UNLIKELY(!track->queue) && track->totals->carried.started == node->started;
+/* A lap that is open at a reset is carried over it. Its track is then left without room, so that every kind
+ * of stop asks for help, and none needs a test of its own. */
+STINTI_ALWAYS_INLINE bool stinti_has_carried(const stinti_track *track) {
+    return track->totals && STINTI_UNLIKELY(track->totals->carried.is_on);
 }
 
-/* Gives the track its queue back, and cuts the lap, which ended at `level`, down to what came after the
- * reset. False if that is not known. */
+/* That lap may have been abandoned since. */
+STINTI_ALWAYS_INLINE bool stinti_is_carrying(const stinti_node *node, const stinti_track *track) {
+    return stinti_has_carried(track) && track->totals->carried.started == node->started;
+}
+
+/* Gives the track its room back, and cuts the lap, which ended at `level`, down to what came after the reset.
+ * False if that is not known. */
 STINTI_NEVER_INLINE bool stinti_end_carrying(const stinti_node *node, stinti_track *track, int64_t *lap,
                                              int64_t level, bool is_gauge) {
     const stinti_carried *carried = &track->totals->carried;
     bool is_carried = stinti_is_carrying(node, track);
-    STINTI_STORE(track->totals->moments.version, 1);
-    STINTI_STORE(track->queue, carried->queue);
     stinti_clear_track(track);
     if (!is_carried) return true;
     if (carried->level == STINT_UNAVAILABLE) return false;
