@@ -99,7 +99,7 @@ STINTI_LOCAL void stinti_add_slice(stinti_profile *profile, stinti_slices *slice
     stinti_stack_slice *kept =
         index == STINTI_NO_INDEX ? STINTI_APPEND(&profile->arena, slices->list) : &slices->list.items[index];
     if (kept && index == STINTI_NO_INDEX) *kept = slice;
-    for (size_t i = 0; index != STINTI_NO_INDEX && i < STINTI_SLICE_VALUES; i++)
+    for (size_t i = 0; kept && index != STINTI_NO_INDEX && i < STINTI_SLICE_VALUES; i++)
         kept->values[i] = stinti_saturating_add(kept->values[i], slice.values[i]);
 }
 

@@ -236,7 +236,7 @@ void put_opening(stinti_report *report) {
     uint32_t *row_of = STINTI_NEW(&report->scratch, uint32_t, stacks->nodes.count);
     if (!row_of) return;
     list_waits(&view, row_of);
-    find_holders(&view, row_of);
+    if (view.rows.items) find_holders(&view, row_of);
     put_verdict(&view);
     if (view.rows.count) put_delay_table(&view);
     if (view.rows.count) put_idle_table(&view);

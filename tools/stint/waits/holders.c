@@ -50,6 +50,12 @@ static void report_deadlock(journal *book, const watched_process *process, const
     complain("deadlock: %s", stinti_buffer_text(&text));
 }
 
+static bool is_cycle_still_there(const watched_process *process, const watched_thread *first) {
+    for (const watched_thread *at = first; at && is_still_there(process, at); at = at->holder)
+        if (at->holder == first) return true;
+    return false;
+}
+
 /* A cycle is one only if all its threads were in it at once, and none will give up. So each must have waited
  * for the same holder at the last look, and not have run since. */
 static void find_deadlocks(journal *book, watched_process *process) {
@@ -58,11 +64,8 @@ static void find_deadlocks(journal *book, watched_process *process) {
         for (; at->is_stuck && !at->visitor; at = at->holder) at->visitor = start;
         if (at->visitor != start || at->is_in_deadlock) continue;
         const watched_thread *first = at;
-        bool is_sure = true;
-        do is_sure = is_sure && is_still_there(process, at);
-        while ((at = at->holder) != first);
-        if (!is_sure) continue;
-        for (; !at->is_in_deadlock; at = at->holder) at->is_in_deadlock = true;
+        if (!is_cycle_still_there(process, first)) continue;
+        for (; at && !at->is_in_deadlock; at = at->holder) at->is_in_deadlock = true;
         report_deadlock(book, process, first);
     }
 }

@@ -86,7 +86,8 @@ bool is_still_there(const watched_process *process, const watched_thread *thread
 char state_of_thread(const watched_process *process, int id) {
     char text[128];
     const char *end = read_of_thread(process, id, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-    return end && end[1] ? end[2] : '\0';
+    if (!end || !end[1]) return '\0';
+    return end[2];
 }
 
 static int by_id(const void *a, const void *b) {
