@@ -18,6 +18,7 @@ STINT_BUNDLE(timer, wall_clock);
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,6 +34,7 @@ static int64_t waited, held, lived, end;
 static int downstream, jobs[2];
 static pthread_t threads[MOST_THREADS];
 static int thread_count;
+static void *volatile kept;
 
 static int64_t read_clock(clockid_t clock) {
     struct timespec time;
@@ -254,6 +256,32 @@ static void plant_churn(void) {
     execlp("sleep", "sleep", "0.3", (char *)NULL);
 }
 
+static const size_t MEBIBYTE = 1 << 20;
+
+static DISTINCT void leak(void) { memset(kept = malloc(MEBIBYTE), 1, MEBIBYTE); }
+
+static DISTINCT void reuse(void) {
+    char *buffer = mmap(NULL, 4 * MEBIBYTE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (size_t i = 0; i < 4 * MEBIBYTE; i += 4096) buffer[i] = 1;
+    munmap(buffer, 4 * MEBIBYTE);
+}
+
+static void grow(void) {
+    for (int i = 0; i < 64; i++) {
+        leak();
+        reuse();
+        burn(5);
+        CHECK(usleep(5000));
+    }
+}
+
+/* It waits for a line, so that it can be attached to first. */
+static void plant_growth(void) {
+    CHECK(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
+    getchar();
+    start(1, "grower", grow);
+}
+
 static void plant_secret(void) {
     CHECK(prctl(PR_SET_DUMPABLE, 0));
     tick();
@@ -264,7 +292,8 @@ int main(int argc, char **argv) {
         {"lock", plant_lock},         {"busy", plant_busy_holder}, {"writer", plant_writer},
         {"deadlock", plant_deadlock}, {"file", plant_file},        {"stall", plant_stall},
         {"crowd", plant_crowd},       {"nothing", plant_nothing},  {"pool", plant_pool},
-        {"phases", plant_phases},     {"churn", plant_churn},      {"secret", plant_secret}};
+        {"phases", plant_phases},     {"churn", plant_churn},      {"secret", plant_secret},
+        {"growth", plant_growth}};
     if (argc != 3) return 2;
     end = now() + strtol(argv[2], NULL, 10) * MS;
     for (size_t i = 0; i < sizeof plants / sizeof *plants; i++)

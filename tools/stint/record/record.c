@@ -13,6 +13,7 @@
 
 static const char help[] =
     "Usage: stint record [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+    "  or:  stint record [OPTION]... --pid PID\n"
     "Run a command, and report which functions of it and its descendants use the CPU,\n"
     "what they wait for, and which own the heap. The programs need not be rebuilt.\n"
     "\n"
@@ -20,6 +21,8 @@ static const char help[] =
     "                         .html a page, .folded, .pprof and .csv hold the stacks;\n"
     "                         any other name gets text. %p is the command's pid, %h\n"
     "                         the host. May be repeated, and may be stderr or stdout\n"
+    "      --pid PID          record a running process, without its heap, until it\n"
+    "                         ends, --duration passes, or Ctrl-C\n"
     "      --no-heap          leave malloc alone\n"
     "      --no-waits         do not look at waiting threads\n"
     "      --delay TIME       leave out this much of the start\n"
@@ -34,18 +37,20 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  stint record -- ./app                     the hottest functions, and the heap\n"
+    "  stint record --pid 4242 --duration 10s    what a server is doing now\n"
     "  stint record -o app.json -- ./app         a profile, for the following:\n"
     "  stint report --stacks cpu app.json        the call tree\n"
     "  stint report --stacks wall app.json       the same, with the waits\n"
     "  stint report --stacks retained --lines --view flat app.json\n"
     "\n"
     "Exit status: the command's, or 128+N if signal N killed it; 127 if it was not\n"
-    "found, 126 if it could not be run, and 2 for bad usage or unwritable output.\n";
+    "found, 126 if it could not be run, and 2 for bad usage or unwritable output.\n"
+    "With --pid, 0 if the report was written.\n";
 
 #ifndef __linux__
 int record(const record_request *request) {
     complain("cannot record %s: 'stint record' needs Linux; its profiles can be read on any system",
-             request->command[0]);
+             request->pid ? "a process" : request->command[0]);
     return STATUS_TROUBLE;
 }
 #endif
@@ -90,9 +95,22 @@ static bool read_time(const char *option, const char *text, int64_t lowest, int6
     return false;
 }
 
+static bool read_pid(const char *text, int *pid) {
+    char *end;
+    long number = strtol(text, &end, 10);
+    bool is_valid = !*pid && !*end && number > 0 && number <= INT_MAX;
+    if (is_valid)
+        *pid = (int)number;
+    else
+        complain_of_usage("record", "--pid takes the id of one process, not %s'%s'", *pid ? "also " : "",
+                          text);
+    return is_valid;
+}
+
 int record_command(int argc, char **argv) {
-    enum { NO_HEAP = 256, NO_WAITS, DELAY, DURATION, CHECKPOINT, WAIT_ALL };
+    enum { NO_HEAP = 256, NO_WAITS, DELAY, DURATION, CHECKPOINT, WAIT_ALL, PID };
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"pid", required_argument, NULL, PID},
                                           {"no-heap", no_argument, NULL, NO_HEAP},
                                           {"no-waits", no_argument, NULL, NO_WAITS},
                                           {"delay", required_argument, NULL, DELAY},
@@ -114,16 +132,21 @@ int record_command(int argc, char **argv) {
         if (option == DURATION &&
             !read_time("--duration", value_with_unit(argc, argv, words), 1, &request.duration))
             return STATUS_TROUBLE;
+        if (option == PID && !read_pid(optarg, &request.pid)) return STATUS_TROUBLE;
         request.without_waits |= option == NO_WAITS;
         request.without_heap |= option == NO_HEAP;
         request.waits_for_all |= option == WAIT_ALL;
     }
-    if (optind == argc) return complain_of_usage("record", "name a command to run");
+    if (optind == argc && !request.pid)
+        return complain_of_usage("record", "name a command to run, or give --pid");
+    if (request.pid && (optind < argc || request.waits_for_all))
+        return complain_of_usage("record", "--pid records one running process, so leave out %s",
+                                 optind < argc ? "the command" : "--wait-all");
     if (!read_option(STINTI_OPTION_CHECKPOINT, &request.checkpoint) ||
         !read_option(STINTI_OPTION_STACKS, &request.interval) ||
         !read_option(STINTI_OPTION_HEAP_SAMPLE, &request.heap_sample))
         return STATUS_TROUBLE;
     if (!request.outputs.count) add_output(&request.outputs, "record", "stderr");
-    request.command = argv + optind;
+    request.command = request.pid ? NULL : argv + optind;
     return record(&request);
 }

@@ -7,7 +7,8 @@
 int record_command(int argc, char **argv);
 
 typedef struct {
-    char **command;
+    char **command; /* or NULL, with a pid */
+    int pid;
     output_list outputs;
     bool without_heap, without_waits, waits_for_all;
     int64_t delay, duration; /* either may be 0 for none */

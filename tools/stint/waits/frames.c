@@ -79,38 +79,6 @@ uint32_t root_of_thread(wait_engine *engine, watched_process *process, const wat
     return root_of_place(engine->book, process, thread, place_of_thread(thread));
 }
 
-static const known_module *add_module(wait_engine *engine, watched_process *process,
-                                      const stinti_code_module *code) {
-    while (process->modules.count <= code->number) {
-        known_module *added = STINTI_APPEND(&process->arena, process->modules);
-        if (!added) return NULL;
-        added->is_known = false;
-    }
-    known_module *known = &process->modules.items[code->number];
-    if (known->is_known) return known;
-    char digits[2 * STINTI_LONGEST_LOGGED_BUILD_ID + 1];
-    stinti_buffer id = stinti_buffer_on(digits, sizeof digits, NULL, NULL);
-    for (size_t i = 0; i < code->build_id_size; i++)
-        stinti_put_hex(&id, "", (unsigned char)code->build_id[i], 2);
-    const stinti_stacks_module module = {code->path, id.size ? stinti_buffer_text(&id) : NULL};
-    *known = (known_module){stinti_add_stacks_module(&engine->book->profile, engine->book->stacks, module),
-                            engine->namer->find_module(engine->namer, module), true};
-    return known;
-}
-
-static uint32_t add_frame(wait_engine *engine, watched_process *process, const stinti_stack_frame *frame) {
-    journal *book = engine->book;
-    if (!frame->module)
-        return stinti_add_stacks_mark(&book->profile, book->stacks,
-                                      stinti_frame_is_gap(frame) ? STINTI_FRAME_CUT : STINTI_FRAME_GENERATED);
-    const known_module *module = add_module(engine, process, frame->module);
-    if (!module || module->in_namer == STINTI_NO_INDEX) return STINTI_NO_INDEX;
-    stinti_stacks_frame named = {.module = module->in_journal, .address = stinti_frame_address(frame)};
-    named.function = named.address;
-    engine->namer->name(engine->namer, module->in_namer, &named);
-    return named.symbol ? stinti_add_stacks_frame(&book->profile, book->stacks, named) : STINTI_NO_INDEX;
-}
-
 bool take_waiting_stack(wait_engine *engine, watched_process *process, const watched_thread *thread,
                         const blocked_call *call, waiting_stack *stack) {
     journal *book = engine->book;
@@ -125,18 +93,14 @@ bool take_waiting_stack(wait_engine *engine, watched_process *process, const wat
     while (innermost < trace.count && frames[innermost].module == frames[0].module) innermost++;
     stack->depth = (uint32_t)(innermost < trace.count ? trace.count - innermost : trace.count);
     stack->is_in_library = innermost < trace.count;
-    bool is_full = book->stacks->nodes.count >= STINTI_MOST_STACK_NODES;
-    if (is_full || (!count && trace.end != STINTI_STACK_COMPLETE))
-        stack->node =
-            stinti_add_stacks_child(&book->profile, book->stacks, stack->node,
-                                    stinti_add_stacks_mark(&book->profile, book->stacks, STINTI_FRAME_CUT));
+    const trace_writer writer = {book, engine->namer, &process->arena, &process->modules};
+    bool is_cut = !count && trace.end != STINTI_STACK_COMPLETE;
     if (!count) count = trace.count;
-    for (uint32_t frame, last = STINTI_NO_INDEX; count--; last = frame) {
-        if ((frame = add_frame(engine, process, &frames[count])) == STINTI_NO_INDEX) return false;
-        if (count < innermost && count < STINTI_COUNT_OF(stack->symbols))
-            stack->symbols[count] = book->stacks->frames.items[frame].symbol;
-        if ((frames[count].module || frame != last) && !(is_full && count))
-            stack->node = stinti_add_stacks_child(&book->profile, book->stacks, stack->node, frame);
+    stack->node = trace_in_journal(&writer, stack->node, frames, count, is_cut);
+    for (size_t i = 0; i < count && i < innermost && i < STINTI_COUNT_OF(stack->symbols); i++) {
+        uint32_t frame = frame_in_journal(&writer, &frames[i]);
+        if (frame == STINTI_NO_INDEX) return false;
+        stack->symbols[i] = book->stacks->frames.items[frame].symbol;
     }
     return stack->node != STINTI_NO_INDEX;
 }

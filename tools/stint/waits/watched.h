@@ -2,6 +2,7 @@
 #ifndef STINT_WAITS_WATCHED_H
 #define STINT_WAITS_WATCHED_H
 
+#include "../moments/traces.h"
 #include "../target/target.h"
 #include "waits.h"
 
@@ -74,11 +75,6 @@ typedef struct {
     stinti_region_opening opening;
 } known_place;
 
-typedef struct {
-    uint32_t in_journal, in_namer;
-    bool is_known;
-} known_module;
-
 struct watched_process {
     watched_process *next;
     thread_source source;
@@ -89,7 +85,7 @@ struct watched_process {
     process_target *target;
     stinti_arena arena;
     STINTI_LIST(watched_thread) threads; /* by id */
-    STINTI_LIST(known_module) modules;   /* by number */
+    known_modules modules;
     STINTI_LIST(known_place) places;
     stinti_index place_index;
 };

@@ -10,7 +10,7 @@
 #include "../../stacks/stacks.h"
 #include "../../views/views.h"
 #include "../library.h"
-#include "recording.h"
+#include "outsider.h"
 #include "result.h"
 
 #include <stint/format/stacks.h>
@@ -25,6 +25,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND, PROGRAM_ROWS = 12 };
 
@@ -37,7 +38,7 @@ static const int64_t looks_credit = INT64_C(5) * SECOND;
 
 typedef struct {
     const record_request *request;
-    launch child;
+    launch child; /* with --pid, only its pid and command */
     recording parts;
     int64_t start, start_time;
     bool has_ended;
@@ -97,14 +98,14 @@ static void leave_out_start(const session *run, stinti_profile *profile) {
 
 static void make_profile(session *run, bool is_last, stinti_profile *profile) {
     tally sum;
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
+    struct rusage usage = {0};
+    if (!run->request->pid) getrusage(RUSAGE_CHILDREN, &usage);
     int64_t peak = (int64_t)usage.ru_maxrss * 1024;
     outside_view outside = {.program = base_name(run->child.command[0]),
                             .start_time = run->start_time,
                             .wall = now() - run->start,
                             .waited = {nanoseconds_of(usage.ru_utime), nanoseconds_of(usage.ru_stime)},
-                            .peak = peak > run->child.report->inherited_peak ? peak : 0,
+                            .peak = peak && peak > run->child.report->inherited_peak ? peak : 0,
                             .is_last = is_last,
                             .has_others = are_pools_in_use(run->parts.pools)};
     for (size_t i = 0; i < POOLS; i++)
@@ -114,6 +115,10 @@ static void make_profile(session *run, bool is_last, stinti_profile *profile) {
     release_tally(&sum);
     leave_out_start(run, profile);
     describe_launch(&run->child, profile);
+    if (run->request->pid) {
+        profile->run.status = STINT_UNAVAILABLE;
+        run->has_ended = !run->parts.outsider;
+    }
     if (run->has_ended && is_last) return;
     profile->run.ended = STINTI_ENDED_RUNNING;
     profile->run.signal = profile->run.status = STINT_UNAVAILABLE;
@@ -164,19 +169,25 @@ static bool reap_orphans(pid_t command) {
     }
 }
 
-/* Gives whether the waiting is over. Once the command has ended, a request to end is for us. */
+static sigset_t awaited_signals(void) {
+    static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < STINTI_COUNT_OF(signals); i++) sigaddset(&set, signals[i]);
+    return set;
+}
+
+/* Gives whether the waiting is over. While no command runs, a request to end is for us. */
 static bool await_for(session *run, int64_t timeout) {
     bool waits_for_all = run->request->waits_for_all;
-    if (!run->has_ended) {
+    if (!run->has_ended && !run->request->pid) {
         run->has_ended = await_command_for(&run->child, timeout);
     } else {
-        static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-        sigset_t set;
-        sigemptyset(&set);
-        for (size_t i = 0; i < STINTI_COUNT_OF(signals); i++) sigaddset(&set, signals[i]);
+        sigset_t set = awaited_signals();
         int signal = sigtimedwait(&set, NULL, &(struct timespec){timeout / SECOND, timeout % SECOND});
         if (signal > 0 && signal != SIGCHLD) return true;
     }
+    if (run->request->pid) return !run->parts.outsider;
     bool has_children = waits_for_all && reap_orphans(run->has_ended ? 0 : run->child.pid);
     return run->has_ended && !has_children;
 }
@@ -197,11 +208,12 @@ static void watch(session *run) {
     int64_t look = run->start + FIRST_GAP, checkpoint = opening + interval,
             looks_paid = run->start - looks_credit;
     int64_t end = request->duration ? opening + request->duration : INT64_MAX;
-    int64_t glance = run->start;
+    int64_t glance = run->start, visit = run->start;
     if (is_open(run)) opening = INT64_MAX;
     for (int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);;) {
         int64_t due = stinti_min(stinti_min(look, checkpoint), stinti_min(opening, end));
         if (run->parts.waits) due = stinti_min(due, glance);
+        if (run->parts.outsider) due = stinti_min(due, visit);
         if (await_for(run, stinti_max(due - now(), 1))) return;
         int64_t start = now();
         if (start >= opening) {
@@ -211,6 +223,10 @@ static void watch(session *run) {
             cpu_since(&before);
         } else if (start >= end) {
             return;
+        } else if (run->parts.outsider && start >= visit) {
+            follow_outsider(&run->parts);
+            visit = now() + OUTSIDER_GAP;
+            cpu_since(&before);
         } else if (start >= checkpoint) {
             checkpoint =
                 write_checkpoint(run)
@@ -223,7 +239,9 @@ static void watch(session *run) {
                                     start + 5 * cost + SECOND);
             look = stinti_max(start + stinti_min(start - run->start, LOOK_GAP), looks_paid);
         } else if (run->parts.waits && start >= glance) {
-            if (look_at_threads(run->parts.waits)) look = start;
+            run->parts.named_pid = run->parts.outsider ? run->child.pid : 0;
+            if (look_at_threads(run->parts.waits)) look = visit = start;
+            run->parts.named_pid = 0;
             glance = plan_next_look(run->parts.waits, cpu_since(&before));
         }
     }
@@ -232,6 +250,7 @@ static void watch(session *run) {
 static bool write_last_report(session *run) {
     stinti_profile profile;
     bool written = true, is_shown = false;
+    if (run->parts.outsider) follow_outsider(&run->parts);
     if (run->parts.waits) finish_waits(run->parts.waits);
     make_profile(run, true, &profile);
     if (!is_open(run))
@@ -256,28 +275,61 @@ static void settle_names(session *run, const output_list *outputs) {
     }
 }
 
+static void begin_run(session *run) {
+    settle_names(run, &run->request->outputs);
+    run->start = now();
+    run->start_time = read_clock(CLOCK_REALTIME);
+    if (!run->request->delay) begin_stretch(run);
+}
+
+/* NULL without memory. */
+static char **copy_command(pid_t pid, stinti_profile *store) {
+    stinti_texts words = {0};
+    int process = open_process(pid);
+    if (!read_command(process, store, &words)) stinti_profile_add_text(store, &words, "process");
+    if (process >= 0) close(process);
+    return words.count && STINTI_APPEND(&store->arena, words) ? (char **)words.items : NULL;
+}
+
+static int record_process(session *run) {
+    const sigset_t signals = awaited_signals();
+    pid_t owner = read_owner(run->request->pid);
+    run->child.pid = owner ? owner : run->request->pid;
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    if (!(run->child.command = copy_command(run->child.pid, &run->parts.book.profile)) ||
+        !attach_outsider(&run->parts, run->child.pid, run->request->interval))
+        return STATUS_TROUBLE;
+    if (!run->request->duration && isatty(STDERR_FILENO))
+        complain("recording process %d until it ends, or Ctrl-C", (int)run->child.pid);
+    begin_run(run);
+    watch(run);
+    return write_last_report(run) ? 0 : STATUS_TROUBLE;
+}
+
 int record(const record_request *request) {
     static session run;
-    obstacle found = find_obstacle(request->command[0], true);
     run.request = request;
-    if (!can_write_outputs(&request->outputs) ||
-        !begin_recording(&run.parts, request->interval, request->heap_sample) ||
+    if (!can_write_outputs(&request->outputs) || !begin_recording(&run.parts)) return STATUS_TROUBLE;
+    if (request->pid) return record_process(&run);
+    obstacle found = find_obstacle(request->command[0], true);
+    const char *name = base_name(request->command[0]);
+    if (!create_pools(run.parts.pools, request->interval, request->heap_sample) ||
         (may_preload(found) && !preload_library(request->without_heap)))
         return STATUS_TROUBLE;
-    if (found < OBSTACLES) add_launch(&run.parts.ended, base_name(request->command[0]), found, 1);
     if (request->waits_for_all && prctl(PR_SET_CHILD_SUBREAPER, 1)) {
         complain("cannot wait for all descendants: %s", strerror(errno));
         return STATUS_TROUBLE;
     }
     if (!prepare_launch(&run.child, request->command, &request->outputs)) return STATUS_CANNOT_EXECUTE;
     answer_knocks(run.parts.pools);
-    settle_names(&run, &request->outputs);
-    run.start = now();
-    run.start_time = read_clock(CLOCK_REALTIME);
-    if (!request->delay) begin_stretch(&run);
+    bool is_outside = is_recorded_from_outside(found) &&
+                      expect_outsider(&run.parts, run.child.pid, request->interval, name, found);
+    if (found < OBSTACLES && !is_outside) add_launch(&run.parts.ended, name, found, 1);
+    begin_run(&run);
     open_gate(&run.child);
     watch(&run);
     bool written = !has_run(&run.child) || write_last_report(&run);
+    drop_outsider(&run.parts);
     close_pools(run.parts.pools);
     if (!run.has_ended) await_command(&run.child);
     return end_like_command(&run.child, written);

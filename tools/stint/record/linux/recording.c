@@ -3,6 +3,7 @@
 #include "../../common/message.h"
 #include "../../common/pages.h"
 #include "../../run/linux/proc.h"
+#include "outsider.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,7 +22,7 @@ static const char *path_in_process(stinti_file_namer *namer, const char *path, i
                                                                                                   : NULL;
 }
 
-bool begin_recording(recording *run, int64_t interval, int64_t heap_sample) {
+bool begin_recording(recording *run) {
     stinti_begin_namer(&run->namer, &system_pages, path_in_process);
     begin_tally(&run->ended);
     stinti_profile_init(&run->peaks, &system_pages);
@@ -29,7 +30,7 @@ bool begin_recording(recording *run, int64_t interval, int64_t heap_sample) {
     for (size_t i = 0; i < POOLS; i++)
         has_memory = has_memory && (run->memos[i] = calloc(MOST_BLOCKS, sizeof(part_memo)));
     if (!has_memory) complain("out of memory");
-    return has_memory && create_pools(run->pools, interval, heap_sample);
+    return has_memory;
 }
 
 typedef struct {
@@ -74,6 +75,17 @@ static watched_parts list_watched(recording *run, stinti_arena *arena) {
     return parts;
 }
 
+bool parse_sizes(const char *status, stinti_memory *now, int64_t *peak) {
+    *peak = stinti_max(*peak, stinti_number_after(status, "\nVmHWM:", 1024));
+    int64_t resident = stinti_number_after(status, "\nVmRSS:", 1024);
+    if (resident < 0) return false;
+    *now = (stinti_memory){.resident = resident,
+                           .anonymous = stinti_max(stinti_number_after(status, "\nRssAnon:", 1024), 0),
+                           .file_backed = stinti_max(stinti_number_after(status, "\nRssFile:", 1024), 0),
+                           .shared = stinti_max(stinti_number_after(status, "\nRssShmem:", 1024), 0)};
+    return true;
+}
+
 /* False for a process that has given up its memory, or whose pid is now another's. */
 static bool read_from_outside(watched_part *watched) {
     process_part *part = &watched->part;
@@ -86,14 +98,7 @@ static bool read_from_outside(watched_part *watched) {
     if (process >= 0) close(process);
     if (!has_text) return process < 0; /* /proc may hide it */
     watched->memo->cpu = (cpu_times){stat.user_ticks * clock_tick(), stat.system_ticks * clock_tick()};
-    watched->memo->peak = stinti_max(watched->memo->peak, stinti_number_after(text, "\nVmHWM:", 1024));
-    int64_t resident = stinti_number_after(text, "\nVmRSS:", 1024);
-    if (resident < 0) return stat.threads > 1;
-    part->now = (stinti_memory){.resident = resident,
-                                .anonymous = stinti_max(stinti_number_after(text, "\nRssAnon:", 1024), 0),
-                                .file_backed = stinti_max(stinti_number_after(text, "\nRssFile:", 1024), 0),
-                                .shared = stinti_max(stinti_number_after(text, "\nRssShmem:", 1024), 0)};
-    return true;
+    return parse_sizes(text, &part->now, &watched->memo->peak) || stat.threads > 1;
 }
 
 /* A part is gone only when nothing can write to it any more. That is told first, and then it is read again.
@@ -270,7 +275,7 @@ static void sum_up(recording *run, watched_parts parts, tally *sum) {
 static void add_journal(journal *book, tally *sum) {
     if (book->opened == INT64_MAX || !book->profile.regions.count) return;
     settle_journal(book, read_clock(CLOCK_MONOTONIC));
-    add_stacks(&sum->stacks, &book->profile, ADD_FLOWS);
+    add_stacks(&sum->stacks, &book->profile, ADD_FLOWS | ADD_PEAKS);
 }
 
 void look_at_recording(recording *run, tally *sum) {
@@ -285,9 +290,12 @@ void look_at_recording(recording *run, tally *sum) {
         follow_changes(&watched->memo->changes, &watched->part, &run->book, &run->namer.namer);
         if (run->waits) follow_threads(run->waits, watched);
     }
+    if (run->outsider) follow_outsider(run);
+    if (run->outsider) measure_outsider(run->outsider);
     share_out_deferred(&run->book, read_clock(CLOCK_MONOTONIC));
     take_in_ended(run, parts);
     if (sum) sum_up(run, parts, sum);
+    if (sum && run->outsider) add_outsider(sum, run->outsider);
     if (sum) add_journal(&run->book, sum);
     stinti_arena_release(&arena);
 }

@@ -22,6 +22,8 @@ typedef struct {
     bool was_watched;
 } part_memo;
 
+typedef struct outsider outsider;
+
 typedef struct {
     stinti_file_namer namer; /* first, so that it leads to the rest */
     int64_t named_pid;       /* whose view of the files the namer may try, or 0 */
@@ -31,14 +33,17 @@ typedef struct {
     tally ended;
     journal book;
     wait_engine *waits; /* or NULL */
+    outsider *outsider; /* or NULL */
     /* The peaks of the heaviest processes that lived together. */
     stinti_profile peaks;
     int64_t heaviest;
 } recording;
 
-/* False after a message. */
-bool begin_recording(recording *run, int64_t interval, int64_t heap_sample);
+/* Without pools. False after a message. */
+bool begin_recording(recording *run);
 /* Takes in the processes that have ended. With `sum`, it also initialises that with all so far. */
 void look_at_recording(recording *run, tally *sum);
+/* From /proc/PID/status. It only raises `peak`. False if the first thread has given up its memory. */
+bool parse_sizes(const char *status, stinti_memory *now, int64_t *peak);
 
 #endif

@@ -12,9 +12,9 @@
 static void explain_launches(const tally *sum, const outside_view *outside, stinti_profile *profile) {
     static const char *const causes[OBSTACLES] = {
         [NO_OBSTACLE] = "ended before the library had begun, or did not load it",
-        [IS_STATIC] = "is linked statically. Link it dynamically, or include <stint/stacks.h>",
+        [IS_STATIC] = "is linked statically. Give it to stint record as the command, or by --pid",
         [IS_PRIVILEGED] = "is set-uid or has other privileges, so the loader preloads no library into it",
-        [IS_GO] = "is written in Go, which takes the sampler's signal and has its own heap. Use Go's pprof",
+        [IS_GO] = "is written in Go. Give it to stint record as the command, or by --pid",
         [IS_FOREIGN] = "was built for another processor or C library than stint was",
         [HAS_OLDER_LIBC] = "has a glibc of its own, which is older than the one that stint was built with",
         [HAS_SANITIZER_OPTIONS] = ("defines __asan_default_options, so AddressSanitizer would refuse to run "
