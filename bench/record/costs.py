@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """What `stint record` costs. Each part takes a few seconds.
 
-Usage: costs.py STINT [start|processes|heap|forks|command]..."""
+Usage: costs.py STINT [start|processes|heap|forks|command|attach]..."""
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -84,8 +85,33 @@ def command(stint: str) -> None:
         print(f"{case[0]:7} {case[1]:7} {case[2]:6} {own:15.0f} {usage.ru_maxrss / 1024:9.0f}")
 
 
+def attach(stint: str) -> None:
+    """The whole command, with the names and the report, less the time that it was asked to record."""
+    busy_threads = ("import threading, time\n"
+                    "for _ in range(1000): threading.Thread(target=time.sleep, args=(60,)).start()\n"
+                    "print(flush=True)\nwhile True: pass")
+    programs = {"Node": ["node", "-e", "console.log(); for (;;) JSON.parse(JSON.stringify(process.env))"],
+                "Python with 1,000 threads": [sys.executable, "-c", busy_threads]}
+    for name, words in programs.items():
+        if not shutil.which(words[0]):
+            print(f"{name}: skipped, needs {words[0]}")
+            continue
+        with subprocess.Popen(words, stdout=subprocess.PIPE) as program:
+            assert program.stdout and program.stdout.readline()
+            with open(f"/proc/{program.pid}/maps", encoding="utf-8") as maps:
+                files = {line.split()[-1] for line in maps if " r-xp " in line and " /" in line}
+            began = time.perf_counter()
+            done = subprocess.run([stint, "record", "--pid", str(program.pid), "--duration", "200ms"], check=False,
+                                  capture_output=True, text=True)
+            added = time.perf_counter() - began - 0.2
+            program.kill()
+        assert not done.returncode, done.stderr
+        size = sum(map(os.path.getsize, files)) / 2**20
+        print(f"attaching to {name}, with {size:.0f} MiB of binaries: {added * 1000:.0f} ms (target 1,000)")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (start, processes, heap, forks, command)}
+    parts = {part.__name__: part for part in (start, processes, heap, forks, command, attach)}
     stint = os.path.abspath(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

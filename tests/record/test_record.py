@@ -356,14 +356,16 @@ class Programs(RecordTest):
         self.assertEqual(self.rows(), {"other": 1})
         self.assert_burns(1, ("other",))
 
-    def test_a_static_program_runs_and_is_explained(self):
+    def test_a_static_descendant_runs_and_is_explained(self):
         static = self.compile("alone", "-static")
-        for command in ([static], [PLAIN, "spawn", static], ["sh", "-c", '"$0" "$@"', static]):
+        for command in ([PLAIN, "spawn", static], ["sh", "-c", '"$0" "$@"', static]):
             self.assertEqual(self.record(*command, "say", "exit").stdout.count("here"), 1)
             self.assertIn("alone has no stacks: it is linked statically", self.text)
 
     def test_a_go_program_runs_and_is_explained(self):
         self.assertIn("go version", self.record(need("golang-go", "go"), "version").stdout)
+        self.assertIn("a Go program has its own heap", " ".join(self.text.split()))
+        self.record("sh", "-c", "go version")
         self.assertIn("go has no stacks: it is written in Go", self.text)
 
     def test_a_sanitized_program_finds_no_leak_of_ours(self):

@@ -10,8 +10,11 @@ static const stinti_stacks_frame *frame_of(const stinti_stacks *stacks, uint32_t
     return frame == STINTI_NO_INDEX ? NULL : &stacks->frames.items[frame];
 }
 
+/* In a static program only their names tell the C library's functions. */
 static bool is_of_runtime(const stinti_stacks *stacks, const stinti_stacks_frame *frame) {
-    return !stinti_is_mark(frame) && stinti_ownership_of_frame(stacks, frame) == STINTI_SYSTEM_CODE;
+    const char *name = stinti_name_of_frame(frame);
+    return !stinti_is_mark(frame) && (stinti_ownership_of_frame(stacks, frame) == STINTI_SYSTEM_CODE ||
+                                      !strncmp(name, "__", 2) || !strncmp(name, "pthread_", 8));
 }
 
 /* The first is shortened to fit, and the others are put only if they do. */

@@ -101,7 +101,21 @@ static watched_thread *find_among(const watched_process *process, size_t count, 
 }
 
 watched_thread *find_thread(const watched_process *process, int id) {
-    return find_among(process, process->threads.count, id);
+    if (!process->is_nested) return find_among(process, process->threads.count, id);
+    for (size_t i = 0; i < process->threads.count; i++)
+        if (process->threads.items[i].own_id == id) return &process->threads.items[i];
+    return NULL;
+}
+
+/* Its id in the innermost of its namespaces, or 0 if it is only in ours. */
+static int read_nested_id(const watched_process *process, int id) {
+    char text[4096];
+    int own = 0;
+    char *at = read_of_thread(process, id, "status", text, sizeof text) ? strstr(text, "\nNSpid:\t") : NULL;
+    if (at) at += strlen("\nNSpid:\t");
+    if (at) at += strspn(at, "0123456789");
+    while (at && *at == '\t') own = (int)strtol(at, &at, 10);
+    return own;
 }
 
 /* It counts under its last name. */
@@ -166,6 +180,7 @@ static void add_thread(wait_engine *engine, watched_process *process, int id) {
         thread.born = stinti_min(thread.born, time - times.ran - times.queued);
         thread.times.turns = -1;
     }
+    if (process->is_nested) thread.own_id = read_nested_id(process, id);
     thread.last_seen = thread.born;
     name_thread(engine->book, &thread, stat.name);
     int64_t busy = times.ran - thread.times.ran + times.queued - thread.times.queued;
@@ -398,6 +413,7 @@ watched_process *watch_process(wait_engine *engine, const thread_source *source)
         engine->book->stacks->waits_remark = "this kernel has no /proc/PID/schedstat (CONFIG_SCHED_INFO).";
     process->folder = folder;
     process->tasks = tasks;
+    process->is_nested = read_nested_id(process, source->pid);
     process->arena = stinti_arena_on(&system_pages);
     place_process(engine->book, process, source);
     process->next = engine->processes;

@@ -48,6 +48,7 @@ typedef struct {
 
 typedef struct watched_thread {
     int id, schedstat; /* the latter is -1 if it is opened at each look */
+    int own_id;        /* in its namespace of pids */
     char name[16];
     uint32_t row;
     uint64_t current_at;
@@ -81,6 +82,7 @@ struct watched_process {
     int folder, tasks;
     uint32_t region, root, not_sampled;
     uint64_t image;
+    bool is_nested;               /* in a namespace of pids below ours */
     bool is_checked, has_changed; /* in this look: whether the image was compared, and was another */
     process_target *target;
     stinti_arena arena;
@@ -114,6 +116,7 @@ struct wait_engine {
 };
 
 /* threads.c */
+/* By the id that the process itself uses. */
 watched_thread *find_thread(const watched_process *process, int id);
 
 /* frames.c */

@@ -5,17 +5,15 @@ static stinti_key key_of_block(const void *item) {
 }
 
 bool is_growth(growth_table *table, stinti_arena *arena, uint32_t node, uint64_t address, int64_t bytes) {
-    const address_block fresh = {.number = address / (uint64_t)(SAMPLES_PER_BLOCK * bytes)};
+    const address_block fresh = {address / (uint64_t)bytes, node};
     while (table->returned.count <= node)
         if (!STINTI_APPEND(arena, table->returned)) return false;
     uint32_t index = STINTI_FIND(arena, table->index, table->blocks, key_of_block, &fresh);
     address_block *block =
         index == STINTI_NO_INDEX ? STINTI_APPEND(arena, table->blocks) : &table->blocks.items[index];
     if (!block) return false;
-    if (index == STINTI_NO_INDEX) *block = fresh;
-    uint32_t *place = &block->nodes[block->samples % SAMPLES_PER_BLOCK];
-    if (block->samples++ >= SAMPLES_PER_BLOCK) table->returned.items[*place]++;
-    *place = node;
+    if (index != STINTI_NO_INDEX) table->returned.items[block->node]++;
+    *block = fresh;
     if (!table->returned.items[node]) return true;
     table->returned.items[node]--;
     return false;

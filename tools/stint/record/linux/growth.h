@@ -1,16 +1,14 @@
-/* The weight `resident`, from the addresses of sampled page faults. Nothing tells when memory is returned,
- * but a block of addresses holds only so much: a further fault in it takes the place of the earliest. A stack
+/* The weight `resident`, from the addresses of sampled page faults. Nothing tells when memory is returned, so
+ * a block of addresses, as large as a sample, belongs to the last stack that was seen to fault in it. A stack
  * gets the most that it has held, so a buffer that is mapped a thousand times counts once. */
 #ifndef STINT_RECORD_LINUX_GROWTH_H
 #define STINT_RECORD_LINUX_GROWTH_H
 
 #include <stint/profile/stacks.h>
 
-enum { SAMPLES_PER_BLOCK = 8 };
-
 typedef struct {
-    uint64_t number, samples;
-    uint32_t nodes[SAMPLES_PER_BLOCK];
+    uint64_t number;
+    uint32_t node;
 } address_block;
 
 /* Begins as all zeroes. */

@@ -245,6 +245,7 @@ void follow_outsider(recording *run) {
     proc_stat stat;
     bool is_ours = read_first_thread(process, &stat) && (stat.mapped || stat.threads > 1);
     if (is_ours && stat.forked && process->found) return;
+    if (!is_ours) measure_outsider(process);
     if (is_ours && stat.image != process->image) {
         if (!process->target) process->target = open_target();
         process->image = stat.image;

@@ -22,8 +22,17 @@ static const char *path_in_process(stinti_file_namer *namer, const char *path, i
                                                                                                   : NULL;
 }
 
+/* Without a build id, nothing would tell our file from a container's at the same path. */
+static uint32_t find_module(stinti_namer *namer, stinti_stacks_module module) {
+    recording *run = (recording *)namer;
+    const char *own = run->outsider && !module.build_id ? path_in_process(&run->namer, module.path, 0) : NULL;
+    if (own && !access(own, R_OK)) module.path = own;
+    return stinti_find_named_module(namer, module);
+}
+
 bool begin_recording(recording *run) {
     stinti_begin_namer(&run->namer, &system_pages, path_in_process);
+    run->namer.namer.find_module = find_module;
     begin_tally(&run->ended);
     stinti_profile_init(&run->peaks, &system_pages);
     bool has_memory = begin_journal(&run->book);
