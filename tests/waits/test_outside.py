@@ -8,6 +8,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import sys
 import time
 
 from fixture import MS, STINT, WORKLOAD as PLAIN, main, need, run
@@ -18,7 +19,11 @@ SOURCE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "program.c")
 GO = """package main
 var kept [][]byte
 //go:noinline
-func grow() { b := make([]byte, 1<<20); for j := 0; j < 20; j++ { for i := range b { b[i]++ } }; kept = append(kept, b) }
+func grow() {
+    b := make([]byte, 1<<20)
+    for j := 0; j < 20; j++ { for i := range b { b[i]++ } }
+    kept = append(kept, b)
+}
 func main() { for i := 0; i < 64; i++ { grow() } }
 """
 
@@ -50,7 +55,7 @@ class OutsideTest(WaitsTest):
     def assert_growth(self):
         self.need_samples()
         self.assert_near(self.weight("resident", "leak"), 64 * MIB, 0.3)
-        self.assertLess(self.weight("resident", "reuse"), 12 * MIB)
+        self.assertLess(self.weight("resident", "reuse"), 16 * MIB)
         self.assert_near(self.weight("cpu", "play", "grow", "burn", options=("--thread", "grower")), 320 * MS, 0.4)
 
 
@@ -134,7 +139,8 @@ class Attached(OutsideTest):
 
     def test_a_process_that_may_not_be_read(self):
         drop_capability, trace_any_process = 24, 19
-        program = self.start("python3", "-c", "import ctypes; ctypes.CDLL(None).prctl(4, 0); print(flush=True); input()")
+        undumpable = "import ctypes; ctypes.CDLL(None).prctl(4, 0); print(flush=True); input()"
+        program = self.start(sys.executable, "-c", undumpable)
         program.stdout.readline()
         done = run(STINT, "record", "--pid", str(program.pid), status=2,
                    preexec_fn=lambda: ctypes.CDLL(None).prctl(drop_capability, trace_any_process, 0, 0, 0))

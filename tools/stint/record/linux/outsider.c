@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -160,6 +161,13 @@ void drop_outsider(recording *run) {
     run->outsider = NULL;
 }
 
+/* Code that can no longer be read, as when the process is ending, would pass for generated. */
+static bool has_lost_code(int thread, const stinti_stack_frame *frame) {
+    char byte;
+    return !frame->module && process_vm_readv(thread, &(struct iovec){&byte, 1}, 1,
+                                              &(struct iovec){(void *)frame->pc, 1}, 1, 0) != 1;
+}
+
 static void add_sample(recording *run, outsider *process, const event_sample *sample, stretch when) {
     outside_program *program = &process->program;
     journal *book = &run->book;
@@ -168,8 +176,10 @@ static void add_sample(recording *run, outsider *process, const event_sample *sa
     snprintf(path, sizeof path, "task/%d/comm", sample->thread);
     bool is_there = read_text(process->folder, path, name, sizeof name);
     if (is_there) name[strlen(name) - 1] = '\0';
-    stinti_backtrace trace = unwind_copy(process->target, is_there ? sample->thread : process->pid,
-                                         &sample->stack, frames, STINTI_COUNT_OF(frames));
+    int reader = is_there ? sample->thread : process->pid;
+    stinti_backtrace trace =
+        unwind_copy(process->target, reader, &sample->stack, frames, STINTI_COUNT_OF(frames));
+    if (!trace.count || has_lost_code(reader, frames)) return;
     uint32_t root =
         stinti_add_stacks_root(&book->profile, book->stacks,
                                stinti_add_region(&book->profile, STINTI_NO_REGION, program->part.name));
