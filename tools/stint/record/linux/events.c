@@ -147,7 +147,7 @@ event_set *open_events(int pid, int64_t interval, bool awaits_exec, event_limits
     }
     bool is_mapped = map_rings(events);
     if (!is_mapped) limits->error = ENOBUFS;
-    for (size_t i = 0; is_mapped && i < events->descriptors.count; i++) {
+    for (size_t i = 0; is_mapped && count && i < events->descriptors.count; i++) {
         int descriptor = events->descriptors.items[i], owner = events->rings[i % count].owner;
         if (descriptor > 0)
             working += descriptor == owner || !ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, owner);
