@@ -94,7 +94,7 @@ class Files(CommandTest):
         self.assertIn('b (median of 10 runs)', self.stint('diff a b').stdout)
 
     def test_bad_outputs_are_refused(self):
-        self.assertIn('.json, .csv and .md', self.stint('diff -o d.xml a b', 2).stderr)
+        self.assertIn('.json, .csv, .md and .folded', self.stint('diff -o d.xml a b', 2).stderr)
         self.assertIn('cannot write', self.stint('diff -o absent/d.md a b', 2).stderr)
 
 

@@ -203,6 +203,88 @@ class Namesakes(NamesTest):
         self.assertEqual(len(self.build("-flto", "-fno-ipa-icf", compiler=need("gcc", "gcc"))), 5)
 
 
+class Screen(NamesTest):
+    def build(self, text, *flags):
+        write("app.c", SPIN + "#include <stdlib.h>\n#include <string.h>\nvoid *volatile kept;\n" + text)
+        run(CC, "-O1", "-g", "-fno-builtin", "-fno-optimize-sibling-calls", "app.c", *flags, "-o", "app")
+        self.record("./app")
+        self.assertLessEqual(len(self.text.splitlines()), 45, self.text)
+        self.assertEqual(run(STINT, "report", "out.json").stdout, self.text)
+        self.assertRegex(self.text.split("\n\n")[1], r"\A.* of wall time, .* of CPU time, and a peak")
+        self.assertIn("stint report --view", self.text.splitlines()[-1])
+
+    def test_it_names_the_caller_of_a_library_and_the_leak(self):
+        self.build("""char a[1 << 18], b[1 << 18]; volatile int same;
+            APART void lookup(void) { for (int i = 0; i < 50; i++) same = memcmp(a, b, sizeof a); }
+            APART void lose(void) { kept = memset(malloc(65536), 1, 65536); }
+            int main(void) { while (clock() < 600000) lookup(), lose(); }""")
+        self.assertIn("Hot: lookup takes", self.text)
+        self.assertRegex(self.text, r"\n\S*memcmp\S* < lookup  ")
+        self.assertIn("Likely leak: lose holds", self.text)
+
+    def test_an_idle_program_has_no_finding(self):
+        self.build("#include <unistd.h>\nint main(void) { kept = malloc(100); usleep(100000); }")
+        self.assertNotRegex(self.text, "Hot:|leak|allocator|never freed|Stacks:")
+
+    def test_memory_that_the_allocator_keeps(self):
+        self.build("""void *blocks[100000];
+            int main(void) { for (int i = 0; i < 100000; i++) blocks[i] = memset(malloc(500), 1, 500);
+                             for (int i = 0; i < 100000; i++) if (i % 1000 != 999) free(blocks[i]); }""")
+        self.assertIn("The allocator keeps", self.text)
+
+    def test_memory_that_never_came_from_malloc(self):
+        self.build("char big[64 << 20]; int main(void) { kept = memset(big, 1, sizeof big); }")
+        self.assertIn("did not come from malloc", self.text)
+
+    def test_a_caller_of_most_of_a_leak_is_not_given_all(self):
+        self.build("""APART void lose(int n) { if (n) lose(n - 1); else kept = malloc(8 << 20); }
+            APART void first(void) { for (int i = 0; i < 4; i++) lose(3); }
+            APART void second(void) { lose(3); }
+            int main(void) { first(); second(); }""")
+        self.assertRegex(self.text, r"\nlose < first and others  ")
+
+    def test_the_site_of_most_calls_is_shown(self):
+        sites = range(10)
+        self.build("".join(f"APART void big{k}(void) {{ for (int i = 0; i < 999; i++) free(kept = malloc(6553{k})); }}"
+                           for k in sites)
+                   + "APART void tiny(void) { for (int i = 0; i < 1000000; i++) free(kept = malloc(16)); }"
+                   + "int main(void) { tiny();" + "".join(f"big{k}();" for k in sites) + "}")
+        self.assertIn("\ntiny < main", run(STINT, "report", "--view", "heap", "out.json").stdout.split("in all")[1])
+
+    def test_namesakes_in_two_libraries(self):
+        for name in "ab":
+            write(f"{name}/step.c", SPIN + "APART static void step(void) { SPIN(60) }\n"
+                  f"void {name}(void) {{ step(); }}")
+            run(CC, "-O1", "-g", "-shared", "-fPIC", f"{name}/step.c", "-o", f"lib{name}.so")
+        self.build("void a(void), b(void); int main(void) { a(); b(); }", "./liba.so", "./libb.so")
+        for name in "step [liba.so]", "step [libb.so]":
+            self.assertIn(name, self.text)
+            self.assertIn(name, self.selves())
+
+    def test_lines_in_files_of_one_name(self):
+        need("llvm", "llvm-symbolizer")
+        for name in "ab":
+            write(f"{name}/step.h", "static inline __attribute__((always_inline)) void step(void) { SPIN(60) }\n")
+            write(f"{name}.c", SPIN + f'#include "{name}/step.h"\nvoid {name}(void) {{ step(); }}')
+        self.build("void a(void), b(void); int main(void) { a(); b(); }", "a.c", "b.c")
+        for name in "ab":
+            self.assertIn(f"step [inlined] at {name}/step.h:1", self.selves("--lines"))
+
+    def test_two_recordings_are_compared_by_function(self):
+        text = """APART void work(int ms) { SPIN(ms) } APART void left(void) { work(MS); }
+            APART void right(void) { work(MS); } int main(void) { left(); right(); }"""
+        self.build(text, "-DMS=50")
+        os.rename("out.json", "old.json")
+        self.build(text, "-DMS=200")
+        shown = run(STINT, "diff", "old.json", "out.json").stdout
+        self.assertEqual(shown, run(STINT, "diff", "--stacks", "cpu", "--view", "flat", "old.json", "out.json").stdout)
+        self.assertEqual(len(re.findall(r"  work\n", shown)), 1, shown)
+        folded = [line.rsplit(" ", 2) for line in
+                  run(STINT, "diff", "--format", "folded", "old.json", "out.json").stdout.splitlines()]
+        self.assertCountEqual([(stack.split(";"), int(new)) for stack, _, new in folded if int(new)], self.stacks())
+        self.assertEqual(sum(stack.endswith(";work") and 0 < int(old) < int(new) for stack, old, new in folded), 2)
+
+
 class Stripped(NamesTest):
     def setUp(self):
         super().setUp()

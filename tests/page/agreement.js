@@ -126,7 +126,7 @@ async function compareStacks(page) {
 async function compareTree(page) {
     if (textReport().includes("No region was measured")) return;
     if (await page.text("#invert")) await page.choose("#measure", "wall_clock");
-    const text = textReport(), rows = rowsUnder(text, /^(region|program) /),
+    const text = textReport("--view", "tree"), rows = rowsUnder(text, /^(region|program) /),
           headings = await page.texts("#tree .head > *");
     const inText = field => new RegExp(`^(region|program) .* ${field}( |$)`, "m").test(text);
     const ofCommand = (await page.texts("#lanes")).length > 0;

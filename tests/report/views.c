@@ -502,10 +502,10 @@ static void a_long_name_keeps_its_class_and_method(void) {
     add(TOP, format_text("a < b %0200d end", 0), 1, 1);
     save("p.json");
     const char *text = squeezed(RUN("COLUMNS=", STINT, "report", "p.json"));
-    CHECK_CONTAINS(text,
-                   "\n(anonymous namespace)::Cache<std::map<...>, std::map<...>>::operator<<(...) const\n");
+    CHECK_CONTAINS(
+        text, "\nCache<map<basic_string<...>, int>, map<basic_string<...>, int>>::operator<<(...) const\n");
     CHECK_CONTAINS(text, ">::operator()(...)\n");
-    CHECK_CONTAINS(text, "std::operator< <std::map<std::basic_string<...>, int>, ");
+    CHECK_CONTAINS(text, "std::operator< <map<basic_string<...>, int>, ");
     check_order(text, "\na < b 000", "000 end\n");
     CHECK_CONTAINS(text, "Left out to fit: parts of names.");
     CHECK_CONTAINS(REPORT("--wide", "p.json"), whole);

@@ -1,9 +1,11 @@
 /* Labels and tables as a terminal sees them, with libc as the judge of widths. */
 #include "unit.h"
 
+#include <stint/format/distinct.h>
 #include <stint/format/table.h>
 
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -131,9 +133,75 @@ TEST(an_operator_keeps_its_name_and_loses_its_template_arguments) {
         assert_string_equal(stinti_short_name(names[i][0], 16, bytes), names[i][1]);
 }
 
+TEST(a_name_loses_its_namespaces_first_and_its_method_last) {
+    static const char method[] =
+        "void app::geometry::Tessellator<app::Point>::refine(std::vector<app::Point>&)";
+    static const struct {
+        const char *name;
+        size_t room;
+        const char *shown;
+    } cases[] = {{method, 60, "Tessellator<Point>::refine(vector<Point>&)"},
+                 {method, 32, "Tessellator<Point>::refine(...)"},
+                 {method, 14, "...refine(...)"},
+                 {"SELECT count(id), max(price) FROM orders", 30, "SELECT count(i...) FROM orders"}};
+    for (size_t i = 0; i < STINTI_COUNT_OF(cases); i++) {
+        stinti_put_name_within(capture(), cases[i].name, cases[i].room);
+        assert_string_equal(captured(), cases[i].shown);
+    }
+    for (size_t room = 8; room < 50; room++) {
+        stinti_put_name_within(capture(), "assemble_the_matrix at finite_elements.c:120", room);
+        assert_non_null(strstr(captured(), " at finite_elements.c:120"));
+    }
+}
+
+enum { NAMES = 24 };
+static char similar[NAMES][300];
+
+static void make_similar_names(void) {
+    static const char *const types[] = {"int", "float", "std::vector<int>", "std::vector<float>", "日本"};
+    for (size_t i = 0; i < NAMES; i++)
+        snprintf(similar[i], sizeof similar[i],
+                 "%s::a_rather_long_namespace::Connection<std::pair<%s, %s>>::handle_%s_of_the_socket(%s, "
+                 "a_long_type_of_parameter)%s",
+                 random_below(2) ? "client" : "server", types[random_below(5)], types[random_below(5)],
+                 random_below(2) ? "read" : "write", types[random_below(5)],
+                 random_below(4) ? "" : " at net.cpp:7");
+}
+
+static void put_similar_rows(stinti_table *table, void *context STINTI_UNUSED) {
+    for (size_t i = 0; i < NAMES; i++) stinti_table_row(table, 0, similar[i], " |", STINTI_PLAIN);
+}
+
+TEST(names_that_differ_never_look_alike) {
+    for (int round = 0; round < 200; round++) {
+        stinti_arena arena = stinti_arena_on(&test_pages);
+        stinti_shown_name names[NAMES];
+        const char *rows[NAMES];
+        size_t room = 8 + random_below(100);
+        make_similar_names();
+        for (size_t i = 0; i < NAMES; i++) names[i] = stinti_shorten(&arena, similar[i], room);
+        stinti_tell_apart(&arena, names, NAMES);
+        stinti_put_table(capture(), "label", STINTI_NARROWEST_PAGE + room, false, put_similar_rows, NULL);
+        const char *at = strstr(captured(), "-\n") + 2;
+        for (size_t i = 0; i < NAMES; i++) {
+            at += strspn(at, "|\n");
+            size_t length = strcspn(at, "|");
+            rows[i] = stinti_copy_text(&arena, at, length);
+            at += length;
+            for (size_t k = 0; k < i; k++) {
+                assert_int_equal(!strcmp(names[i].shown, names[k].shown), !strcmp(similar[i], similar[k]));
+                assert_int_equal(!strcmp(rows[i], rows[k]), !strcmp(similar[i], similar[k]));
+            }
+        }
+        stinti_arena_release(&arena);
+    }
+}
+
 int test_label(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_operator_keeps_its_name_and_loses_its_template_arguments),
+        cmocka_unit_test(a_name_loses_its_namespaces_first_and_its_method_last),
+        cmocka_unit_test(names_that_differ_never_look_alike),
         cmocka_unit_test(what_could_drive_a_terminal_is_escaped),
         cmocka_unit_test(widths_agree_with_libc),
         cmocka_unit_test(a_shortened_label_keeps_both_ends_and_its_room),

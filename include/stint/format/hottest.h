@@ -3,14 +3,15 @@
 #define STINTI_FORMAT_HOTTEST_H
 
 #include "../base/sort.h"
-#include "../profile/stacks.h"
-#include "names.h"
+#include "../profile/ownership.h"
+#include "distinct.h"
 #include "report.h"
 
 enum {
     STINTI_HOTTEST_ROWS = 15,
     STINTI_ENOUGH_SAMPLES = 100, /* for shares within 10 points, 19 times in 20 */
     STINTI_ENOUGH_IN_ROW = 10,
+    STINTI_FEWEST_IN_ROW = 4, /* the error of fewer is larger than they are */
     STINTI_REGION_COLUMN = 26,
     STINTI_HOTTEST_PAGE = 400,  /* a wider one is not used in full */
     STINTI_HOTTEST_FIGURES = 40 /* the columns after those of the names */
@@ -22,10 +23,10 @@ STINTI_INLINE bool stinti_needs_region_names(const stinti_profile *profile, uint
     return region != 0 || profile->regions.count > 1;
 }
 
-/* One function under one region. */
+/* One function under one region, and if it is a library's, under one function of the user's. */
 typedef struct {
-    const stinti_stacks_frame *frame;
-    uint32_t region;
+    const stinti_stacks_frame *frame, *caller; /* the latter may be NULL */
+    uint32_t region, caller_id;
     uint32_t depth; /* how often it is on the stack that is being visited */
     int64_t self, total, samples;
 } stinti_hot_function;
@@ -35,18 +36,22 @@ typedef struct {
     STINTI_LIST(stinti_hot_function) functions;
     int64_t cpu, samples, cut_samples;
     size_t wanted, shown, function_width;
-    bool names_regions;
+    stinti_shown_name *names, *regions; /* of the rows that are shown */
+    bool names_regions, names_callers;
+    bool is_brief; /* rows whose error is larger than they are are left out */
 } stinti_hottest;
 
 typedef struct {
     uint32_t function, region;
+    uint32_t owner, rank;    /* the innermost node so far of those that are most the user's own, or 0 */
     uint32_t child, sibling; /* 0 for none, since the first node is a root */
     int64_t total, samples;
 } stinti_hot_node;
 
 STINTI_LOCAL stinti_key stinti_key_of_hot_function(const void *item) {
     const stinti_hot_function *function = (const stinti_hot_function *)item;
-    stinti_key key = {function->region, function->frame->module, stinti_name_of_frame(function->frame)};
+    stinti_key key = {(uint64_t)function->caller_id << 32 | function->region, function->frame->module,
+                      stinti_name_of_frame(function->frame)};
     return key;
 }
 
@@ -55,6 +60,11 @@ STINTI_LOCAL bool stinti_list_hot_functions(stinti_hottest *view, const stinti_s
                                             stinti_hot_node *nodes) {
     stinti_arena *arena = &view->report->scratch;
     stinti_index index = {NULL, 0, 0};
+    uint32_t *ranks = STINTI_NEW(arena, uint32_t, stacks->frames.count); /* 0 for a mark */
+    if (!ranks) return false;
+    for (size_t i = 0; view->names_callers && i < stacks->frames.count; i++)
+        if (!stinti_is_mark(&stacks->frames.items[i]))
+            ranks[i] = 1 + (uint32_t)stinti_ownership_of_frame(stacks, &stacks->frames.items[i]);
     for (size_t i = 0; i < stacks->nodes.count; i++) {
         const stinti_stacks_node *node = &stacks->nodes.items[i];
         nodes[i].total = node->values[STINTI_STACK_CPU];
@@ -66,8 +76,17 @@ STINTI_LOCAL bool stinti_list_hot_functions(stinti_hottest *view, const stinti_s
         view->names_regions |= stinti_needs_region_names(view->report->profile, nodes[i].region);
         nodes[i].sibling = nodes[node->parent].child;
         nodes[node->parent].child = (uint32_t)i;
-        stinti_hot_function fresh = {&stacks->frames.items[node->frame], nodes[i].region, 0, 0, 0, 0},
+        stinti_hot_function fresh =
+                                {&stacks->frames.items[node->frame], NULL, nodes[i].region, 0, 0, 0, 0, 0},
                             *function;
+        const stinti_hot_node *above = &nodes[node->parent];
+        bool is_owner = ranks[node->frame] >= above->rank;
+        nodes[i].owner = is_owner ? (uint32_t)i : above->owner;
+        nodes[i].rank = is_owner ? ranks[node->frame] : above->rank;
+        if (!is_owner && ranks[node->frame]) {
+            fresh.caller = &stacks->frames.items[stacks->nodes.items[above->owner].frame];
+            fresh.caller_id = nodes[above->owner].function + 1;
+        }
         nodes[i].function = STINTI_FIND(arena, index, view->functions, stinti_key_of_hot_function, &fresh);
         if (nodes[i].function >= view->functions.count) {
             nodes[i].function = (uint32_t)view->functions.count;
@@ -112,6 +131,8 @@ STINTI_LOCAL void stinti_rank_hot_functions(stinti_hottest *view) {
     stinti_hot_function *rows = view->functions.items;
     for (size_t i = 0; i < view->functions.count; i++)
         if (rows[i].self > 0 && (double)rows[i].self >= options->min_share * (double)view->cpu &&
+            (!view->is_brief ||
+             (rows[i].samples ? rows[i].samples >= STINTI_FEWEST_IN_ROW : rows[i].self > view->cpu / 20)) &&
             (!options->matches || options->matches(stinti_name_of_frame(rows[i].frame), options->context)))
             rows[view->wanted++] = rows[i];
     stinti_heap_sort(rows, view->wanted, sizeof *rows, stinti_is_hotter, view->wanted);
@@ -130,8 +151,55 @@ STINTI_LOCAL size_t stinti_put_region_tail(stinti_buffer *out, const stinti_prof
         used = stinti_put_region_tail(out, profile, region->parent, room - own - 3) + 3;
         if (out) stinti_put(out, " > ");
     }
-    if (out) stinti_put_label_within(out, region->label, room);
-    return used + (own < room ? own : room);
+    char none[2];
+    stinti_buffer nowhere = stinti_buffer_on(none, sizeof none, NULL, NULL);
+    return used + stinti_put_name_within(out ? out : &nowhere, region->label, room);
+}
+
+/* The region's path and its tail; both are empty for no region. */
+STINTI_LOCAL stinti_shown_name stinti_name_of_region(stinti_arena *arena, const stinti_profile *profile,
+                                                     uint32_t index, size_t room) {
+    char bytes[4 * STINTI_HOTTEST_PAGE];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_region_tail(&text, profile, index, room);
+    stinti_shown_name name = {NULL, stinti_keep_text(arena, &text, "")};
+    text.size = 0;
+    stinti_put_region_tail(&text, profile, index, STINTI_HOTTEST_PAGE);
+    name.whole = stinti_keep_text(arena, &text, name.shown);
+    return name;
+}
+
+STINTI_LOCAL const char *stinti_join_names(stinti_arena *arena, const char *first, const char *between,
+                                           const char *second) {
+    size_t size = strlen(first) + strlen(between) + strlen(second) + 2;
+    char *bytes = STINTI_NEW(arena, char, size);
+    if (!bytes) return first;
+    stinti_buffer text = stinti_buffer_on(bytes, size, NULL, NULL);
+    stinti_put(&text, first);
+    stinti_put(&text, between);
+    stinti_put(&text, second);
+    return stinti_buffer_text(&text);
+}
+
+/* Such as "memcmp < lookup". The caller has at least half of the room, if it needs that. */
+STINTI_LOCAL stinti_shown_name stinti_name_of_hot_row(stinti_arena *arena, const stinti_hot_function *row,
+                                                      size_t room) {
+    const char *own = stinti_name_of_frame(row->frame);
+    if (!row->caller) return stinti_shorten(arena, own, room);
+    size_t width = stinti_label_width(own) + 3;
+    stinti_shown_name caller =
+        stinti_shorten(arena, stinti_name_of_frame(row->caller), width < room / 2 ? room - width : room / 2);
+    width = stinti_label_width(caller.shown) + 3;
+    stinti_shown_name name = stinti_shorten(arena, own, width + 8 < room ? room - width : 8);
+    name.whole = stinti_join_names(arena, name.whole, " < ", caller.whole);
+    name.shown = stinti_join_names(arena, name.shown, " < ", caller.shown);
+    return name;
+}
+
+STINTI_LOCAL size_t stinti_widest_name(const stinti_shown_name *names, size_t count, size_t widest) {
+    for (size_t i = 0; i < count; i++)
+        if (stinti_label_width(names[i].shown) > widest) widest = stinti_label_width(names[i].shown);
+    return widest;
 }
 
 STINTI_INLINE bool stinti_has_too_few_samples(const stinti_hot_function *row) {
@@ -146,11 +214,10 @@ STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
         const stinti_hot_function *row = &view->functions.items[i];
         char bytes[4 * STINTI_HOTTEST_PAGE];
         stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-        size_t used = stinti_put_name_within(&label, stinti_name_of_frame(row->frame), view->function_width);
-        if (view->names_regions && row->region != STINTI_NO_REGION) {
-            stinti_pad(&label, used, view->function_width + 2);
-            stinti_put_region_tail(&label, report->profile, row->region, STINTI_REGION_COLUMN);
-        }
+        stinti_put(&label, view->names[i].shown);
+        if (*view->regions[i].shown)
+            stinti_pad(&label, stinti_label_width(view->names[i].shown), view->function_width + 2);
+        stinti_put(&label, view->regions[i].shown);
         bool is_rare = stinti_has_too_few_samples(row);
         stinti_table_row(table, 0, stinti_buffer_text(&label), "", is_rare ? STINTI_FAINT : STINTI_PLAIN);
         for (int is_total = 0; is_total < 2; is_total++) {
@@ -165,19 +232,24 @@ STINTI_LOCAL void stinti_put_hot_rows(stinti_table *table, void *context) {
 }
 
 STINTI_LOCAL void stinti_put_hot_table(stinti_hottest *view) {
-    const stinti_report *report = view->report;
-    int64_t functions = 8, regions = 0;
-    for (size_t i = 0; i < view->shown; i++) {
-        const stinti_hot_function *row = &view->functions.items[i];
-        functions = stinti_max(functions, (int64_t)stinti_label_width(stinti_name_of_frame(row->frame)));
-        if (view->names_regions)
-            regions = stinti_max(regions, (int64_t)stinti_put_region_tail(NULL, report->profile, row->region,
-                                                                          STINTI_REGION_COLUMN));
-    }
+    stinti_report *report = view->report;
+    stinti_arena *arena = &report->scratch;
+    if (!(view->names = STINTI_NEW(arena, stinti_shown_name, 2 * view->shown))) return;
+    view->regions = view->names + view->shown;
+    for (size_t i = 0; i < view->shown; i++)
+        view->regions[i] = stinti_name_of_region(
+            arena, report->profile, view->names_regions ? view->functions.items[i].region : STINTI_NO_REGION,
+            STINTI_REGION_COLUMN);
+    stinti_tell_apart(arena, view->regions, view->shown);
+    int64_t regions = (int64_t)stinti_widest_name(view->regions, view->shown, 0);
     int64_t page = report->options.page_width < STINTI_HOTTEST_PAGE ? (int64_t)report->options.page_width
                                                                     : (int64_t)STINTI_HOTTEST_PAGE;
-    view->function_width =
-        (size_t)stinti_min(functions, stinti_max(page - STINTI_HOTTEST_FIGURES - regions, 16));
+    for (size_t i = 0; i < view->shown; i++)
+        view->names[i] =
+            stinti_name_of_hot_row(arena, &view->functions.items[i],
+                                   (size_t)stinti_max(page - STINTI_HOTTEST_FIGURES - regions, 24));
+    stinti_tell_apart(arena, view->names, view->shown);
+    view->function_width = stinti_widest_name(view->names, view->shown, 8);
     char bytes[STINTI_HOTTEST_PAGE + 16];
     stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     stinti_put(&title, "function");
@@ -245,7 +317,9 @@ STINTI_LOCAL void stinti_put_sample_remarks(const stinti_hottest *view, const st
 }
 
 STINTI_LOCAL void stinti_put_hottest(stinti_report *report, const stinti_stacks *stacks) {
-    stinti_hottest view = {report, {NULL, 0, 0}, 0, 0, 0, 0, 0, 0, false};
+    stinti_hottest view = STINTI_ZERO;
+    view.report = report;
+    view.names_callers = true;
     if (!stinti_find_hottest(&view, stacks)) return;
     if (view.shown && view.samples)
         stinti_put_hot_table(&view);

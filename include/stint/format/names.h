@@ -1,4 +1,6 @@
-/* Shortens long C++ names where they say least, so that the class and the method stay. */
+/* Shortens a name where it says least. One of C++ or Rust loses its return type and namespaces, then its
+ * parameters and template arguments, then its class, and its method last. Any other loses its middle. A file
+ * and line at the end stay whole. */
 #ifndef STINTI_FORMAT_NAMES_H
 #define STINTI_FORMAT_NAMES_H
 
@@ -10,58 +12,130 @@ STINTI_NEVER_INLINE size_t stinti_symbol_length(const char *at) {
     if (!strncmp(at, "operator", 8)) {
         /* No operator ends in <, but for < and <<. So in operator>><T> that is where the arguments begin. */
         size_t length = 8 + strspn(at + 8, "<>=-");
-        return length - (length > 9 && at[length - 1] == '<' && (length > 10 || at[8] != '<'));
+        length -= length > 9 && at[length - 1] == '<' && (length > 10 || at[8] != '<');
+        return length + (at[length] == ' ');
     }
     return at[0] == '-' && at[1] == '>' ? 2 : 0;
 }
 
-/* Puts "..." for what lies within more than `levels` pairs of <>, or within any (). A bracket after a space
- * is prose, or "(anonymous namespace)". Gives whether the brackets matched. */
-STINTI_NEVER_INLINE bool stinti_put_elided(stinti_buffer *out, const char *name, size_t levels) {
-    size_t depth = 0, hidden_from = 0;
-    for (const char *at = name; *at;) {
+/* Where the last words begin that are like " [disk.c]" or " at disk.c:12"; or the end. */
+STINTI_NEVER_INLINE const char *stinti_place_in_name(const char *name) {
+    const char *end = name + strlen(name);
+    for (const char *at = end; at-- > name && end - at < 200;) {
+        if (*at != ' ') continue;
+        if (at[1] == '[' && end[-1] == ']')
+            end = at;
+        else if (at - name > 3 && !strncmp(at - 3, " at", 3) && memchr(at, '.', (size_t)(end - at)))
+            end = at -= 3;
+        else
+            break;
+    }
+    return end;
+}
+
+/* `start` is past the return type, and is NULL if the name is not a function's. */
+typedef struct {
+    const char *start, *method, *end;
+} stinti_name_parts;
+
+/* Outside its brackets a function's name is one word, but for qualifiers, and for the return type of a
+ * template or a method. */
+STINTI_NEVER_INLINE stinti_name_parts stinti_split_name(const char *name) {
+    stinti_name_parts parts = {name, name, stinti_place_in_name(name)};
+    size_t depth = 0;
+    bool is_call = false;
+    for (const char *at = name; at < parts.end && depth != SIZE_MAX; at++) {
         size_t length = stinti_symbol_length(at);
+        if (length) {
+            at += length - 1;
+        } else if (*at == '<' || *at == '(') {
+            if (!depth++ && *at == '(' && at > name) is_call |= at[-1] == '>' || parts.method != parts.start;
+        } else if (*at == '>' || *at == ')') {
+            depth--;
+        } else if (!depth && *at == ' ' && at[1] != '&' && strncmp(at, " const", 6) != 0) {
+            parts.start = parts.method = at + 1;
+            is_call = false;
+        } else if (!depth && *at == ':' && at[1] == ':' && at[2] != '<') {
+            parts.method = at + 2;
+        }
+    }
+    if (depth || (parts.start != name && !is_call)) parts.start = NULL;
+    return parts;
+}
+
+/* Of a plain name and the :: after it, or 0. */
+STINTI_LOCAL size_t stinti_scope_length(const char *at) {
+    size_t length = strncmp(at, "(anonymous namespace)", 21) ? strcspn(at, ":<>()[]{}&*, ") : 21;
+    return length && at[length] == ':' && at[length + 1] == ':' && at[length + 2] != '<' ? length + 2 : 0;
+}
+
+enum { STINTI_ALL_LEVELS = 3 };
+
+/* Leaves out the namespaces. With fewer than all levels, it also puts "..." for what lies within more pairs
+ * of <> than that, or within any (). */
+STINTI_NEVER_INLINE void stinti_put_elided(stinti_buffer *out, stinti_name_parts parts, size_t levels) {
+    size_t depth = 0, hidden_from = 0;
+    char last = ' ';
+    for (const char *at = parts.start; at < parts.end;) {
+        size_t length = stinti_symbol_length(at);
+        size_t scope = !length && strchr(" <([&*", last) ? stinti_scope_length(at) : 0;
         bool is_shown = !hidden_from;
+        if (scope && (depth || at + scope < parts.method)) {
+            at += scope;
+            continue;
+        }
         if (!length && (*at == '<' || *at == '(')) {
-            /* An operator's own < is kept apart from its arguments by a space. */
-            bool is_attached = at > name + 1 ? at[-1] != ':' && (at[-1] != ' ' || at[-2] == '<') : at > name;
-            if (at[1] == ')' || at[1] == '>') is_attached = false; /* nothing to leave out */
-            if (++depth > (*at == '<' ? levels : 0) && is_shown && is_attached) hidden_from = depth;
-        } else if (!length && (*at == '>' || *at == ')')) {
-            if (!depth) return false;
-            if (depth-- == hidden_from) {
-                stinti_put(out, "...");
-                hidden_from = 0;
-                is_shown = true;
-            }
+            /* A bracket that begins a word holds the name itself, as in <T as Drop>::drop. */
+            bool has_arguments = at > parts.start && at[1] != ')' && at[1] != '>';
+            if (++depth > (*at == '<' ? levels : 0) && is_shown && has_arguments &&
+                levels < STINTI_ALL_LEVELS)
+                hidden_from = depth;
+        } else if (!length && (*at == '>' || *at == ')') && depth-- == hidden_from) {
+            stinti_put(out, "...");
+            hidden_from = 0;
+            is_shown = true;
         }
         length += !length;
         if (is_shown) stinti_put_bytes(out, at, length);
+        last = *at;
         at += length;
     }
-    return !depth;
 }
 
 enum { STINTI_SHORT_NAME_SIZE = 512 };
 
-/* Gives `name` if it takes at most `room` columns or cannot be shortened. Otherwise it gives `bytes`, with
- * the parameters left out and then as few levels of template arguments as will do. That may still be too
- * long. */
+/* Gives `name` if it takes at most `room` columns or is not a function's. Otherwise it gives `bytes`, with as
+ * little left out as will do. That may still be too long. */
 STINTI_NEVER_INLINE const char *stinti_short_name(const char *name, size_t room,
                                                   char bytes[STINTI_SHORT_NAME_SIZE]) {
     const char *shortest = name;
-    for (size_t levels = 3; levels-- > 0 && stinti_label_width(shortest) > room;) {
+    for (size_t levels = STINTI_ALL_LEVELS + 1; levels-- > 0 && stinti_label_width(shortest) > room;) {
+        stinti_name_parts parts = stinti_split_name(name);
         stinti_buffer out = stinti_buffer_on(bytes, STINTI_SHORT_NAME_SIZE, NULL, NULL);
-        bool is_whole = stinti_put_elided(&out, name, levels) && out.size < out.capacity;
-        shortest = is_whole ? stinti_buffer_text(&out) : name;
+        if (!parts.start) break;
+        stinti_put_elided(&out, parts, levels);
+        stinti_put(&out, parts.end);
+        shortest = out.size < out.capacity ? stinti_buffer_text(&out) : name;
     }
     return shortest;
 }
 
-/* As stinti_put_label_within, but it cuts only what is still too long once it has been shortened. */
+/* Gives the columns that it put. Only a long file's name makes them more than `room`. */
 STINTI_NEVER_INLINE size_t stinti_put_name_within(stinti_buffer *out, const char *name, size_t room) {
+    enum { LEAST = 8 };
     char bytes[STINTI_SHORT_NAME_SIZE];
-    return stinti_put_label_within(out, stinti_short_name(name, room, bytes), room);
+    size_t width = stinti_label_width(name = stinti_short_name(name, room, bytes));
+    if (width <= room || room < LEAST) return stinti_put_label_within(out, name, room);
+    stinti_name_parts parts = stinti_split_name(name);
+    size_t place = stinti_label_width(parts.end), method = stinti_label_width(parts.method);
+    if (room < place + LEAST) room = place + LEAST;
+    if (width <= room) return stinti_put_label_within(out, name, room);
+    size_t front = (room - place - 2) / 2;
+    if (parts.start && parts.method != parts.start && method + 3 + front > room)
+        front = method + 3 <= room ? room - method - 3 : 0;
+    size_t shown = stinti_put_label_part(out, name, 0, front) + 3;
+    stinti_put(out, "...");
+    return shown + stinti_put_label_part(out, name, width - (room - shown), SIZE_MAX);
 }
 
 #endif

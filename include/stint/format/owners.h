@@ -7,6 +7,7 @@
 #include "growth.h"
 #include "hottest.h"
 #include "outline.h"
+#include "summary.h"
 
 enum {
     STINTI_OWNER_ROWS = 8,
@@ -25,6 +26,7 @@ typedef struct {
                  1]; /* the weight that shares that stack's callee, and its first callers */
     int64_t values[STINTI_STACK_VALUES];
     stinti_heap_growth growth;
+    const char *shown_name, *shown_region;
 } stinti_owner_row;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
     stinti_ranked *ranked; /* those to show, lightest first */
     size_t shown, others;
     bool names_regions;
+    bool is_brief; /* rows whose error is larger than they are count among the others */
     int64_t total[STINTI_STACK_VALUES], rest[STINTI_STACK_VALUES];
 } stinti_owners_view;
 
@@ -49,12 +52,20 @@ STINTI_LOCAL void stinti_add_values(int64_t *sums, const int64_t *values) {
     for (size_t i = 0; i < STINTI_STACK_VALUES; i++) sums[i] = stinti_saturating_add(sums[i], values[i]);
 }
 
+/* Passes over a function's calls of itself. */
+STINTI_LOCAL uint32_t stinti_other_caller(const stinti_stacks *stacks, uint32_t node) {
+    const char *name = stinti_name_of_node(stacks, node);
+    do node = stinti_caller_of_node(stacks, node);
+    while (*name && !strcmp(name, stinti_name_of_node(stacks, node)));
+    return node;
+}
+
 STINTI_LOCAL void stinti_compare_callers(const stinti_stacks *stacks, stinti_owner_row *row, uint32_t node,
                                          uint32_t callee, double weight) {
     if (!strcmp(stinti_name_of_node(stacks, callee), stinti_name_of_node(stacks, row->callee)))
         row->alike[0] += weight;
     for (uint32_t i = 1, other = row->node; i <= STINTI_OWNER_CALLERS; i++) {
-        node = stinti_caller_of_node(stacks, node), other = stinti_caller_of_node(stacks, other);
+        node = stinti_other_caller(stacks, node), other = stinti_other_caller(stacks, other);
         const char *name = stinti_name_of_node(stacks, node);
         if (!*name || strcmp(name, stinti_name_of_node(stacks, other)) != 0) return;
         row->alike[i] += weight;
@@ -98,9 +109,23 @@ STINTI_LOCAL bool stinti_list_owners(stinti_owners_view *view, stinti_arena *are
     return true;
 }
 
-/* What grows comes before all that does not. */
+STINTI_INLINE int64_t stinti_variance_of_owner(const stinti_owners_view *view, const int64_t *values) {
+    return values[view->weight == STINTI_STACK_RESIDENT ? STINTI_STACK_RESIDENT_VARIANCE : view->weight + 1];
+}
+
+STINTI_INLINE bool stinti_is_within_error(const stinti_owners_view *view, const int64_t *values) {
+    double amount = (double)values[view->weight];
+    return 4 * (double)stinti_variance_of_owner(view, values) > amount * amount;
+}
+
+/* What grows comes before all that does not. A share of the calls counts as much as one of the bytes. */
 STINTI_LOCAL int64_t stinti_urgency_of_owner(const stinti_owners_view *view, stinti_owner_row *row) {
     const int64_t tier = INT64_C(1) << 60;
+    if (view->weight == STINTI_STACK_ALLOCATED && view->total[STINTI_STACK_ALLOCATIONS] > 0)
+        return stinti_max(
+            row->values[view->weight],
+            stinti_round((double)view->total[view->weight] * (double)row->values[STINTI_STACK_ALLOCATIONS] /
+                         (double)view->total[STINTI_STACK_ALLOCATIONS]));
     if (view->weight != STINTI_STACK_RETAINED) return row->values[view->weight];
     row->growth = stinti_judge_growth(row->values, view->sample);
     if (row->growth.kind < STINTI_STOPPED_GROWING) return stinti_min(row->values[view->weight], tier);
@@ -110,7 +135,7 @@ STINTI_LOCAL int64_t stinti_urgency_of_owner(const stinti_owners_view *view, sti
 
 STINTI_LOCAL bool stinti_rank_owners(stinti_owners_view *view, stinti_arena *arena) {
     stinti_report limited = *view->report;
-    size_t wanted = 0;
+    size_t wanted = 0, unsure = 0;
     if (!(view->ranked = STINTI_NEW(arena, stinti_ranked, view->rows.count))) return false;
     for (uint32_t i = 0; i < view->rows.count; i++) {
         stinti_owner_row *row = &view->rows.items[i];
@@ -118,8 +143,12 @@ STINTI_LOCAL bool stinti_rank_owners(stinti_owners_view *view, stinti_arena *are
         const char *name = *row->name || row->region == STINTI_NO_REGION
                                ? row->name
                                : limited.profile->regions.items[row->region].label;
-        if (row->values[view->weight] > 0 &&
-            stinti_is_wanted(&limited, name, row->values[view->weight], view->total[view->weight]))
+        if (row->values[view->weight] <= 0 ||
+            !stinti_is_wanted(&limited, name, row->values[view->weight], view->total[view->weight]))
+            continue;
+        if (view->is_brief && stinti_is_within_error(view, row->values))
+            unsure++, stinti_add_values(view->rest, row->values);
+        else
             view->ranked[wanted++] = item;
     }
     limited.options.max_rows = stinti_rows_of_list(&limited.options, STINTI_OWNER_ROWS);
@@ -128,6 +157,41 @@ STINTI_LOCAL bool stinti_rank_owners(stinti_owners_view *view, stinti_arena *are
     view->others = wanted - view->shown;
     for (size_t i = 1; i <= view->others; i++)
         stinti_add_values(view->rest, view->rows.items[(view->ranked - i)->index].values);
+    view->others += unsure;
+    if (view->weight != STINTI_STACK_ALLOCATED) return true;
+    for (size_t i = 0; i < view->shown; i++) {
+        stinti_ranked item = {view->rows.items[view->ranked[i].index].values[view->weight],
+                              view->ranked[i].index};
+        view->ranked[i] = item;
+    }
+    stinti_rank(&limited, view->ranked, view->shown);
+    return true;
+}
+
+STINTI_LOCAL size_t stinti_room_of_owners(const stinti_owners_view *view) {
+    return (size_t)stinti_min(
+        stinti_max((int64_t)view->report->options.page_width - STINTI_OWNER_FIGURES, 32), STINTI_OWNER_WIDTH);
+}
+
+STINTI_LOCAL bool stinti_name_owners(stinti_owners_view *view, stinti_arena *arena) {
+    stinti_shown_name *names = STINTI_NEW(arena, stinti_shown_name, 2 * view->shown);
+    size_t room = stinti_room_of_owners(view);
+    if (!names) return false;
+    stinti_shown_name *regions = names + view->shown;
+    for (size_t i = 0; i < view->shown; i++) {
+        const stinti_owner_row *row = &view->rows.items[view->ranked[i].index];
+        regions[i] = stinti_name_of_region(
+            arena, view->report->profile, view->names_regions || !*row->name ? row->region : STINTI_NO_REGION,
+            *row->name ? room / 3 : room);
+        size_t region = *row->name && *regions[i].shown ? stinti_label_width(regions[i].shown) + 5 : 0;
+        names[i] = stinti_shorten(arena, row->name, region + 16 < room ? room - region : 16);
+    }
+    stinti_tell_apart(arena, names, view->shown);
+    stinti_tell_apart(arena, regions, view->shown);
+    for (size_t i = 0; i < view->shown; i++) {
+        view->rows.items[view->ranked[i].index].shown_name = names[i].shown;
+        view->rows.items[view->ranked[i].index].shown_region = regions[i].shown;
+    }
     return true;
 }
 
@@ -137,7 +201,8 @@ STINTI_LOCAL bool stinti_put_if_room(stinti_buffer *out, size_t *room, const cha
     size_t marks = strlen(before) + strlen(after);
     if (!*name || (size_t)stinti_min((int64_t)stinti_label_width(name), 24) + marks > *room) return false;
     stinti_put(out, before);
-    *room -= marks + stinti_put_name_within(out, name, (size_t)stinti_min((int64_t)(*room - marks), 40));
+    size_t used = marks + stinti_put_name_within(out, name, (size_t)stinti_min((int64_t)(*room - marks), 40));
+    *room -= used < *room ? used : *room;
     stinti_put(out, after);
     return true;
 }
@@ -145,29 +210,29 @@ STINTI_LOCAL bool stinti_put_if_room(stinti_buffer *out, size_t *room, const cha
 /* Such as "audit (xmalloc) < serve < main, in request". */
 STINTI_LOCAL void stinti_put_owner_label(const stinti_owners_view *view, stinti_buffer *out,
                                          const stinti_owner_row *row) {
-    const stinti_profile *profile = view->report->profile;
     const stinti_stacks *stacks = view->stacks;
-    size_t room = (size_t)stinti_min(
-        stinti_max((int64_t)view->report->options.page_width - STINTI_OWNER_FIGURES, 32), STINTI_OWNER_WIDTH);
+    const char *region = row->shown_region;
     if (!*row->name) {
-        if (!stinti_put_region_tail(out, profile, row->region, room))
-            stinti_put(out, stacks->frames.count ? "(no stack)" : "(outside)");
+        stinti_put(out, *region ? region : stacks->frames.count ? "(no stack)" : "(outside)");
         return;
     }
-    uint32_t place = view->names_regions ? row->region : STINTI_NO_REGION;
-    size_t region_room = room / 3, region = stinti_put_region_tail(NULL, profile, place, region_room);
-    double most = 0.75 * (double)row->values[view->weight];
-    room -= region ? region + 5 : 0;
-    room -= stinti_put_name_within(out, row->name, room);
+    size_t used = stinti_label_width(row->shown_name) + (*region ? stinti_label_width(region) + 5 : 0),
+           room = (size_t)stinti_excess((int64_t)stinti_room_of_owners(view), (int64_t)used);
+    double all = (double)row->values[view->weight], most = 0.75 * all;
+    stinti_put_label(out, row->shown_name);
     if (row->alike[0] >= most)
         stinti_put_if_room(out, &room, " (", stinti_name_of_node(stacks, row->callee), ")");
     for (uint32_t i = 1, at = row->node; i <= STINTI_OWNER_CALLERS && row->alike[i] >= most; i++) {
         if (!strcmp(stacks->frames.items[stacks->nodes.items[at].frame].symbol, "main")) break;
-        at = stinti_caller_of_node(stacks, at);
-        if (!stinti_put_if_room(out, &room, " < ", stinti_name_of_node(stacks, at), "")) break;
+        at = stinti_other_caller(stacks, at);
+        bool has_others = row->alike[i] < all;
+        if (!stinti_put_if_room(out, &room, " < ", stinti_name_of_node(stacks, at),
+                                has_others ? " and others" : "") ||
+            has_others)
+            break;
     }
-    stinti_put(out, region ? ", in " : "");
-    stinti_put_region_tail(out, profile, place, region_room);
+    stinti_put(out, *region ? ", in " : "");
+    stinti_put(out, region);
 }
 
 /* Twice the standard error, in whole percent and rounded up. */
@@ -177,10 +242,6 @@ STINTI_LOCAL void stinti_put_error_share(stinti_buffer *cell, int64_t amount, in
     double square = 4e4 * (double)variance / (double)amount / (double)amount;
     while (percent < 200 && (double)(percent * percent) < square) percent++;
     stinti_put_phrase(cell, variance == INT64_MAX ? ">$n%" : "$n%", percent, 0);
-}
-
-STINTI_INLINE int64_t stinti_variance_of_owner(const stinti_owners_view *view, const int64_t *values) {
-    return values[view->weight == STINTI_STACK_RESIDENT ? STINTI_STACK_RESIDENT_VARIANCE : view->weight + 1];
 }
 
 STINTI_INLINE unsigned stinti_marks_of_owner(const stinti_owners_view *view, const int64_t *values) {
@@ -226,7 +287,7 @@ STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
             stinti_put(stinti_table_cell(table, NULL, "trend", STINTI_ESSENTIAL),
                        stinti_name_of_growth(row->growth.kind));
     }
-    if (view->others) {
+    if (view->others && !(view->is_brief && stinti_is_within_error(view, view->rest))) {
         stinti_buffer label = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
         stinti_put_phrase(&label, "($n more)", (int64_t)view->others, 0);
         stinti_table_row(table, 0, stinti_buffer_text(&label), "", STINTI_FAINT);
@@ -243,7 +304,7 @@ STINTI_LOCAL void stinti_put_owner_rows(stinti_table *table, void *context) {
     stinti_put_amount(cell, stinti_total_of_owners(view), STINT_BYTES);
 }
 
-/* Fills in a view that is all zeroes, or gives false without memory. */
+/* Fills in a view that is all zeroes but for `is_brief`, or gives false without memory. */
 STINTI_LOCAL bool stinti_find_owners(stinti_owners_view *view, stinti_report *report,
                                      const stinti_stacks *stacks, stinti_stack_value weight,
                                      stinti_arena *arena) {
@@ -251,7 +312,8 @@ STINTI_LOCAL bool stinti_find_owners(stinti_owners_view *view, stinti_report *re
     view->stacks = stacks;
     view->weight = weight;
     view->sample = stinti_max(stinti_max(stacks->heap_sample, report->profile->heap.sample), 1);
-    return stinti_list_owners(view, arena) && stinti_rank_owners(view, arena);
+    return stinti_list_owners(view, arena) && stinti_rank_owners(view, arena) &&
+           stinti_name_owners(view, arena);
 }
 
 STINTI_LOCAL const char *stinti_title_of_owners(const stinti_profile *profile, stinti_stack_value weight) {
@@ -322,30 +384,38 @@ STINTI_LOCAL void stinti_put_owners_remark(const stinti_report *report, const st
     stinti_put_wrapped(report, strlen(opening), remark);
 }
 
-/* Otherwise the heap's tables would seem to say that there is no leak. Code and stacks take some MiB in any
- * process. */
-STINTI_LOCAL bool stinti_put_memory_past_malloc(stinti_report *report, const stinti_stacks *stacks) {
-    const stinti_profile *profile = report->profile;
-    int64_t resident = profile->memory.peak,
-            heap = stinti_max(profile->heap.peak_live, profile->heap.resident);
-    char bytes[512];
-    if (!stacks->has_heap || !profile->heap.counted || profile->run.processes > 1 ||
-        resident < 32 * STINTI_MIB || heap < 0 || heap > resident / 3)
-        return false;
-    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_put_phrase(&text,
+STINTI_INLINE int64_t stinti_most_from_malloc(const stinti_profile *profile) {
+    return stinti_max(profile->heap.peak_live, profile->heap.resident);
+}
+
+/* Code and stacks take some MiB in any process. */
+STINTI_LOCAL bool stinti_is_past_malloc(const stinti_profile *profile, const stinti_stacks *stacks) {
+    int64_t resident = profile->memory.peak, heap = stinti_most_from_malloc(profile);
+    return stacks->has_heap && profile->heap.counted && profile->run.processes <= 1 &&
+           resident >= 32 * STINTI_MIB && heap >= 0 && heap <= resident / 3;
+}
+
+/* Otherwise the heap's tables would seem to say that there is no leak. */
+STINTI_LOCAL void stinti_put_memory_past_malloc(stinti_buffer *text, const stinti_profile *profile,
+                                                const stinti_stacks *stacks) {
+    if (!stinti_is_past_malloc(profile, stacks)) return;
+    stinti_put_phrase(text,
                       "Most of the memory did not come from malloc: $b resident, $b of it from malloc. ",
-                      resident, heap);
-    stinti_put(&text, "The rest is mapped files, or an allocator of the program's own, whose leaks are not "
-                      "in the heap's tables. For Python, try PYTHONMALLOC=malloc; for a language with a "
-                      "garbage collector, its own heap profiler.");
-    stinti_put_char(report->out, '\n');
-    stinti_put_wrapped(report, 0, stinti_buffer_text(&text));
-    return true;
+                      profile->memory.peak, stinti_most_from_malloc(profile));
+    stinti_put(text, "The rest is mapped files, or an allocator of the program's own, whose leaks are not "
+                     "in the heap's tables. For Python, try PYTHONMALLOC=malloc; for a language with a "
+                     "garbage collector, its own heap profiler.");
 }
 
 STINTI_LOCAL void stinti_put_owners(stinti_report *report, const stinti_stacks *stacks) {
-    bool is_past_malloc = stinti_put_memory_past_malloc(report, stacks);
+    char bytes[512];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_memory_past_malloc(&text, report->profile, stacks);
+    bool is_past_malloc = text.size;
+    if (is_past_malloc) {
+        stinti_put_char(report->out, '\n');
+        stinti_put_wrapped(report, 0, stinti_buffer_text(&text));
+    }
     if (stacks->has_resident && is_past_malloc) stinti_put_owner_table(report, stacks, STINTI_STACK_RESIDENT);
     if (stacks->has_heap) {
         stinti_put_owner_table(report, stacks, STINTI_STACK_RETAINED);

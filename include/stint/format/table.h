@@ -25,7 +25,8 @@ enum {
     STINTI_INDENTED_LEVELS = 16, /* a deeper row has its depth written out */
     STINTI_NARROW_LABELS = 12,   /* with less room than this, the table gives up on fitting */
     STINTI_LONG_LABEL = 56,      /* no column is dropped for the sake of a longer one */
-    STINTI_LABEL_WIDTHS = 128
+    STINTI_LABEL_WIDTHS = 128,
+    STINTI_SHORT_LABELS = 256 /* any more are not shortened */
 };
 
 /* The width that the variable COLUMNS asks for with this value, which may be NULL; 0 if it asks for none. */
@@ -58,6 +59,10 @@ typedef struct {
     char cell_bytes[40];
     bool has_label_of[STINTI_LABEL_WIDTHS];
     stinti_heading headings[STINTI_TABLE_COLUMNS];
+    size_t short_count;
+    struct {
+        uint32_t shown, whole; /* hashes; the latter is 0 once two labels have been shortened alike */
+    } shortened[STINTI_SHORT_LABELS];
 } stinti_table;
 
 STINTI_NEVER_INLINE void stinti_table_space(stinti_table *table, size_t more) {
@@ -102,6 +107,27 @@ STINTI_NEVER_INLINE void stinti_table_line(stinti_table *table, stinti_style sty
     if (table->styled) stinti_put(table->out, codes[style]);
 }
 
+STINTI_LOCAL uint32_t stinti_hash_of_label(const char *text) {
+    uint32_t hash = 2166136261u;
+    while (*text) hash = (hash ^ (unsigned char)*text++) * 16777619u;
+    return hash | 1;
+}
+
+/* Whether no other label that the table has seen is shortened to the same. */
+STINTI_NEVER_INLINE bool stinti_may_shorten(stinti_table *table, const char *label, size_t room) {
+    char bytes[STINTI_SHORT_NAME_SIZE];
+    stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+    stinti_put_name_within(&text, label, room);
+    uint32_t shown = stinti_hash_of_label(stinti_buffer_text(&text)), whole = stinti_hash_of_label(label);
+    size_t i = 0;
+    while (i < table->short_count && table->shortened[i].shown != shown) i++;
+    if (i == STINTI_SHORT_LABELS) return false;
+    if (i == table->short_count) table->shortened[table->short_count++].whole = whole;
+    if (table->shortened[i].whole != whole) table->shortened[i].whole = 0;
+    table->shortened[i].shown = shown;
+    return table->shortened[i].whole;
+}
+
 /* Begins a row. `label` is any text; `tag` is plain ASCII that follows it and is never shortened. */
 STINTI_NEVER_INLINE void stinti_table_row(stinti_table *table, size_t depth, const char *label,
                                           const char *tag, stinti_style style) {
@@ -109,8 +135,11 @@ STINTI_NEVER_INLINE void stinti_table_row(stinti_table *table, size_t depth, con
     size_t width = indent + strlen(tag);
     if (!*label) label = "\"\"";
     stinti_table_line(table, style);
+    size_t room = table->page_width > width + 20 ? table->page_width - width : 20,
+           whole = stinti_label_width(label);
+    if (whole > room && !stinti_may_shorten(table, label, room)) room = whole;
     if (!table->out) {
-        width += stinti_label_width(label);
+        width += whole;
         if (width < STINTI_LABEL_WIDTHS) table->has_label_of[width] = true;
         return;
     }
@@ -120,8 +149,7 @@ STINTI_NEVER_INLINE void stinti_table_row(stinti_table *table, size_t depth, con
     } else {
         stinti_pad(table->out, 0, indent);
     }
-    size_t room = table->page_width > width + 20 ? table->page_width - width : 20;
-    if (stinti_label_width(label) > room) table->has_short_label = true;
+    if (whole > room) table->has_short_label = true;
     width += stinti_put_name_within(table->out, label, room);
     stinti_put(table->out, tag);
     if (width > table->label_width) {

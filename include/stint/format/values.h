@@ -96,10 +96,10 @@ STINTI_NEVER_INLINE bool stinti_shows_values_of(const stinti_values_view *view, 
     return true;
 }
 
-/* Begins a row with the region's label, after as many of those around it as are short enough. */
+/* Begins a row with the region's path, which the table shortens as it does any label. */
 STINTI_NEVER_INLINE void stinti_path_row(stinti_table *table, const stinti_profile *profile,
                                          const stinti_region *region) {
-    enum { ROOM = 40 };
+    enum { ROOM = 500 };
     char bytes[ROOM + sizeof "... > "] = "", *const end = bytes + sizeof bytes - 1, *first = end;
     for (const stinti_region *at = region;; at = &profile->regions.items[at->parent]) {
         size_t length = strlen(at->label);

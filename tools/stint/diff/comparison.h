@@ -97,6 +97,10 @@ static inline const change *end_of_changes(const comparison *diff) {
 /* Reads the profile, or the folder of profiles, at the side's path. Gives false after printing why. */
 bool gather_runs(comparison *diff, side *into, const destinations *outputs);
 
+/* Finds whether the side's first profile is a recording with samples, and without regions of the program's
+ * own. A pipe, which can be read only once, is not. Gives false after printing why it cannot be read. */
+bool find_if_recording(const side *of, bool *is_recording);
+
 /* Sets `ambiguous`, while the changes are still in the tree's order. */
 void find_namesakes(comparison *diff);
 
@@ -107,6 +111,7 @@ bool judge_changes(comparison *diff);
 void put_diff_text(stinti_buffer *out, const void *result, bool colour);
 void put_diff_markdown(stinti_buffer *out, const void *result, bool colour);
 void put_diff_json(stinti_buffer *out, const void *result, bool colour);
+void put_diff_folded(stinti_buffer *out, const void *result, bool colour);
 void put_diff_csv(stinti_buffer *out, const void *result, bool colour);
 
 #endif

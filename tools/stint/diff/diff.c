@@ -8,6 +8,7 @@
 #include "comparison.h"
 
 #include <getopt.h>
+#include <strings.h>
 
 static const char help[] =
     "Usage: stint diff [OPTION]... OLD NEW\n"
@@ -16,6 +17,7 @@ static const char help[] =
     "OLD and NEW are profiles, or folders of repeated runs (*.json). Folders are\n"
     "compared by their medians, and a rank test tells a change from noise. Where the\n"
     "runs cannot tell, a gate is inconclusive, and says about how many more would.\n"
+    "Without a gate, two recordings are compared as by --stacks cpu --view flat.\n"
     "\n"
     "Options:\n"
     "      --metric NAME         a component or a value (default: wall_clock); also\n"
@@ -27,6 +29,8 @@ static const char help[] =
     "      --stacks WEIGHT       compare functions by their self: cpu, wait, wall,\n"
     "                            blocking, resident, allocated, allocations,\n"
     "                            retained or peak\n"
+    "      --view VIEW           with --stacks: tree compares each stack (default),\n"
+    "                            flat each function, wherever it was called from\n"
     "      --lines               with --stacks, compare lines\n"
     "      --own                 with --stacks, charge libraries and system headers\n"
     "                            to the nearest code of your own\n"
@@ -41,9 +45,10 @@ static const char help[] =
     "                            of a lap, 1us, 1KiB or 1 event; for a value, 0)\n"
     "      --fail-inconclusive   also fail if the runs cannot tell\n"
     "      --all                 show every row, not only the 20 largest of each list\n"
-    "  -o, --output FILE         also write FILE.json, .csv, .md or .txt; repeatable\n"
-    "      --format FORMAT       json, csv, markdown or text, whatever FILE's name;\n"
-    "                            without -o, for standard output\n"
+    "  -o, --output FILE         also write FILE.json, .csv, .md, .txt, or .folded\n"
+    "                            for a differential flame graph; repeatable\n"
+    "      --format FORMAT       json, csv, markdown, folded or text, whatever FILE's\n"
+    "                            name; without -o, for standard output\n"
     "  -h, --help                show this help\n"
     "\n"
     "Exit status:\n"
@@ -61,11 +66,10 @@ static const char help[] =
 
 enum { DEFAULT_ROWS = 20 };
 
-static const result_format formats[] = {{"text", "txt", put_diff_text},
-                                        {"json", "json", put_diff_json},
-                                        {"csv", "csv", put_diff_csv},
-                                        {"markdown", "md", put_diff_markdown},
-                                        {NULL, NULL, NULL}};
+static const result_format formats[] = {
+    {"text", "txt", put_diff_text},        {"json", "json", put_diff_json},
+    {"csv", "csv", put_diff_csv},          {"markdown", "md", put_diff_markdown},
+    {"folded", "folded", put_diff_folded}, {NULL, NULL, NULL}};
 
 /* The amount can be read only once a profile has said what the metric's unit is. A lap has a smaller default,
  * or the p99 of a request could grow tenfold and be `small`. */
@@ -89,21 +93,34 @@ static bool settle_min_delta(comparison *diff, const char *text) {
 /* By their sums, every caller of the guilty function would come before it. */
 static bool settle_measure(measure *what, const stack_weight *stacks, bool has_stat, frame_options frames) {
     if (stacks && !has_stat) what->stat = STAT_SELF;
-    const char *fault = !stacks                  ? (frames.wants_lines ? "--lines needs --stacks"
-                                                    : frames.wants_own ? "--own needs --stacks"
-                                                                       : NULL)
+    const char *fault = !stacks                  ? (frames.wants_lines  ? "--lines needs --stacks"
+                                                    : frames.wants_own  ? "--own needs --stacks"
+                                                    : frames.wants_flat ? "--view flat needs --stacks"
+                                                                        : NULL)
                         : what->metric           ? "--stacks names what to compare: leave out --metric"
                         : what->stat > STAT_SELF ? "stacks have no laps: --stat takes sum or self"
-                                                 : NULL;
+                        : frames.wants_flat && what->stat != STAT_SELF
+                            ? "--view flat compares self: leave out --stat"
+                            : NULL;
     if (fault) complain_of_usage("diff", "%s", fault);
     if (!what->metric) what->metric = stacks ? stacks->name : "wall_clock";
     return !fault;
+}
+
+static bool has_folded(const destinations *outputs) {
+    for (size_t i = 0; i < outputs->count; i++)
+        if (outputs->format_of[i]->put == put_diff_folded) return true;
+    return false;
 }
 
 static int compare(comparison *diff, const char *min_delta, const destinations *outputs) {
     if (!gather_runs(diff, &diff->sides[OLD], outputs) || !settle_min_delta(diff, min_delta) ||
         !gather_runs(diff, &diff->sides[NEW], outputs))
         return STATUS_TROUBLE;
+    if (has_folded(outputs) &&
+        (diff->measure.stat > STAT_SELF || diff->measure.kind == STINT_GAUGE || diff->measure.is_value))
+        return complain_of_usage("diff", "a flame graph takes --stacks, or the sum or self of a counter");
+    shorten_labels(&diff->set);
     if (!judge_changes(diff)) {
         complain("out of memory");
         return STATUS_TROUBLE;
@@ -118,11 +135,24 @@ static int compare(comparison *diff, const char *min_delta, const destinations *
 }
 
 int diff_command(int argc, char **argv) {
-    enum { METRIC = 256, STAT, STACKS, LINES, OWN, SYMBOLS, FAIL_ABOVE, MIN_DELTA, FAIL_INCONCLUSIVE, ALL };
+    enum {
+        METRIC = 256,
+        STAT,
+        STACKS,
+        VIEW,
+        LINES,
+        OWN,
+        SYMBOLS,
+        FAIL_ABOVE,
+        MIN_DELTA,
+        FAIL_INCONCLUSIVE,
+        ALL
+    };
     /* --fail is short for --fail-above, as scripts may have it. */
     static const struct option options[] = {{"metric", required_argument, NULL, METRIC},
                                             {"stat", required_argument, NULL, STAT},
                                             {"stacks", required_argument, NULL, STACKS},
+                                            {"view", required_argument, NULL, VIEW},
                                             {"lines", no_argument, NULL, LINES},
                                             {"own", no_argument, NULL, OWN},
                                             {"symbols", required_argument, NULL, SYMBOLS},
@@ -142,7 +172,7 @@ int diff_command(int argc, char **argv) {
     const char *percent = NULL, *min_delta = NULL;
     const stack_weight *stacks = NULL;
     frame_options frames = {0};
-    bool has_stat = false;
+    bool has_stat = false, has_view = false;
     moment_choice moments = {0};
     for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
         switch (option) {
@@ -155,6 +185,12 @@ int diff_command(int argc, char **argv) {
             break;
         case STACKS:
             if (!(stacks = parse_weight("diff", optarg))) return STATUS_TROUBLE;
+            break;
+        case VIEW:
+            frames.wants_flat = !strcasecmp(optarg, "flat");
+            if (!frames.wants_flat && strcasecmp(optarg, "tree") != 0)
+                return complain_of_usage("diff", "--view takes tree or flat, not '%s'", optarg);
+            has_view = true;
             break;
         case LINES:
             frames.wants_lines = true;
@@ -188,9 +224,6 @@ int diff_command(int argc, char **argv) {
             if (!take_destination(&outputs, option, argv)) return STATUS_TROUBLE;
         }
     }
-    if (!settle_measure(&diff.measure, stacks, has_stat, frames)) return STATUS_TROUBLE;
-    if (!stacks && has_choice(&moments))
-        return complain_of_usage("diff", "--thread, --from and --to need --stacks");
     diff.gated = percent != NULL;
     if (percent && !parse_percent(percent, &diff.fail_above))
         return complain_of_usage("diff", "--fail-above takes a percentage such as 10 or 2.5%%, not '%s'",
@@ -203,6 +236,15 @@ int diff_command(int argc, char **argv) {
     if (!settle_destinations(&outputs)) return STATUS_TROUBLE;
     diff.sides[OLD].path = argv[optind];
     diff.sides[NEW].path = argv[optind + 1];
+    /* A gate keeps to wall time, which sees a new wait too. */
+    bool are_recordings = !stacks && !diff.measure.metric && !has_stat && !diff.gated;
+    for (int which = OLD; which < SIDES && are_recordings; which++)
+        if (!find_if_recording(&diff.sides[which], &are_recordings)) return STATUS_TROUBLE;
+    if (are_recordings) stacks = cpu_weight();
+    if (are_recordings && !has_view) frames.wants_flat = !has_folded(&outputs);
+    if (!settle_measure(&diff.measure, stacks, has_stat, frames)) return STATUS_TROUBLE;
+    if (!stacks && has_choice(&moments))
+        return complain_of_usage("diff", "--thread, --from and --to need --stacks");
 
     open_run_set(&diff.set, diff.measure.metric, "(all regions)");
     diff.set.stacks = stacks;

@@ -1,11 +1,16 @@
 /* Reads the runs of one side, and checks that a gate can rest on them. */
+#include <stint/format/stacks.h> /* before the type `sample`, which its parameters would shadow */
+
 #include "../common/message.h"
+#include "../common/pages.h"
 #include "../common/queries.h"
 #include "../read/folder.h"
 #include "../read/origins.h"
+#include "../read/read.h"
 #include "comparison.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 /* Warns of a run whose figures are not like the others'. Gives false if a gate cannot rest on them. */
 static bool check_run(comparison *diff, const char *path, const stinti_profile *run) {
@@ -41,6 +46,24 @@ static bool gather_file(comparison *diff, side *into, const char *path, origin_l
     stinti_profile_release(&run);
     into->runs++;
     return gathered;
+}
+
+bool find_if_recording(const side *of, bool *is_recording) {
+    struct stat file;
+    *is_recording = false;
+    if (stat(of->path, &file) || !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode))) return true;
+    stinti_arena scratch = stinti_arena_on(&system_pages);
+    stinti_texts paths = {0};
+    bool is_read = list_profiles(&scratch, of->path, &paths);
+    if (is_read && paths.count) {
+        stinti_profile run;
+        is_read = read_profile(paths.items[0], &run);
+        const stinti_stacks *stacks = is_read ? stinti_find_stacks(&run) : NULL;
+        *is_recording = stacks && stacks->has_cpu && stinti_has_only_programs(&run);
+        stinti_profile_release(&run);
+    }
+    stinti_arena_release(&scratch);
+    return is_read;
 }
 
 bool gather_runs(comparison *diff, side *into, const destinations *outputs) {

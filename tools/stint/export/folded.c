@@ -14,7 +14,7 @@ static void join_trailing_number(char *name) {
 }
 
 /* The format has no escapes, so what its readers would take for syntax is replaced. */
-static const char *folded_name(stinti_arena *arena, const char *label) {
+const char *folded_name(stinti_arena *arena, const char *label) {
     char *name = frame_name(arena, label);
     if (!name) return NULL;
     for (char *at = name; *at; at++) {

@@ -32,6 +32,9 @@ const char *caveat_of(const stinti_profile *profile, const stinti_region *region
 /* The label as a terminal would show it, and never empty; NULL when memory has run out. */
 char *frame_name(stinti_arena *arena, const char *label);
 
+/* The same, for folded stacks. */
+const char *folded_name(stinti_arena *arena, const char *label);
+
 /* Releases an export's working memory. Gives false, after saying so, if it had run out. */
 bool release_scratch(stinti_arena *arena);
 

@@ -20,9 +20,13 @@ static void write_hot_function(page_writer *page, const stinti_hottest *view,
     stinti_json_open(&page->json, NULL, '{');
     write_name(page, "name", name);
     write_flag(page, "isFunction", true);
-    if (row->region != STINTI_NO_REGION && page->report.profile->regions.count > 1) {
-        stinti_put(open_string(page, "context"), " in ");
-        stinti_put_region_tail(&page->text, page->report.profile, row->region, CONTEXT_WIDTH);
+    const bool names_region = row->region != STINTI_NO_REGION && page->report.profile->regions.count > 1;
+    if (row->caller || names_region) {
+        stinti_put(open_string(page, "context"), row->caller ? " < " : "");
+        if (row->caller) stinti_put_label(&page->text, shown_name(page, stinti_name_of_frame(row->caller)));
+        stinti_put(&page->text, names_region ? " in " : "");
+        if (names_region)
+            stinti_put_region_tail(&page->text, page->report.profile, row->region, CONTEXT_WIDTH);
         close_string(page);
     }
     write_figure(page, "figure", (stinti_figure){row->self, STINTI_ESTIMATE}, STINT_NANOSECONDS, false);
@@ -40,7 +44,7 @@ static void write_hot_function(page_writer *page, const stinti_hottest *view,
 
 void rank_hottest(page_writer *page) {
     const stinti_stacks *stacks = stinti_find_stacks(page->report.profile);
-    stinti_hottest view = {.report = &page->report};
+    stinti_hottest view = {.report = &page->report, .names_callers = true};
     if (!stacks || !(stacks->has_cpu || stacks->cpu_remark) || !stinti_find_hottest(&view, stacks)) return;
     stinti_json_open(&page->json, NULL, '{');
     stinti_json_text(&page->json, "title", "Hottest functions, by their own CPU time");

@@ -3,7 +3,7 @@
 
 #include "../processes/summary.h"
 
-#include <stint/format/names.h>
+#include <stint/format/stacks.h>
 
 /* In columns. A C++ name is shortened past the first, and any name loses its middle past the second. */
 enum { LONG_NAME = 60, LONGEST_NAME = 160 };
@@ -18,6 +18,37 @@ static int quote(void *context, const char *bytes, size_t size) {
     return out->error;
 }
 
+static stinti_key key_of_name(const void *item) {
+    return (stinti_key){0, 0, ((const stinti_shown_name *)item)->whole};
+}
+
+/* Finds or adds it; NULL when memory has run out. */
+static const stinti_shown_name *add_name(page_writer *page, const char *label) {
+    stinti_arena *arena = &page->report.scratch;
+    uint32_t found =
+        STINTI_FIND(arena, page->name_index, page->names, key_of_name, &(stinti_shown_name){.whole = label});
+    if (found != STINTI_NO_INDEX) return &page->names.items[found];
+    char bytes[STINTI_SHORT_NAME_SIZE];
+    const char *name = stinti_short_name(label, LONG_NAME, bytes);
+    if (name == bytes) name = stinti_copy_text(arena, bytes, strlen(bytes));
+    const char *whole = stinti_copy_text(arena, label, strlen(label));
+    stinti_shown_name *added = name && whole ? STINTI_APPEND(arena, page->names) : NULL;
+    if (added)
+        *added = (stinti_shown_name){whole,
+                                     stinti_shorten(arena, name == label ? whole : name, LONGEST_NAME).shown};
+    return added;
+}
+
+static void shorten_names(page_writer *page, const stinti_profile *profile) {
+    const stinti_stacks *stacks = stinti_find_stacks(profile);
+    memset(&page->names, 0, sizeof page->names);
+    page->name_index = (stinti_index){0};
+    for (size_t i = 0; i < profile->regions.count; i++) add_name(page, profile->regions.items[i].label);
+    for (size_t i = 0; stacks && i < stacks->frames.count; i++)
+        add_name(page, stinti_name_of_frame(&stacks->frames.items[i]));
+    stinti_tell_apart(&page->report.scratch, page->names.items, page->names.count);
+}
+
 void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profile *profile,
                        const char *component) {
     const stinti_text_options options = {
@@ -26,6 +57,7 @@ void begin_page_writer(page_writer *page, stinti_buffer *out, const stinti_profi
     page->text = stinti_buffer_on(page->text_bytes, sizeof page->text_bytes, quote, out);
     stinti_begin_report(&page->report, &page->text, profile, &options);
     page->top_down = page->inverted = (row_set){.arena = &page->report.scratch};
+    shorten_names(page, profile);
 }
 
 stinti_buffer *open_string(page_writer *page, const char *key) {
@@ -123,14 +155,13 @@ void write_command(page_writer *page, const char *key, const stinti_texts *words
     close_string(page);
 }
 
+const char *shown_name(page_writer *page, const char *label) {
+    const stinti_shown_name *name = add_name(page, label);
+    return name ? name->shown : label;
+}
+
 bool write_name(page_writer *page, const char *key, const char *label) {
-    char bytes[STINTI_SHORT_NAME_SIZE];
-    const char *name = stinti_short_name(label, LONG_NAME, bytes);
-    if (stinti_label_width(name) <= LONGEST_NAME) {
-        write_label(page, key, name);
-        return name != label;
-    }
-    stinti_put_label_within(open_string(page, key), name, LONGEST_NAME);
-    close_string(page);
-    return true;
+    const char *name = shown_name(page, label);
+    write_label(page, key, name);
+    return strcmp(name, label) != 0;
 }

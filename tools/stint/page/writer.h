@@ -6,6 +6,7 @@
 #include "../processes/processes.h"
 #include "stack_rows.h"
 
+#include <stint/format/distinct.h>
 #include <stint/format/json_writer.h>
 #include <stint/format/report.h>
 
@@ -14,7 +15,9 @@ typedef struct {
     stinti_report report; /* its `out` is `text` */
     stinti_buffer text;   /* into the open string */
     char text_bytes[256];
-    row_set top_down, inverted; /* of the stacks, once they are written */
+    row_set top_down, inverted;           /* of the stacks, once they are written */
+    STINTI_LIST(stinti_shown_name) names; /* of all regions and functions */
+    stinti_index name_index;
 } page_writer;
 
 /* The caller releases `report.scratch`. */
@@ -37,6 +40,9 @@ void write_figure(page_writer *page, const char *key, stinti_figure figure, stin
 void write_share(page_writer *page, const char *key, stinti_figure part, int64_t whole);
 void write_label(page_writer *page, const char *key, const char *text);
 void write_command(page_writer *page, const char *key, const stinti_texts *words);
+
+/* A region's label or a function's name, as a row shows it. */
+const char *shown_name(page_writer *page, const char *label);
 
 /* Writes a region's label as a row shows it, and gives whether that is less than all of it. */
 bool write_name(page_writer *page, const char *key, const char *label);

@@ -6,6 +6,7 @@
 
 typedef struct {
     bool wants_lines, wants_own;
+    bool wants_flat; /* a stack keeps only its last frame */
 } frame_options;
 
 /* Finds the names of stripped functions, and then does as the options say. Gives false, after saying why, if
@@ -15,6 +16,9 @@ bool settle_frames(stinti_profile *profile, frame_options options);
 /* Gives each frame its source file. With `wants_lines` its name gets the line, and inlined functions get
  * frames of their own; without, only the user's that are inlined into a library's do. */
 bool add_sources(stinti_profile *profile, stinti_stacks *stacks, bool wants_lines);
+
+/* Adds a library or a folder to the names that two functions, or two lines, would share. */
+void qualify_namesakes(stinti_profile *profile);
 
 /* Leaves in each stack the marks, and the frames that are most the user's own. */
 void keep_own_frames(stinti_profile *profile, stinti_stacks *stacks);

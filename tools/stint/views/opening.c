@@ -131,14 +131,17 @@ static void put_verdict(opening *view) {
     int64_t wall = slices->is_whole ? slices->to - slices->from : view->report->profile->run.total.wall;
     char bytes[600];
     stinti_buffer text = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
-    stinti_put_phrase(&text, "$t of wall time", wall, 0);
-    if (view->cpu > wall || view->report->profile->run.processes > 1) {
-        stinti_put_phrase(&text, ", and $t on processors.", view->cpu, 0);
-    } else {
-        stinti_put(&text, ", ");
-        stinti_put_share(&text, view->cpu, wall);
-        stinti_put(&text, " of it on a processor.");
-    }
+    const stinti_profile *profile = view->report->profile;
+    int64_t cpu = view->stacks->has_cpu || profile->run.total.user < 0
+                      ? view->cpu
+                      : stinti_saturating_add(profile->run.total.user, profile->run.total.system);
+    stinti_put_phrase(&text, "$t of wall time, $t of CPU time", wall, cpu);
+    stinti_put_phrase(&text,
+                      profile->memory.peak < 0 ? "."
+                      : profile->run.recorded > 1 || profile->run.processes > 1
+                          ? ", and a peak of $b in one process."
+                          : ", and a peak of $b.",
+                      profile->memory.peak, 0);
     if (culprit) {
         stinti_put(&text, " Most of the delay is ");
         stinti_put(&text, culprit->kind == STINTI_FRAME_LOCK    ? "waiting for a lock"
@@ -197,7 +200,8 @@ static void put_delay_table(opening *view) {
     stinti_buffer title = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
     bool has_holder = false;
     qsort(view->rows.items, view->rows.count, sizeof *rows, by_delay);
-    for (view->shown = 0; view->shown < view->rows.count && view->shown < WAIT_ROWS &&
+    for (view->shown = 0; view->shown < view->rows.count &&
+                          view->shown < stinti_rows_of_list(&view->report->options, WAIT_ROWS) &&
                           rows[view->shown].delay > work_of(view) / LEAST_SHARE;
          view->shown++) {
         size_t width = stinti_label_width(rows[view->shown].label) + 2;
@@ -230,7 +234,7 @@ static void put_idle_table(opening *view) {
 void put_opening(stinti_report *report) {
     static const char lacking[] = "Not all waits are seen: ";
     const stinti_stacks *stacks = stinti_find_stacks(report->profile);
-    if (!stacks || !stacks->has_waits) return;
+    if (!stacks || !(stacks->has_waits || report->profile->run.recorded)) return;
     size_t page = report->options.page_width < WIDEST_CHAIN ? report->options.page_width : WIDEST_CHAIN;
     opening view = {.report = report, .stacks = stacks, .chain_width = (page - FIGURES_WIDTH) * 4 / 7};
     uint32_t *row_of = STINTI_NEW(&report->scratch, uint32_t, stacks->nodes.count);
@@ -238,6 +242,7 @@ void put_opening(stinti_report *report) {
     list_waits(&view, row_of);
     if (view.rows.items) find_holders(&view, row_of);
     put_verdict(&view);
+    put_answers(report, stacks);
     if (view.rows.count) put_delay_table(&view);
     if (view.rows.count) put_idle_table(&view);
     if (!stacks->waits_remark) return;

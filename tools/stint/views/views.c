@@ -5,7 +5,14 @@
 #include "../processes/summary.h"
 #include "../stacks/stacks.h"
 
-bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options) {
+static bool wants_screen(const stinti_profile *profile, const view_options *options) {
+    const stinti_text_options *text = &options->text;
+    return profile->run.recorded && !stack_rows_of(profile) && !is_of_commands(profile) &&
+           options->views == STINTI_DEFAULT_VIEWS && !options->component && !text->value && !text->matches &&
+           !text->max_depth && text->min_share <= 0 && (!text->max_rows || text->max_rows == SIZE_MAX);
+}
+
+static bool put_chosen(stinti_buffer *out, const stinti_profile *profile, const view_options *options) {
     stinti_text_options text = options->text;
     stinti_report report;
     text.sort = options->component;
@@ -33,7 +40,13 @@ bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_opt
     put_processes_text(out, profile);
 
     bool whole = !report.scratch.exhausted;
-    if (!whole) complain("out of memory");
     stinti_arena_release(&report.scratch);
+    return whole;
+}
+
+bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options) {
+    bool whole = wants_screen(profile, options) ? put_screen(out, profile, options->text)
+                                                : put_chosen(out, profile, options);
+    if (!whole) complain("out of memory");
     return whole;
 }

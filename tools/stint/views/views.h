@@ -3,6 +3,7 @@
 #define STINT_VIEWS_VIEWS_H
 
 #include <stint/format/text.h>
+#include <stint/profile/stacks.h>
 
 typedef struct {
     unsigned views;
@@ -14,8 +15,11 @@ typedef struct {
 /* Gives false, after saying so, if memory ran out. */
 bool put_views(stinti_buffer *out, const stinti_profile *profile, const view_options *options);
 
-/* Only a recording with waits has one. */
+/* The default view of a recording. Gives false if memory ran out. */
+bool put_screen(stinti_buffer *out, const stinti_profile *profile, stinti_text_options options);
+/* Only a recording has one. */
 void put_opening(stinti_report *report);
+void put_answers(stinti_report *report, const stinti_stacks *stacks);
 void put_callgraph(stinti_report *report);
 
 /* `is_chosen` says that the user named the report's component, and wants no other. */

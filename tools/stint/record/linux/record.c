@@ -7,6 +7,7 @@
 #include "../../export/formats.h"
 #include "../../run/launch.h"
 #include "../../run/linux/proc.h"
+#include "../../stacks/frames.h"
 #include "../../stacks/stacks.h"
 #include "../../views/views.h"
 #include "../library.h"
@@ -27,7 +28,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND, PROGRAM_ROWS = 12 };
+enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
 
 /* Looks at the processes are at least this far apart, and the first ones closer. They and checkpoints that
  * nobody asked for each take at most that part of a core, and those that were asked for a fifth. */
@@ -61,19 +62,7 @@ static int64_t nanoseconds_of(struct timeval time) {
 }
 
 static void put_text(stinti_buffer *out, const stinti_profile *profile) {
-    const stinti_stacks *stacks = stinti_find_stacks(profile);
-    stinti_report report;
-    stinti_begin_report(
-        &report, out, profile,
-        &(stinti_text_options){.sort = "cpu_clock", .max_rows = PROGRAM_ROWS, .of_processes = true});
-    stinti_put_heading(&report);
-    put_opening(&report);
-    stinti_put_row_views(&report, STINTI_VIEW_TREE);
-    report.options = (stinti_text_options){.page_width = report.options.page_width};
-    bool has_heap = profile->heap.reason || (stacks && (stacks->has_heap || stacks->heap_remark));
-    stinti_put_sections(&report, STINTI_VIEW_DEFAULT | (has_heap ? STINTI_VIEW_HEAP : 0));
-    stinti_put_remarks(&report);
-    stinti_arena_release(&report.scratch);
+    put_screen(out, profile, (stinti_text_options){0});
 }
 
 static bool is_open(const session *run) { return run->parts.book.opened != INT64_MAX; }
@@ -114,6 +103,7 @@ static void make_profile(session *run, bool is_last, stinti_profile *profile) {
     make_result(&sum, &outside, profile);
     release_tally(&sum);
     leave_out_start(run, profile);
+    qualify_namesakes(profile);
     describe_launch(&run->child, profile);
     if (run->request->pid) {
         profile->run.status = STINT_UNAVAILABLE;

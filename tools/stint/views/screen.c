@@ -1,0 +1,100 @@
+/* The report of a recording: the answer, and as much of the evidence as fits on one screen. */
+#include "views.h"
+
+#include <stint/format/stacks.h>
+
+enum { SCREEN_LINES = 45, SCREEN_BYTES = 32768, LITTLE_MEMORY = 64 * 1024 };
+
+/* The most rows of each kind of table, and the most tables of memory. */
+typedef struct {
+    size_t regions, functions, waits, owners, memory_tables;
+} layout;
+
+static const layout layouts[] = {{12, 10, 5, 5, 3}, {8, 7, 4, 3, 3}, {8, 6, 3, 3, 2}, {6, 5, 3, 2, 2},
+                                 {6, 5, 3, 2, 1},   {3, 3, 2, 1, 1}, {1, 1, 1, 1, 0}};
+
+static void put_functions(stinti_report *report, const stinti_stacks *stacks) {
+    stinti_hottest view = {.report = report, .names_callers = true, .is_brief = true};
+    if (!stinti_find_hottest(&view, stacks)) return;
+    view.wanted = view.shown; /* the last line says where the others are */
+    if (view.shown && view.samples)
+        stinti_put_hot_table(&view);
+    else if (stacks->cpu_remark)
+        stinti_put_char(report->out, '\n');
+    else
+        return;
+    stinti_put_sample_remarks(&view, stacks);
+}
+
+/* Gives whether the table had something to say. */
+static bool put_owners(stinti_report *report, const stinti_stacks *stacks, stinti_stack_value weight) {
+    stinti_owners_view view = {.is_brief = true};
+    if (!stinti_find_owners(&view, report, stacks, weight, &report->scratch) || !view.shown) return false;
+    bool is_little = view.total[weight] < stinti_max(LITTLE_MEMORY, report->profile->memory.peak / 100),
+         grows = view.rows.items[view.ranked[view.shown - 1].index].growth.kind == STINTI_GROWING;
+    if (is_little && !grows && stacks->heap_sample != 1) return false;
+    report->marks |= stinti_marks_of_owner(&view, view.total);
+    stinti_report_table(report, stinti_title_of_owners(report->profile, weight), stinti_put_owner_rows,
+                        &view);
+    return true;
+}
+
+static void put_memory(stinti_report *report, const stinti_stacks *stacks, size_t room) {
+    static const stinti_stack_value of_heap[] = {STINTI_STACK_RETAINED, STINTI_STACK_PEAK,
+                                                 STINTI_STACK_ALLOCATED};
+    size_t shown = 0;
+    if (room && stacks->has_resident && stinti_is_past_malloc(report->profile, stacks))
+        shown += put_owners(report, stacks, STINTI_STACK_RESIDENT);
+    for (size_t i = 0; stacks->has_heap && shown < room && i < STINTI_COUNT_OF(of_heap); i++)
+        shown += put_owners(report, stacks, of_heap[i]);
+    if (shown)
+        stinti_put(report->out,
+                   "In f (g) < h, f took the memory through its helper g, and was called by h.\n");
+    stinti_put_owners_remark(report, stacks);
+}
+
+/* Gives false if memory ran out. */
+static bool put_layout(stinti_buffer *out, const stinti_profile *profile, stinti_text_options options,
+                       const layout *most) {
+    const stinti_stacks *stacks = stinti_find_stacks(profile);
+    stinti_report report;
+    options.of_processes = stinti_has_only_programs(profile);
+    options.sort = options.of_processes ? "cpu_clock" : NULL;
+    options.max_rows = most->waits;
+    stinti_begin_report(&report, out, profile, &options);
+    stinti_put_heading(&report);
+    put_opening(&report);
+    report.options.max_rows = most->regions;
+    /* The opening has the figures of a lone process. */
+    if (profile->regions.count > 1 || profile->run.recorded > 1 || !stacks)
+        stinti_put_row_views(&report, STINTI_VIEW_TREE);
+    stinti_put_values(&report, STINTI_VIEW_TREE);
+    report.options.max_rows = most->functions;
+    if (stacks) put_functions(&report, stacks);
+    report.options.max_rows = most->owners;
+    if (stacks) put_memory(&report, stacks, most->memory_tables);
+    if (profile->heap.reason && !(stacks && (stacks->has_heap || stacks->heap_remark)))
+        stinti_put_lacking_views(&report, STINTI_VIEW_HEAP);
+    stinti_put_remarks(&report);
+    stinti_put(
+        out,
+        "More, after stint record -o FILE.json: stint report --view tree,stacks,heap,threads FILE.json\n");
+    bool is_whole = !report.scratch.exhausted;
+    stinti_arena_release(&report.scratch);
+    return is_whole;
+}
+
+bool put_screen(stinti_buffer *out, const stinti_profile *profile, stinti_text_options options) {
+    const layout *most = layouts;
+    for (; most + 1 < layouts + STINTI_COUNT_OF(layouts); most++) {
+        char bytes[SCREEN_BYTES];
+        stinti_buffer trial = stinti_buffer_on(bytes, sizeof bytes, NULL, NULL);
+        bool is_whole = put_layout(&trial, profile, options, most);
+        size_t lines = 0;
+        for (size_t i = 0; i < trial.size; i++) lines += bytes[i] == '\n';
+        if (lines > SCREEN_LINES || trial.size >= trial.capacity) continue;
+        stinti_put_bytes(out, bytes, trial.size);
+        return is_whole;
+    }
+    return put_layout(out, profile, options, most);
+}
