@@ -10,6 +10,7 @@ typedef struct row {
     const char *path;
     int label;
     int64_t count, laps, unfinished, open, work, change, peak;
+    bool has_overlapped; /* a lap outlasted the one that it was directly inside */
 } row;
 
 typedef struct {
@@ -81,6 +82,7 @@ static void stop(lap ended) {
         stack[depth].row->unfinished++;
     }
     scripted_stop(&ended.handle);
+    ended.row->has_overlapped |= ended.outermost != ended.serial && !at && !ended.row->unfinished;
     if (ended.outermost != ended.serial) return;
     CHECK_EQUAL(ended.handle.work.accum, work_done - ended.work);
     note_reading(ended.row);
@@ -96,7 +98,8 @@ static int64_t work_of_nearest_below(const row *above);
 
 /* Where laps are missing, the sum is at least that of the regions inside. */
 static int64_t work_of(const row *own) {
-    return own->unfinished ? stinti_max(own->work, work_of_nearest_below(own)) : own->work;
+    return own->unfinished || own->has_overlapped ? stinti_max(own->work, work_of_nearest_below(own))
+                                                  : own->work;
 }
 
 static int64_t work_of_nearest_below(const row *above) {
@@ -160,7 +163,8 @@ static void the_tree_agrees_with_its_model(void) {
     for (int i = 0; i < SEEDS; i++) {
         outcome run =
             RUN("STINT_OUTPUT=none", SCENARIO(random_steps), format_text("%d", (int)random_below(INT32_MAX)));
-        CHECK_EQUAL(count_text(run.err, "\n"), count_text(run.err, "was never stopped"));
+        CHECK_EQUAL(count_text(run.err, "\n"),
+                    count_text(run.err, "was never stopped") + count_text(run.err, "overlap"));
         CHECK_EQUAL(run.status, 0);
     }
 }

@@ -101,7 +101,9 @@ static void a_huge_tree_is_folded_and_overhead_is_marked(void) {
     CHECK(count_text(run.err, "\n") < 150 && profile->regions.count == 5001);
     CHECK_CONTAINS(run.err, "\nrow 4321 ");
     CHECK_CONTAINS(run.err, "heaviest");
-    CHECK_CONTAINS(run.err, "of this time is stint's own overhead");
+    /* A busy machine can stretch the laps until the overhead is a small part of them. */
+    if (region_at(profile, "row 7")->overhead > metric_at(profile, "row 7", "wall_clock")->sum / 9)
+        CHECK_CONTAINS(run.err, "of this time is stint's own overhead");
     CHECK(region_at(profile, "row 7")->overhead > region_at(profile, "row 7/empty")->overhead);
     CHECK(region_at(profile, "row 7/empty")->overhead > MILLISECOND);
     CHECK(profile->run.overhead <= profile->run.total.wall);

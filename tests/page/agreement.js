@@ -15,7 +15,7 @@ const plain = text =>
 /** The figures of a line, each with its marks and its unit. */
 const figuresIn = line =>
     (line.match(
-         /(?<=^|\s)(~|<=|>=|<|\+-)?[+-]?\d[\d.]*( ?(ns|us|ms|s|B|[KMGT]iB|[kMGT])\b|%)?\*?(?=\s|$)/g) ??
+         /(?<=^|\s)(~<?|<=|>=|<|\+-)?[+-]?\d[\d.]*( ?(ns|us|ms|s|B|[KMGT]iB|[kMGT])\b|%)?\*?(?=\s|$)/g) ??
      []).map(plain);
 
 /** The rows of the text's table that has this heading, up to its end or its totals. */

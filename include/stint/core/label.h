@@ -3,6 +3,7 @@
 #define STINTI_CORE_LABEL_H
 
 #include "allocations.h"
+#include "module.h"
 
 /* The runtime works out a function's label once, and `kept` then points at a text that lasts. */
 STINTI_ALWAYS_INLINE const char *stinti_function_label(const char **kept, const char *signature,
