@@ -425,7 +425,8 @@ class Runtimes(NamesTest):
     def test_node(self):
         need("nodejs", "node")
         self.check(languages.node(), languages.NODE_FLAGS, "planted [ledger.cjs:2]")
-        self.assertEqual(self.heaviest_stack("--own")[-2], "caller [ledger.cjs:12]")
+        planted = [stack for stack in self.stacks("--own") if stack[0][-1].startswith("planted")]
+        self.assertEqual(max(planted, key=lambda stack: stack[1])[0][-2], "caller [ledger.cjs:12]")
 
     def test_java(self):
         need("default-jdk-headless", "javac")

@@ -19,7 +19,7 @@ ln -s "$root/tools/stint" tool
 ln -s "$2" built
 case $target in
 *linux*) sources=$(find tool/ -name '*.c' ! -path '*/preload/*') ;;
-*) sources=$(find tool/ -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*') ;;
+*) sources=$(find tool/ -name '*.c' ! -path '*/preload/*' ! -path '*/linux/*' ! -path '*/waits/*') ;;
 esac
 generated=$(find built/ -name '*.h' -exec dirname {} \; | sed 's/^/-I/')
 compile -std=gnu11 -D_GNU_SOURCE -DSTINT_COMMAND_VERSION='"0"' -DINSTALLED_LIBRARIES='"."' \

@@ -51,9 +51,8 @@ STINTI_LOCAL bool stinti_has_stacks_to_report(void) {
 STINTI_LOCAL const char *stinti_path_of_own_program(stinti_file_namer *namer STINTI_UNUSED, const char *path,
                                                     int attempt) {
     const stinti_unwinder *unwinder = stinti_stack_sampling.unwinder;
-    for (const stinti_code_module *module = unwinder && !attempt ? STINTI_LOAD(unwinder->modules.newest)
-                                                                 : NULL;
-         module; module = module->next)
+    const stinti_code_module *module = unwinder && !attempt ? STINTI_LOAD(unwinder->modules.newest) : NULL;
+    for (; module; module = module->next)
         if (module->segments.start == stinti_libc_getauxval(STINTI_AT_PHDR) && !strcmp(module->path, path))
             return stinti_os_program_link(true, NULL);
     return NULL;

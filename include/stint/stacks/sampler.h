@@ -31,14 +31,21 @@ STINTI_LOCAL int64_t stinti_weight_of_tick(stinti_sampled_thread *record, int64_
     return intervals * interval;
 }
 
-/* The same for a signal of the clock event. */
-STINTI_LOCAL int64_t stinti_weight_of_period(stinti_sampled_thread *record, int64_t interval) {
+/* For a clock event that fires once: its moment fell into a system call, or its signal was merged with one
+ * that was pending. */
+STINTI_LOCAL bool stinti_is_overdue(const stinti_sampled_thread *record) {
     enum { SLOWEST_DELIVERY = 150000 }; /* of a signal, in a busy virtual machine */
+    const stinti_sampling_event *clock = &record->events[STINTI_CLOCK_EVENT];
+    return clock->fires_once && STINTI_LOAD(clock->page) &&
+           record->since - record->opened > clock->period * 3 / 2 + SLOWEST_DELIVERY;
+}
+
+/* The CPU time that a signal of the clock event stands for. */
+STINTI_LOCAL int64_t stinti_weight_of_period(stinti_sampled_thread *record, int64_t interval) {
     stinti_sampling_event *clock = &record->events[STINTI_CLOCK_EVENT];
     int64_t time = clock->fires_once ? interval : clock->period;
     if (clock->fires_once) {
-        /* If its moment fell into a system call, this is a later one. */
-        if (record->since - record->opened > clock->period * 3 / 2 + SLOWEST_DELIVERY) time = 0;
+        if (stinti_is_overdue(record)) time = 0;
         stinti_end_event(clock);
     } else if (record->since - record->sampled < stinti_min(clock->period / 2, STINTI_SHORTEST_PERIOD)) {
         time = 0; /* it fell into the last sample, which must not keep the program from running */
@@ -80,7 +87,9 @@ STINTI_LOCAL void stinti_sample_stack(void *context) {
                                                : 0;
     int64_t faults = source == STINTI_BY_FAULTS ? record->events[STINTI_FAULT_EVENT].period : 0;
     if (time || faults) stinti_weigh_interruption(interruption->context, time, faults);
-    stinti_provide_events(record, time || source == STINTI_BY_CLOCK);
+    bool is_overdue = stinti_is_overdue(record);
+    if (is_overdue) stinti_end_event(&record->events[STINTI_CLOCK_EVENT]);
+    stinti_provide_events(record, time || is_overdue || source == STINTI_BY_CLOCK);
     if (time && !STINTI_LOAD(record->events[STINTI_CLOCK_EVENT].page))
         stinti_note_engine(STINTI_TIMER_ENGINE);
     if (source == STINTI_BY_TICK) stinti_await_tick(record);

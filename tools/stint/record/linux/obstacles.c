@@ -66,6 +66,7 @@ static uint64_t find_in_file(int file, uint64_t start, uint64_t end, const char 
     return 0;
 }
 
+#ifdef __GLIBC__
 static bool is_our_loader(const char *path) {
     const Elf64_Phdr *segments = (const Elf64_Phdr *)getauxval(AT_PHDR);
     uintptr_t base = 0;
@@ -75,6 +76,7 @@ static bool is_our_loader(const char *path) {
     }
     return false;
 }
+#endif
 
 /* An older glibc lacks versions of symbols that the library needs, and will not start the program. Since 2.33
  * a loader has the text for its --version, and before that, its release was in its file's name. */
