@@ -10,6 +10,9 @@ STINT_BUNDLE(timer, wall_clock);
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <linux/userfaultfd.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -17,9 +20,12 @@ STINT_BUNDLE(timer, wall_clock);
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,7 +37,8 @@ static pthread_mutex_t locks[3] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INIT
 static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_barrier_t barrier;
 static int64_t waited, held, lived, end;
-static int downstream, jobs[2];
+static int downstream, listener, jobs[2];
+static volatile char *missing_page;
 static pthread_t threads[MOST_THREADS];
 static int thread_count;
 static void *volatile kept;
@@ -104,7 +111,7 @@ static DISTINCT void tick(void) {
 /* A service that never answers. */
 static void connect_downstream(void) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    listener = socket(AF_INET, SOCK_STREAM, 0);
     CHECK(bind(listener, (struct sockaddr *)&address, sizeof address));
     CHECK(listen(listener, 1));
     CHECK(getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}));
@@ -179,6 +186,31 @@ static DISTINCT void crunch(void) {
     add_since(&waited, start + read_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
+static DISTINCT void await_events(int milliseconds) {
+    int loop = epoll_create1(0);
+    CHECK(epoll_wait(loop, &(struct epoll_event){0}, 1, milliseconds));
+    close(loop);
+}
+
+static DISTINCT void run_inner_loop(void) {
+    int64_t start = now();
+    await_events(200);
+    add_since(&waited, start);
+}
+
+static DISTINCT void call_by_loop(void) { await_events(40); }
+
+static DISTINCT void park(void) {
+    pthread_mutex_lock(locks);
+    pthread_mutex_unlock(locks);
+}
+
+static DISTINCT void touch_page(void) {
+    int64_t start = now();
+    *missing_page = 1;
+    add_since(&waited, start);
+}
+
 static DISTINCT void first_phase(void) { CHECK(usleep(500000)); }
 static DISTINCT void second_phase(void) { CHECK(usleep(500000)); }
 static DISTINCT void nap(void) { CHECK(usleep(1500)); }
@@ -225,6 +257,88 @@ static void plant_stall(void) {
         CHECK(usleep(400000));
     }
     close(jobs[1]);
+}
+
+/* For what the kernel may lack or forbid. */
+static int or_skip(long result) {
+    if (result >= 0) return (int)result;
+    puts("skipped 1");
+    exit(0);
+}
+
+#ifdef SECCOMP_RET_USER_NOTIF
+static void act_as_slow_disk(void) {
+    struct seccomp_notif call = {0};
+    CHECK(ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call));
+    idle();
+    CHECK(ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){.id = call.id}));
+}
+
+/* A filter keeps the call in the kernel until another thread answers it. */
+static void plant_fsync(void) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_fsync, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_USER_NOTIF), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    listener = or_skip(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+                               &(struct sock_fprog){sizeof steps / sizeof *steps, steps}));
+    start(1, "disk", act_as_slow_disk);
+    int64_t began = now();
+    CHECK(fsync(open("ledger", O_CREAT | O_WRONLY, 0600)));
+    add_since(&waited, began);
+}
+#else
+static void plant_fsync(void) { or_skip(-1); }
+#endif
+
+/* The fault lasts until its handler's descriptor is closed. */
+static void plant_fault(void) {
+    const int user_mode_only = 1;
+    size_t size = (size_t)getpagesize();
+    int faults = or_skip(syscall(SYS_userfaultfd, user_mode_only));
+    missing_page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(ioctl(faults, UFFDIO_API, &(struct uffdio_api){.api = UFFD_API}));
+    CHECK(ioctl(faults, UFFDIO_REGISTER,
+                &(struct uffdio_register){{(uintptr_t)missing_page, size}, UFFDIO_REGISTER_MODE_MISSING, 0}));
+    start(1, "reader", touch_page);
+    idle();
+    close(faults);
+}
+
+static void plant_request(void) {
+    connect_downstream();
+    CHECK(write(downstream, "?", 1));
+    start(1, "pool", idle);
+    while (now() < end) call_downstream();
+}
+
+static void plant_subscriber(void) {
+    connect_downstream();
+    CHECK(write(downstream, "?", 1));
+    CHECK(write(accept(listener, NULL, NULL), "!", 1));
+    CHECK(read(downstream, &(char){0}, 1));
+    while (now() < end) call_downstream();
+}
+
+static void plant_parked(void) {
+    pthread_mutex_lock(locks);
+    start(3, "helper", park);
+    while (now() < end) await_events(50);
+    pthread_mutex_unlock(locks);
+}
+
+static void plant_loop_under_lock(void) {
+    under_lock = call_by_loop;
+    start(5, "server", serve);
+}
+
+static void plant_inner_loop(void) {
+    for (int turn = 0; turn % 2 == 0 || now() < end; turn++) {
+        if (turn % 2)
+            run_inner_loop();
+        else
+            await_events(200);
+    }
 }
 
 static void plant_crowd(void) {
@@ -288,12 +402,26 @@ static void plant_secret(void) {
 }
 
 int main(int argc, char **argv) {
-    static const role plants[] = {
-        {"lock", plant_lock},         {"busy", plant_busy_holder}, {"writer", plant_writer},
-        {"deadlock", plant_deadlock}, {"file", plant_file},        {"stall", plant_stall},
-        {"crowd", plant_crowd},       {"nothing", plant_nothing},  {"pool", plant_pool},
-        {"phases", plant_phases},     {"churn", plant_churn},      {"secret", plant_secret},
-        {"growth", plant_growth}};
+    static const role plants[] = {{"lock", plant_lock},
+                                  {"busy", plant_busy_holder},
+                                  {"writer", plant_writer},
+                                  {"deadlock", plant_deadlock},
+                                  {"file", plant_file},
+                                  {"stall", plant_stall},
+                                  {"crowd", plant_crowd},
+                                  {"nothing", plant_nothing},
+                                  {"pool", plant_pool},
+                                  {"phases", plant_phases},
+                                  {"churn", plant_churn},
+                                  {"secret", plant_secret},
+                                  {"growth", plant_growth},
+                                  {"fsync", plant_fsync},
+                                  {"fault", plant_fault},
+                                  {"request", plant_request},
+                                  {"subscriber", plant_subscriber},
+                                  {"parked", plant_parked},
+                                  {"loop_under_lock", plant_loop_under_lock},
+                                  {"inner_loop", plant_inner_loop}};
     if (argc != 3) return 2;
     end = now() + strtol(argv[2], NULL, 10) * MS;
     for (size_t i = 0; i < sizeof plants / sizeof *plants; i++)

@@ -9,6 +9,8 @@ import shutil
 from fixture import MS, STINT, WORKLOAD as PLAIN, ExportTest, main, run
 
 UNOPTIMISED, REGIONS = (PLAIN.replace("waits_plain", "waits_" + kind) for kind in ("unoptimised", "regions"))
+# On a busy machine any program may truly lack a processor.
+ACCUSATION = r"Most of the delay is (\[|waiting for a lock)"
 
 
 class WaitsTest(ExportTest):
@@ -19,6 +21,8 @@ class WaitsTest(ExportTest):
         with open("out.txt", encoding="utf-8") as file:
             self.text = file.read()
         self.prose = " ".join(self.text.split())
+        if "skipped" in done.stdout:
+            self.skipTest(f"this kernel does not let the program plant a {plant}")
         return {name: int(figure) for name, figure in map(str.split, done.stdout.splitlines())}
 
     def stacks(self, weight, *options, paths=("out.json",)):
@@ -58,6 +62,15 @@ class Locks(WaitsTest):
                              if stack[:3] == ["waits_regions", "session", "update_session"]),
                          own["waited"] + own["held"])
 
+    def test_an_event_loop_under_a_lock_is_a_call(self):
+        self.record("loop_under_lock", 1000)
+        self.assertIn("Most of the delay is waiting for a lock.", self.prose)
+
+    def test_threads_that_an_idle_loop_has_parked_are_not_delayed(self):
+        self.record("parked", 600)
+        self.assertNotRegex(self.prose, ACCUSATION)
+        self.assertGreater(self.weight("wait", "park", "[mutex]"), 1000 * MS)
+
     def test_a_holder_that_computes(self):
         own = self.record("busy")
         self.assert_near(self.weight("blocking"), own["waited"])
@@ -83,6 +96,28 @@ class Causes(WaitsTest):
         self.assertIn(f"Most of the delay is {mark}.", self.prose)
         self.assert_near(self.weight("wait", "open_ledger", mark), own["waited"])
 
+    def test_a_slow_fsync(self):
+        own = self.record("fsync", 800)
+        mark = f"[fsync {os.path.realpath('ledger')}]"
+        self.assertIn(f"Most of the delay is {mark}.", self.prose)
+        self.assert_near(self.weight("wait", "plant_fsync", mark), own["waited"])
+
+    def test_a_page_fault(self):
+        own = self.record("fault", 800)
+        self.assertIn("Most of the delay is [page fault].", self.prose)
+        self.assert_near(self.weight("wait", "touch_page", "[page fault]"), own["waited"])
+
+    def test_a_request_is_delayed_and_a_subscriber_is_not(self):
+        own = self.record("request", 600)
+        self.assertIn(f"Most of the delay is [poll 127.0.0.1:{own['port']}].", self.prose)
+        own = self.record("subscriber", 600)
+        self.assertNotRegex(self.prose, ACCUSATION)
+        self.assert_near(self.weight("wait", "call_downstream"), own["held"])
+
+    def test_an_event_loop_within_another_is_a_stall(self):
+        self.record("inner_loop", 1000)
+        self.assertRegex(self.first_wait(), r"^\[epoll\] < await_events < run_inner_loop")
+
     def test_a_stall_within_a_job_is_no_idling(self):
         own = self.record("stall", 2000)
         self.assertRegex(self.first_wait(), r"^\[sleep\] < stall < work")
@@ -97,7 +132,7 @@ class Causes(WaitsTest):
 
     def test_an_idle_program_accuses_none_of_its_waits(self):
         self.record("nothing", 800)
-        self.assertNotRegex(self.prose, r"Most of the delay is (\[|waiting for a lock)")
+        self.assertNotRegex(self.prose, ACCUSATION)
         self.assertRegex(self.text, r"\nidle.*\n-.*\n\[condition\] < idle")
 
     def test_a_process_that_may_not_be_read_names_the_setting(self):

@@ -103,8 +103,13 @@ static void find_holders(opening *view, const uint32_t *row_of) {
 
 static int64_t work_of(const opening *view) { return stinti_saturating_add(view->cpu, view->delay); }
 
+static bool is_mostly_at_work(const opening *view) {
+    return work_of(view) > (view->stacks->slices.to - view->stacks->slices.from) / 2;
+}
+
 /* The mark that has most of the delay, even if all that was not seen were delay too; or NULL. Where work
- * mostly runs, or the looks were few, there is nothing to accuse. */
+ * mostly runs, or the looks were few, there is nothing to accuse. Every thread that wakes is ready for a
+ * moment, so a program that mostly idles does not lack processors. */
 static const stinti_stacks_frame *find_culprit(opening *view) {
     const stinti_stacks *stacks = view->stacks;
     struct {
@@ -118,8 +123,9 @@ static const stinti_stacks_frame *find_culprit(opening *view) {
         stinti_accumulate(&sums[node->frame].delay, node->values[STINTI_STACK_DELAY]);
         stinti_accumulate(&sums[node->frame].looks, node->values[STINTI_STACK_LOOKS]);
         if (sums[node->frame].delay > stinti_saturating_add(view->delay, view->unseen) / 2 &&
-            (mark->kind == STINTI_FRAME_READY ? sums[node->frame].delay > ENOUGH_LOOKS * stacks->slices.period
-                                              : sums[node->frame].looks >= ENOUGH_LOOKS))
+            (mark->kind == STINTI_FRAME_READY
+                 ? is_mostly_at_work(view) && sums[node->frame].delay > ENOUGH_LOOKS * stacks->slices.period
+                 : sums[node->frame].looks >= ENOUGH_LOOKS))
             return mark;
     }
     return NULL;
@@ -222,7 +228,7 @@ static void put_delay_table(opening *view) {
 /* Where no delay explains a run that mostly waits, the reader may know better. */
 static void put_idle_table(opening *view) {
     const wait_row *rows = view->rows.items;
-    if (work_of(view) > (view->stacks->slices.to - view->stacks->slices.from) / 2) return;
+    if (is_mostly_at_work(view)) return;
     qsort(view->rows.items, view->rows.count, sizeof *rows, by_idling);
     for (view->shown = 0; view->shown < view->rows.count && view->shown < IDLE_ROWS &&
                           rows[view->shown].idle > view->idle / LEAST_SHARE;)

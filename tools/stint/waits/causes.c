@@ -37,7 +37,7 @@ typedef struct {
 /* clang-format off */
 static const known_call calls[] = {
     AS(FUTEX, futex, "futex"), AS(POLLS, ppoll, "poll"), AS(SELECTS, pselect6, "select"),
-    FOR(epoll_pwait, "epoll", WORK), FOR(rt_sigtimedwait, "signal", WORK), FOR(rt_sigsuspend, "signal", WORK),
+    FOR(epoll_pwait, "epoll", EVENT), FOR(rt_sigtimedwait, "signal", WORK), FOR(rt_sigsuspend, "signal", WORK),
     FOR(msgrcv, "message", WORK), FOR(mq_timedreceive, "message", WORK), FOR(semtimedop, "semaphore", WORK),
     FOR(semop, "semaphore", WORK), FOR(io_getevents, "asynchronous I/O", DATA),
     FOR(nanosleep, "sleep", TIME), FOR(clock_nanosleep, "sleep", TIME),
@@ -67,10 +67,10 @@ static const known_call calls[] = {
     FOR(clone3, "child", THREAD), FOR(io_uring_enter, "io_uring", WORK),
 #endif
 #ifdef SYS_epoll_pwait2
-    FOR(epoll_pwait2, "epoll", WORK),
+    FOR(epoll_pwait2, "epoll", EVENT),
 #endif
 #ifdef SYS_poll /* and the other calls that newer processors lack */
-    ON(POLLS, poll), ON(SELECTS, select), FOR(epoll_wait, "epoll", WORK), FOR(pause, "signal", WORK),
+    ON(POLLS, poll), ON(SELECTS, select), FOR(epoll_wait, "epoll", EVENT), FOR(pause, "signal", WORK),
     FOR(vfork, "child", THREAD), ON(USES_PATH, open), ON(USES_PATH, stat), ON(USES_PATH, unlink),
     ON(USES_PATH, mkdir), ON(USES_PATH, rename), ON(USES_DESCRIPTOR, sync_file_range),
 #endif

@@ -18,14 +18,20 @@ enum { SOCKETS_SHARE = 300, TCP_LISTENS = 10 };
 static const int64_t sockets_credit = INT64_C(5000) * MILLISECOND;
 
 /* The table has each word of an address as a number of this machine's. */
+static socket_address parse_address(const char *digits, unsigned port) {
+    socket_address parsed = {.port = htons((uint16_t)port)};
+    for (size_t i = 0; i < strlen(digits) / 8; i++) {
+        char word[9] = "";
+        parsed.address[i] = (uint32_t)strtoul(memcpy(word, digits + 8 * i, 8), NULL, 16);
+    }
+    return parsed;
+}
+
 static void describe_address(const char *digits, unsigned port, known_socket *socket) {
-    uint32_t words[4] = {0};
+    const socket_address parsed = parse_address(digits, port);
+    const uint32_t *words = parsed.address;
     char text[INET6_ADDRSTRLEN] = "";
     size_t count = strlen(digits) / 8;
-    for (size_t i = 0; i < count; i++) {
-        char word[9] = "";
-        words[i] = (uint32_t)strtoul(memcpy(word, digits + 8 * i, 8), NULL, 16);
-    }
     bool is_short = count == 1 || (!words[0] && !words[1] && words[2] == htonl(0xffff));
     const uint32_t *address = count == 4 && is_short ? &words[3] : words;
     inet_ntop(is_short ? AF_INET : AF_INET6, address, text, sizeof text);
@@ -48,6 +54,8 @@ static void find_internet_socket(FILE *table, uint64_t inode, known_socket *sock
         listens[own_port] |= state == TCP_LISTENS;
         if (found != inode) continue;
         socket->end = !peer_port ? LISTENING_END : listens[own_port] ? ACCEPTED_END : CALLING_END;
+        socket->connection.own = parse_address(own, own_port);
+        socket->connection.peer = parse_address(peer, peer_port);
         describe_address(socket->end == CALLING_END ? peer : own,
                          socket->end == CALLING_END ? peer_port : own_port, socket);
         if (socket->end == ACCEPTED_END)
@@ -82,6 +90,7 @@ static void look_up_socket(const wait_scene *scene, const char *link, known_sock
             strcmp(protocol, tables[i][0]) ? NULL : open_stream(scene->process->folder, tables[i][1]);
         if (!table) continue;
         (strncmp(protocol, "UNIX", 4) ? find_internet_socket : find_unix_socket)(table, socket->key, socket);
+        if (*protocol == 'T') socket->connection.family = strcmp(protocol, "TCP") ? AF_INET6 : AF_INET;
         fclose(table);
     }
 }
@@ -122,10 +131,10 @@ static wait_cause cause_on_socket(const wait_scene *scene, const char *call, con
          is_server = socket.end == LISTENING_END || socket.end == ACCEPTED_END;
     bool is_reply = socket.end == CALLING_END && socket.is_local && *is_served;
     *is_served |= is_server;
-    wait_cause cause = name_cause(is_server                                ? AWAITS_WORK
-                                  : socket.end == CALLING_END && !is_reply ? AWAITS_RESOURCE
-                                                                           : AWAITS_DATA,
-                                  call, socket.name);
+    wait_cause cause = name_cause(is_server ? AWAITS_WORK : AWAITS_DATA, call, socket.name);
+    known_socket *known = &scene->engine->by_inode[inode % CACHED_SOCKETS];
+    if (socket.end == CALLING_END && !is_reply)
+        cause.what = known->key != inode || is_owed_reply(&known->connection) ? AWAITS_RESOURCE : AWAITS_NEWS;
     cause.is_reply = is_reply;
     return cause;
 }

@@ -82,6 +82,12 @@ void charge_holders(wait_engine *engine, watched_process *process) {
             id = 0;
         last_at = thread->holder_at;
         thread->holder = find_thread(process, (int)(id & THREAD_ID_BITS));
+        /* A loop that keeps a lock while it idles has parked this thread, until there is work for it. */
+        if (thread->holder && rests_in_event_loop(thread->holder)) {
+            thread->wait.what = thread->history->what = AWAITS_WORK;
+            thread->holder_at = 0;
+            continue;
+        }
         bool is_long = thread->holder && thread->is_same_wait && thread->holder_id == thread->holder->id;
         thread->holder_id = thread->holder ? thread->holder->id : 0;
         thread->is_stuck = is_long && !thread->is_timed;

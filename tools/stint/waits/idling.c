@@ -6,16 +6,31 @@
  *  - All other threads of the recording wait for this one, and it does not wait for work. */
 #include "watched.h"
 
+/* A condition may be where a pool's threads rest while one of them has the event loop. But a loop that runs
+ * within another's job holds that one up. */
+static bool is_within_job(const seen_wait *wait, const seen_wait *rest) {
+    if (wait->what == AWAITS_EVENT) return rest->what == AWAITS_EVENT && wait->depth > rest->depth;
+    return wait->what < AWAITS_WORK && wait->what < rest->what && wait->depth >= rest->depth;
+}
+
 void judge_new_wait(journal *book, watched_thread *thread, bool may_rest) {
     const seen_wait *wait = &thread->wait;
     seen_wait *history = thread->history;
     size_t last = 0;
     while (last < REMEMBERED_WAITS && history[last].node != wait->node) last++;
     for (size_t i = 0; may_rest && last < REMEMBERED_WAITS && i < last; i++)
-        if (history[i].what < wait->what && history[i].depth >= wait->depth)
-            mark_as_delaying(book, history[i].node);
+        if (is_within_job(&history[i], wait)) mark_as_delaying(book, history[i].node);
     memmove(history + 1, history, (last < REMEMBERED_WAITS ? last : REMEMBERED_WAITS - 1) * sizeof *history);
     *history = *wait;
+}
+
+/* One that queues for locks, or rests further out, uses the loop only to make a call. */
+bool rests_in_event_loop(const watched_thread *thread) {
+    if (!thread->is_blocked || thread->wait.what != AWAITS_EVENT) return false;
+    for (const seen_wait *earlier = thread->history; earlier < thread->history + REMEMBERED_WAITS; earlier++)
+        if ((earlier->is_for_lock || earlier->what >= AWAITS_DATA) && earlier->depth < thread->wait.depth)
+            return false;
+    return true;
 }
 
 static void add_as_delay(journal *book, const watched_thread *thread) {

@@ -285,7 +285,8 @@ static bool find_wait(wait_engine *engine, watched_process *process, watched_thr
         !take_waiting_stack(engine, process, thread, &call, &stack))
         return false;
     wait_cause cause = find_cause(&(wait_scene){engine, process, thread, &call, &stack});
-    thread->wait = (seen_wait){add_mark(engine, stack.node, &cause), stack.depth, cause.what};
+    thread->wait = (seen_wait){add_mark(engine, stack.node, &cause), stack.depth, cause.what,
+                               cause.kind == STINTI_FRAME_LOCK};
     if (thread->wait.node == STINTI_NO_INDEX) return false;
     thread->is_timed = cause.is_timed;
     thread->holder_at = cause.holder_at;

@@ -17,7 +17,9 @@ typedef enum {
     AWAITS_THREAD,   /* or a child */
     AWAITS_TIME,
     AWAITS_DATA, /* which may be a reply or a request */
-    AWAITS_WORK  /* that others start */
+    AWAITS_NEWS, /* from a server that owes no reply */
+    AWAITS_WORK, /* that others start */
+    AWAITS_EVENT /* in an event loop */
 } awaited;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
     uint32_t node;
     uint32_t depth; /* of the program's frames, without the C library's innermost */
     awaited what;
+    bool is_for_lock;
 } seen_wait;
 
 /* From schedstat. The kernel adds to `queued` only as the thread gets a processor. */
@@ -94,12 +97,27 @@ struct watched_process {
 
 typedef enum { UNKNOWN_END, LISTENING_END, ACCEPTED_END, CALLING_END } socket_end;
 
+/* In the network's byte order. */
+typedef struct {
+    uint32_t address[4];
+    uint16_t port;
+} socket_address;
+
+typedef struct {
+    int family; /* 0 unless it is TCP */
+    socket_address own, peer;
+    /* As of the last wait on it. */
+    uint32_t segments_out, segments_in;
+    bool is_owed_reply;
+} tcp_connection;
+
 typedef struct {
     uint64_t key;
     socket_end end;
     uint16_t port; /* the server's */
     bool is_local;
     char name[120];
+    tcp_connection connection;
 } known_socket;
 
 struct wait_engine {
@@ -157,6 +175,9 @@ wait_cause name_cause(awaited what, const char *call, const char *object);
 /* Names a call on a descriptor, and says what reading from it awaits. */
 wait_cause cause_on_descriptor(const wait_scene *scene, const char *call, int descriptor);
 
+/* replies.c: whether the program spoke last. True if the kernel does not tell. */
+bool is_owed_reply(tcp_connection *connection);
+
 /* holders.c: after each look at a process. */
 void charge_holders(wait_engine *engine, watched_process *process);
 
@@ -164,6 +185,8 @@ void charge_holders(wait_engine *engine, watched_process *process);
 
 /* For a thread that has begun a wait. `may_rest` says that work could come from there. */
 void judge_new_wait(journal *book, watched_thread *thread, bool may_rest);
+/* Whether it is in the event loop from which it takes its work. */
+bool rests_in_event_loop(const watched_thread *thread);
 /* After each look at all processes. */
 void judge_look(wait_engine *engine);
 
