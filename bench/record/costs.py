@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from typing import Optional
+from typing import Callable, NamedTuple, Optional
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 ALLOCATING_PYTHON = """
@@ -71,18 +71,28 @@ def forks(stint: str) -> None:
     print(f"a fork after 100,000 stacks: {many / few:.2f} times one after 100, which takes {few:.0f} us (target 1)")
 
 
-def command(stint: str) -> None:
+class Usage(NamedTuple):
+    cpu: float  # in seconds, as is wall
+    wall: float
+    peak_mib: float
+
+
+def usage_of_command(stint: str, program: list[str]) -> Usage:
     """Its figures are those of the whole tree, less what the profile has for the program."""
+    process = subprocess.Popen([stint, "record", "-o", "run.json", "--", *program], stdout=subprocess.DEVNULL)
+    usage = os.wait4(process.pid, 0)[2]
+    with open("run.json", encoding="utf-8") as file:
+        total = json.load(file)["run"]["total"]
+    return Usage(usage.ru_utime + usage.ru_stime - (total["user"] + total["system"]) / 1e9, total["wall"] / 1e9,
+                 usage.ru_maxrss / 1024)
+
+
+def command(stint: str) -> None:
     program = build_forks()
     print(f"{'stacks':>7} {'visits':>7} {'forks':>6} {'command CPU ms':>15} {'peak MiB':>9}")
     for case in ((1000, 1, 0), (1000, 100, 0), (1000, 1, 2000), (10000, 1, 0), (100000, 1, 0)):
-        process = subprocess.Popen([stint, "record", "-o", "run.json", "--", program, *map(str, case)],
-                                   stdout=subprocess.DEVNULL)
-        usage = os.wait4(process.pid, 0)[2]
-        with open("run.json", encoding="utf-8") as file:
-            total = json.load(file)["run"]["total"]
-        own = (usage.ru_utime + usage.ru_stime) * 1e3 - (total["user"] + total["system"]) / 1e6
-        print(f"{case[0]:7} {case[1]:7} {case[2]:6} {own:15.0f} {usage.ru_maxrss / 1024:9.0f}")
+        usage = usage_of_command(stint, [program, *map(str, case)])
+        print(f"{case[0]:7} {case[1]:7} {case[2]:6} {usage.cpu * 1e3:15.0f} {usage.peak_mib:9.0f}")
 
 
 def attach(stint: str) -> None:
@@ -110,14 +120,15 @@ def attach(stint: str) -> None:
         print(f"attaching to {name}, with {size:.0f} MiB of binaries: {added * 1000:.0f} ms (target 1,000)")
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (start, processes, heap, forks, command, attach)}
+def run_parts(*parts: Callable[[str], None]) -> None:
+    """Those that the command line names, or all."""
+    by_name = {part.__name__: part for part in parts}
     stint = os.path.abspath(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[2:] or parts:
-            parts[name](stint)
+        for name in sys.argv[2:] or by_name:
+            by_name[name](stint)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(start, processes, heap, forks, command, attach)

@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""What `stint record` costs a program with many threads, and how its file grows. It takes under a minute.
+
+Usage: waits.py STINT [slowdown|command|growth]..."""
+
+import os
+import shutil
+import statistics
+import subprocess
+
+from costs import HERE, run_parts, usage_of_command
+
+THREAD_COUNTS = (10, 1000)
+
+
+def relay(threads: int, milliseconds: int) -> list[str]:
+    if not os.path.exists("relay"):
+        subprocess.run([os.environ.get("CC", "cc"), "-O1", "-pthread", os.path.join(HERE, "relay.c"), "-o", "relay"],
+                       check=True)
+    return ["./relay", str(threads), str(milliseconds)]
+
+
+def slowdown(stint: str) -> None:
+    """The two take turns, so that a busy machine slows both alike."""
+    def rate(command: list[str]) -> float:
+        return float(subprocess.run(command, check=True, capture_output=True).stdout)
+    for threads in THREAD_COUNTS:
+        program = relay(threads, 400)
+        percents = [100 * (rate(program) / rate([stint, "record", "--", *program]) - 1) for _ in range(11)]
+        low, median, high = statistics.quantiles(percents)
+        print(f"{threads} threads: slowed by {median:.1f}% (target 1); half of the pairs gave {low:.1f} to {high:.1f}")
+
+
+def command(stint: str) -> None:
+    for threads in THREAD_COUNTS:
+        usage = usage_of_command(stint, relay(threads, 5000))
+        print(f"{threads} threads: the command takes {100 * usage.cpu / usage.wall:.1f}% of a core (target 3), "
+              "with its start and its report")
+
+
+def growth(stint: str) -> None:
+    """Sizes do not depend on a quiet machine, so the two record at once. perf samples as often as stint."""
+    recorders = {"stint": [stint, "record"]}
+    if shutil.which("perf"):
+        recorders["perf"] = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "250", "-g"]
+    else:
+        print("perf is skipped: needs linux-perf")
+    for milliseconds in (1500, 15000):
+        runs = [subprocess.Popen([*recorder, "-o", f"{name}.json", "--", *relay(10, milliseconds)],
+                                 stdout=subprocess.DEVNULL) for name, recorder in recorders.items()]
+        sizes = [f"{name} failed" if run.wait() else f"{name} {os.path.getsize(f'{name}.json') / 1024:.0f} KiB"
+                 for name, run in zip(recorders, runs)]
+        print(f"the file of {milliseconds / 1000:g} s: {', '.join(sizes)}")
+
+
+if __name__ == "__main__":
+    run_parts(slowdown, command, growth)
