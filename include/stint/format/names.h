@@ -21,8 +21,8 @@ STINTI_NEVER_INLINE size_t stinti_symbol_length(const char *at) {
 /* Where the last words begin that are like " [disk.c]" or " at disk.c:12"; or the end. */
 STINTI_NEVER_INLINE const char *stinti_place_in_name(const char *name) {
     const char *end = name + strlen(name);
-    for (const char *at = end; at-- > name && end - at < 200;) {
-        if (*at != ' ') continue;
+    for (const char *at = end; at > name && end - at < 200;) {
+        if (*--at != ' ') continue;
         if (at[1] == '[' && end[-1] == ']')
             end = at;
         else if (at - name > 3 && !strncmp(at - 3, " at", 3) && memchr(at, '.', (size_t)(end - at)))
@@ -44,10 +44,11 @@ STINTI_NEVER_INLINE stinti_name_parts stinti_split_name(const char *name) {
     stinti_name_parts parts = {name, name, stinti_place_in_name(name)};
     size_t depth = 0;
     bool is_call = false;
-    for (const char *at = name; at < parts.end && depth != SIZE_MAX; at++) {
+    for (size_t i = 0; i < (size_t)(parts.end - name) && depth != SIZE_MAX; i++) {
+        const char *at = &name[i];
         size_t length = stinti_symbol_length(at);
         if (length) {
-            at += length - 1;
+            i += length - 1;
         } else if (*at == '<' || *at == '(') {
             if (!depth++ && *at == '(' && at > name) is_call |= at[-1] == '>' || parts.method != parts.start;
         } else if (*at == '>' || *at == ')') {

@@ -111,6 +111,8 @@ STINTI_NEVER_INLINE void stinti_path_row(stinti_table *table, const stinti_profi
         if (!fits || at->parent == STINTI_NO_REGION) break;
     }
     stinti_table_row(table, 0, *first ? first : region->label, "", STINTI_PLAIN);
+    /* After a long label the table has begun a line for cells, and a path has none. */
+    if (table->gap == table->label_width) table->in_row = false;
 }
 
 STINTI_NEVER_INLINE void stinti_value_cells(stinti_values_view *view, stinti_table *table,

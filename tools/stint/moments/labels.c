@@ -33,10 +33,12 @@ static void put_links(stinti_buffer *out, const stinti_profile *profile, const s
     if (mark && with_mark)
         used = stinti_put_label_within(out, mark->symbol, room > NARROWEST_NAME ? room : NARROWEST_NAME);
     if (mark) node = stacks->nodes.items[node].parent;
-    for (; (frame = frame_of(stacks, node)); node = stacks->nodes.items[node].parent)
-        if (!is_of_runtime(stacks, frame) &&
-            !put_link(out, stinti_name_of_frame(frame), &used, room, !links++))
-            return;
+    for (const char *last = ""; (frame = frame_of(stacks, node)); node = stacks->nodes.items[node].parent) {
+        const char *name = stinti_name_of_frame(frame);
+        if (is_of_runtime(stacks, frame) || !strcmp(name, last)) continue;
+        if (!put_link(out, name, &used, room, !links++)) return;
+        last = name;
+    }
     if (mark && !used) put_link(out, mark->symbol, &used, room, true);
     for (uint32_t region = stacks->nodes.items[node].region; region != STINTI_NO_REGION;
          region = profile->regions.items[region].parent) {
