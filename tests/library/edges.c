@@ -154,7 +154,7 @@ static void *reckon(void *unused) {
     own_time_stop(&all);
     double whole = (double)(time_by(CLOCK_THREAD_CPUTIME_ID) - before);
     CHECK_BETWEEN(all.thread_cpu_clock.accum, 0.99 * whole, 1.01 * whole);
-    CHECK_BETWEEN(in_sleeps, 0.5 * (double)by_kernel, by_kernel + (slept - by_kernel) / 2);
+    CHECK_BETWEEN(in_sleeps, 0.5 * (double)by_kernel, 0.5 * (double)(slept + by_kernel));
     return unused;
 }
 

@@ -9,8 +9,8 @@ typedef struct row {
     struct row *parent, *children[LABELS];
     const char *path;
     int label;
-    int64_t count, laps, unfinished, open, work, change, peak;
     bool has_overlapped; /* a lap outlasted the one that it was directly inside */
+    int64_t count, laps, unfinished, open, work, change, peak;
 } row;
 
 typedef struct {

@@ -141,11 +141,29 @@ static void a_gauge_sorts_by_its_change(void) {
     CHECK_CONTAINS(RUN(STINT_COMMAND, "report", "--sort", "heap_live:rise", "p.json").err, "GAUGE:change");
 }
 
+static void a_reset_forgets_what_was_allocated_and_not_what_is_held(void) {
+    stint_set("output", "none");
+    stint_set("heap_sample", "all");
+    allocate_in("scratch", &request, 50 << 20);
+    free(request);
+    allocate_in("cache", &lost, 4 << 20);
+    stint_reset();
+    allocate_in("parse", &request, 1 << 20);
+    CHECK_EQUAL(stint_write("p.json"), 0);
+    const stinti_profile *profile = load_profile("p.json");
+    CHECK_BETWEEN(profile->heap.allocated, 1 << 20, 2 << 20);
+    CHECK_BETWEEN(region_at(profile, "cache")->retained, 4 << 20, 5 << 20);
+    CHECK_EQUAL(region_at(profile, "cache")->count, 0);
+}
+
 int main(int argc, char **argv) {
-    static const named_function tests[] = {
-        NAMED(only_the_owner_grows),           NAMED(without_owners_no_region_is_blamed),
-        NAMED(a_waiting_thread_does_not_grow), NAMED(threads_without_regions_count_and_ours_does_not),
-        NAMED(a_gauge_sorts_by_its_change),    NO_MORE};
+    static const named_function tests[] = {NAMED(only_the_owner_grows),
+                                           NAMED(without_owners_no_region_is_blamed),
+                                           NAMED(a_waiting_thread_does_not_grow),
+                                           NAMED(threads_without_regions_count_and_ours_does_not),
+                                           NAMED(a_gauge_sorts_by_its_change),
+                                           NAMED(a_reset_forgets_what_was_allocated_and_not_what_is_held),
+                                           NO_MORE};
     static const named_function scenarios[] = {NAMED(server), NAMED(waiter), NAMED(rise_and_fall), NO_MORE};
     if (stint_heap_live.record() == STINT_UNAVAILABLE) skip_test("a build without a sanitizer");
     return run_tests(argc, argv, tests, scenarios);

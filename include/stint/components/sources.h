@@ -17,7 +17,8 @@ enum {
     STINTI_HAS_CPU_PARTS = 128, /* user and system time, which come with the process's usage */
     STINTI_FOR_CPU_PARTS = STINTI_HAS_CPU_PARTS | STINTI_HAS_PROCESS_USAGE,
     STINTI_FOR_PEAK = STINTI_HAS_PEAK_SIZE | STINTI_HAS_PROCESS_USAGE | STINTI_HAS_SIZES,
-    STINTI_HAS_COUNTS = STINTI_OS_USAGE_SCOPE == STINT_THREAD ? 4 : 2 /* the usage with faults and switches */
+    /* The usage with faults and switches. NOLINTNEXTLINE(misc-redundant-expression) */
+    STINTI_HAS_COUNTS = STINTI_OS_USAGE_SCOPE == STINT_THREAD ? 4 : 2
 };
 
 /* Why a reading is unavailable or less than exact. */

@@ -154,7 +154,7 @@ stinti_bundle stinti_bundle_for<stinti_handle, stinti_each...>::bundle = {
 
 #define STINTI_NEXT_COMPONENT(label) , &stinti_component_called_##label
 /* It makes the first error name a component that is misspelt. */
-#define STINTI_CHECK_COMPONENT(label) static_assert(sizeof stinti_component_called_##label > 0, "");
+#define STINTI_CHECK_COMPONENT(label) static_assert(sizeof stinti_component_called_##label == sizeof(stinti_definition), "");
 #define STINTI_DECLARE_BUNDLE(name, type, text, ...)                                                         \
     STINTI_EACH(STINTI_CHECK_COMPONENT, __VA_ARGS__)                                                         \
     struct name {                                                                                            \
@@ -186,7 +186,7 @@ stinti_bundle stinti_bundle_for<stinti_handle, stinti_each...>::bundle = {
 
 #endif
 
-#define STINTI_IS_TIMER(type) stinti_is_timer(STINTI_COMPONENTS_OF(type), STINTI_COUNT_OF(STINTI_COMPONENTS_OF(type)))
+#define STINTI_IS_TIMER(type) stinti_is_timer(STINTI_COMPONENTS_OF(type), sizeof(STINTI_COMPONENTS_OF(type)) / sizeof(uintptr_t))
 /* The meters come first in a handle, and the runtime takes them as an array. */
 #define STINTI_PARTS(type, handle) STINTI_BUNDLE_OF(type), &(handle)->stinti_its_lap, (stint_meter *)(void *)(handle)
 

@@ -16,6 +16,7 @@ STINTI_ALWAYS_INLINE const char *stinti_function_label(const char **kept, const 
 
 #define STINTI_TEXT(...) (__VA_ARGS__)
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define STINTI_PREPARE_FUNCTION_LABEL(id) STINTI_DECLARE_ANYWHERE(static const char *id;)
 #define STINTI_FUNCTION_LABEL(id) stinti_function_label(&(id), __func__, STINTI_CALL_SITE)
 

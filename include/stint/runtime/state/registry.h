@@ -170,7 +170,7 @@ STINTI_LOCAL void stinti_divide_plan(stinti_plan *plan) {
                 **ends[] = {&plan->plain_gauges, &plan->other_parts, &plan->end_of_parts};
     plan->wall.slot = STINTI_NO_SLOT;
     for (size_t round = 0; round < STINTI_COUNT_OF(ends); *ends[round++] = next) {
-        for (uint8_t slot = 0; slot < plan->count; slot++) {
+        for (uint8_t slot = 0; slot < (uint8_t)plan->count; slot++) {
             uint8_t index = plan->entries[slot];
             plan->has_gaps |= index == STINTI_NO_SLOT;
             if (index == STINTI_NO_SLOT) continue;
