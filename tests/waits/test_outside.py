@@ -123,10 +123,30 @@ class Attached(OutsideTest):
         self.assert_lock_leads()
         self.assertIn("kernel.perf_event_paranoid", self.prose)
 
-    def test_a_container_with_its_own_files_and_pids(self):
-        enter = (need("util-linux", "unshare"), "--map-root-user", "--mount", "--pid", "--kill-child")
+    def container(self):
+        enter = (need("util-linux", "unshare"), "--map-root-user", "--mount-proc", "--pid", "--kill-child")
         if subprocess.run([*enter, "true"], check=False).returncode:
             self.skipTest("user namespaces")
+        return enter
+
+    def test_a_reused_pid_is_not_followed(self):
+        script = """sleep 60 & old=$!
+            "$0" record -o out.json -o out.txt --checkpoint 100ms --pid $old & recorder=$!
+            until [ -e out.json ] || ! kill -0 $recorder; do sleep 0.02; done
+            kill -STOP $recorder; kill $old; wait $old
+            echo $((old - 1)) > /proc/sys/kernel/ns_last_pid
+            "$1" lock 60000 & echo $((old == $!))
+            sleep 0.1; kill -CONT $recorder; wait $recorder"""
+        recorder = subprocess.Popen([*self.container(), "sh", "-c", script, STINT, PLAIN], text=True,
+                                    stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(recorder.kill)
+        if recorder.stdout.readline() != "1\n":
+            self.skipTest("ns_last_pid")
+        self.assertEqual([row["label"] for row in self.finish(recorder)["regions"]], ["sleep"])
+        self.assertEqual(self.weight("wall", "serve"), 0)
+
+    def test_a_container_with_its_own_files_and_pids(self):
+        enter = self.container()
         os.mkdir("inside")
         shutil.copy(shutil.which("sleep"), "inside/server")
         run(os.environ["CC"], "-D_GNU_SOURCE", "-pthread", "-Wl,--build-id=none", SOURCE, "-o", "server")

@@ -306,7 +306,7 @@ void add_outsider(tally *sum, const outsider *process) {
     stinti_stacks *stacks = stinti_add_stacks(&profile);
     if (stacks) {
         const int64_t values[STINTI_STACK_VALUES] = {
-            [STINTI_STACK_CPU] = stinti_max(rest, 0),
+            [STINTI_STACK_CPU] = process->interval ? stinti_max(rest, 0) : 0,
             [STINTI_STACK_RESIDENT] =
                 process->events
                     ? stinti_max(program->most_resident - program->first_resident - program->grown, 0)

@@ -276,7 +276,9 @@ static void begin_run(session *run) {
 static char **copy_command(pid_t pid, stinti_profile *store) {
     stinti_texts words = {0};
     int process = open_process(pid);
-    if (!read_command(process, store, &words)) stinti_profile_add_text(store, &words, "process");
+    proc_stat stat;
+    if (!read_command(process, store, &words))
+        stinti_profile_add_text(store, &words, read_stat(process, &stat) ? stat.name : "");
     if (process >= 0) close(process);
     return words.count && STINTI_APPEND(&store->arena, words) ? (char **)words.items : NULL;
 }
