@@ -4,8 +4,14 @@ static stinti_key key_of_block(const void *item) {
     return (stinti_key){((const address_block *)item)->number, 0, ""};
 }
 
-bool is_growth(growth_table *table, stinti_arena *arena, uint32_t node, uint64_t address, int64_t bytes) {
-    const address_block fresh = {address / (uint64_t)bytes, node};
+bool is_repeated(growth_table *table, stinti_arena *arena, fault_sample fault) {
+    const address_block wanted = {.number = fault.address / (uint64_t)fault.bytes};
+    uint32_t index = STINTI_FIND(arena, table->index, table->blocks, key_of_block, &wanted);
+    return index != STINTI_NO_INDEX && table->blocks.items[index].site == fault.site;
+}
+
+bool is_growth(growth_table *table, stinti_arena *arena, uint32_t node, fault_sample fault) {
+    const address_block fresh = {fault.address / (uint64_t)fault.bytes, fault.site, node};
     while (table->returned.count <= node)
         if (!STINTI_APPEND(arena, table->returned)) return false;
     uint32_t index = STINTI_FIND(arena, table->index, table->blocks, key_of_block, &fresh);

@@ -7,7 +7,7 @@
 #include <stint/profile/stacks.h>
 
 typedef struct {
-    uint64_t number;
+    uint64_t number, site;
     uint32_t node;
 } address_block;
 
@@ -18,7 +18,15 @@ typedef struct {
     STINTI_LIST(uint32_t) returned; /* by node: how many samples it is below its most */
 } growth_table;
 
-/* Whether a sample, which stands for that many bytes, takes its node beyond the most that it has held. */
-bool is_growth(growth_table *table, stinti_arena *arena, uint32_t node, uint64_t address, int64_t bytes);
+typedef struct {
+    uint64_t address;
+    int64_t bytes; /* that it stands for */
+    uint64_t site; /* a hash of its instruction and stack pointer */
+} fault_sample;
+
+/* Whether the block's last fault was at the same site, so that this one need not be unwound. */
+bool is_repeated(growth_table *table, stinti_arena *arena, fault_sample fault);
+/* Whether it takes its node beyond the most that it has held. */
+bool is_growth(growth_table *table, stinti_arena *arena, uint32_t node, fault_sample fault);
 
 #endif

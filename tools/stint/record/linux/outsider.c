@@ -18,6 +18,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { UNWINDING_SHARE = 125, DEBT_PER_STRIDE = 500000000, MOST_CREDIT = 2000000000 };
+
 /* What holds until the process runs another program. */
 typedef struct {
     process_part part; /* without a log */
@@ -34,6 +36,8 @@ struct outsider {
     int64_t interval, last_followed;
     event_set *events; /* or NULL */
     event_limits limits;
+    int64_t debt; /* the time that must pass until the unwinding so far has had only its share */
+    unsigned short random[3];
     uint64_t image;
     process_target *target;
     known_modules modules;
@@ -96,7 +100,8 @@ static outsider *begin_outsider(recording *run, int pid, int64_t interval, obsta
         if (folder >= 0) close(folder);
         return NULL;
     }
-    *process = (outsider){.pid = pid, .folder = folder, .found = found, .interval = interval};
+    *process =
+        (outsider){.pid = pid, .folder = folder, .found = found, .interval = interval, .debt = -MOST_CREDIT};
     return run->outsider = process;
 }
 
@@ -168,7 +173,8 @@ static bool has_lost_code(int thread, const stinti_stack_frame *frame) {
                                               &(struct iovec){(void *)frame->pc, 1}, 1, 0) != 1;
 }
 
-static void add_sample(recording *run, outsider *process, const event_sample *sample, stretch when) {
+/* Has only the node and the thread. The former is STINTI_NO_INDEX if the sample is lost. */
+static journal_entry place_sample(recording *run, outsider *process, const event_sample *sample) {
     outside_program *program = &process->program;
     journal *book = &run->book;
     stinti_stack_frame frames[STINTI_DEEPEST_SAMPLE];
@@ -179,35 +185,55 @@ static void add_sample(recording *run, outsider *process, const event_sample *sa
     int reader = is_there ? sample->thread : process->pid;
     stinti_backtrace trace =
         unwind_copy(process->target, reader, &sample->stack, frames, STINTI_COUNT_OF(frames));
-    if (!trace.count || has_lost_code(reader, frames)) return;
+    if (!trace.count || has_lost_code(reader, frames)) return (journal_entry){.node = STINTI_NO_INDEX};
     uint32_t root =
         stinti_add_stacks_root(&book->profile, book->stacks,
                                stinti_add_region(&book->profile, STINTI_NO_REGION, program->part.name));
-    journal_entry entry = {
-        trace_in_journal(&(trace_writer){book, &run->namer.namer, &program->arena, &process->modules}, root,
-                         frames, trace.count, trace.end != STINTI_STACK_COMPLETE),
-        is_there ? thread_in_journal(book, name, sample->thread)
-                 : thread_in_journal(book, "(other threads)", 0),
-        STINTI_NO_INDEX,
-        STINTI_SLICE_CPU,
-        process->interval,
-        when};
+    const trace_writer writer = {book, &run->namer.namer, &program->arena, &process->modules};
+    return (journal_entry){
+        .node = trace_in_journal(&writer, root, frames, trace.count, trace.end != STINTI_STACK_COMPLETE),
+        .thread = is_there ? thread_in_journal(book, name, sample->thread)
+                           : thread_in_journal(book, "(other threads)", 0),
+        .waiter = STINTI_NO_INDEX};
+}
+
+/* Beyond its share of a core, the command unwinds one sample in so many, which stands for them all. */
+static void add_time(recording *run, outsider *process, const event_sample *sample, stretch when) {
+    int64_t stride = 1 + stinti_max(process->debt, 0) / DEBT_PER_STRIDE;
+    if (nrand48(process->random) % stride) return;
+    int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    journal_entry entry = place_sample(run, process, sample);
+    process->debt +=
+        stinti_min(UNWINDING_SHARE * (read_clock(CLOCK_THREAD_CPUTIME_ID) - before), DEBT_PER_STRIDE);
     if (entry.node == STINTI_NO_INDEX) return;
-    if (sample->kind == CLOCK_EVENT) {
-        program->sampled += entry.amount;
-        add_to_journal(book, entry);
-        note_sample_in_journal(book, sample->thread, entry);
-        entry.value = STINTI_SLICE_SAMPLES;
-        entry.amount = 1;
-    } else {
-        entry.value = STINTI_SLICE_RESIDENT;
-        entry.amount = FAULTS_PER_SAMPLE * sysconf(_SC_PAGESIZE);
-        if (!is_growth(&program->growth, &program->arena, entry.node, sample->address, entry.amount)) return;
-        program->grown += entry.amount;
-        stinti_accumulate(&book->stacks->nodes.items[entry.node].values[STINTI_STACK_RESIDENT_VARIANCE],
-                          entry.amount * entry.amount);
-    }
-    add_to_journal(book, entry);
+    entry.when = when;
+    entry.value = STINTI_SLICE_CPU;
+    entry.amount = stride * process->interval;
+    process->program.sampled += entry.amount;
+    add_to_journal(&run->book, entry);
+    note_sample_in_journal(&run->book, sample->thread, entry);
+    entry.value = STINTI_SLICE_SAMPLES;
+    entry.amount = 1;
+    add_to_journal(&run->book, entry);
+}
+
+static void add_growth(recording *run, outsider *process, const event_sample *sample, stretch when) {
+    outside_program *program = &process->program;
+    const uintptr_t *registers = sample->stack.registers.values;
+    const fault_sample fault = {
+        sample->address, FAULTS_PER_SAMPLE * sysconf(_SC_PAGESIZE),
+        stinti_hash_word(registers[STINTI_REGISTER_PC], registers[STINTI_REGISTER_SP])};
+    if (is_repeated(&program->growth, &program->arena, fault)) return;
+    journal_entry entry = place_sample(run, process, sample);
+    if (entry.node == STINTI_NO_INDEX || !is_growth(&program->growth, &program->arena, entry.node, fault))
+        return;
+    entry.when = when;
+    entry.value = STINTI_SLICE_RESIDENT;
+    entry.amount = fault.bytes;
+    program->grown += fault.bytes;
+    add_to_journal(&run->book, entry);
+    stinti_accumulate(&run->book.stacks->nodes.items[entry.node].values[STINTI_STACK_RESIDENT_VARIANCE],
+                      fault.bytes * fault.bytes);
 }
 
 static void take_samples(recording *run, outsider *process, bool are_wanted) {
@@ -215,8 +241,9 @@ static void take_samples(recording *run, outsider *process, bool are_wanted) {
     are_wanted = are_wanted && process->target && when.to >= run->book.opened;
     run->named_pid = process->pid;
     for (event_sample sample; process->events && take_sample(process->events, &sample);)
-        if (are_wanted) add_sample(run, process, &sample, when);
+        if (are_wanted) (sample.kind == CLOCK_EVENT ? add_time : add_growth)(run, process, &sample, when);
     run->named_pid = 0;
+    process->debt = stinti_max(process->debt - (when.to - when.from), -MOST_CREDIT);
     process->last_followed = when.to;
 }
 
