@@ -365,6 +365,8 @@ class Programs(RecordTest):
     def test_a_go_program_runs_and_is_explained(self):
         self.assertIn("go version", self.record(need("golang-go", "go"), "version").stdout)
         self.assertIn("a Go program has its own heap", " ".join(self.text.split()))
+        with open("out.json", encoding="utf-8") as file:
+            self.assertEqual([row["count"] for row in json.load(file)["regions"]], [1])
         self.record("sh", "-c", "go version")
         self.assertIn("go has no stacks: it is written in Go", self.text)
 

@@ -27,5 +27,7 @@ static inline bool may_preload(obstacle found) {
 
 /* Judges what exec would run for `name`, after a search of the PATH if that is wanted. */
 obstacle find_obstacle(const char *name, bool searches);
+/* Whether this process's own program would be judged IS_GO. */
+bool is_own_program_go(void);
 
 #endif

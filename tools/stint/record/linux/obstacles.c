@@ -7,6 +7,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -165,4 +166,22 @@ obstacle find_obstacle(const char *name, bool searches) {
     searches = searches && !strchr(name, '/');
     if (searches && !search_path(name, path)) return IS_MISSING;
     return judge(searches ? path : name, 0);
+}
+
+/* The program comes first. */
+static int has_go_note(struct dl_phdr_info *program, size_t size, void *is_found) {
+    (void)size;
+    for (size_t i = 0; i < program->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE && memmem((const void *)(program->dlpi_addr + segment->p_vaddr),
+                                                 segment->p_filesz, go_note, sizeof go_note))
+            *(bool *)is_found = true;
+    }
+    return 1;
+}
+
+bool is_own_program_go(void) {
+    bool is_found = false;
+    dl_iterate_phdr(has_go_note, &is_found);
+    return is_found;
 }

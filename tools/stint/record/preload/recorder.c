@@ -279,6 +279,8 @@ STINTI_INTERPOSE("__asan_default_options", const char *sanitizer_options(void)) 
 
 static bool begin_part(void) {
     const char *value = adopt_environment();
+    /* Go takes the sampler's signal, and dies of one that comes before a thread has its signal stack. */
+    if (is_own_program_go()) return false;
     recorder.is_alone = true;
     stinti_os_each_anchor(survey_module, NULL);
     pool_head *pool = value && recorder.is_alone ? attach_pool(value, &recorder.is_in_namespace) : NULL;
