@@ -152,7 +152,7 @@ static void a_reset_forgets_what_was_allocated_and_not_what_is_held(void) {
     CHECK_EQUAL(stint_write("p.json"), 0);
     const stinti_profile *profile = load_profile("p.json");
     CHECK_BETWEEN(profile->heap.allocated, 1 << 20, 2 << 20);
-    CHECK_BETWEEN(region_at(profile, "cache")->retained, 4 << 20, 5 << 20);
+    CHECK_BETWEEN(profile->heap.live, 5 << 20, 6 << 20);
     CHECK_EQUAL(region_at(profile, "cache")->count, 0);
 }
 
