@@ -370,6 +370,10 @@ class Programs(RecordTest):
         self.record("sh", "-c", "go version")
         self.assertIn("go has no stacks: it is written in Go", self.text)
 
+    def test_a_go_program_keeps_its_signal_stack(self):
+        """Without one it dies only if it preempts its first thread, as one run in ten does."""
+        self.record("sh", "-ec", f"for i in $(seq 40); do {need('golang-go', 'go')} version; done")
+
     def test_a_sanitized_program_finds_no_leak_of_ours(self):
         done = self.record(self.compile("checked", "-fsanitize=address"), "burn")
         self.assertEqual(done.stderr, "")

@@ -296,6 +296,13 @@ static bool begin_part(void) {
     return true;
 }
 
+/* Go adopts any signal stack that it finds, by a system call of its own, and dies when that is withdrawn. */
+static void begin_sampling(void) {
+    if (find_obstacle("/proc/self/exe", false) == IS_GO)
+        stinti_note_signal_stack_use(STINTI_SETS_SIGNAL_STACK | STINTI_ASKS_FOR_SIGNAL_STACK);
+    if (stinti_create_sampler()) stinti_sample_every(recorder.pool->interval);
+}
+
 __attribute__((constructor(101))) static void begin_recording(void) {
     static const stinti_recorder offer = {&weights,    join_runtime, show_region,
                                           show_thread, take_profile, halt_other_threads};
@@ -309,7 +316,7 @@ __attribute__((constructor(101))) static void begin_recording(void) {
         stinti_set_heap_aside(1);
         pthread_atfork(NULL, NULL, begin_child);
         stinti_set_heap_aside(-1);
-        if (!recorder.standby && stinti_create_sampler()) stinti_sample_every(recorder.pool->interval);
+        if (!recorder.standby) begin_sampling();
         STINTI_STORE(stinti_recorder_anchor.recorder, &offer);
     }
     errno = saved;
