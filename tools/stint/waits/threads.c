@@ -7,6 +7,7 @@
 #include "../run/linux/proc.h"
 
 #include <stint/format/stacks.h>
+#include <stint/os/linux/apart.h>
 
 #include <dirent.h>
 #include <errno.h>
@@ -152,22 +153,20 @@ static void end_thread(journal *book, const watched_process *process, watched_th
     thread->is_blocked = false;
 }
 
-/* Its start in /proc is rounded down to a tick. */
+/* Its start in /proc is rounded down to a tick. Until it has run, it may be one of the sampler's errands. */
 static void add_thread(wait_engine *engine, watched_process *process, int id) {
-    watched_thread thread = {.id = id, .row = STINTI_NO_INDEX}, *added;
+    watched_thread thread = {.id = id, .schedstat = -1, .row = STINTI_NO_INDEX}, *added;
     const thread_source *source = &process->source;
     thread_times times;
     proc_stat stat;
+    if (!read_times(process, &thread, &times) || !times.turns) return;
     int folder = open_of_thread(process, id, ".");
     bool has_stat = folder >= 0 && read_stat(folder, &stat);
     if (folder >= 0) close(folder);
-    if (!has_stat) return;
-    thread.schedstat = folder < engine->most_descriptors / 2 ? open_of_thread(process, id, "schedstat") : -1;
-    if (!read_times(process, &thread, &times) ||
-        !(added = STINTI_APPEND(&process->arena, process->threads))) {
-        if (thread.schedstat >= 0) close(thread.schedstat);
+    if (!has_stat || !strcmp(stat.name, STINTI_ERRAND_NAME) ||
+        !(added = STINTI_APPEND(&process->arena, process->threads)))
         return;
-    }
+    if (folder < engine->most_descriptors / 2) thread.schedstat = open_of_thread(process, id, "schedstat");
     int64_t time = now(), started = stat.started - (read_clock(CLOCK_BOOTTIME) - time) + clock_tick() / 2;
     thread.born = id == source->pid ? source->began : stinti_max(started, source->began);
     if (thread.born < engine->book->opened) {

@@ -9,6 +9,9 @@
 
 #include <pthread.h>
 
+/* By this name `stint record` tells the brief thread from the program's. */
+#define STINTI_ERRAND_NAME "stint errand"
+
 static struct {
     uintptr_t thread; /* that stays unseen, or 0 */
     void *stack_top;
@@ -25,6 +28,7 @@ STINTI_LOCAL void stinti_os_stay_unseen(void *stack_top) {
 enum {
     STINTI_SYS_CLOSE_RANGE = 436, /* Linux 5.9 */
     STINTI_CLOSE_RANGE_UNSHARE = 2,
+    STINTI_PR_SET_NAME = 15,
     /* VM, FS, FILES, SIGHAND, THREAD, SYSVSEM and CHILD_CLEARTID */
     STINTI_CLONE_THREAD_FLAGS = 0x250f00
 };
@@ -43,6 +47,7 @@ typedef struct {
 
 STINTI_LOCAL int stinti_run_errand(void *argument) {
     stinti_errand *errand = (stinti_errand *)argument;
+    STINTI_SYSCALL(SYS_prctl, STINTI_PR_SET_NAME, STINTI_ERRAND_NAME);
     errand->is_done = !STINTI_SYSCALL(STINTI_SYS_CLOSE_RANGE, 0, ~0u, STINTI_CLOSE_RANGE_UNSHARE);
     if (errand->is_done) errand->work(errand->context);
     return 0;
