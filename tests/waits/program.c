@@ -327,9 +327,17 @@ static void plant_parked(void) {
     pthread_mutex_unlock(locks);
 }
 
+/* The pause lets the lock change hands. */
+static void serve_in_turn(void) {
+    while (now() < end) {
+        update_session();
+        CHECK(usleep(20000));
+    }
+}
+
 static void plant_loop_under_lock(void) {
     under_lock = call_by_loop;
-    start(5, "server", serve);
+    start(5, "server", serve_in_turn);
 }
 
 static void plant_inner_loop(void) {

@@ -63,7 +63,7 @@ class Locks(WaitsTest):
                          own["waited"] + own["held"])
 
     def test_an_event_loop_under_a_lock_is_a_call(self):
-        self.record("loop_under_lock", 1000)
+        self.record("loop_under_lock")
         self.assertIn("Most of the delay is waiting for a lock.", self.prose)
 
     def test_threads_that_an_idle_loop_has_parked_are_not_delayed(self):
