@@ -21,28 +21,33 @@ def relay(threads: int, milliseconds: int) -> list[str]:
 
 
 def slowdown(stint: str) -> None:
-    """The two take turns, so that a busy machine slows both alike."""
+    """The three take turns, so that a busy machine slows all alike."""
     def rate(command: list[str]) -> float:
         return float(subprocess.run(command, check=True, capture_output=True).stdout)
     for threads in THREAD_COUNTS:
-        program = relay(threads, 400)
-        percents = [100 * (rate(program) / rate([stint, "record", "--", *program]) - 1) for _ in range(11)]
-        low, median, high = statistics.quantiles(percents)
-        print(f"{threads} threads: slowed by {median:.1f}% (target 1); half of the pairs gave {low:.1f} to {high:.1f}")
+        program = relay(threads, 300)
+        commands = (program, [stint, "record", "--no-waits", "--", *program], [stint, "record", "--", *program])
+        bare, sampled, watched = zip(*([rate(command) for command in commands] for _ in range(9)))
+        print(f"{threads} threads, which switch {statistics.median(bare):.0f} times a second:")
+        for cause, rates in (("the looks at waits", sampled), ("the whole recording", bare)):
+            low, median, high = statistics.quantiles(100 * (a / b - 1) for a, b in zip(rates, watched))
+            print(f"  slowed by {cause}: {median:.1f}% (target 1); half of the rounds gave {low:.1f} to {high:.1f}")
 
 
 def command(stint: str) -> None:
-    for threads in THREAD_COUNTS:
-        usage = usage_of_command(stint, relay(threads, 5000))
+    for threads, milliseconds in zip(THREAD_COUNTS, (4000, 12000)):
+        usage = usage_of_command(stint, relay(threads, milliseconds))
         print(f"{threads} threads: the command takes {100 * usage.cpu / usage.wall:.1f}% of a core (target 3), "
-              "with its start and its report")
+              f"over {usage.wall:.0f} s with its start and its report")
 
 
 def growth(stint: str) -> None:
-    """Sizes do not depend on a quiet machine, so the two record at once. perf samples as often as stint."""
+    """Sizes do not depend on a quiet machine, so all record at once. perf samples as often as stint. It needs
+    `dwarf` to get whole stacks from code without frame pointers, as stint does."""
     recorders = {"stint": [stint, "record"]}
     if shutil.which("perf"):
-        recorders["perf"] = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "250", "-g"]
+        for way in ("fp", "dwarf"):
+            recorders[f"perf-{way}"] = ["perf", "record", "-qN", "-e", "cpu-clock", "-F", "250", "--call-graph", way]
     else:
         print("perf is skipped: needs linux-perf")
     for milliseconds in (1500, 15000):
