@@ -28,7 +28,7 @@ expect_recording() {
     [ "$(uname)" = Linux ] || return 0
     for option in --output=stderr --no-heap; do
         expect_status 0 "$1/bin/stint" record "$option" -- true
-        expect_text err 'Stacks: '
+        expect_text err 'of CPU time'
         expect_no_text err 'LD_PRELOAD'
     done
 }

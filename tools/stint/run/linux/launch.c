@@ -18,8 +18,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* What the child can still touch between telling its size and exec: a few stretches of libc. */
-enum { LAST_TOUCHES = 192 << 10 };
+/* What the child can still touch between telling its size and exec: a few stretches of libc. The kernel's
+ * count also lags, by a batch of 32 pages for each kind of page. */
+enum { LAST_TOUCHES = 448 << 10 };
 enum { WAKER_MICROSECONDS = 20000 };
 
 /* With stderr closed, a new descriptor would take its number, and a message would land in it. */
