@@ -59,3 +59,10 @@ void put_callers(stinti_buffer *out, const stinti_profile *profile, const stinti
                  uint32_t node, size_t room) {
     put_links(out, profile, stacks, node, room, false);
 }
+
+const char *first_caller(const stinti_stacks *stacks, uint32_t node) {
+    for (const stinti_stacks_frame *frame; (frame = frame_of(stacks, node));
+         node = stacks->nodes.items[node].parent)
+        if (!frame->kind && !is_of_runtime(stacks, frame)) return stinti_name_of_frame(frame);
+    return "";
+}

@@ -13,5 +13,7 @@ void put_chain(stinti_buffer *out, const stinti_profile *profile, const stinti_s
 /* The same without the mark, unless it is all there is. */
 void put_callers(stinti_buffer *out, const stinti_profile *profile, const stinti_stacks *stacks,
                  uint32_t node, size_t room);
+/* The whole name of the first function that those two put, or "". */
+const char *first_caller(const stinti_stacks *stacks, uint32_t node);
 
 #endif

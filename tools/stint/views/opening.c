@@ -4,6 +4,7 @@
 
 #include <stint/format/stacks.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { WAIT_ROWS = 5, IDLE_ROWS = 3, FIGURES_WIDTH = 24, WIDEST_CHAIN = 200, ENOUGH_LOOKS = 10 };
@@ -13,7 +14,8 @@ enum { LEAST_SHARE = 50 /* a row has at least that part of the whole */ };
 typedef struct {
     const char *label;
     int64_t delay, idle;
-    const char *holder; /* that of most of its waiting, or NULL */
+    const char *holder;   /* that of most of its waiting, or NULL */
+    const char *function; /* the first in the label, in full */
 } wait_row;
 
 typedef struct {
@@ -38,6 +40,18 @@ static const char *label_of(opening *view, uint32_t node, bool is_holder) {
 
 static stinti_key key_of_row(const void *item) { return (stinti_key){0, 0, ((const wait_row *)item)->label}; }
 
+static uint32_t find_row(opening *view, stinti_index *index, const wait_row *wanted) {
+    return STINTI_FIND(&view->report->scratch, *index, view->rows, key_of_row, wanted);
+}
+
+/* For a function whose name shortens to another's. */
+static const char *label_in_full(opening *view, const wait_row *row) {
+    size_t size = strlen(row->label) + strlen(row->function) + sizeof " {}";
+    char *label = STINTI_NEW(&view->report->scratch, char, size);
+    if (label) snprintf(label, size, "%s {%s}", row->label, row->function);
+    return label ? label : row->label;
+}
+
 /* Fills `row_of` with each node's row plus one. A lack of processors is one row, wherever it struck. */
 static void list_waits(opening *view, uint32_t *row_of) {
     const stinti_stacks *stacks = view->stacks;
@@ -54,9 +68,14 @@ static void list_waits(opening *view, uint32_t *row_of) {
             stinti_accumulate(&view->unseen, wait);
             continue;
         }
-        wait_row wanted = {mark->kind == STINTI_FRAME_READY ? mark->symbol : label_of(view, i, false), 0, 0,
-                           NULL};
-        uint32_t found = STINTI_FIND(arena, index, view->rows, key_of_row, &wanted);
+        bool is_ready = mark->kind == STINTI_FRAME_READY;
+        wait_row wanted = {is_ready ? mark->symbol : label_of(view, i, false), 0, 0, NULL,
+                           is_ready ? "" : first_caller(stacks, i)};
+        uint32_t found = find_row(view, &index, &wanted);
+        if (found != STINTI_NO_INDEX && strcmp(view->rows.items[found].function, wanted.function) != 0) {
+            wanted.label = label_in_full(view, &wanted);
+            found = find_row(view, &index, &wanted);
+        }
         wait_row *row =
             found == STINTI_NO_INDEX ? STINTI_APPEND(arena, view->rows) : &view->rows.items[found];
         if (!row) return;

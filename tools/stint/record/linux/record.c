@@ -83,6 +83,7 @@ static void leave_out_start(const session *run, stinti_profile *profile) {
     }
     stacks->slices.is_whole = true;
     stacks->slices.from = run->parts.book.opened - run->start;
+    stacks->slices.to = stinti_max(stacks->slices.to, profile->run.total.wall);
 }
 
 static void make_profile(session *run, bool is_last, stinti_profile *profile) {
