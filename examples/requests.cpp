@@ -23,6 +23,7 @@ template <class Key> struct Index {
 
 int main() {
     std::vector<stint::scope<shop::timer>> in_flight;
+    in_flight.reserve(6);
     for (int user = 0; user < 6; user++)
         in_flight.push_back(stint::scope<shop::timer>::async("GET /shelf/" + std::to_string(user % 2)));
 

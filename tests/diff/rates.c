@@ -72,7 +72,7 @@ static void a_missed_slowdown_is_inconclusive_and_the_advice_holds(void) {
     for (int i = 0; i < TRIALS; i++) {
         change row = run_trial(10, 1.2, true).slowed;
         passed += row.verdict < INCONCLUSIVE;
-        covered += row.interval.low <= TYPICAL / 5 && TYPICAL / 5 <= row.interval.high;
+        covered += row.interval.low <= TYPICAL / 5.0 && TYPICAL / 5.0 <= row.interval.high;
         if (row.verdict != INCONCLUSIVE) continue;
         advised++;
         then_caught += run_trial(10 + row.more_runs, 1.2, true).slowed.verdict == REGRESSION;

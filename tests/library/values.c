@@ -111,7 +111,7 @@ static void a_level_is_of_the_regions_readings(void) {
         for (uint64_t laps = 1 + random_below(200); laps--;) {
             scripted lap;
             for (uint64_t step = 0, last = 1 + random_below(3); step <= last; step++) {
-                if (!count || random_below(2)) level_now = base + (int64_t)random_below(50);
+                if (count < 1 || random_below(2)) level_now = base + (int64_t)random_below(50);
                 sum += (double)level_now;
                 count++;
                 lowest = stinti_min(lowest, level_now);

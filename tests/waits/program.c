@@ -83,8 +83,9 @@ static void start(int count, const char *name, void (*run)(void)) {
     *part = (role){name, run};
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 256 << 10);
-    while (count--)
+    do
         if (pthread_create(&threads[thread_count++], &small, play, part)) exit(1);
+    while (--count);
 }
 
 static void join(void) {

@@ -18,6 +18,7 @@ APART void keep_rows(int count) {
 
 APART long sort_rows(unsigned seed) {
     std::vector<std::pair<unsigned, int>> rows;
+    rows.reserve(40000);
     for (int i = 0; i < 40000; i++) rows.emplace_back(seed = seed * 1103515245 + 12345, i);
     std::sort(rows.begin(), rows.end());
     return rows[7].second;
@@ -32,7 +33,8 @@ APART size_t count_words(unsigned seed) {
 int main(int argc, char **argv) {
     volatile double sum = 0;
     for (int round = argc > 1 ? atoi(argv[1]) : 1; round > 0; round--) {
-        sum = sum + planted<double>(3000000 + round) + sort_rows(round) + count_words(round);
+        sum = sum + planted<double>(3000000 + round) + double(sort_rows(unsigned(round))) +
+              double(count_words(unsigned(round)));
         keep_rows(1000);
     }
 }

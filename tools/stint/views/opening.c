@@ -72,7 +72,8 @@ static void list_waits(opening *view, uint32_t *row_of) {
         wait_row wanted = {is_ready ? mark->symbol : label_of(view, i, false), 0, 0, NULL,
                            is_ready ? "" : first_caller(stacks, i)};
         uint32_t found = find_row(view, &index, &wanted);
-        if (found != STINTI_NO_INDEX && strcmp(view->rows.items[found].function, wanted.function) != 0) {
+        if (found < view->rows.count && view->rows.items &&
+            strcmp(view->rows.items[found].function, wanted.function) != 0) {
             wanted.label = label_in_full(view, &wanted);
             found = find_row(view, &index, &wanted);
         }
