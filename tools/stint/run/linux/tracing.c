@@ -79,10 +79,11 @@ static bool is_worth_inspecting(const process_tracker *tracker, const live_proce
 static void review(process_tracer *tracer, live_process *process) {
     process_tracker *tracker = tracer->tracker;
     const stinti_texts *command = &record_of(tracker, process)->command;
-    process->libraries_inspected = process->memory.libraries;
-    /* They are small, and would be stopped for the signal from every child. */
+    /* They are small, and would be stopped for the signal from every child. In the middle of an exec, though,
+     * the command is still that of the shell. */
     program_role role = role_of_command(command);
     if (process->tracing == UNTRACED && (role == ROLE_SHELL || role == ROLE_BUILD_TOOL)) return;
+    process->libraries_inspected = process->memory.libraries;
     unsigned traits = inspect(process->pid);
     if (traits & PROGRAM_DEBUGS) {
         process->under_debugger = true;
