@@ -404,7 +404,9 @@ static void fragments(void) {
 
 static void overflow(void) {
     char *block = opaque(malloc(10));
-    block[opaque_size(10)] ^= 1;
+    /* glibc takes a wrong guard byte for a distance, and a short one can lead it to a byte that passes. */
+    unsigned char *guard = (unsigned char *)block + opaque_size(10);
+    *guard = *guard == 255 ? 254 : 255;
     free(opaque(block));
 }
 
